@@ -1,0 +1,54 @@
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import globals from 'globals';
+import ts from 'typescript-eslint';
+
+const folders = (...names) => ({
+  regex: `^(\\.\\.?/)+(${names.join('|')})(/|$)`,
+  message: 'Imports run one way: see docs/architecture.md.',
+});
+const packages = (regex, message, allowTypeImports = false) => ({ regex, message, allowTypeImports });
+
+const editorApi = packages('^vscode(-languageclient.*)?$', 'Only the editor layer talks to VS Code.');
+const lsp = packages('^vscode-(languageserver|jsonrpc)', 'Only the server speaks LSP.');
+const clientLibrary = packages('^@kubernetes/client-node', 'Only cluster/ runs the client library.', true);
+const io = packages(
+  '^(node:)?(fs|net|tls|dns|https?|http2|child_process|os|process|worker_threads)(/|$)',
+  'The core does no I/O.',
+);
+
+const ABOVE_JOBS = ['extension', 'editor', 'protocol', 'server', 'cli'];
+const ABOVE_CORE = [...ABOVE_JOBS, 'triage', 'cluster', 'workspace'];
+const BELOW_EDITOR = ['server', 'cli', 'triage', 'cluster', 'workspace', 'assist', 'diagnostics', 'yaml'];
+const PURE = [editorApi, lsp, clientLibrary, io];
+
+const layer = (files, ...patterns) => ({
+  files,
+  rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] },
+});
+
+export default defineConfig(
+  { ignores: ['dist', '.vscode-test'] },
+  js.configs.recommended,
+  { languageOptions: { globals: globals.node } },
+  {
+    files: ['src/**/*.ts', 'scripts/**/*.ts'],
+    extends: [ts.configs.strictTypeChecked, ts.configs.stylisticTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/explicit-module-boundary-types': 'error',
+      '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
+      '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
+    },
+  },
+  { files: ['test/**/*.ts'], extends: [ts.configs.recommended] },
+  layer(['src/extension.ts', 'src/editor/**'], folders(...BELOW_EDITOR), clientLibrary),
+  layer(['src/protocol.ts'], { ...folders(...BELOW_EDITOR), allowTypeImports: true }, editorApi),
+  layer(['src/cli/**'], folders('extension', 'editor'), editorApi, lsp, clientLibrary),
+  layer(['src/server/**'], folders('extension', 'editor', 'cli'), editorApi, clientLibrary),
+  layer(['src/triage/**'], folders(...ABOVE_JOBS), editorApi, lsp, clientLibrary),
+  layer(['src/cluster/**', 'src/workspace/**'], folders(...ABOVE_JOBS, 'triage'), editorApi, lsp),
+  layer(['src/assist/**'], folders(...ABOVE_CORE), ...PURE),
+  layer(['src/diagnostics/**'], folders(...ABOVE_CORE, 'assist'), ...PURE),
+  layer(['src/yaml/**'], folders(...ABOVE_CORE, 'assist', 'diagnostics'), ...PURE),
+);

@@ -1,0 +1,19 @@
+import type { Finding } from '../finding';
+
+/** The path from the kubeconfig to a healthy cluster, walked once. */
+export interface Diagnosis {
+  readonly context?: string;
+  readonly server?: string;
+  /** Whether requests reach a Kubernetes API server that accepts the login. */
+  readonly usable: boolean;
+  readonly steps: readonly Step[];
+}
+
+export interface Step {
+  readonly name: string;
+  readonly outcome: 'passed' | 'failed' | 'skipped';
+  /** What was seen, or why the step was skipped, a sentence each. */
+  readonly evidence: readonly string[];
+  /** Each says what to do in its explanation. */
+  readonly findings: readonly Finding[];
+}

@@ -1,0 +1,51 @@
+/** What a verdict rests on. */
+export type Basis =
+  | { readonly source: 'live'; readonly context: string }
+  | { readonly source: 'cache'; readonly context: string; readonly ageMs: number }
+  | { readonly source: 'bundled'; readonly version: string };
+
+export interface ServedKind {
+  readonly apiVersion: string;
+  /** Empty for the core group. */
+  readonly group: string;
+  readonly kind: string;
+  /** The plural that URLs and RBAC rules use. */
+  readonly resource: string;
+  readonly namespaced: boolean;
+  readonly verbs: readonly string[];
+  readonly subresources: readonly string[];
+  readonly shortNames: readonly string[];
+}
+
+/** What a cluster serves. */
+export interface Discovery {
+  readonly basis: Basis;
+  /** Within a group, the preferred version comes first. */
+  readonly kinds: readonly ServedKind[];
+  /** The apiVersions whose discovery failed or is stale. Their kinds are unknown, not absent. */
+  readonly unknown: readonly string[];
+}
+
+export function splitApiVersion(apiVersion: string): { group: string; version: string } {
+  const slash = apiVersion.indexOf('/');
+  return { group: apiVersion.slice(0, Math.max(slash, 0)), version: apiVersion.slice(slash + 1) };
+}
+
+/** The subject of a sentence such as "… serves TFJob as v1". */
+export function describeBasis(basis: Basis): string {
+  switch (basis.source) {
+    case 'live':
+      return basis.context;
+    case 'cache':
+      return `${basis.context} (cached ${describeAge(basis.ageMs)} ago)`;
+    case 'bundled':
+      return `Kubernetes ${basis.version} (bundled catalog)`;
+  }
+}
+
+export function describeAge(ms: number): string {
+  const minutes = Math.floor(ms / 60_000);
+  if (minutes < 1) return `${Math.max(0, Math.floor(ms / 1000))} s`;
+  if (minutes < 120) return `${minutes} min`;
+  return minutes < 48 * 60 ? `${Math.floor(minutes / 60)} h` : `${Math.floor(minutes / (24 * 60))} days`;
+}

@@ -1,0 +1,53 @@
+import { globby } from 'globby';
+import pLimit from 'p-limit';
+import { URI } from 'vscode-uri';
+import type { Files } from './files';
+import { readTextFile } from './text-file';
+
+const NEVER_SOURCE = ['**/.git/**', '**/node_modules/**'];
+
+/** In the spelling that VS Code uses, so that a file has one URI on every platform. */
+export function uriOf(path: string): string {
+  return URI.file(path).toString();
+}
+
+export function pathOf(uri: string): string {
+  return URI.parse(uri).fsPath;
+}
+
+/** Absolute paths, sorted. */
+export async function findFiles(folder: string, extensions: readonly string[]): Promise<string[]> {
+  const patterns = extensions.map((extension) => `**/*.${extension}`);
+  const paths = await globby(patterns, {
+    cwd: folder,
+    absolute: true,
+    dot: true,
+    gitignore: true,
+    ignore: NEVER_SOURCE,
+    followSymbolicLinks: false,
+    suppressErrors: true,
+  });
+  return paths.sort();
+}
+
+export class DiskFiles implements Files {
+  private readonly limit = pLimit(32);
+
+  constructor(readonly roots: readonly string[]) {}
+
+  async list(extensions: readonly string[]): Promise<readonly string[]> {
+    const folders = this.roots.filter(isOnDisk).map(pathOf);
+    const paths = await Promise.all(folders.map((folder) => findFiles(folder, extensions)));
+    return [...new Set(paths.flat())].map(uriOf);
+  }
+
+  async read(uri: string): Promise<string | undefined> {
+    if (!isOnDisk(uri)) return undefined;
+    const file = await this.limit(() => readTextFile(pathOf(uri)).catch(() => undefined));
+    return file?.text;
+  }
+}
+
+function isOnDisk(uri: string): boolean {
+  return uri.startsWith('file:');
+}

@@ -1,0 +1,44 @@
+import { readFile, stat } from 'node:fs/promises';
+import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import writeFileAtomic from 'write-file-atomic';
+
+const MAX_FILE_MIB = 64;
+
+export class FileError extends Error {}
+
+/** A file's text, without its byte-order mark, and the bytes that it was read from. */
+export interface TextFile {
+  readonly path: string;
+  readonly text: string;
+  readonly bytes: Uint8Array;
+}
+
+export function decode(bytes: Uint8Array): string {
+  return legacyHookDecode(bytes, 'utf-8');
+}
+
+export function checkSize(bytes: number): void {
+  if (bytes > MAX_FILE_MIB * 2 ** 20) throw new FileError(`it is over the limit of ${MAX_FILE_MIB} MiB for one file`);
+}
+
+export async function readTextFile(path: string): Promise<TextFile> {
+  checkSize((await stat(path)).size);
+  const bytes = await readFile(path);
+  return { path, bytes, text: decode(bytes) };
+}
+
+/** Replaces the text atomically, keeping the file's encoding, mode and owner. */
+export async function rewriteTextFile(file: TextFile, text: string): Promise<void> {
+  if (!encodeLike(file, file.text).equals(file.bytes)) {
+    throw new FileError('it is neither UTF-8 nor UTF-16, so writing it would change other characters');
+  }
+  if (!(await readFile(file.path)).equals(file.bytes)) throw new FileError('it changed after it was read');
+  await writeFileAtomic(file.path, encodeLike(file, text));
+}
+
+function encodeLike({ bytes }: TextFile, text: string): Buffer {
+  const encoding = getBOMEncoding(bytes);
+  if (!encoding) return Buffer.from(text);
+  const marked = Buffer.from(`\uFEFF${text}`, encoding === 'utf-8' ? 'utf8' : 'utf16le');
+  return encoding === 'utf-16be' ? marked.swap16() : marked;
+}

@@ -1,0 +1,92 @@
+import type { Span } from './text';
+
+/**
+ * A YAML value as kubectl would send it: aliases and merge keys resolved, the last of equal keys kept, scalars typed
+ * by kubectl's rules. Spans count from the start of the node's document, so an unchanged document can be reused.
+ */
+export type YamlNode = YamlMap | YamlList | YamlScalar | YamlUnknown;
+
+interface Placed {
+  readonly span: Span;
+  /** Written inside a template's `if`, `with` or `range`, so it may not be rendered. */
+  readonly conditional: boolean;
+}
+
+export interface YamlMap extends Placed {
+  readonly type: 'map';
+  /** A key occurs once, except in a template, where each branch of a conditional keeps its own. */
+  readonly entries: readonly YamlEntry[];
+  readonly flow: boolean;
+  /** A template expression may add keys that are not written here. */
+  readonly open: boolean;
+}
+
+export interface YamlEntry {
+  readonly key: string;
+  readonly keySpan: Span;
+  readonly value: YamlNode;
+}
+
+export interface YamlList extends Placed {
+  readonly type: 'list';
+  readonly items: readonly YamlNode[];
+  readonly flow: boolean;
+  /** A template expression may add items that are not written here. */
+  readonly open: boolean;
+}
+
+export interface YamlScalar extends Placed {
+  readonly type: 'scalar';
+  readonly value: string | number | boolean | null;
+  readonly style: 'plain' | 'single' | 'double' | 'block';
+}
+
+/** A value that depends on a template expression or on a placeholder such as `${IMAGE}`. No rule judges it. */
+export interface YamlUnknown extends Placed {
+  readonly type: 'unknown';
+  /** As written, without its quotes. */
+  readonly source: string;
+}
+
+export interface YamlDocument {
+  /** From the start of the document's first line, its `---` included. */
+  readonly text: string;
+  /** Absent for an empty document, and for one that could not be read at all. */
+  readonly root: YamlNode | undefined;
+  /** What makes kubectl refuse the text, or a limit that it exceeds. The root is then a best effort. */
+  readonly errors: readonly { readonly message: string; readonly span: Span }[];
+  /** Keys that a later, equal key overrides. */
+  readonly overridden: readonly YamlEntry[];
+  /** Holds template expressions outside its strings and comments, or lies in a chart and holds any. */
+  readonly templated: boolean;
+}
+
+export interface YamlFile {
+  /** Every document starts at the start of a line, so only lines need shifting, never columns. */
+  readonly documents: readonly { readonly document: YamlDocument; readonly offset: number; readonly line: number }[];
+}
+
+export type Path = readonly (string | number)[];
+
+export function entryOf(node: YamlNode | undefined, key: string): YamlEntry | undefined {
+  return node?.type === 'map' ? node.entries.findLast((entry) => entry.key === key) : undefined;
+}
+
+export function itemsOf(node: YamlNode | undefined): readonly YamlNode[] {
+  return node?.type === 'list' ? node.items : [];
+}
+
+export function nodeAt(node: YamlNode | undefined, ...path: Path): YamlNode | undefined {
+  for (const step of path) node = typeof step === 'number' ? itemsOf(node)[step] : entryOf(node, step)?.value;
+  return node;
+}
+
+export function stringAt(node: YamlNode | undefined, ...path: Path): string | undefined {
+  const found = nodeAt(node, ...path);
+  return found?.type === 'scalar' && typeof found.value === 'string' ? found.value : undefined;
+}
+
+/** The API server treats a null as a field left out. */
+export function isAbsent(node: YamlNode | undefined): boolean {
+  return node === undefined || (node.type === 'scalar' && node.value === null);
+}

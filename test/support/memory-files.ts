@@ -1,0 +1,15 @@
+import type { Files } from '../../src/workspace/files';
+
+export const ROOT = 'file:///repo';
+
+/** Files by their path below ROOT. Changes to `texts` show through. */
+export function memoryFiles(texts: Record<string, string>): Files {
+  return {
+    roots: [ROOT],
+    list: async (extensions) =>
+      Object.keys(texts)
+        .filter((path) => extensions.some((extension) => path.endsWith(`.${extension}`)))
+        .map((path) => `${ROOT}/${path}`),
+    read: async (uri) => texts[uri.slice(ROOT.length + 1)],
+  };
+}
