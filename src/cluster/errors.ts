@@ -1,0 +1,36 @@
+import type { V1StatusDetails } from '@kubernetes/client-node';
+import type { Finding } from '../diagnostics/finding';
+import type { Wire } from '../diagnostics/wire';
+
+/** The cluster as a whole cannot be used. */
+export class ConnectionError extends Error {
+  constructor(readonly finding: Finding) {
+    super(finding.message);
+  }
+}
+
+/** One request failed on a server that works: its Status answer, or 502 for one that broke and 504 for one that hung. */
+export class ApiError extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+    readonly reason?: string,
+    readonly details?: Wire<V1StatusDetails>,
+  ) {
+    super(message);
+  }
+}
+
+export function isRefusal(error: unknown): error is ApiError {
+  return error instanceof ApiError && (error.status === 403 || error.status === 404);
+}
+
+/** Undefined where the user may not see the thing, or it does not exist. */
+export async function unlessRefused<T>(answer: Promise<T>): Promise<T | undefined> {
+  try {
+    return await answer;
+  } catch (error) {
+    if (isRefusal(error)) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,101 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import type { Credential } from './credentials';
+import { withSignals } from './signals';
+import type { Call, Incoming, Outgoing, Transport } from './transport';
+
+const MAX_ERROR_PAGE = 2 ** 20;
+
+/** How long to wait for the server, and what ends the wait sooner. */
+export interface Patience {
+  readonly signals: readonly (AbortSignal | undefined)[];
+  /** For the head of the answer, and for each chunk of its body. */
+  readonly silenceMs: number;
+  /** When the whole answer must have come. */
+  readonly deadline?: number;
+  /** Called at this interval while nothing arrives. */
+  readonly whileSlow?: { readonly everyMs: number; readonly call: () => void };
+}
+
+export class Timeout extends Error {
+  readonly code = 'ETIMEDOUT';
+}
+
+/** One request on the wire, from the head of its answer to the end of the body. No step of it can hang. */
+export class Exchange {
+  readonly status: number;
+  readonly headers: IncomingHttpHeaders;
+
+  private constructor(
+    private readonly call: Call,
+    private readonly incoming: Incoming,
+    private readonly credential: Credential,
+    private readonly patience: Patience,
+  ) {
+    ({ status: this.status, headers: this.headers } = incoming);
+  }
+
+  static async start(
+    transport: Transport,
+    outgoing: Outgoing,
+    credential: Credential,
+    patience: Patience,
+  ): Promise<Exchange> {
+    const call = await transport.send(outgoing, credential);
+    return new Exchange(call, await within(patience, call, call.incoming), credential, patience);
+  }
+
+  /** The clock runs only while the reader waits, so a slow reader is no silent server. */
+  async *chunks(patience = this.patience): AsyncGenerator<string, void> {
+    try {
+      for (;;) {
+        const { value } = await within(patience, this.call, this.incoming.chunks.next());
+        if (value === undefined) return;
+        yield value;
+      }
+    } finally {
+      this.call.close();
+    }
+  }
+
+  /** Stops reading once it has more than `most` characters. */
+  async text(most: number): Promise<string> {
+    let text = '';
+    for await (const chunk of this.chunks()) {
+      text += chunk;
+      if (text.length > most) break;
+    }
+    return text;
+  }
+
+  /** The body of an answer that may be quoted to the user. A debug page repeats the request's headers. */
+  async page(): Promise<string> {
+    const text = await this.text(MAX_ERROR_PAGE);
+    const secret = this.credential.authorization?.split(' ')[1] ?? '';
+    // Replacing a very short one would garble the server's own words.
+    return secret.length < 8 ? text : text.replaceAll(secret, '***');
+  }
+
+  close(): void {
+    this.call.close();
+  }
+}
+
+async function within<T>(patience: Patience, call: Call, step: Promise<T>): Promise<T> {
+  const { signals, silenceMs, deadline = Infinity, whileSlow } = patience;
+  const timeout = new AbortController();
+  const left = deadline - Date.now();
+  const reason = left < silenceMs ? 'no complete answer in time' : `no answer for ${silenceMs / 1000} s`;
+  const timer = setTimeout(() => timeout.abort(new Timeout(reason)), Math.max(0, Math.min(silenceMs, left)));
+  const ticker = whileSlow && setInterval(whileSlow.call, whileSlow.everyMs);
+  // Closing the call fails a step that is no longer awaited.
+  step.catch(() => undefined);
+  try {
+    return await withSignals([...signals, timeout.signal], () => step);
+  } catch (error) {
+    call.close();
+    throw error;
+  } finally {
+    clearTimeout(timer);
+    clearInterval(ticker);
+  }
+}

@@ -1,0 +1,92 @@
+import type { Finding } from '../finding';
+import { connectionFinding, describeDate, excerpt, shellWord } from './problem';
+
+/** What may be said of a credential without giving it away. */
+export interface CredentialFacts {
+  readonly kind: 'token' | 'client certificate' | 'password';
+  /** As in "from /path/to/token". */
+  readonly origin: string;
+  readonly expires?: number;
+  /** How the user gets a new one, where that is not by fetching a new kubeconfig. */
+  readonly renewal?: string;
+}
+
+export type PluginFault =
+  | { readonly kind: 'missing'; readonly installHint?: string }
+  | { readonly kind: 'hung'; readonly seconds: number; readonly words: string }
+  | { readonly kind: 'failed'; readonly how: string; readonly words: string };
+
+const NEW_KUBECONFIG = 'Log in again, or fetch a new kubeconfig from whoever runs the cluster.';
+
+export function describeCredential({ kind, origin, expires }: CredentialFacts, now: number): string {
+  if (expires === undefined) return `A ${kind} ${origin}.`;
+  return `A ${kind} ${origin}, ${expires < now ? 'which expired on' : 'valid until'} ${describeDate(expires)}.`;
+}
+
+export function loginRefused(server: string, credentials: readonly CredentialFacts[], now: number): Finding {
+  const expired = credentials.find(({ expires = Infinity }) => expires < now);
+  const credential = expired ?? credentials[0];
+  if (!credential) {
+    return connectionFinding('unauthorized', {
+      title: 'Not logged in',
+      fact: `${server} wants a login, and none was sent.`,
+      cause: server.startsWith('http:')
+        ? 'Like kubectl, Kube Triage sends no credential to an http:// address.'
+        : "The context's user has no token, client certificate or credential plugin.",
+      nextStep: NEW_KUBECONFIG,
+    });
+  }
+  const { kind, origin, renewal = NEW_KUBECONFIG } = credential;
+  if (expired?.expires !== undefined) {
+    return connectionFinding('unauthorized', {
+      title: `Expired ${kind}`,
+      fact: `${server} refused the login: the ${kind} ${origin} expired on ${describeDate(expired.expires)}.`,
+      cause: `The ${kind} is past its date.`,
+      nextStep: renewal,
+      facts: { expired: new Date(expired.expires).toISOString() },
+    });
+  }
+  return connectionFinding('unauthorized', {
+    title: 'Login refused',
+    fact: `${server} refused the ${kind} ${origin}.`,
+    cause: `The ${kind} has expired or was revoked, or it is for another cluster, such as one since rebuilt.`,
+    nextStep: renewal,
+  });
+}
+
+export function discoveryForbidden(server: string, words: string): Finding {
+  return connectionFinding('unauthorized', {
+    title: 'Access denied',
+    fact: `${server} does not let this user ask what it serves: "${excerpt(words)}".`,
+    cause:
+      'Every logged-in user may normally read discovery. So the server took the request as anonymous, the user may ' +
+      'not impersonate as the kubeconfig asks, or the binding system:discovery is gone.',
+    nextStep: NEW_KUBECONFIG,
+  });
+}
+
+export function pluginFailed(command: string, fault: PluginFault): Finding {
+  const again = 'then run Diagnose Cluster or Refresh: it does not run again by itself.';
+  const plugin = `The credential plugin ${shellWord(command)}`;
+  if (fault.kind === 'missing') {
+    const hint = fault.installHint ? ` The kubeconfig says: "${excerpt(fault.installHint)}".` : '';
+    return connectionFinding('credential-plugin-failed', {
+      title: 'Credential plugin not found',
+      fact: `${plugin} was not found.${hint}`,
+      cause: "It is not installed, or not on this program's PATH, which can be shorter in an editor than in a shell.",
+      nextStep: `Install it or give its full path in the kubeconfig, ${again}`,
+      facts: { command },
+    });
+  }
+  const words = fault.words.trim() ? ` It said: "${excerpt(fault.words)}".` : '';
+  const hung = fault.kind === 'hung';
+  return connectionFinding('credential-plugin-failed', {
+    title: hung ? 'Credential plugin timed out' : 'Credential plugin failed',
+    fact: `${plugin} ${hung ? `gave no answer in ${fault.seconds} s and was stopped` : fault.how}.${words}`,
+    cause: hung
+      ? 'It was waiting for a login in a browser, or for a network that it cannot reach.'
+      : 'The session with the identity provider has ended, or the plugin is set up for another account.',
+    nextStep: `Log in at a terminal, where kubectl version runs the same plugin, ${again}`,
+    facts: { command },
+  });
+}
