@@ -1,0 +1,59 @@
+import { hasFinished, hasStarted } from '../diagnostics/operators/pod';
+import { Backoff } from './backoff';
+import type { Connection } from './connection';
+import { ApiError } from './errors';
+import { type ContainerAddress, isGone, LogReader } from './pod-logs';
+import { readPod } from './workloads';
+
+/**
+ * A container's log as it is written, through restarts and dropped connections. It waits for a container that has not
+ * started, and ends with the pod. It throws only if the server refuses for good.
+ */
+export async function* followLog(
+  connection: Connection,
+  address: ContainerAddress,
+  tailLines: number,
+  signal: AbortSignal,
+): AsyncIterable<string> {
+  const reader = new LogReader(connection, address, tailLines, signal);
+  const backoff = new Backoff(250, 4000);
+  let uid: string | undefined;
+  /** The restart count of the run that was read last. */
+  let run: number | undefined;
+
+  while (!signal.aborted) {
+    try {
+      const pod = await readPod(connection, { namespace: address.namespace, name: address.pod }, signal);
+      const container = pod.containers.find(({ name }) => name === address.container);
+      if (!container || pod.uid !== (uid ??= pod.uid)) return;
+      if (hasStarted(container)) {
+        if (run === undefined) yield* nonEmpty(await reader.tail(false));
+        else if (container.restarts > run) yield* lastWords(reader);
+        run = container.restarts;
+        for await (const lines of reader.rest({ follow: container.running !== undefined })) {
+          backoff.reset();
+          yield lines;
+        }
+      }
+      if (hasFinished(pod) || (container.init && container.exit?.code === 0)) return;
+    } catch (error) {
+      if (error instanceof ApiError && error.status === 404 && error.details?.kind === 'pods') return;
+      // After the first lines, a refusal may be that of a server which has just started and not yet read its roles.
+      if (error instanceof ApiError && error.status === 403 && run === undefined) throw error;
+    }
+    await backoff.wait(signal);
+  }
+}
+
+/** What the run before wrote while nobody was reading. The kubelet may have dropped it already. */
+async function* lastWords(reader: LogReader): AsyncIterable<string> {
+  try {
+    yield* reader.rest({ previous: true });
+  } catch (error) {
+    if (!isGone(error)) throw error;
+  }
+}
+
+function nonEmpty(lines: string): string[] {
+  return lines ? [lines] : [];
+}

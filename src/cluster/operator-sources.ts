@@ -1,0 +1,54 @@
+import type { CoreV1Event, V1Lease, V1Role, V1RoleBinding } from '@kubernetes/client-node';
+import type { Lease } from '../diagnostics/operators/evidence';
+import { type Pod, podOf } from '../diagnostics/operators/pod';
+import { type Warning, warningOf } from '../diagnostics/operators/warning';
+import type { Binding, Named, Role } from '../diagnostics/rbac/policy';
+import type { Wire } from '../diagnostics/wire';
+import type { Source } from './collection';
+
+// Metadata alone would not serve: a pod's ServiceAccount is in its spec.
+export const PODS: Source<Pod> = {
+  apiVersion: 'v1',
+  resource: 'pods',
+  fieldSelector: 'status.phase!=Succeeded',
+  factsOf: podOf,
+};
+
+export const WARNINGS: Source<Warning> = {
+  apiVersion: 'v1',
+  resource: 'events',
+  fieldSelector: 'type=Warning',
+  factsOf: (event: Wire<CoreV1Event>) => warningOf(event),
+};
+
+export const LEASES: Source<Lease> = {
+  apiVersion: 'coordination.k8s.io/v1',
+  resource: 'leases',
+  fieldSelector: 'metadata.namespace!=kube-node-lease',
+  factsOf: ({ metadata, spec }: Wire<V1Lease>) => ({
+    namespace: metadata?.namespace ?? '',
+    name: metadata?.name ?? '',
+    holder: spec?.holderIdentity ?? '',
+  }),
+};
+
+export const ROLES = ['ClusterRole', 'Role'].map((kind) =>
+  rbacSource(kind, ({ rules }: Wire<V1Role>, named): Role => ({ ...named, rules: rules ?? [] })),
+);
+
+export const BINDINGS = ['ClusterRoleBinding', 'RoleBinding'].map((kind) =>
+  rbacSource(kind, ({ roleRef, subjects = [] }: Wire<V1RoleBinding>, named): Binding => ({
+    ...named,
+    roleRef,
+    subjects,
+  })),
+);
+
+function rbacSource<Item extends Wire<V1Role>, T>(kind: string, slim: (item: Item, named: Named) => T): Source<T> {
+  return {
+    apiVersion: 'rbac.authorization.k8s.io/v1',
+    resource: `${kind.toLowerCase()}s`,
+    clusterScoped: kind.startsWith('Cluster'),
+    factsOf: (item: Item) => slim(item, { kind, namespace: item.metadata?.namespace, name: item.metadata?.name ?? '' }),
+  };
+}

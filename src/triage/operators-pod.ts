@@ -1,0 +1,133 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Operator } from '../diagnostics/operators/operator';
+import { type Container, hasStarted, statusOf } from '../diagnostics/operators/pod';
+import { reportedFindings, withStatus } from '../diagnostics/operators/pod-findings';
+import { flatten, keepVerdicts, keyOf } from '../diagnostics/operators/verdict';
+import type { Warning } from '../diagnostics/operators/warning';
+import type { OperatorPod, PodFinding } from './operator-report';
+import { ContainerScan, type LogAccess } from './operators-container';
+
+interface Run {
+  readonly scan: ContainerScan;
+  /** Differs whenever the container starts, exits or begins to wait for its restart. */
+  readonly id: string;
+  readonly stop?: AbortController;
+}
+
+/** One operator pod: its logs, what they and its events report, and the cluster's last verdicts on that. */
+export class PodInspection {
+  /** When the cluster was last asked. */
+  confirmedAt = 0;
+  private warnings: readonly Warning[] = [];
+  private readonly runs = new Map<string, Run>();
+  private confirmed: readonly PodFinding[] = [];
+  private confirmedCauses = '';
+  private reported: { readonly revision: string; readonly findings: readonly PodFinding[] } | undefined;
+
+  constructor(
+    private readonly access: LogAccess,
+    public operator: Operator,
+  ) {}
+
+  update(operator: Operator, warnings: readonly Warning[]): void {
+    if (!isDeepStrictEqual([operator.pod, warnings], [this.operator.pod, this.warnings])) this.reported = undefined;
+    [this.operator, this.warnings] = [operator, warnings];
+  }
+
+  /** Reads each log once. */
+  async read(signal: AbortSignal): Promise<void> {
+    await Promise.all(this.started.map((container) => this.begin(container).read(container, signal)));
+  }
+
+  /** Follows each container's latest run, until `stop`. Call it after every update. */
+  watch(): void {
+    for (const container of this.started) {
+      if (this.runs.get(container.name)?.id === runOf(container)) continue;
+      const stop = new AbortController();
+      void this.begin(container, stop).watch(container, stop.signal);
+    }
+  }
+
+  stop(): void {
+    for (const { stop } of this.runs.values()) stop?.abort();
+  }
+
+  /** Whether a cause has appeared or gone since the cluster was last asked. One more line about a known cause is none. */
+  get hasNewCauses(): boolean {
+    return causesOf(this.findings) !== this.confirmedCauses;
+  }
+
+  get hasVerdicts(): boolean {
+    return flatten(this.confirmed).some(({ state, evidence }) => state !== 'unverified' || evidence?.length);
+  }
+
+  /** `judge` gives nothing if the cluster could not be asked, and the last verdicts then stand. */
+  async confirm(judge: (findings: readonly PodFinding[]) => Promise<PodFinding[] | undefined>): Promise<void> {
+    const { findings } = this;
+    const confirmed = await judge(findings);
+    this.confirmedAt = Date.now();
+    if (confirmed) [this.confirmed, this.confirmedCauses] = [confirmed, causesOf(findings)];
+  }
+
+  get failures(): { readonly log: string; readonly error: unknown }[] {
+    const { namespace, name } = this.operator.pod;
+    return [...this.runs].flatMap(([container, { scan }]) =>
+      [...scan.failures].map(([previous, error]) => ({
+        log: `the ${previous ? 'previous ' : ''}log of ${container} in ${namespace}/${name}`,
+        error,
+      })),
+    );
+  }
+
+  get isRead(): boolean {
+    return this.started.every(({ name }) => (this.runs.get(name)?.scan.revision ?? 0) > 0);
+  }
+
+  row(now: number): OperatorPod {
+    const { pod, workload, evidence } = this.operator;
+    const { namespace, name, serviceAccount, ready, containers } = pod;
+    // Until the cluster has had its say, a resolved finding would flash up as an error.
+    const scanned = this.confirmedAt > 0 && (this.isRead || this.confirmedCauses !== '');
+    const reported = this.confirmedAt > 0 ? keepVerdicts(this.findings, this.confirmed) : [];
+    return {
+      ...{ namespace, name, workload, serviceAccount, status: statusOf(pod), ready, evidence, scanned },
+      restarts: containers.reduce((sum, { restarts }) => sum + restarts, 0),
+      containers: containers.map(({ name, init, restarts }) => ({ name, init, restarts })),
+      findings: withStatus(pod, reported, this.warnings, now),
+    };
+  }
+
+  private get findings(): readonly PodFinding[] {
+    const scans = [...this.runs.values()].map(({ scan }) => scan);
+    const revision = scans.map((scan) => scan.revision).join();
+    if (this.reported?.revision !== revision) {
+      const logs = scans.flatMap((scan) => scan.findings);
+      this.reported = { revision, findings: reportedFindings(this.operator.pod, logs, this.warnings) };
+    }
+    return this.reported.findings;
+  }
+
+  private get started(): Container[] {
+    return this.operator.pod.containers.filter(hasStarted);
+  }
+
+  private begin(container: Container, stop?: AbortController): ContainerScan {
+    const { namespace, name: pod } = this.operator.pod;
+    const before = this.runs.get(container.name);
+    const scan = before?.scan ?? new ContainerScan(this.access, { namespace, pod, container: container.name });
+    before?.stop?.abort();
+    this.runs.set(container.name, { scan, id: runOf(container), stop });
+    return scan;
+  }
+}
+
+function runOf({ restarts, running, lastExit }: Container): string {
+  return JSON.stringify([restarts, running, lastExit]);
+}
+
+/** All of the findings but their counts and times. */
+function causesOf(findings: readonly PodFinding[]): string {
+  const describe = (finding: PodFinding): string =>
+    JSON.stringify([keyOf(finding), finding.severity, finding.state, finding.facts, finding.log]);
+  return flatten(findings).map(describe).sort().join();
+}

@@ -1,0 +1,72 @@
+import type { ClusterCatalog } from '../cluster/catalog';
+import { Collection } from '../cluster/collection';
+import { ConnectionError } from '../cluster/errors';
+import { followLog } from '../cluster/follow-log';
+import { WARNINGS } from '../cluster/operator-sources';
+import { LogReader } from '../cluster/pod-logs';
+import { RecentAnswers } from '../cluster/recent-answers';
+import { readLineage, readPod } from '../cluster/workloads';
+import { workloadOf } from '../diagnostics/operators/evidence';
+import type { OperatorReport, OperatorSearch, PodLog } from './operator-report';
+import { sourceFor, Survey, type SurveyDependencies } from './operators-survey';
+import { watchSurvey } from './operators-watch';
+import type { LogSource } from './refusals';
+
+interface InspectOptions {
+  readonly signal?: AbortSignal;
+  /** Called when the operators are known, and again as each one's logs have been read. */
+  readonly onUpdate?: (report: OperatorReport) => void;
+}
+
+/** Finds a cluster's operator pods, and what is wrong with each. */
+export class OperatorJob {
+  /** An open log asks again with every batch of lines. */
+  private readonly sources = new RecentAnswers<LogSource>(() => 10_000);
+
+  constructor(private readonly deps: SurveyDependencies & { readonly catalog: ClusterCatalog }) {}
+
+  /** Looks once. Throws a ConnectionError if the cluster cannot be used. */
+  async inspect(search: OperatorSearch, options: InspectOptions = {}): Promise<OperatorReport> {
+    const { signal = new AbortController().signal, onUpdate } = options;
+    const survey = new Survey(this.deps, search);
+    const report = (): void => {
+      signal.throwIfAborted();
+      onUpdate?.(survey.report());
+    };
+    await Promise.all(survey.census.collections.map((collection) => collection.load(signal)));
+    await survey.update(signal);
+    report();
+    await Promise.all(
+      survey.pods.map(async (pod) => {
+        await pod.read(signal);
+        for (const { error } of pod.failures) if (error instanceof ConnectionError) throw error;
+        await survey.confirm(pod);
+        report();
+      }),
+    );
+    return survey.report();
+  }
+
+  /** Reports every change, at most twice a second, until the signal aborts. It outlasts any fault of the cluster. */
+  watch(search: OperatorSearch, signal: AbortSignal, onUpdate: (report: OperatorReport) => void): Promise<void> {
+    return watchSurvey(new Survey(this.deps, search), this.deps.catalog, signal, onUpdate);
+  }
+
+  /** What confirms the findings in a pod's log. Empty for a pod that cannot be read. */
+  sourceOf(address: { readonly namespace: string; readonly name: string }): Promise<LogSource> {
+    const { connection } = this.deps;
+    const read = async (): Promise<LogSource> => {
+      const warnings = new Collection(connection, WARNINGS, [address.namespace], true);
+      const [pod] = await Promise.all([readPod(connection, address), warnings.load()]);
+      return sourceFor({ pod, workload: workloadOf(pod, await readLineage(connection, pod)) }, warnings.items);
+    };
+    return this.sources.get(`${address.namespace}/${address.name}`, read).catch(() => ({}));
+  }
+
+  /** Whole lines in batches, each line behind the kubelet's timestamp. Throws if the log may not, or cannot, be read. */
+  async *follow(log: PodLog, tailLines: number, signal: AbortSignal): AsyncIterable<string> {
+    const { connection } = this.deps;
+    if (log.previous) yield await new LogReader(connection, log, tailLines, signal).tail(true);
+    else yield* followLog(connection, log, tailLines, signal);
+  }
+}
