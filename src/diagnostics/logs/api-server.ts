@@ -1,0 +1,45 @@
+import { capture, type Facts } from './facts';
+
+/** Resources of the core group: other servers have an /api/v1 too. */
+export const CORE_RESOURCES =
+  'namespaces|nodes|pods|services|endpoints|configmaps|secrets|events|serviceaccounts|persistentvolumes|persistentvolumeclaims|replicationcontrollers|resourcequotas|limitranges|componentstatuses';
+
+/** A path that only a Kubernetes API server has. */
+export const API_PATH = String.raw`/(?:api/v1/(?:watch/)?(?:${CORE_RESOURCES})\b|apis/(?:apps|batch|policy|autoscaling|extensions|[a-z\d-]{1,63}\.[a-z\d.-]{1,200})/v\d)`;
+
+const SIGNS = new RegExp(
+  [
+    API_PATH,
+    // client-go's discovery and health requests
+    /\/(?:apis?|api\/v1|version|healthz|readyz|livez|openapi\/v[23])\/?\?timeout=\d/.source,
+    // The usual addresses: the secure port, and the first of a Service range
+    /:6443\b|port=6443\b|kubernetes\.default\b|\b(?:10|100|172|192|198)\.\d{1,3}\.\d{1,3}\.1(?:\]?:|', port=)443\b/
+      .source,
+    /\.(?:eks\.amazonaws\.com|azmk8s\.io|k8s\.ondigitalocean\.com)\b/.source,
+    // What only a Kubernetes client says
+    /[Uu]nable to connect to the server|Kubernetes cluster unreachable|(?:[Ff]ailed to (?:list|watch)|watch of) \*\w{1,30}\.[A-Z]/
+      .source,
+    /resource lock|update lock|server API group list|get server groups|get API group resources|download openapi/.source,
+    /\bkubernetes(?:_asyncio)?\.client\.|KubernetesClientException|io\.kubernetes\.client|kopf\.|pykube\./.source,
+    /\b(?:[Kk]ubernetes|[Kk]8s|[Kk]ube)[ -]?(?:API|api(?:server)?)\b(?![./-])|\b(?:to|contact|reach) (?:the )?(?:apiserver|API server)/
+      .source,
+  ].join('|'),
+);
+
+/** The API server's own calls to etcd, kubelets and Services fail in the same words. */
+const BEHIND_IT = /:(?:2379|10250)\b|error dialing backend|error trying to reach service/;
+
+/** Whether the failed call in this entry went to a Kubernetes API server, not to a database or a cloud. */
+export function namesApiServer(entry: string): boolean {
+  return SIGNS.test(entry) && !BEHIND_IT.test(entry);
+}
+
+const ADDRESS =
+  /(?:(?:Get|Put|Post|Patch|Delete|at:) "?https?:\/\/|dial tcp |connection to the server )(?<address>[\w.:[\]-]{1,260}[\w\]])/;
+
+export function addressIn(entry: string): Facts {
+  const { address } = capture(ADDRESS, entry);
+  if (address) return { address };
+  const { host, port } = capture(/host='(?<host>[\w.-]{1,253})', port=(?<port>\d{1,5})/, entry);
+  return { address: host && port && `${host}:${port}` };
+}

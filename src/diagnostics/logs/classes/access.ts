@@ -1,0 +1,185 @@
+import { capture, qualifiedResource, shellWord, splitResource, type Facts } from '../facts';
+import type { LogClass } from '../log-class';
+
+const USER = /User ["']?(?<user>[^"']{1,253}?)["']?/.source;
+const SCOPE =
+  /(?:in (?:the namespace|project) ["']?(?<namespace>[^"' ]{0,252}[^"' .,])|at the cluster scope|in the cluster|in all namespaces)/
+    .source;
+const REFUSED_OBJECT = /(?<![\w.-])(?<qualified>[a-z][a-z\d.-]{0,320}) (?:"(?<name>[^"]{1,253})" )?is forbidden/;
+const INFORMER =
+  /reflector|[Ii]nformer|[Ff]ailed to (?:list|watch) (?:\*|\S{0,320}, (?:Kind|Resource)=)|Failed to watch/;
+
+export const rbacForbidden: LogClass = {
+  code: 'rbac-forbidden',
+  severity: 'error',
+  patterns: [
+    new RegExp(
+      `${USER} cannot (?<verb>\\S{1,30}) resource ["']?(?<resource>[^"' ]{1,320})["']? in API group ["']?(?<group>[^"' ]{0,253})["']? ${SCOPE}`,
+    ),
+    new RegExp(`${USER} cannot (?<verb>[a-z]{1,30}) path "(?<nonResourceURL>[^"]{1,300})"`),
+    // Before Kubernetes 1.12, and OpenShift 3
+    new RegExp(`${USER} cannot (?<verb>[a-z]{1,30}) (?:all )?(?<qualified>[\\w./-]{1,320}) ${SCOPE}`),
+    // A kubelet, or kube-rbac-proxy
+    /Forbidden \(user=(?<user>[^,]{1,253}), verb=(?<verb>\w{1,30}), resource=(?<resource>\w{0,63}), subresource(?:\(s\))?=\[?(?<subresource>\w{0,63})/,
+    // Cut short. Without its scope, the permission is not known.
+    /is forbidden: User "(?<user>[^"]{1,253})" cannot /,
+    /User "(?<user>[^"]{1,253})" cannot [a-z]{1,30} resource /,
+    /the server does not allow access to the requested resource/,
+  ],
+  facts: ({ qualified, subresource, ...captured }, entry) => ({
+    ...captured,
+    ...(qualified && splitOldResource(qualified)),
+    ...(subresource !== undefined && kubeletResource(captured.resource, subresource)),
+    name:
+      captured.verb === 'create' && !captured.resource?.includes('/') ? undefined : capture(REFUSED_OBJECT, entry).name,
+    informer: /^(?:list|watch)$/.test(captured.verb ?? '') && INFORMER.test(entry) ? 'true' : undefined,
+  }),
+  identity: ['user', 'verb', 'resource', 'group', 'namespace', 'nonResourceURL'],
+  title: (facts) => (facts.verb ? `May not ${action(facts)}` : 'A request was forbidden'),
+  message: (facts) => `${subject(facts.user)} may not ${action(facts)}${scope(facts)}.`,
+  meaning: ({ informer }) =>
+    `The API server knows who is asking, and no role of theirs allows this.${informer ? ' An informer asked, so the controller sees none of these objects, although its pod may be Ready.' : ''}`,
+  cause: ({ user = '', namespace, resource }) => {
+    if (user === 'system:anonymous')
+      return 'The client sent no credentials. Give it some, and grant nothing to anonymous users.';
+    if (/^system:serviceaccount:[^:]+:default$/.test(user))
+      return 'The pod runs as the default ServiceAccount: its serviceAccountName is probably missing.';
+    const clusterWide =
+      resource && !namespace ? ' At cluster scope, only a ClusterRole with a ClusterRoleBinding counts.' : '';
+    return `Its role lacks the rule, or the binding names another account or namespace.${clusterWide}`;
+  },
+  nextStep: (facts) => `If it should have this right, add it to its role. To check: ${canI(facts)}`,
+};
+
+/** A 403 whose reason the client left out. Any other wording of a refusal says more. */
+export const unexplainedRefusal: LogClass = {
+  ...rbacForbidden,
+  patterns: [/Configured service account doesn't have access/, /ApiException: \(403\)/],
+  clientPatterns: [/(?:403,? (?:message=')?|Reason: |Message: |ApiException: )Forbidden/],
+};
+
+/** Kubernetes wrote `deployments.apps/scale`, and OpenShift `deployments/scale.apps`. */
+function splitOldResource(qualified: string): Facts {
+  const subresource = /\/[^.]*/.exec(qualified)?.[0] ?? '';
+  const { resource = '', group } = splitResource(qualified.replace(subresource, ''));
+  return { resource: resource + subresource, group };
+}
+
+function kubeletResource(resource: string | undefined, subresource: string): Facts {
+  if (!resource) return { resource: undefined };
+  return {
+    resource: subresource ? `${resource}/${subresource}` : resource,
+    group: resource === 'nodes' ? '' : undefined,
+  };
+}
+
+function subject(user = ''): string {
+  const [, namespace, name] = /^system:serviceaccount:([^:]+):([^:]+)$/.exec(user) ?? [];
+  if (namespace && name) return `ServiceAccount ${namespace}/${name}`;
+  return user ? `User ${user}` : 'The client';
+}
+
+function action(facts: Facts): string {
+  return facts.verb
+    ? `${facts.verb} ${qualifiedResource(facts) ?? facts.nonResourceURL ?? 'this'}`
+    : 'do what it asked';
+}
+
+function scope({ resource, namespace }: Facts): string {
+  if (namespace) return ` in namespace ${namespace}`;
+  return resource ? ' at cluster scope' : '';
+}
+
+function canI(facts: Facts): string {
+  const { user, verb, namespace, nonResourceURL } = facts;
+  const [resource, subresource] = qualifiedResource(facts)?.split('/') ?? [];
+  const target = resource ?? nonResourceURL;
+  const question = verb && target ? `${verb} ${shellWord(target)}` : '--list';
+  const where = resource && (namespace ? `-n ${namespace}` : '-A');
+  const words = [question, subresource && `--subresource=${subresource}`, where, user && `--as=${shellWord(user)}`];
+  return `kubectl auth can-i ${words.filter(Boolean).join(' ')}`;
+}
+
+export const rbacEscalation: LogClass = {
+  code: 'rbac-escalation',
+  severity: 'error',
+  patterns: [/attempting to grant RBAC permissions not currently held/, /attempt to grant extra privileges/],
+  facts: (_, entry) => ({
+    ...capture(/(?:user "|user=&\{)(?<user>[^" ]{1,253})/, entry),
+    ...capture(/not currently held: (?<reason>\{.{1,2000}\]\})/, entry),
+    name: capture(REFUSED_OBJECT, entry).name,
+  }),
+  identity: ['user'],
+  title: 'May not grant what it lacks',
+  message: ({ user, reason }) =>
+    `${subject(user)} may not grant permissions that it does not hold itself${reason ? `: ${reason}` : '.'}`,
+  meaning: 'RBAC lets nobody create or bind a role that allows more than they may do themselves.',
+  cause: 'The role that is being created has gained rules, often in an upgrade, that the role of its creator lacks.',
+  nextStep:
+    'Take the listed rules out of the new role, or give them to its creator. The verbs escalate and bind work too, but amount to full control.',
+};
+
+/** Where loggers name the object that is being reconciled. */
+const OWNERS = [
+  /ObjectReference\{Kind:"(?<ownerKind>\w{1,63})", Namespace:"(?<namespace>[^"]{0,63})".{0,400}? APIVersion:"(?<ownerApiVersion>[^"]{0,320})"/,
+  /"object": ?\{"kind":"(?<ownerKind>\w{1,63})"(?:,"namespace":"(?<namespace>[^"]{0,63})")?.{0,400}?"apiVersion":"(?<ownerApiVersion>[^"]{0,320})"/,
+  /object="(?:(?<namespace>[\w-]{1,63})\/)?[^"]{1,253}"(?: fieldPath="")? kind="(?<ownerKind>\w{1,63})" apiVersion="(?<ownerApiVersion>[^"]{0,320})"/,
+  /(?:controllerKind|reconciler ?[Kk]ind)"?[:=] ?"?(?<ownerKind>\w{1,63})/,
+];
+const OWNER_GROUP = /(?:controllerGroup|reconciler ?[Gg]roup)"?[:=] ?"?(?<ownerGroup>[\w.-]{0,253})/;
+/** Old servers add the authorizer's own refusal. */
+const OLD_OWNER = /cannot update (?<ownerResource>\w{1,63})\/finalizers\.?(?<ownerGroup>[\w.-]{0,253})/;
+
+export const finalizersForbidden: LogClass = {
+  code: 'finalizers-forbidden',
+  severity: 'error',
+  patterns: [
+    /cannot set (?<wording>blockOwnerDeletion) if an ownerReference refers to a resource/,
+    /cannot set an (?<wording>ownerRef) on a resource you can/,
+  ],
+  facts: ({ wording }, entry) => ({
+    wording,
+    ...splitResource(capture(REFUSED_OBJECT, entry).qualified),
+    ...capture(/User "(?<user>[^"]{1,253})" cannot /, entry),
+    ...capture(/(?:\bnamespace"?[:=] ?"?|in (?:the namespace|project) ")(?<namespace>[a-z\d-]{1,63})/, entry),
+    ...(wording === 'blockOwnerDeletion' && ownerIn(entry)),
+  }),
+  identity: ({ ownerKind }) =>
+    ownerKind ? ['ownerKind', 'ownerGroup'] : ['wording', 'resource', 'group', 'ownerResource'],
+  title: (facts) =>
+    facts.wording === 'ownerRef'
+      ? `May not set an owner on ${refused(facts)}`
+      : `May not update the finalizers of ${owner(facts)}`,
+  message: (facts) =>
+    facts.wording === 'ownerRef'
+      ? `The controller may not change the owners of ${refused(facts)}, because it may not delete them. Add delete on ${refused(facts)} to its role.`
+      : `The controller may not create ${refused(facts)}, because it may not update the finalizers of ${owner(facts)}${facts.ownerApiVersion ? ` (${facts.ownerApiVersion})` : ''}. Add that rule to its role.`,
+  meaning: ({ wording }) =>
+    wording === 'ownerRef'
+      ? 'An owner reference lets the garbage collector delete the object, so changing one takes the right to delete it.'
+      : "An owner reference with blockOwnerDeletion holds up the owner's deletion, so setting one takes the right to update the owner's finalizers.",
+  cause:
+    'This cluster runs the admission plugin OwnerReferencesPermissionEnforcement, as OpenShift does, and the role was written on one that does not.',
+  nextStep: (facts) =>
+    facts.wording === 'ownerRef'
+      ? `Add delete on ${refused(facts)} to the controller's role.`
+      : `Add update on the finalizers subresource of ${owner(facts)} to the controller's role. The rule goes on the owner, not on the ${refused(facts)} that the entry names.`,
+};
+
+function ownerIn(entry: string): Facts {
+  const named = OWNERS.map((pattern) => capture(pattern, entry)).find(({ ownerKind }) => ownerKind);
+  if (!named) return capture(OLD_OWNER, entry);
+  const { ownerKind, ownerApiVersion, namespace } = named;
+  const ownerGroup = ownerApiVersion
+    ? ownerApiVersion.replace(/\/?[^/]{1,63}$/, '')
+    : capture(OWNER_GROUP, entry).ownerGroup;
+  return { ownerKind, ownerApiVersion, ownerGroup, ...(namespace && { namespace }) };
+}
+
+function owner({ ownerKind, ownerResource }: Facts): string {
+  return ownerKind ?? ownerResource ?? 'the owner';
+}
+
+function refused(facts: Facts): string {
+  return qualifiedResource(facts) ?? 'objects';
+}

@@ -1,0 +1,120 @@
+import { capture, type Facts } from '../facts';
+import type { LogClass } from '../log-class';
+
+export const webhookUnavailable: LogClass = {
+  code: 'webhook-unavailable',
+  severity: 'error',
+  patterns: [
+    /ailed calling (?:admission )?webhook(?:,? failing (?:open|closed))? ["']?(?<webhook>[\w.-]*\w)?/,
+    /failed to connect to webhook "(?<webhook>[^"]{1,253})"/,
+    /conversion webhook for (?<apiVersion>[\w./-]{1,320}), Kind=(?<kind>\w{1,63}) failed/,
+    /failed to call webhook: /,
+  ],
+  facts: (captured, entry) => ({
+    ...captured,
+    ...capture(/(?:https:\/\/|service ")(?<service>[a-z\d-]{1,63})\.(?<serviceNamespace>[a-z\d-]{1,63})\.svc\b/, entry),
+    ...capture(
+      /(?<wording>certificate(?= (?:signed|has|is))|no endpoints|deadline exceeded|Timeout exceeded|timeout(?![=\w]))/,
+      entry,
+    ),
+  }),
+  identity: ['webhook', 'kind'],
+  title: (facts) => `${webhookName(facts)} cannot be called`,
+  message: (facts) =>
+    `${webhookName(facts)} could not be called, so the requests that it handles fail. Check its pods and its certificate.`,
+  meaning:
+    'The API server has to call this webhook before it can answer, and the call failed. The object itself was not judged.',
+  cause: ({ wording }) => {
+    if (wording === 'certificate')
+      return "The webhook's certificate has expired, is for another name, or does not match the configured caBundle.";
+    return wording === undefined || wording === 'no endpoints'
+      ? 'Its pods are not ready yet, or it was uninstalled and its configuration was left behind.'
+      : "A firewall or NetworkPolicy keeps the control plane from the webhook's port, or the webhook is overloaded.";
+  },
+  nextStep: ({ service, serviceNamespace }) =>
+    service && serviceNamespace
+      ? `See whether its Service has ready endpoints: kubectl describe service ${service} -n ${serviceNamespace}`
+      : 'Find its Service, and check the pods behind it: kubectl get validatingwebhookconfigurations,mutatingwebhookconfigurations -o yaml',
+};
+
+function webhookName({ webhook, kind }: Facts): string {
+  if (webhook) return `Webhook ${webhook}`;
+  return kind ? `The conversion webhook of ${kind}` : 'A webhook';
+}
+
+export const admissionDenied: LogClass = {
+  code: 'admission-denied',
+  severity: 'error',
+  patterns: [
+    /dmission webhook ["']?(?<webhook>[^"' ]{1,253})["']? denied the request(?:: (?<reason>.{1,2000}))?/,
+    /ValidatingAdmissionPolicy ["'](?<policy>[^"']{1,253})["'](?: with binding \S{1,260})? denied request(?:: (?<reason>.{1,2000}))?/,
+    /admission webhook.{0,300} denied the request/,
+    // Gatekeeper's and Kyverno's own logs
+    /denied admission\b(?!.{0,1000}"constraint_action": ?"(?:dryrun|warn))(?:.{0,1000}"constraint_name": ?"(?<policy>[^"]{1,253}))?/,
+    /was blocked due to the following policies/,
+  ],
+  identity: ['webhook', 'policy'],
+  title: ({ webhook, policy = 'an admission policy' }) => `Denied by ${webhook ?? policy}`,
+  message: ({ webhook, policy, reason }) =>
+    `${webhook ? `Webhook ${webhook}` : `Admission policy${policy ? ` ${policy}` : ''}`} denied the request${reason ? `: ${reason}` : '. Change the object to meet it.'}`,
+  meaning: 'An admission webhook or policy examined the object and said no. RBAC and the schema are not at fault.',
+  cause: 'The object breaks a policy of this cluster, or a rule of the operator that owns its kind.',
+  nextStep:
+    "Change the object as the reason says, or ask the policy's owner for an exemption. To try a change: kubectl apply --dry-run=server -f FILE",
+};
+
+const GROUP_VERSION = /(?<apiVersion>[\w.-]{1,253}\/v\w{1,30})/.source;
+const API_SERVICE = /(?<version>v\d\w{0,30})\.(?<group>[a-z\d.-]{0,252}[a-z])/.source;
+/** What the API server itself would answer, or what a missing CRD gives, is not the aggregated API's doing. */
+const OTHER_CAUSE = /(?!: (?:Get |Unauthorized|the server has asked|no matches|the server could not find))/.source;
+
+export const apiserviceUnavailable: LogClass = {
+  code: 'apiservice-unavailable',
+  severity: (facts) => (lacksMetrics(facts) ? 'warning' : 'error'),
+  patterns: [
+    new RegExp(`apiservices(?:\\.apiregistration\\.k8s\\.io)? "${API_SERVICE}" (?<absent>not found)`),
+    new RegExp(`complete list of server APIs: ${GROUP_VERSION}\\b${OTHER_CAUSE}`),
+    new RegExp(
+      `(?<!API group resources: unable to retrieve the )complete list of server APIs: ${GROUP_VERSION}: the server could not find`,
+    ),
+    new RegExp(`t get resource list for ${GROUP_VERSION}\\b${OTHER_CAUSE}`),
+    new RegExp(`t get resource list for ${GROUP_VERSION}: the server could not find`),
+    new RegExp(`stale GroupVersion discovery(?:: ${GROUP_VERSION})?`),
+    new RegExp(`empty response for: ${GROUP_VERSION}`),
+    new RegExp(`failing or missing response from (?:\\S{1,300}/apis/${GROUP_VERSION})?`),
+    new RegExp(`loading OpenAPI spec for "${API_SERVICE}" failed`),
+    /unable to handle the request \([a-z]{1,20} [a-z]{1,63}\.(?<group>[a-z\d.-]{1,253}\.[a-z]{1,20})/,
+    /could not find the requested resource \([a-z]{1,20} [a-z]{1,63}\.(?<group>metrics\.k8s\.io)/,
+    /(?<absent>)Metrics API not available/,
+    /FailedDiscoveryCheck/,
+    /MissingEndpoints/,
+    /failed to discover some groups/,
+    /server is currently unable to handle the request/,
+  ],
+  facts: ({ apiVersion, group, version, absent }) => ({
+    apiVersion: apiVersion ?? (group && version && `${group}/${version}`),
+    group: group ?? apiVersion?.split('/')[0] ?? (absent === undefined ? undefined : 'metrics.k8s.io'),
+    wording: absent === undefined ? undefined : 'not registered',
+  }),
+  identity: ['group', 'wording'],
+  title: ({ group = 'An aggregated API', wording = 'unavailable' }) => `${group} is ${wording}`,
+  message: (facts) => {
+    const api = facts.apiVersion ?? facts.group ?? 'An aggregated API';
+    if (lacksMetrics(facts))
+      return `Metrics are not installed (${api} is not registered), which may be harmless: only kubectl top and autoscaling need them.`;
+    return facts.wording
+      ? `${api} is not registered. Install the server that provides it.`
+      : `${api} does not answer. Check the pods behind its APIService.`;
+  },
+  meaning:
+    'This API is served by an add-on behind the API server. While a registered one is down, discovery is incomplete, which can stop Helm, operators and the deletion of namespaces.',
+  cause: ({ wording }) =>
+    wording
+      ? 'The add-on was never installed. If this entry is only a check for it, look for the real failure further on.'
+      : 'Its pods are down or out of reach of the control plane, or it was uninstalled and its APIService was left behind.',
+  nextStep: 'See which APIServices are registered, and why any is not available: kubectl get apiservices',
+};
+
+function lacksMetrics({ group, wording }: Facts): boolean {
+  return wording === 'not registered' && group === 'metrics.k8s.io';
+}

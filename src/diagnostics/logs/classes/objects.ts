@@ -1,0 +1,127 @@
+import { capture, type Facts } from '../facts';
+import type { LogClass } from '../log-class';
+
+export const namespaceTerminating: LogClass = {
+  code: 'namespace-terminating',
+  severity: 'error',
+  patterns: [/unable to create new content in namespace (?<namespace>\S{1,253}) because it is being terminated/],
+  identity: ['namespace'],
+  title: ({ namespace = '' }) => `Namespace ${namespace} is being deleted`,
+  message: ({ namespace = '' }) =>
+    `Namespace ${namespace} is being deleted, so nothing can be created in it. Wait until it is gone.`,
+  meaning: 'A namespace in the Terminating phase refuses new objects.',
+  cause:
+    'It was deleted a moment ago, or it is stuck on a finalizer whose controller is gone, or on an APIService that is down.',
+  nextStep: ({ namespace = 'NAMESPACE' }) =>
+    `If it is stuck, its conditions name what holds it: kubectl describe namespace ${namespace}`,
+};
+
+export const podSecurity: LogClass = {
+  code: 'pod-security',
+  severity: ({ wording }) => (wording === 'would' ? 'warning' : 'error'),
+  patterns: [
+    /(?:(?<wording>would) violate|violates) PodSecurity "(?<policy>[^"]{1,63})"(?:: (?<reason>.{1,2000}))?/,
+    /violate the new PodSecurity enforce level "(?<policy>[^"]{1,63})"/,
+    /unable to validate against any (?<wording>security context constraint|pod security policy)/,
+    /PodSecurityPolicy: unable to admit pod/,
+    /no providers available to validate pod request/,
+  ],
+  identity: ['policy', 'wording'],
+  title: ({ policy }) => (policy ? `Pod violates the ${policy} standard` : 'Pod refused by a security policy'),
+  message: ({ policy, wording, reason }) =>
+    `The pod ${wording === 'would' ? 'would be' : 'was'} refused by ${policy ? `Pod Security level ${policy}` : 'a security policy'}${reason ? `: ${reason}` : '. Change its securityContext, or allow its ServiceAccount what it needs.'}`,
+  meaning:
+    'The pod asks for more privilege than it is allowed. Its workload is accepted all the same, and stays without pods.',
+  cause: ({ policy }) =>
+    policy
+      ? "The namespace's pod-security.kubernetes.io labels demand settings that the pod's securityContext lacks."
+      : 'No SecurityContextConstraints or PodSecurityPolicy that its ServiceAccount may use allows it. On OpenShift, a fixed runAsUser or fsGroup is the usual reason.',
+  nextStep:
+    'Set the fields that the entry lists in the pod template. Loosen the policy only for a workload that needs the privilege.',
+};
+
+export const quotaExceeded: LogClass = {
+  code: 'quota-exceeded',
+  severity: 'error',
+  patterns: [
+    /exceeded quota: (?<quota>[\w.-]{1,253})(?:, (?<reason>requested: [^"]{1,600}))?/,
+    /failed quota: (?<quota>[\w.-]{1,253}): (?<reason>must specify [^"]{1,600})/,
+    /forbidden: status unknown for quota: (?<quota>[\w.-]{1,253})/,
+    /insufficient quota to (?:match these scopes|consume)/,
+    // A LimitRange
+    /forbidden: \[?(?<reason>(?:minimum|maximum) [\w-]{1,30} usage per [^"]{1,200})/,
+    /max limit to request ratio per /,
+  ],
+  identity: ['quota'],
+  title: ({ quota }) => (quota ? `Over quota ${quota}` : "Outside the namespace's limits"),
+  message: ({ quota, reason }) =>
+    `${quota ? `ResourceQuota ${quota}` : 'A quota or LimitRange'} refused the object${reason ? `: ${reason}` : '. Ask for less, or raise it.'}`,
+  meaning: "The object does not fit its namespace's ResourceQuota or LimitRange. The nodes may well have room.",
+  cause: ({ reason }) =>
+    reason?.startsWith('must specify')
+      ? 'The quota counts requests or limits, and a container sets none. Init containers and sidecars count too.'
+      : 'The namespace is full, or the request is out of the allowed range. A rolling update needs room for old and new pods at once.',
+  nextStep: 'Compare what is used with what is allowed: kubectl describe resourcequota,limitrange -n NAMESPACE',
+};
+
+const INVALID_OBJECT =
+  /(?<![\w.-])(?<kind>[A-Z]\w{0,62})(?:\.[a-z\d.-]{1,253})? "(?<name>[^"]{0,253})" is invalid: (?:\[|\* )?(?<field>[\w.[\]/-]{1,200}(?=:))?/;
+
+function objectIn(entry: string): Facts {
+  return capture(INVALID_OBJECT, entry);
+}
+
+export const immutableField: LogClass = {
+  code: 'immutable-field',
+  severity: 'error',
+  patterns: [
+    /field is immutable/,
+    /updates to statefulset spec for fields other than/,
+    /pod updates may not change fields other than/,
+    /spec is immutable after creation/,
+    /may not change once set/,
+    /cannot change roleRef/,
+    /updates to \w{1,30} are forbidden/,
+    // The wording of a CRD's own rule
+    /is invalid: .{0,600}\b(?:immutable|cannot be changed)\b/,
+  ],
+  facts: (_, entry) => objectIn(entry),
+  identity: ['kind', 'field'],
+  title: ({ kind = 'an object', field = 'A field' }) => `${field} of ${kind} cannot change`,
+  message: ({ kind = 'the object', field = 'a field' }) =>
+    `The update changes ${field} of ${kind} in a way that is only allowed at creation. Keep the old value, or recreate the object.`,
+  meaning: 'Some fields are fixed once an object exists, so this update fails however often it is tried.',
+  cause:
+    'A new chart or operator version changed a selector, a volume claim template or a Job, or the update leaves out a value that the server assigned.',
+  nextStep:
+    'Restore the value, or delete and recreate the object (--cascade=orphan keeps its pods). To see what differs: kubectl diff -f FILE',
+};
+
+export const invalidObject: LogClass = {
+  code: 'invalid-object',
+  severity: 'error',
+  patterns: [
+    /(?:[A-Z][\w.-]{0,320}|\.[a-z]{1,20}) ["'][^"']{0,253}["'] is invalid(?:: (?<reason>.{1,2000})|$)/,
+    /is invalid: (?<reason>\[?(?:spec|metadata|status|data|patch)\b\S{0,200}: [A-Z].{1,2000})/,
+    /error validating data: (?<reason>[^;]{1,2000})/,
+    /cannot be handled as a (?<kind>\w{1,63}): (?<reason>.{1,2000})/,
+    /strict decoding error: (?<reason>.{1,2000})/,
+    /failed to create typed (?:patch|live) object(?<reason>.{1,2000})/,
+    /field not declared in schema/,
+    /ValidationError\([A-Z]\w{0,62}[.)]/,
+    /Error from server \(Invalid\)/,
+    /The request is invalid/,
+    /server rejected our request due to an error in our request/,
+    /ApiException: \(422\)/,
+  ],
+  facts: (captured, entry) => ({ ...captured, ...objectIn(entry) }),
+  identity: ['kind', 'field'],
+  title: ({ kind = 'object', field }) => `Invalid ${kind}${field ? `: ${field}` : ''}`,
+  message: ({ kind = 'object', reason }) =>
+    `The ${kind} is not valid${reason ? `: ${reason}` : '. Correct the field that the entry names.'}`,
+  meaning: 'The object failed validation and was not stored. Trying again cannot help.',
+  cause:
+    'A wrong or missing value in the manifest or in what the operator builds from it, or a CRD that is older than the operator.',
+  nextStep: ({ kind = 'KIND', field }) =>
+    `Correct the value at its source. To read what the field takes: kubectl explain ${kind}${field ? `.${field.replace(/\[[^\]]*\]?|\]/g, '')}` : ''}`,
+};

@@ -1,0 +1,153 @@
+import { qualifiedResource, splitResource, type Facts } from '../facts';
+import type { LogClass } from '../log-class';
+
+/** The API server names a resource in the lower-case plural, a cache by its kind, and the kubelet in the singular. */
+const OBJECT = String.raw`(?<![\w.-])(?<qualified>[a-z]{2,62}s(?:\.[a-z\d.-]{1,253})?|[A-Za-z]\w{1,62}\.[a-z\d.-]{1,253}|[A-Z][a-z]{1,20}(?:[A-Z][a-z]{1,20}){1,4}|[Ss]ecret|configmap|[Nn]ode|[Pp]od|[Nn]amespace|[Ss]ervice|serviceaccount|persistentvolume(?:claim)?|[Dd]eployment|Job|Ingress|Role|Lease|(?:replica|stateful|daemon)set) "(?<name>[^" ]{1,253})"`;
+
+function objectFacts({ qualified, name }: Facts): Facts {
+  return { ...splitResource(qualified), name };
+}
+
+function object(facts: Facts): string {
+  const resource = qualifiedResource(facts);
+  if (!resource) return 'an object';
+  return facts.name ? `${resource} "${facts.name}"` : resource;
+}
+
+export const conflict: LogClass = {
+  code: 'conflict',
+  severity: 'info',
+  patterns: [
+    /Operation cannot be fulfilled on (?<qualified>[\w.-]{1,320}) ["']?(?<name>[^"' ]{1,253})/,
+    /the object has been modified; please apply/,
+    /Apply failed with \d{1,5} (?<wording>conflict)/,
+    /Error from server \(Conflict\)/,
+  ],
+  facts: (captured) => ({ ...objectFacts(captured), wording: captured.wording && 'apply' }),
+  identity: ['resource', 'group', 'wording'],
+  title: (facts) => `Write conflict on ${qualifiedResource(facts) ?? 'an object'}`,
+  message: (facts) =>
+    facts.wording
+      ? 'A server-side apply sets fields that another manager owns. Leave them out, or take them over with --force-conflicts.'
+      : `A write to ${object(facts)} lost to another. A retry normally succeeds.`,
+  meaning: 'Someone else changed the object first, and the API server refused to overwrite their change.',
+  cause:
+    'The controller read from a cache that was a moment behind. If it goes on, two controllers are fighting over the object.',
+  nextStep: (facts) =>
+    `If it persists, see who writes the object: kubectl get ${qualifiedResource(facts) ?? 'RESOURCE'} ${facts.name ?? 'NAME'} -o yaml --show-managed-fields`,
+};
+
+export const alreadyExists: LogClass = {
+  code: 'already-exists',
+  severity: 'info',
+  patterns: [
+    /Error from server \(AlreadyExists\)(?!.{0,600}" already exists)/,
+    /rendered manifests contain a (?:new )?resource that already exists/,
+    /exists and cannot be imported into the current release/,
+  ],
+  complaintPatterns: [new RegExp(`${OBJECT} already exists`), /reason"?[:=] ?"?AlreadyExists/],
+  facts: objectFacts,
+  identity: ['resource', 'group'],
+  title: (facts) => `Already there: ${object(facts)}`,
+  message: (facts) =>
+    `Creating ${object(facts)} failed, because the name is taken. That is harmless if it is the same object.`,
+  meaning: 'The API server refused a create, because an object of that name exists.',
+  cause:
+    "The controller's cache had not yet seen its own create. If it goes on, the object is left from another install, or lacks the labels by which the controller finds it.",
+  nextStep:
+    'If it persists, look at who owns the existing object, then delete it or let the controller or release adopt it.',
+};
+
+export const objectNotFound: LogClass = {
+  code: 'object-not-found',
+  severity: 'info',
+  patterns: [],
+  complaintPatterns: [
+    new RegExp(`${OBJECT} not found`),
+    new RegExp(`${OBJECT} does not exist`),
+    /Error from server \(NotFound\)/,
+    /error looking up service account \S{1,320} .{0,300}not found/,
+    /"reason": ?"NotFound", ?"details": ?\{"name"/,
+  ],
+  facts: objectFacts,
+  identity: ['resource', 'group'],
+  title: (facts) => `Not found: ${object(facts)}`,
+  message: (facts) =>
+    `The client asked for ${object(facts)}, and found nothing. That is normal while objects come and go.`,
+  meaning: 'The kind is served, but there is no object of that name where the client looked.',
+  cause: 'It was just deleted, or is not created yet. If it goes on, a reference has the wrong name or namespace.',
+  nextStep: (facts) =>
+    `If it persists, create the object or correct the reference. To look for it: kubectl get ${qualifiedResource(facts) ?? 'RESOURCE'} -A`,
+};
+
+export const watchExpired: LogClass = {
+  code: 'watch-expired',
+  severity: 'info',
+  patterns: [
+    /oo old resource version/,
+    /resourceVersion for the provided (?:watch|list) is too old/,
+    /provided continue parameter is too old/,
+    /required revision has been compacted/,
+    /The event in requested index is outdated and cleared/,
+    /ApiException: \(410\)/,
+  ],
+  complaintPatterns: [/very short watch/, /watch chan error/],
+  title: 'A watch expired',
+  message: 'A watch fell behind the history that the server keeps. The client normally lists again and goes on.',
+  meaning: 'The server keeps a few minutes of changes, and answers 410 Gone to a watch that starts before them.',
+  cause:
+    'The resource was quiet for long, or the API server restarted. If it goes on, the client retries with the same old version.',
+  nextStep: 'Nothing, unless the controller misses changes. Then restart it, and make it list again after a 410.',
+};
+
+export const throttled: LogClass = {
+  code: 'throttled',
+  severity: 'info',
+  patterns: [
+    /due to (?<wording>client)-side throttling/,
+    /Waited before sending request.{0,200}(?<wording>client)-side throttling/,
+    /Throttling request took (?<client>)/,
+    /(?<wording>client) rate limiter Wait returned an error/,
+    /server has received too many requests/,
+    /Too many requests, please try again later/,
+    /Error from server \(TooManyRequests\)/,
+    /storage is \(re\)initializing/,
+    /ApiException: \(429\)/,
+    /Waited for \S{1,30}(?: -|,) (?:retries: \d|request: )/,
+  ],
+  clientPatterns: [/Too Many Requests/],
+  facts: ({ wording, client }) => ({ wording: wording ?? (client === undefined ? 'server' : 'client') }),
+  identity: ['wording'],
+  title: ({ wording = 'server' }) => `Throttled by the ${wording}`,
+  message: ({ wording }) =>
+    `${wording === 'client' ? "The client's own rate limit" : 'The API server'} is holding requests back. That slows the controller, and loses nothing.`,
+  meaning: 'Requests wait, or are retried, because they come faster than a limit allows.',
+  cause: ({ wording }) =>
+    wording === 'client'
+      ? 'Discovery of many API groups at start, or a reconcile loop that is too busy for the QPS setting.'
+      : 'The API server is starting or overloaded, and priority and fairness is shedding requests.',
+  nextStep: ({ wording }) =>
+    wording === 'client'
+      ? "If it persists, look for a hot reconcile loop, then raise the client's QPS and burst."
+      : 'If it persists, see which priority level is full: kubectl get --raw /debug/api_priority_and_fairness/dump_priority_levels',
+};
+
+export const apiDeprecated: LogClass = {
+  code: 'api-deprecated',
+  severity: 'info',
+  patterns: [
+    /(?<![\w./-])(?<apiVersion>(?:[\w.-]{1,253}\/)?v\d\w{0,20}) (?<kind>[A-Z]\w{0,62}) is deprecated(?: in v[\d.]{1,8}\+)?(?:, unavailable in (?<removedIn>v[\d.]{1,8})\+)?(?:; use (?<replacement>[\w./-]{0,320}v\d\w{0,20}))?/,
+    // Any other deprecation that the API server sends as a Warning header
+    /warnings\.go:\d{1,5}\] (?<reason>.{0,300}deprecated.{0,300})/,
+    /KubeAPIWarningLogger\W{1,10}(?<reason>.{0,300}deprecated[^"]{0,300})/,
+  ],
+  identity: ['apiVersion', 'kind', 'reason'],
+  title: ({ apiVersion = 'An', kind = 'API' }) => `${apiVersion} ${kind} is deprecated`,
+  message: ({ apiVersion = 'An', kind = 'API', removedIn, replacement, reason }) =>
+    reason
+      ? `The API server warns: ${reason}`
+      : `${apiVersion} ${kind} is deprecated${removedIn ? `, and gone in Kubernetes ${removedIn}` : ''}. Move to ${replacement ?? 'its successor'} before an upgrade removes it.`,
+  meaning: 'The request worked, and the API server added a warning to its answer.',
+  cause: 'The client or its manifests were written for an older API.',
+  nextStep: 'Upgrade the operator, or migrate the manifests, before you upgrade the cluster.',
+};

@@ -1,0 +1,58 @@
+import { EXCEPTION } from './level';
+
+/** What the lines so far allow to follow. */
+export type Expecting =
+  /** A logger's line, which the exception that it reports may follow. */
+  | 'exception'
+  /** Python's frames, and then the exception. */
+  | 'traceback'
+  /** A line ended with a colon: whatever has no header of its own. */
+  | 'text'
+  /** Only what is plainly part of something above it. */
+  | 'detail';
+
+/** A frame belongs to its entry, but its words are names in a program and say nothing of the cause. */
+export type Part = 'frame' | 'message';
+
+const FRAME = new RegExp(
+  `^(?:${[
+    // Go
+    /goroutine \d{1,12} .{0,200}\]:$|created by \S|\S{1,400}\.(?:go|s):\d{1,7}(?: \+0x.{1,100})?$|exit status \d/,
+    /[\w./%-]{1,300}\.[\w(][^\s:]{0,300}(?:\([^:]{0,400}\))?$|panic\(/,
+    // Java and Node
+    /at [\w$<].{0,400}[)\]\d]$|\.\.\. \d{1,6} (?:more|common frames)/,
+  ]
+    .map(({ source }) => source)
+    .join('|')})`,
+);
+
+const SEQUEL = new RegExp(
+  `^(?:${[
+    /\[signal SIG|[Cc]aused by: |Suppressed: /,
+    /During handling of the above|The above exception was|Reason: |HTTP response (?:headers|body): /,
+    // The rules of a refused escalation, and the advice of kubectl and Helm
+    /\{(?:APIGroups|NonResourceURLs):|ensure CRDs are installed first\]?$|from server for: |Resource: "|Name: "|for: "|to:$/,
+    /[\]})]{1,3},?$|\* |[│╵]/,
+  ]
+    .map(({ source }) => source)
+    .join('|')})`,
+);
+
+const TRACEBACK = 'Traceback (most recent call last):';
+
+/** What a line with no header is to the entry above it. Undefined if it starts another. */
+export function partOf(line: string, indented: boolean, expecting: Expecting): Part | undefined {
+  if (expecting === 'traceback') return indented ? 'frame' : 'message';
+  if (line === TRACEBACK) return expecting === 'detail' ? undefined : 'frame';
+  if (EXCEPTION.test(line)) return indented || expecting !== 'detail' ? 'message' : undefined;
+  if (FRAME.test(line)) return 'frame';
+  if (indented || SEQUEL.test(line)) return 'message';
+  return expecting === 'text' && !/^(?:[Ee]rror\b|panic: |[$#] )/.test(line) ? 'message' : undefined;
+}
+
+export function expectingAfter(line: string, part: Part, before: Expecting): Expecting {
+  if (line === TRACEBACK) return 'traceback';
+  if (part === 'frame') return before === 'traceback' ? before : 'detail';
+  if (line.endsWith(':')) return 'text';
+  return before === 'text' && !SEQUEL.test(line) ? before : 'detail';
+}

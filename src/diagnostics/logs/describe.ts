@@ -1,0 +1,58 @@
+import type { Finding, History } from '../finding';
+import { classOf } from './classes';
+import type { Verdict } from './classify';
+import type { Facts } from './facts';
+import type { LogClass } from './log-class';
+import { printable, shortened } from './plain-text';
+import { maskSecrets } from './secrets';
+
+const MINUTE = 60_000;
+const LENGTHS = { title: 80, reason: 240, sample: 1500 };
+
+/** A verdict in words. This is the one way by which a log's text gets into a finding, so it is masked here. */
+export function describe({ logClass, severity, key, facts: raw }: Verdict, seen: Omit<History, 'key'>): Finding {
+  const facts = Object.fromEntries(
+    Object.entries(raw).map(([name, value]) => [name, name === 'reason' ? shown(value, LENGTHS.reason) : safe(value)]),
+  );
+  return withPersistence({
+    code: logClass.code,
+    severity,
+    ...wordsFor(logClass, facts),
+    facts,
+    history: { ...seen, key: safe(key), sample: shown(seen.sample, LENGTHS.sample) },
+    state: 'unverified',
+  });
+}
+
+export function wordsFor(logClass: LogClass, facts: Facts): Pick<Finding, 'title' | 'message' | 'explanation'> {
+  const say = (sentence: LogClass['message']): string => (typeof sentence === 'string' ? sentence : sentence(facts));
+  return {
+    title: shortened(say(logClass.title), LENGTHS.title),
+    message: say(logClass.message),
+    explanation: { meaning: say(logClass.meaning), cause: say(logClass.cause), nextStep: say(logClass.nextStep) },
+  };
+}
+
+/** Routine noise that goes on is a warning. */
+export function withPersistence<T extends Finding>(finding: T): T {
+  const { code, severity, state, history, message } = finding;
+  const routine = severity === 'info' && state !== 'resolved' && classOf(code)?.severity === 'info';
+  if (!routine || !history || !persists(history)) return finding;
+  return { ...finding, severity: 'warning', message: `It keeps happening. ${message}` };
+}
+
+function persists({ count, firstSeen, lastSeen }: History): boolean {
+  if (firstSeen === undefined || lastSeen === undefined) return count >= 20;
+  // A controller that is stuck retries at least every 1000 s.
+  const duration = lastSeen - firstSeen;
+  return count >= 10 && duration >= 5 * MINUTE && duration / count <= 20 * MINUTE;
+}
+
+function safe(text: string): string {
+  return maskSecrets(printable(text));
+}
+
+/** Masked first: half a credential is no longer recognised. */
+function shown(text: string, length: number): string {
+  return shortened(safe(text), length);
+}

@@ -1,0 +1,85 @@
+export type Facts = Readonly<Record<string, string | undefined>>;
+
+const DNS_LABEL = /^[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?$/;
+const DNS_NAME = /^[a-z\d][a-z\d.-]{0,252}$/;
+const GROUP = /^(?:[a-z\d][a-z\d.-]{0,252})?$/;
+const KIND = /^[A-Za-z][A-Za-z\d-]{0,62}$/;
+const API_VERSION = /^(?:[A-Za-z\d][A-Za-z\d.-]{0,252}\/)?\w{1,63}$/;
+const PATH = /^\/[\w./:~%-]{0,300}$/;
+
+/** What each fact may hold. Only `user` can need quotes in a shell. */
+const FORMS: Readonly<Record<string, RegExp>> = {
+  address: /^[\w[][\w.:[\]-]{0,260}$/,
+  apiVersion: API_VERSION,
+  container: DNS_LABEL,
+  field: /^\w[\w.[\]/-]{0,200}$/,
+  group: GROUP,
+  image: /^\w[\w.:/@-]{0,300}$/,
+  informer: /^true$/,
+  kind: KIND,
+  name: /^\w[\w.:@-]{0,252}$/,
+  namespace: DNS_LABEL,
+  nonResourceURL: PATH,
+  ownerApiVersion: API_VERSION,
+  ownerGroup: GROUP,
+  ownerKind: KIND,
+  ownerResource: DNS_LABEL,
+  path: PATH,
+  policy: /^\w[\w.:-]{0,252}$/,
+  quota: DNS_NAME,
+  removedIn: /^v\d{1,3}\.\d{1,3}$/,
+  replacement: API_VERSION,
+  resource: /^[A-Za-z][A-Za-z\d.-]{0,252}(?:\/[a-z][a-zA-Z\d-]{0,62})?$/,
+  server: /^[A-Za-z]{1,20}$/,
+  service: DNS_LABEL,
+  serviceNamespace: DNS_LABEL,
+  user: /^[\p{L}\d_*<][\p{L}\d_@:/#|+=.,*<> -]{0,252}$/u,
+  verb: /^[a-z]{1,30}$/,
+  webhook: /^\w[\w.-]{0,252}$/,
+  wording: /^[A-Za-z ]{1,40}$/,
+};
+
+/** The one fact that is free text. It is shown, and never goes into a command. */
+const FREE_TEXT = 'reason';
+
+/** A permission is made of these. With one of them left out, the rest would ask for more than was refused. */
+const PERMISSION = ['verb', 'resource', 'group', 'namespace', 'nonResourceURL'];
+
+/** Keeps the facts that Kubernetes could have written. */
+export function validFacts(captured: Facts): Record<string, string> {
+  const facts: Record<string, string> = {};
+  for (const name in captured) {
+    const value = captured[name];
+    if (value === undefined) continue;
+    if (name === FREE_TEXT ? value !== '' : FORMS[name]?.test(value)) facts[name] = value;
+    else if (captured.verb !== undefined && PERMISSION.includes(name)) return {};
+  }
+  return facts;
+}
+
+/** The facts of two entries of one finding. The first value stands, but an object is named only if both name it. */
+export function sharedFacts<T extends Facts>(first: T, second: T): T {
+  const facts = { ...second, ...first };
+  if (first.name !== second.name) Reflect.deleteProperty(facts, 'name');
+  return facts;
+}
+
+/** What a pattern's named groups capture in the text. */
+export function capture(pattern: RegExp, text: string): Facts {
+  return pattern.exec(text)?.groups ?? {};
+}
+
+/** `deployments.apps` as a resource and its group. */
+export function splitResource(qualified: string | undefined): Facts {
+  if (qualified === undefined) return {};
+  const [resource, ...group] = qualified.split('.');
+  return { resource, group: group.join('.') };
+}
+
+export function qualifiedResource({ resource, group }: Facts): string | undefined {
+  return resource && group ? resource.replace(/\/|$/, `.${group}$&`) : resource;
+}
+
+export function shellWord(text: string): string {
+  return /^[\w@:/=.,+-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+}

@@ -1,0 +1,50 @@
+/* eslint-disable no-control-regex -- finding control characters is this file's job */
+
+const TERMINAL_ESCAPE = /\x1b(?:\[[0-?]{0,64}[ -/]{0,8}[@-~]|\][^\x07\x1b]{0,2048}(?:\x07|\x1b\\)|[ -/]?[0-~])?/g;
+// Bidirectional marks would reorder what the reader sees.
+const CONTROL = /[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g;
+// Colour whose escape character was lost in a paste, or spelt out by a logger.
+const SPELT_COLOUR = /(?:\^\[|#033|\ufffd)?\[\d{1,2}(?:;\d{1,3}){0,5}m(?![\]s])/g;
+
+const ESCAPE = /\\+(?:u([\da-fA-F]{4})|x([\da-fA-F]{2})|([nrt]))?|[“”‘’]|&(?:quot|apos|#34|#39);|n''t/g;
+const APOSTROPHES = new Set(['‘', '’', '&apos;', '&#39;']);
+
+export function withoutColour(text: string): string {
+  return text.includes('\x1b') ? text.replace(TERMINAL_ESCAPE, '') : text;
+}
+
+/** Where the character at `column` of `withoutColour(line)` stands in the line itself. */
+export function columnWithColour(line: string, column: number): number {
+  if (!line.includes('\x1b')) return column;
+  let shifted = column;
+  for (const escape of line.matchAll(TERMINAL_ESCAPE)) {
+    if (escape.index > shifted) break;
+    shifted += escape[0].length;
+  }
+  return shifted;
+}
+
+/** Safe to print: of the control characters, only tabs and line feeds are left. */
+export function printable(text: string): string {
+  return withoutColour(text).replace(CONTROL, '');
+}
+
+/** The words as their source wrote them, on one line, however many loggers and editors have quoted them since. */
+export function unescaped(text: string): string {
+  return withoutColour(text.replace(ESCAPE, unescapeOne))
+    .replace(SPELT_COLOUR, '')
+    .replace(/\s{2,}|[^\S ]/g, ' ');
+}
+
+function unescapeOne(escape: string, unicode?: string, byte?: string, blank?: string): string {
+  const code = unicode ?? byte;
+  if (code) return String.fromCharCode(parseInt(code, 16));
+  if (blank) return ' ';
+  if (escape.startsWith('\\')) return '';
+  if (escape === "n''t") return "n't";
+  return APOSTROPHES.has(escape) ? "'" : '"';
+}
+
+export function shortened(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+}

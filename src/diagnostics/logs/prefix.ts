@@ -1,0 +1,23 @@
+/** What the programs that carry a log put before each line of it, in the order in which they nest. */
+const CARRIERS = [
+  // journald and syslog
+  /(?:[A-Z][a-z]{2} [ \d]\d|\d{4}-\d\d-\d\d)[ T]\d\d:\d\d:\d\d\S{0,13} [\w.-]{1,253} [\w.@/-]{1,80}(?:\[\d{1,10}\]:|(?<=^[A-Z].{1,360}):)(?: |$)/,
+  // kubectl logs --prefix, Docker Compose, and stern with its namespace, pod and container
+  /\[pod\/\S{1,320}\](?: |$)|[a-z][\w.-]{0,80} {1,40}\|(?: |$)|(?:[a-z\d-]{1,63} )?[a-z][a-z\d.-]{0,252}-(?:[b-df-hj-np-tv-z\d]{5}|\d{1,4}) (?!failed |error )[a-z][a-z\d-]{0,62}(?: |$)/,
+  // the kubelet's timestamp, and the container runtime's stream and tag
+  /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:\d\d)(?: std(?:out|err) [FP])?(?: |$)/,
+  // glog, which says this of entries at every level
+  /ERROR: logging before flag\.Parse: /,
+];
+
+const PREFIX = new RegExp(`^\ufeff?${CARRIERS.map(({ source }) => `(?:${source})?`).join('')}`);
+
+/** The start of the line that is not the program's own output. */
+export function prefixOf(line: string): string {
+  return PREFIX.exec(line)?.[0] ?? '';
+}
+
+/** The container runtime cuts a long line into parts, and tags all but the last. */
+export function isPartial(prefix: string): boolean {
+  return prefix.endsWith('stdout P ') || prefix.endsWith('stderr P ');
+}

@@ -1,0 +1,121 @@
+import type { Finding } from '../finding';
+import { classify, isSuspect } from './classify';
+import { describe } from './describe';
+import { EntryReader, type Entry } from './entries';
+import { LineSplitter, MAX_LENGTH } from './lines';
+import { mergeFindings } from './merge';
+import { withoutColour } from './plain-text';
+import { MAX_GROUPS, Tally, type Group } from './tally';
+import { hasYear, timeOf, withYear } from './time';
+import { timesOf } from './timeline';
+
+/** A log's first lines are read for their time, healthy or not: they say when it starts, and in which year. */
+const OPENING_LINES = 50;
+
+export interface ScanOptions {
+  /** Keep the range of every entry, for squiggles. */
+  readonly keepRanges?: boolean;
+  /** Dates the entries of a log that never gives a year. */
+  readonly now?: number;
+}
+
+/** Reads a log as it comes, in chunks that may end anywhere, in bounded memory. */
+export class LogScan {
+  private readonly lines = new LineSplitter((line) => this.read(line));
+  private readonly entries = new EntryReader(isSuspect, (entry) => this.count(entry, this.tally));
+  private readonly tally: Tally;
+  private lineNumber = 0;
+  private lastLine = '';
+  private startTime: number | undefined;
+  private datedTime: number | undefined;
+  private firstCutLine: number | undefined;
+
+  constructor(private readonly options: ScanOptions = {}) {
+    this.tally = new Tally(options.keepRanges ?? false);
+  }
+
+  write(chunk: string): void {
+    this.lines.write(chunk);
+  }
+
+  /** What the log would give if it ended here. More can be written afterwards. */
+  findings(): Finding[] {
+    const { unfinished } = this.lines;
+    const tally = this.tally.copy();
+    for (const entry of this.entries.remaining(unfinished, this.lineNumber)) this.count(entry, tally);
+    const endTime = timeOf(withoutColour(unfinished || this.lastLine));
+    const findings = tally.groups.map((group) => this.describe(group, [this.startTime, endTime]));
+    const cutLine = this.firstCutLine ?? (unfinished.length > MAX_LENGTH ? this.lineNumber : undefined);
+    return [...mergeFindings(findings), ...(cutLine === undefined ? [] : [lengthLimit(cutLine)])];
+  }
+
+  private read(line: string): void {
+    if (this.lineNumber < OPENING_LINES) this.noteTime(withoutColour(line));
+    this.entries.read(line, this.lineNumber);
+    if (line.length > MAX_LENGTH) this.firstCutLine ??= this.lineNumber;
+    if (line !== '') this.lastLine = line;
+    this.lineNumber++;
+  }
+
+  private noteTime(line: string): number | undefined {
+    const time = timeOf(line);
+    this.startTime ??= time;
+    if (time !== undefined && hasYear(time)) this.datedTime ??= time;
+    return time;
+  }
+
+  private count(entry: Entry, tally: Tally): void {
+    const { sample, firstLine, start, end, cut } = entry;
+    if (cut) this.firstCutLine ??= start.line;
+    const verdict = classify(entry);
+    if (verdict) tally.add({ verdict, sample, range: { start, end }, time: this.noteTime(firstLine) });
+  }
+
+  private describe(
+    { verdict, count, sample, ranges, timeline, overflow }: Group,
+    log: (number | undefined)[],
+  ): Finding {
+    const { keepRanges, now = Date.now() } = this.options;
+    const dated = (time: number): number => withYear(time, this.datedTime, now);
+    const buckets = timeline.buckets.map((bucket) => ({
+      ...bucket,
+      first: dated(bucket.first),
+      last: dated(bucket.last),
+    }));
+    const times = timesOf(buckets, log.filter((time) => time !== undefined).map(dated));
+    const finding = {
+      ...describe(verdict, { count, sample, ...times, ...(keepRanges && { ranges }) }),
+      range: ranges[0],
+    };
+    if (!overflow) return finding;
+    const message = `This log has over ${MAX_GROUPS} different ${finding.code} findings, and the rest are counted here. Mend those above, or read a part of the log.`;
+    return { ...finding, title: 'More of the same class', message };
+  }
+}
+
+export function scanLog(text: string, options?: ScanOptions): Finding[] {
+  const scan = new LogScan(options);
+  scan.write(text);
+  return scan.findings();
+}
+
+/** One message that is known to be a complaint: a Warning event, or why a container waits. */
+export function classifyMessage(
+  message: string,
+  seen: { count: number; firstSeen?: number; lastSeen?: number } = { count: 1 },
+): Finding | undefined {
+  const sample = withoutColour(message.slice(0, MAX_LENGTH)).trim();
+  const verdict = sample === '' ? undefined : classify({ message: sample, header: undefined, level: 'warning' });
+  return verdict && describe(verdict, { ...seen, sample });
+}
+
+function lengthLimit(line: number): Finding {
+  const position = { line, character: 0 };
+  return {
+    code: 'limit-exceeded',
+    severity: 'info',
+    title: 'An entry is too long',
+    message: `Only the first ${MAX_LENGTH} characters of a log entry are read, and this one is longer. An error past them is missed.`,
+    range: { start: position, end: { line, character: 1 } },
+  };
+}

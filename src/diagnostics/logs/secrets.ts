@@ -1,0 +1,34 @@
+const MASK = '[masked]';
+
+const SECRET_KEY =
+  /(?:pass(?:word|wd|phrase)|pwd|token|secret|credentials?|(?:api|access|account|private|secret|client)[-_]?key(?:[-_]?data)?|tls\.key|dockerconfigjson)/
+    .source;
+
+/** In each, the first group is kept and the rest of the match is masked. */
+const CREDENTIALS: readonly RegExp[] = [
+  // A key that was cut short has no end marker.
+  /()-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----[^]*?(?:-----END [A-Z ]{1,50}-----|$)/g,
+  // The same in base64, as a kubeconfig or a Secret holds it.
+  /()LS0tLS1CRUdJTi[\w+/=]+/g,
+  /()(?<![\w-])eyJ[\w-]{8,}\.[\w-]{4,}(?:\.[\w-]*)?/g,
+  /(authorization\\{0,7}["']? ?[:=] ?\[?\\{0,7}["']?(?:bearer|basic|token|digest|negotiate) )[^\s"'\\\]]+/gi,
+  // "bearer token" and "Basic authentication" are prose.
+  /(\b(?:[Bb]earer|Basic) )(?![A-Za-z][a-z]{0,15}(?![\w+/=~-]))[\w.~+/=-]{6,}/g,
+  // A bootstrap token. The digit tells it from a host name.
+  /()(?<![\w.-])(?=[a-z.]{0,22}\d)[a-z0-9]{6}\.[a-z0-9]{16}(?![\w-]|\.\w)/g,
+  /()\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/g,
+  /()\b(?:AIza|ya29\.|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hv[sb]\.|sha256~|k8s-aws-v1\.)[\w.-]{16,}/g,
+  /(:\/\/)[^\s/"'\\]{1,512}(?=@)/g,
+  /([?&](?:sig|signature|key|code|x-amz-signature|x-goog-signature)=)[^\s&"'\\]+/gi,
+  // A quoted value ends at a quote that is escaped as deeply as the one that opened it.
+  new RegExp(String.raw`(${SECRET_KEY}\\{0,7}["']? ?(?:=>|[:=]) ?b?(\\{0,7}["']))(?!\2).+?(?=(?<!\\)\2|$)`, 'gim'),
+  new RegExp(String.raw`(${SECRET_KEY}=|--[a-z-]{0,40}(?:password|token) (?!-))[^\s&"'\\]+`, 'gi'),
+  // After a bare colon stands a wrapped error more often than a value: "cannot get token: context canceled".
+  new RegExp(String.raw`(${SECRET_KEY}"?: |pass(?:word|wd)"?:)(?=[a-z]{0,40}[\d+=!@#$%]|[a-z]{20})[^\s"'\\,}]+`, 'gi'),
+  /(pass(?:word|wd|phrase): )[^\s"']{1,200}$/gim,
+];
+
+/** The text with every credential that can be told by its form, or by the key before it, replaced. */
+export function maskSecrets(text: string): string {
+  return CREDENTIALS.reduce((masked, credential) => masked.replace(credential, `$1${MASK}`), text);
+}

@@ -1,0 +1,52 @@
+const MONTHS = 'JanFebMarAprMayJunJulAugSepOctNovDec';
+const DAY = 86_400_000;
+const HEADER_LENGTH = 160;
+
+/** klog and syslog write no year. Their times are kept in this leap year until the whole log has been seen. */
+const NO_YEAR = 1972;
+const FIRST_REAL_TIME = Date.UTC(NO_YEAR + 1);
+
+const TIME_KEY = /(?:"(?:ts|time|@?timestamp|asctime)": ?|\b(?:ts|time)=)"?(?=\d)/;
+const DATED = /(20\d\d)[-/](\d\d)[-/](\d\d)[T ](\d\d):(\d\d):(\d\d)(?:[.,](\d{1,9}))?(?: ?([+-]\d\d):?(\d\d))?/;
+const EPOCH = /^(?:1\.\d{1,20}e\+09|1\d{9}(?:\d{3})?(?:\.\d{1,9})?)(?!\d)/;
+const YEARLESS = /(?:\b[IWEF](\d\d)|^([A-Z][a-z]{2}) {1,2})(\d\d?) (\d\d):(\d\d):(\d\d)(?:\.(\d{1,9}))?/;
+
+/** When a line was written, in milliseconds since the epoch. A time with no zone is UTC, as in a container. */
+export function timeOf(line: string): number | undefined {
+  const key = /^\d/.test(line) ? null : TIME_KEY.exec(line);
+  const start = key ? key.index + key[0].length : 0;
+  const header = line.slice(start, start + HEADER_LENGTH);
+  const epoch = Number(EPOCH.exec(header)?.[0]);
+  if (epoch) return Math.round(epoch < 1e11 ? epoch * 1000 : epoch);
+  const dated = DATED.exec(header);
+  const yearless = dated?.index === 0 ? null : YEARLESS.exec(header);
+  // The first is the line's own: a later one is part of the message.
+  if (yearless && yearless.index < (dated?.index ?? Infinity)) {
+    const [, number, name = '', day, ...clock] = yearless;
+    const month = number ? Number(number) - 1 : MONTHS.indexOf(name) / 3;
+    return Number.isInteger(month) && month >= 0 && month < 12 ? utc(NO_YEAR, month, day, clock) : undefined;
+  }
+  if (!dated) return undefined;
+  const [, year, month, day, ...clock] = dated;
+  return utc(Number(year), Number(month) - 1, day, clock);
+}
+
+function utc(year: number, month: number, day: string | undefined, clock: (string | undefined)[]): number {
+  const [hour, minute, second, fraction = '', zoneHours = '+0', zoneMinutes = '0'] = clock;
+  const zone = Number(zoneHours) * 60 + Number(zoneMinutes) * (zoneHours.startsWith('-') ? -1 : 1);
+  const milliseconds = Number(fraction.slice(0, 3).padEnd(3, '0'));
+  return Date.UTC(year, month, Number(day), Number(hour), Number(minute) - zone, Number(second), milliseconds);
+}
+
+export function hasYear(time: number): boolean {
+  return time >= FIRST_REAL_TIME;
+}
+
+/** Gives a time without a year the one nearest to a dated entry of its log, or else the latest that is past. */
+export function withYear(time: number, dated: number | undefined, now: number): number {
+  if (hasYear(time)) return time;
+  const latest = dated === undefined ? now + DAY : dated + 183 * DAY;
+  const year = new Date(latest).getUTCFullYear();
+  const candidate = new Date(time).setUTCFullYear(year);
+  return candidate <= latest ? candidate : new Date(time).setUTCFullYear(year - 1);
+}
