@@ -1,0 +1,112 @@
+import type { ManifestFacts } from '../diagnostics/manifests/rule';
+import { describeChoice } from '../diagnostics/manifests/schema/choices';
+import type { Schema } from '../diagnostics/manifests/schema/schema';
+import { toYaml } from '../yaml/edits';
+import { parseYaml } from '../yaml/parse';
+import type { Span } from '../yaml/text';
+import { entryOf, stringAt, type YamlFile, type YamlMap } from '../yaml/tree';
+import { type Cursor, cursorAt } from './cursor';
+import { GAP, type Gap, gapAt } from './gap';
+import { typeNameOf } from './type-name';
+
+export interface Completion {
+  readonly label: string;
+  readonly kind: 'field' | 'value';
+  readonly detail?: string;
+  readonly description?: string;
+  readonly deprecated?: boolean;
+  /** What `text` replaces, in the file. */
+  readonly span: Span;
+  readonly text: string;
+}
+
+type Suggestion = Omit<Completion, 'span'>;
+
+const TYPE_FIELDS: Schema = {
+  required: ['apiVersion', 'kind'],
+  properties: { apiVersion: { type: 'string' }, kind: { type: 'string' } },
+};
+
+/** What may be written at an offset of the file, the likeliest first. */
+export function complete(file: YamlFile, offset: number, facts: ManifestFacts): Completion[] {
+  const placed = file.documents.findLast((candidate) => candidate.offset <= offset);
+  const start = placed?.offset ?? 0;
+  const gap = gapAt(placed?.document.text ?? '', offset - start);
+  const [repaired] = parseYaml(gap.repaired, { template: placed?.document.templated }).documents;
+  const cursor = cursorAt(repaired?.document.root, gap.span.start + gap.lead.length + 1, facts);
+  const span = { start: start + gap.span.start, end: start + gap.span.end };
+  return (cursor ? suggest(cursor, gap, facts) : []).map((one) => ({ ...one, span, text: gap.lead + one.text }));
+}
+
+function suggest(cursor: Cursor, gap: Gap, facts: ManifestFacts): Suggestion[] {
+  const { entry, map, mapSchema, isObject, value, valueSchema } = cursor;
+  if (value) {
+    if (stringAt(value) !== GAP) return [];
+    if (isObject && entry.key === 'apiVersion') return apiVersions(map, facts);
+    return isObject && entry.key === 'kind' ? kinds(map, facts) : values(valueSchema, gap);
+  }
+  if (entry.key !== GAP) return [];
+  // Alone on its line, the gap was taken for a key. The schema may know better, as in a list of enum values.
+  if (mapSchema && !mapSchema.properties) return map.entries.length === 1 ? values(mapSchema, gap) : [];
+  return fields(mapSchema ?? (isObject && mayBecomeObject(map) ? TYPE_FIELDS : {}), map, gap);
+}
+
+/** YAML of another sort gets no suggestions. */
+function mayBecomeObject({ entries }: YamlMap): boolean {
+  return entries.every(({ key }) => [GAP, 'apiVersion', 'kind', 'metadata', 'spec'].includes(key));
+}
+
+function fields({ properties = {}, required = [] }: Schema, map: YamlMap, gap: Gap): Suggestion[] {
+  return Object.entries(properties)
+    .filter(([key]) => !entryOf(map, key))
+    .sort(([a], [b]) => Number(required.includes(b)) - Number(required.includes(a)))
+    .map(([key, schema]) => {
+      const colon = schema.type === 'object' || schema.type === 'array' ? ':' : ': ';
+      return {
+        label: key,
+        kind: 'field',
+        detail: typeNameOf(schema) + (required.includes(key) ? ', required' : ''),
+        description: schema.description,
+        deprecated: /(^|[.\n] *)deprecated[:.]/i.test(schema.description ?? ''),
+        text: written(key, gap) + (gap.needsColon ? colon : ''),
+      };
+    });
+}
+
+function values(schema: Schema | undefined, gap: Gap): Suggestion[] {
+  const choices = schema?.enum ?? (schema?.type === 'boolean' ? [true, false] : []);
+  return choices
+    .filter((choice) => typeof choice !== 'object')
+    .map((choice) => ({
+      label: describeChoice(choice),
+      kind: 'value',
+      detail: choice === schema?.default ? 'default' : undefined,
+      text: written(choice, gap),
+    }));
+}
+
+/** Those that serve the object's kind, or all while it has none that is served. */
+function apiVersions(object: YamlMap, { catalog }: ManifestFacts): Suggestion[] {
+  const served = catalog.discovery?.kinds ?? [];
+  const fitting = served.filter(({ kind }) => kind === stringAt(object, 'kind'));
+  const names = new Set((fitting.length > 0 ? fitting : served).map(({ apiVersion }) => apiVersion));
+  return [...names].map((name) => ({ label: name, kind: 'value', text: name }));
+}
+
+function kinds(object: YamlMap, { catalog }: ManifestFacts): Suggestion[] {
+  const apiVersion = stringAt(object, 'apiVersion');
+  if (apiVersion === undefined && !mayBecomeObject(object)) return [];
+  const suggestions = new Map<string, Suggestion>();
+  for (const served of catalog.discovery?.kinds ?? []) {
+    if (suggestions.has(served.kind) || served.apiVersion !== (apiVersion ?? served.apiVersion)) continue;
+    suggestions.set(served.kind, { label: served.kind, kind: 'value', detail: served.apiVersion, text: served.kind });
+  }
+  return [...suggestions.values()];
+}
+
+/** A CRD's words are quoted where YAML would read them otherwise, as it would `True` or `on`. */
+function written(value: unknown, { quote }: Gap): string {
+  if (typeof value !== 'string') return JSON.stringify(value);
+  if (quote) return quote === '"' ? JSON.stringify(value).slice(1, -1) : value.replaceAll("'", "''");
+  return /^[\w./-]+$/.test(value) ? toYaml(value).trimEnd() : JSON.stringify(value);
+}

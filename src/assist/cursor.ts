@@ -1,0 +1,64 @@
+import { splitApiVersion } from '../diagnostics/discovery';
+import type { ManifestFacts } from '../diagnostics/manifests/rule';
+import { fieldOf, type Schema } from '../diagnostics/manifests/schema/schema';
+import type { Span } from '../yaml/text';
+import { stringAt, type YamlEntry, type YamlMap, type YamlNode } from '../yaml/tree';
+
+/** The key or the value at an offset, beside its schema. */
+export interface Cursor {
+  /** The nearest entry, and the map that holds it. */
+  readonly entry: YamlEntry;
+  readonly map: YamlMap;
+  readonly mapSchema: Schema | undefined;
+  /** The map is a whole object: a document, an item of a List, or one embedded in another. */
+  readonly isObject: boolean;
+  /** Absent on the key. It is the entry's value, or an item of that. */
+  readonly value?: YamlNode;
+  readonly valueSchema: Schema | undefined;
+}
+
+export function cursorAt(root: YamlNode | undefined, offset: number, facts: ManifestFacts): Cursor | undefined {
+  const holds = ({ start, end }: Span): boolean => start <= offset && offset <= end;
+  let cursor: Cursor | undefined;
+  let node = root;
+  let schema: Schema | undefined;
+  while (node?.type === 'map' || node?.type === 'list') {
+    if (node.type === 'list') {
+      [node, schema] = [node.items.findLast(({ span }) => holds(span)), schema?.items];
+      continue;
+    }
+    const entry = node.entries.findLast(({ keySpan, value }) => holds(keySpan) || holds(value.span));
+    if (!entry) return undefined;
+    const isObject = !cursor || isListItem(cursor) || isEmbedded(node, schema);
+    const mapSchema = isObject ? (schemaOfObject(node, facts) ?? schema) : schema;
+    schema = fieldOf(mapSchema, entry.key);
+    cursor = { entry, map: node, mapSchema, isObject, valueSchema: schema };
+    if (holds(entry.keySpan)) return cursor;
+    node = entry.value;
+  }
+  return cursor && node && { ...cursor, value: node, valueSchema: schema };
+}
+
+function isListItem({ entry, map, isObject }: Cursor): boolean {
+  return isObject && entry.key === 'items' && stringAt(map, 'kind')?.endsWith('List') === true;
+}
+
+function isEmbedded(map: YamlMap, schema: Schema | undefined): boolean {
+  const shapeless = schema !== undefined && !schema.additionalProperties && !schema.properties?.spec;
+  const takesAny = shapeless && (schema.preservesUnknownFields === true || !schema.properties);
+  return takesAny && stringAt(map, 'apiVersion') !== undefined && stringAt(map, 'kind') !== undefined;
+}
+
+/** A template may give an apiVersion for each of several clusters. The first that has a schema counts. */
+function schemaOfObject(object: YamlMap, facts: ManifestFacts): Schema | undefined {
+  const kind = stringAt(object, 'kind');
+  for (const { key, value } of object.entries) {
+    const apiVersion = key === 'apiVersion' ? stringAt(value) : undefined;
+    if (!apiVersion || !kind) continue;
+    const { group, version } = splitApiVersion(apiVersion);
+    const schema =
+      facts.catalog.schemaOf(apiVersion, kind) ?? facts.workspaceDefinitionOf(group, kind)?.schemaOf(version);
+    if (schema) return schema;
+  }
+  return undefined;
+}

@@ -1,0 +1,36 @@
+import type { Span } from '../yaml/text';
+
+/** Stands for the word being typed. */
+export const GAP = '__gap__';
+
+const WORD_CHARACTER = /[\w./-]/;
+
+/** The word that is being typed, and the document as it will be once some word is there. */
+export interface Gap {
+  readonly span: Span;
+  /** The space that must come first, right after a colon or a dash. */
+  readonly lead: string;
+  /** The quote that the word stands in, if any. */
+  readonly quote: string;
+  /** Should the word be a key, it has no colon yet. */
+  readonly needsColon: boolean;
+  readonly repaired: string;
+}
+
+/** Half-typed text rarely parses, and a blank line has no node. With the gap filled, the parser tells where we are. */
+export function gapAt(text: string, offset: number): Gap {
+  let [start, end] = [offset, offset];
+  while (WORD_CHARACTER.test(text.charAt(start - 1))) start--;
+  while (WORD_CHARACTER.test(text.charAt(end))) end++;
+  if (text[start] === '-' && start < offset) start++;
+
+  const before = text.slice(text.slice(0, start).lastIndexOf('\n') + 1, start);
+  const after = text.slice(end);
+  const lead = /[:-]$/.test(before) ? ' ' : '';
+  const quote = /["']$/.exec(before)?.[0] ?? '';
+  const needsColon = !quote && !/^[ \t]*:/.test(after);
+  const startsKey = needsColon && /^[ \t-]*$/.test(before);
+  const closing = after.startsWith(quote) ? '' : quote;
+  const repaired = text.slice(0, start) + lead + GAP + closing + (startsKey ? ': ' : '') + after;
+  return { span: { start, end }, lead, quote, needsColon, repaired };
+}

@@ -1,0 +1,16 @@
+import type { Schema } from '../diagnostics/manifests/schema/schema';
+import { typesOf } from '../diagnostics/manifests/schema/wrong-type';
+
+/** A definition may hold itself. */
+const DEEPEST = 4;
+
+/** Such as `integer`, `list of Container` or `map of string`. */
+export function typeNameOf(schema: Schema, depth = 0): string {
+  const { type, format, definition, items, additionalProperties: values } = schema;
+  if (items && depth < DEEPEST) return `list of ${typeNameOf(items, depth + 1)}`;
+  if (typeof values === 'object' && depth < DEEPEST) return `map of ${typeNameOf(values, depth + 1)}`;
+  if (format === 'quantity') return format;
+  if (definition && schema.properties) return definition.slice(definition.lastIndexOf('.') + 1);
+  if (type === 'string' && format) return `string (${format})`;
+  return typesOf(schema).join(' or ') || 'any';
+}

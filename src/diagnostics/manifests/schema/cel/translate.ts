@@ -1,0 +1,103 @@
+import type { ASTNode } from '@marcbachmann/cel-js';
+
+type Method = Extract<ASTNode, { op: 'rcall' }>['args'];
+
+const LOOPS = new Set(['all', 'exists', 'exists_one', 'existsOne', 'map', 'filter', 'transformList']);
+const LOOP_NAMES = new Map([
+  ['existsOne', 'exists_one'],
+  ['transformList', 'map'],
+]);
+/** The evaluator's own versions of these use JavaScript's regular expressions, which can take exponential time. */
+const REPLACED = new Map([
+  ['matches', 'matchesRe2'],
+  ['duration', 'goDuration'],
+]);
+/** A variable may be called `ip` too, so the function's name counts. */
+const NAMESPACED = /^(sets\.(contains|equivalent|intersects)|ip\.isCanonical|lists\.range|strings\.quote)$/;
+const ESCAPES: Readonly<Record<string, string>> = { underscores: '__', dot: '.', dash: '-', slash: '/' };
+
+/**
+ * Rewrites a rule from Kubernetes' dialect of CEL into the evaluator's: escaped field names, has() on any path,
+ * equality as Kubernetes defines it, the newer macros, and a payment to `_budget` before all work that can be large.
+ */
+export function translate(node: ASTNode): string {
+  switch (node.op) {
+    case 'value':
+      return node.input.slice(node.start, node.end);
+    case 'id':
+      return node.args;
+    case '.':
+    case '.?':
+      return select(node.args, node.op === '.?');
+    case '[]':
+    case '[?]':
+      return `${translate(node.args[0])}${node.op.slice(0, -1)}${translate(node.args[1])}]`;
+    case 'list':
+      return `[${node.args.map(translate).join()}]`;
+    case 'map':
+      return `{${node.args.map((entry) => entry.map(translate).join(':')).join()}}`;
+    case '?:':
+      return `(${translate(node.args[0])} ? ${translate(node.args[1])} : ${translate(node.args[2])})`;
+    case '!_':
+    case '-_':
+      return `(${node.op.charAt(0)}${translate(node.args)})`;
+    case '==':
+    case '!=':
+      return `(${node.op === '!=' ? '!' : ''}areEqual(${node.args.map(paid).join()}))`;
+    case '&&':
+    case '||':
+      return `(${node.args.map(translate).join(node.op)})`;
+    case 'call':
+      return call(...node.args);
+    case 'rcall':
+      return method(node.args);
+    default:
+      return `(${node.args.map(paid).join(` ${node.op} `)})`;
+  }
+}
+
+function paid(node: ASTNode): string {
+  return node.op === 'value' ? translate(node) : `_budget.read(${translate(node)})`;
+}
+
+/** `max__dash__age` stands for the field `max-age`, and `__namespace__` for one named like a keyword. */
+function select([object, name]: [ASTNode, string], optional: boolean): string {
+  const field = name.replace(/__([a-z]+)__/g, (escape, word: string) => {
+    if (Object.hasOwn(ESCAPES, word)) return ESCAPES[word] ?? '';
+    return escape === name ? word : escape;
+  });
+  return `${translate(object)}[${optional ? '?' : ''}"${field}"]`;
+}
+
+function call(name: string, args: readonly ASTNode[]): string {
+  const [first] = args;
+  if (name === 'has' && first?.op === '.') return `${select(first.args, true)}.hasValue()`;
+  return `${REPLACED.get(name) ?? name}(${args.map(paid).join()})`;
+}
+
+function method([name, receiver, args]: Method): string {
+  const namespace = receiver.op === 'id' ? receiver.args : '';
+  const rest = args.map(translate);
+  if (LOOPS.has(name)) return loop([name, receiver, args]);
+  if (NAMESPACED.test(`${namespace}.${name}`)) return call(`${namespace}_${name}`, args);
+  if (namespace === 'format' && name === 'named') return `namedFormat(${rest.join()})`;
+  if (namespace === 'format' && args.length === 0 && name !== 'size') return `namedFormat("${name}").value()`;
+  if (namespace === 'cel' || namespace === 'optional') return `${namespace}.${name}(${rest.join()})`;
+  if (name === 'optMap' || name === 'optFlatMap') {
+    const result = `cel.bind(${rest[0] ?? ''}, _optional.value(), ${rest[1] ?? ''})`;
+    const present = name === 'optMap' ? `optional.of(${result})` : result;
+    return `cel.bind(_optional, ${translate(receiver)}, _optional.hasValue() ? ${present} : optional.none())`;
+  }
+  return `${paid(receiver)}.${REPLACED.get(name) ?? name}(${args.map(paid).join()})`;
+}
+
+function loop([name, receiver, args]: Method): string {
+  const [first = '', ...rest] = args.map(translate);
+  // A step for every few characters is close to one for every operator.
+  const range = `_budget.loop(${translate(receiver)}, ${Math.ceil(rest.join().length / 16)})`;
+  const macro = LOOP_NAMES.get(name) ?? name;
+  if (args.length < 3 || name === 'map') return `${range}.${macro}(${first}, ${rest.join()})`;
+  const [second = '', ...bodies] = rest;
+  const bound = bodies.map((body) => `cel.bind(${first}, _member[0], cel.bind(${second}, _member[1], ${body}))`);
+  return `membersOf(${range}).${macro}(_member, ${bound.join()})`;
+}

@@ -1,0 +1,48 @@
+import { replaceScalar } from '../../../yaml/edits';
+import type { YamlNode } from '../../../yaml/tree';
+import { isKnown, valueOf } from '../../../yaml/value';
+import { closestSpelling } from '../../spelling';
+import { enumSeverity } from './enforcement';
+import { asObject } from './linked-schema';
+import { listOf, nameOf, type Place, report, type Walk } from './place';
+
+const MOST_CHOICES_SHOWN = 12;
+
+export function checkEnum(place: Place, walk: Walk): void {
+  const { node, schema } = place;
+  if (!schema.enum || isAmong(node, schema.enum, walk)) return;
+  const text = node.type === 'scalar' && typeof node.value === 'string' ? node.value : undefined;
+  // A Go type cannot tell an empty string from a field left out.
+  const severity = place.native && text === '' ? undefined : enumSeverity(place);
+  if (!severity) return;
+
+  const shown = schema.enum.slice(0, MOST_CHOICES_SHOWN).map(describeChoice);
+  if (schema.enum.length > shown.length) shown.push(`one of ${schema.enum.length - shown.length} more`);
+  const words = schema.enum.filter((choice) => typeof choice === 'string');
+  const spelling = text === undefined ? undefined : closestSpelling(text, words);
+  const edits = spelling && node.type === 'scalar' && [replaceScalar(walk.manifest.document, node, spelling)];
+  report(walk, place, {
+    code: 'invalid-value',
+    severity,
+    message: `${nameOf(place, walk)} must be ${listOf(shown, 'or')}.`,
+    fixes: edits ? [{ title: `Change to ${spelling}`, edits, safe: false }] : [],
+  });
+}
+
+function isAmong(node: YamlNode, choices: readonly unknown[], { manifest }: Walk): boolean {
+  if (node.type === 'scalar') return choices.includes(node.value);
+  if (manifest.partial || !isKnown(node)) return true;
+  return choices.map(identityOf).includes(identityOf(valueOf(node)));
+}
+
+export function describeChoice(choice: unknown): string {
+  return typeof choice === 'string' && choice !== '' ? choice : JSON.stringify(choice);
+}
+
+/** The same text for equal values, whatever the order of their keys. */
+export function identityOf(value: unknown): string {
+  return JSON.stringify(value, (_, inner: unknown) => {
+    const object = asObject(inner);
+    return object ? Object.fromEntries(Object.entries(object).sort(([a], [b]) => (a < b ? -1 : 1))) : inner;
+  });
+}

@@ -1,0 +1,86 @@
+import { entryOf, isAbsent, type YamlList, type YamlMap } from '../../../yaml/tree';
+import { isKnown } from '../../../yaml/value';
+import { checkRules } from './cel/rules';
+import { checkEnum } from './choices';
+import { requiredSeverity } from './enforcement';
+import { describeBrokenLimit } from './limits';
+import { checkListKeys } from './list-keys';
+import { listOf, nameOf, type Place, placeOfEntry, placeOfItem, report, type Walk } from './place';
+import { fieldOf, type Schema } from './schema';
+import { hasType } from './wrong-type';
+
+/** Checks a decoded value, and all below it, against what its schema asks beyond names and types. */
+export function checkConstraints(place: Place, walk: Walk): void {
+  const { node, schema, native } = place;
+  if (node.type === 'unknown' || isAbsent(node)) return;
+  const before = walk.problems.length;
+  checkEnum(place, walk);
+  if (node.type === 'map') checkMap(node, place, walk);
+  if (node.type === 'list') checkList(node, place, walk);
+  if (native) return;
+
+  const broken = describeBrokenLimit(node, schema, !walk.manifest.partial);
+  if (broken) report(walk, place, { code: 'invalid-value', message: `${nameOf(place, walk)} must ${broken}.` });
+  for (const part of schema.allOf ?? []) checkConstraints({ ...place, schema: part }, walk);
+
+  // Alternatives and rules look at the whole value, so a fault within it would only be told twice.
+  if (!(schema.anyOf ?? schema.oneOf ?? schema.not ?? schema.rules) || walk.manifest.partial) return;
+  if (walk.problems.slice(before).some(({ code }) => code !== 'rule-failed') || !isKnown(node)) return;
+  checkAlternatives(place, walk);
+  checkRules(place, walk);
+}
+
+function checkMap(map: YamlMap, place: Place, walk: Walk): void {
+  for (const key of map.open || walk.manifest.partial ? [] : (place.schema.required ?? [])) {
+    const severity = entryOf(map, key) ? undefined : requiredSeverity(place, key);
+    if (!severity) continue;
+    const message = `${nameOf(place, walk)} needs the field "${key}".`;
+    report(walk, place, { code: 'missing-field', severity, message, facts: { field: key } });
+  }
+  for (const entry of map.entries) {
+    const schema = fieldOf(place.schema, entry.key);
+    if (schema) checkConstraints(placeOfEntry(place, entry, schema), walk);
+  }
+}
+
+function checkList(list: YamlList, place: Place, walk: Walk): void {
+  if (!place.native) checkListKeys(list, place, walk);
+  const schema = place.schema.items;
+  if (!schema) return;
+  list.items.forEach((item, index) => {
+    // In a template, each branch may start the item, and the text after the last branch finish it.
+    const unfinished = item.conditional && index < list.items.length - 1;
+    const itemWalk = unfinished ? { ...walk, manifest: { ...walk.manifest, partial: true } } : walk;
+    checkConstraints(placeOfItem(place, item, index, schema), itemWalk);
+  });
+}
+
+function checkAlternatives(place: Place, walk: Walk): void {
+  const { anyOf, oneOf, not } = place.schema;
+  const fits = (schema: Schema): boolean => {
+    const trial: Walk = { ...walk, problems: [] };
+    checkConstraints({ ...place, schema }, trial);
+    return hasType(place.node, schema) && trial.problems.length === 0;
+  };
+  const refuse = (demand: string): void =>
+    report(walk, place, { code: 'invalid-value', message: `${nameOf(place, walk)} must ${demand}.` });
+
+  if (anyOf && !anyOf.some(fits)) refuse(describeAlternatives(anyOf, 'at least one'));
+  const fitting = oneOf?.filter(fits).length;
+  if (oneOf && fitting !== 1) refuse(describeAlternatives(oneOf, fitting ? 'only one' : 'exactly one'));
+  if (not && fits(not)) refuse(describeExclusion(not));
+}
+
+/** Most alternatives differ in the fields that they require, or in a format. */
+function describeAlternatives(alternatives: readonly Schema[], howMany: string): string {
+  const fields = alternatives.flatMap(({ required }) => (required?.length ? [required.join(' with ')] : []));
+  if (new Set(fields).size > 1) return `have ${howMany} of ${listOf(fields, 'or')}`;
+  const formats = alternatives.flatMap(({ format }) => format ?? []);
+  if (formats.length === alternatives.length) return `have the format ${listOf(formats, 'or')}`;
+  return `fit ${howMany} of the ${alternatives.length} forms that its CRD allows`;
+}
+
+function describeExclusion({ required, properties }: Schema): string {
+  if (!required?.length || properties) return 'not take a form that its CRD rules out';
+  return `not have ${listOf(required, 'and')}${required.length > 1 ? ' together' : ''}`;
+}

@@ -1,0 +1,111 @@
+import type { Span } from '../../../yaml/text';
+import { isAbsent, type YamlEntry, type YamlList, type YamlMap, type YamlNode } from '../../../yaml/tree';
+import { describeNativeFault } from './formats';
+import { nameOf, type Place, placeOfEntry, placeOfItem, report, underline, type Walk } from './place';
+import { fieldOf } from './schema';
+import { reportUnknownField } from './unknown-field';
+import { hasType, reportWrongType } from './wrong-type';
+
+/** What a strategic merge patch may say in any map. */
+const PATCH_DIRECTIVE = /^\$(patch$|retainKeys$|setElementOrder\/|deleteFromPrimitiveList\/)/;
+
+/**
+ * Reports unknown fields and wrong types, and returns the value that the server goes on to validate: without nulls,
+ * and with a CRD's defaults. What was reported is unknown in it, so that one slip gives one finding.
+ */
+export function decode(place: Place, walk: Walk): YamlNode {
+  const { node, schema } = place;
+  if (node.type === 'unknown') return node;
+  if (isAbsent(node) && (place.native || schema.nullable)) return node;
+  if (!hasType(node, schema)) {
+    if (!isDirective(node, walk)) reportWrongType(place, walk);
+    return unknownFor(node);
+  }
+  if (node.type === 'map') return decodeMap(node, place, walk);
+  if (node.type === 'list') return decodeList(node, place, walk);
+  const wanted = place.native && schema.format && describeNativeFault(node.value, schema);
+  if (!wanted) return node;
+  report(walk, place, { code: 'invalid-value', message: `${nameOf(place, walk)} must be ${wanted}.` });
+  return unknownFor(node);
+}
+
+function unknownFor({ span, conditional }: YamlNode): YamlNode {
+  return { type: 'unknown', source: '', span, conditional };
+}
+
+function decodeMap(map: YamlMap, place: Place, walk: Walk): YamlMap {
+  const entries: YamlEntry[] = [];
+  let { open } = map;
+  for (const entry of map.entries) {
+    const schema = fieldOf(place.schema, entry.key);
+    if (!schema) {
+      if (takesAnyField(place)) entries.push(entry);
+      else if (!isDirectiveKey(entry.key, walk)) open = reportUnknownField(entry, place, walk) || open;
+    } else if (!isAbsent(entry.value) || schema.nullable) {
+      entries.push({ ...entry, value: decode(placeOfEntry(place, entry, schema), walk) });
+    } else if (entry.value.conditional) {
+      // Its value may follow the end of the conditional.
+      open = true;
+    }
+  }
+  if (!place.native && !walk.manifest.partial) entries.push(...defaultsOf(place, entries, walk));
+  return { ...map, entries, open };
+}
+
+function decodeList(list: YamlList, place: Place, walk: Walk): YamlList {
+  const schema = place.schema.items;
+  if (!schema) return list;
+  const items = list.items.map((item, index) => {
+    const defaulted = isAbsent(item) && !place.native && !schema.nullable && schema.default !== undefined;
+    return decode(placeOfItem(place, defaulted ? nodeOf(schema.default, item.span) : item, index, schema), walk);
+  });
+  return { ...list, items };
+}
+
+function defaultsOf(place: Place, present: readonly YamlEntry[], walk: Walk): YamlEntry[] {
+  const defaults: YamlEntry[] = [];
+  for (const [key, schema] of Object.entries(place.schema.properties ?? {})) {
+    // The default of a Go type is only its zero value.
+    if (schema.default === undefined || schema.definition || present.some((entry) => entry.key === key)) continue;
+    const span = underline(place, walk);
+    const entry = { key, keySpan: span, value: nodeOf(schema.default, span) };
+    // A default has defaults of its own. If it has faults, they are the CRD's.
+    defaults.push({ ...entry, value: decode(placeOfEntry(place, entry, schema), { ...walk, problems: [] }) });
+  }
+  return defaults;
+}
+
+/** A default as if it were written at the span. */
+function nodeOf(value: unknown, span: Span): YamlNode {
+  const placed = { span, conditional: false };
+  if (value === null || typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean') {
+    return { ...placed, type: 'scalar', value, style: 'plain' };
+  }
+  if (typeof value !== 'object') return { ...placed, type: 'unknown', source: '' };
+  const collection = { ...placed, flow: true, open: false };
+  if (Array.isArray(value)) return { ...collection, type: 'list', items: value.map((item) => nodeOf(item, span)) };
+  const entries = Object.entries(value).map(([key, field]) => ({ key, keySpan: span, value: nodeOf(field, span) }));
+  return { ...collection, type: 'map', entries };
+}
+
+function takesAnyField(place: Place): boolean {
+  const { schema, parent, native } = place;
+  if (schema.additionalProperties === true || preservesUnknownFields(place)) return true;
+  if (schema.dropsUnknownFields) return false;
+  // An object without fields refuses every field only within a CRD's schema. Elsewhere its shape is not published.
+  return schema.type !== 'object' || (!schema.properties && (native || !parent));
+}
+
+/** A list passes the marker on to its items. */
+function preservesUnknownFields({ schema, parent, step }: Place): boolean {
+  if (schema.preservesUnknownFields) return true;
+  return parent !== undefined && typeof step === 'number' && preservesUnknownFields(parent);
+}
+
+function isDirective(node: YamlNode, walk: Walk): boolean {
+  return node.type === 'map' && node.entries.some(({ key }) => isDirectiveKey(key, walk));
+}
+
+function isDirectiveKey(key: string, { manifest }: Walk): boolean {
+  return manifest.partial && PATCH_DIRECTIVE.test(key);
+}

@@ -1,0 +1,57 @@
+import { asObject, asObjects, asString, type Json, LinkedSchema, type Links } from './linked-schema';
+import type { Schema } from './schema';
+
+const JSON_SCHEMA = /^(io\.k8s\.apiextensions-apiserver\..*\.JSONSchemaProps)Or\w+$/;
+
+/** Go types that decode themselves, and so take other JSON than OpenAPI says. */
+const SELF_DECODING = new Map<string, Json>([
+  ['io.k8s.apimachinery.pkg.api.resource.Quantity', { format: 'quantity' }],
+  ['io.k8s.apimachinery.pkg.util.intstr.IntOrString', { format: 'int32', 'x-kubernetes-int-or-string': true }],
+  ['io.k8s.apimachinery.pkg.runtime.RawExtension', {}],
+  ['io.k8s.apimachinery.pkg.apis.meta.v1.FieldsV1', {}],
+]);
+
+/** Finds each kind's schema in an OpenAPI v3 or v2 document. Only what is looked at gets linked, once. */
+export function kindSchemas(openApi: unknown): (apiVersion: string, kind: string) => Schema | undefined {
+  const v2 = asObject(asObject(openApi)?.definitions);
+  const definitions = v2 ?? asObject(asObject(asObject(openApi)?.components)?.schemas) ?? {};
+  const links: Links = {
+    resolve: (name) => definitionIn(definitions, name),
+    hidesDefaults: v2 !== undefined,
+    linkedProperties: new WeakMap(),
+  };
+  let kinds: Map<string, Schema> | undefined;
+  return (apiVersion, kind) => (kinds ??= indexKinds(definitions, links)).get(`${apiVersion} ${kind}`);
+}
+
+/** A CRD's own `openAPIV3Schema`, with the fields that the server adds to every object. */
+export function customResourceSchema(openApiV3Schema: unknown, objectMeta?: Schema): Schema {
+  const links: Links = { resolve: () => undefined, objectMeta, linkedProperties: new WeakMap() };
+  const root = asObject(openApiV3Schema);
+  // ObjectMeta replaces the CRD's `metadata`, but the limits that the CRD sets on the name still hold.
+  const ownMetadata = { properties: { metadata: asObject(root?.properties)?.metadata } };
+  const allOf = [...(asObjects(root?.allOf) ?? []), ownMetadata];
+  return new LinkedSchema({ ...root, allOf, 'x-kubernetes-embedded-resource': true }, links);
+}
+
+function indexKinds(definitions: Json, links: Links): Map<string, Schema> {
+  const kinds = new Map<string, Schema>();
+  for (const [name, definition] of Object.entries(definitions)) {
+    for (const { group, version, kind } of asObjects(asObject(definition)?.['x-kubernetes-group-version-kind']) ?? []) {
+      const apiVersion = [asString(group), asString(version)].filter(Boolean).join('/');
+      kinds.set(`${apiVersion} ${asString(kind) ?? ''}`, new LinkedSchema({ $ref: name }, links));
+    }
+  }
+  return kinds;
+}
+
+function definitionIn(definitions: Json, name: string): Json | undefined {
+  const definition = asObject(definitions[name]);
+  const { description } = definition ?? {};
+  const replacement = SELF_DECODING.get(name);
+  if (replacement) return { description, ...replacement };
+  // A CRD's `items` and `additionalProperties` are published without a shape, and decoded as a schema, but not strictly.
+  const [, jsonSchema] = JSON_SCHEMA.exec(name) ?? [];
+  if (!jsonSchema) return definition;
+  return { description, properties: asObject(definitions[jsonSchema])?.properties, dropsUnknownFields: true };
+}

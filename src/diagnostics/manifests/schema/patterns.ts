@@ -1,0 +1,23 @@
+import { RE2JS, RE2JSException } from 're2js';
+
+/** A rule may take its pattern from the manifest, so there is no end to them. */
+const MOST_PATTERNS = 1000;
+const compiled = new Map<string, RE2JS | undefined>();
+
+/** A pattern in Go's dialect, which matches in linear time. One that Go would refuse gives `undefined`. */
+export function compilePattern(pattern: string): RE2JS | undefined {
+  if (!compiled.has(pattern)) {
+    if (compiled.size >= MOST_PATTERNS) compiled.clear();
+    compiled.set(pattern, compile(pattern));
+  }
+  return compiled.get(pattern);
+}
+
+function compile(pattern: string): RE2JS | undefined {
+  try {
+    return RE2JS.compile(pattern);
+  } catch (error) {
+    if (error instanceof RE2JSException) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,69 @@
+import { replaceScalar } from '../../../yaml/edits';
+import type { YamlDocument, YamlNode, YamlScalar } from '../../../yaml/tree';
+import type { DocumentFix } from '../rule';
+import { describeNativeFault } from './formats';
+import { listOf, nameOf, type Place, report, type Walk } from './place';
+import type { Schema } from './schema';
+
+const TYPE_NAMES = new Map([
+  ['object', 'a map'],
+  ['array', 'a list'],
+  ['string', 'a string'],
+  ['integer', 'an integer'],
+  ['number', 'a number'],
+  ['boolean', 'a boolean'],
+]);
+
+/** Text that reads as the same number or boolean without its quotes. `010` would not: it is octal. */
+const PLAIN_LITERAL = /^(true|false|-?(0|[1-9]\d{0,14})(\.\d{1,15})?)$/;
+
+/** The JSON types that a schema takes: none if it takes any. */
+export function typesOf({ type, format, intOrString }: Schema): readonly string[] {
+  if (intOrString) return ['integer', 'string'];
+  if (type === undefined) return format === 'quantity' ? ['number', 'string'] : [];
+  return TYPE_NAMES.has(type) ? [type] : [];
+}
+
+export function hasType(node: YamlNode, schema: Schema): boolean {
+  const actual = typeOf(node);
+  if (actual === schema.type) return true;
+  const types = typesOf(schema);
+  return types.length === 0 || types.includes(actual) || (actual === 'integer' && types.includes('number'));
+}
+
+function typeOf(node: YamlNode): string {
+  if (node.type !== 'scalar') return node.type === 'map' ? 'object' : 'array';
+  if (node.value === null) return 'null';
+  return Number.isInteger(node.value) ? 'integer' : typeof node.value;
+}
+
+/** The message never repeats the value, which may be a password. */
+export function reportWrongType(place: Place, walk: Walk): void {
+  const { node, schema } = place;
+  const wanted = listOf(typesOf(schema).map(nameOfType), 'or');
+  const fix = node.type === 'scalar' ? quotingFix(node, schema, walk.manifest.document) : undefined;
+  const fact = `${nameOf(place, walk)} must be ${wanted}, not ${nameOfType(typeOf(node))}.`;
+  report(walk, place, { code: 'wrong-type', message: fact + adviceFor(node, schema, fix), fixes: fix ? [fix] : [] });
+}
+
+function nameOfType(type: string): string {
+  return TYPE_NAMES.get(type) ?? type;
+}
+
+function adviceFor(node: YamlNode, { type }: Schema, fix: DocumentFix | undefined): string {
+  if (fix) return ` ${fix.title}.`;
+  return node.type === 'map' && type === 'array' && !node.flow ? ' Start each item with "- ".' : '';
+}
+
+function quotingFix(node: YamlScalar, schema: Schema, document: YamlDocument): DocumentFix | undefined {
+  const fixTo = (title: string, value: string | number | boolean): DocumentFix | undefined =>
+    hasType({ ...node, value }, schema) && !describeNativeFault(value, schema)
+      ? { title, edits: [replaceScalar(document, node, value)], safe: true }
+      : undefined;
+  if (node.value === null) return undefined;
+  // The text as written is kept: `1.10` and `yes` must not become "1.1" and "true".
+  if (typeof node.value !== 'string')
+    return fixTo('Quote the value', document.text.slice(node.span.start, node.span.end));
+  if (!PLAIN_LITERAL.test(node.value)) return undefined;
+  return fixTo('Remove the quotes', JSON.parse(node.value) as number | boolean);
+}
