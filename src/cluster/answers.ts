@@ -49,6 +49,7 @@ export function apiError(head: Head, text: string): ApiError {
     message ?? `The server answered ${describeAnswer(webAnswer(head, text))}.`,
     reason,
     details,
+    text,
   );
 }
 

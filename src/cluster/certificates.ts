@@ -15,7 +15,7 @@ export function readPem(field: string, data: string | undefined, file: string | 
 
 export function clusterAuthority({ name, caData, caFile }: Context['cluster']): string | undefined {
   const pem = readPem('certificate-authority', caData, caFile);
-  if (pem === undefined || certificateExpiry(pem) !== undefined) return pem;
+  if (pem === undefined || readCertificate(pem)) return pem;
   throw new ConnectionError(
     invalidKubeconfig(`The certificate-authority of cluster "${name}"`, 'holds no certificate'),
   );
@@ -33,9 +33,10 @@ export function systemAuthorities(env: NodeJS.ProcessEnv): string[] {
 }
 
 /** Undefined for what is no certificate. */
-export function certificateExpiry(pem: string): number | undefined {
+export function readCertificate(pem: string): { expires: number; subject?: string } | undefined {
   try {
-    return Date.parse(new X509Certificate(pem).validTo);
+    const { validTo, subject } = new X509Certificate(pem);
+    return { expires: Date.parse(validTo), subject: /^CN=(.*)/m.exec(subject)?.[1] };
   } catch {
     return undefined;
   }

@@ -130,5 +130,5 @@ function hideSettings(text: string, { env = [], args = [] }: ExecEntry): string 
   });
   return [...env, ...flags]
     .filter(({ name = '' }) => /(secret|passw(or)?d|token|key)$/i.test(name))
-    .reduce((hidden, { value }) => (value ? hidden.replaceAll(value, '***') : hidden), text);
+    .reduce((hidden, { value }) => (value ? hidden.replaceAll(value, '[masked]') : hidden), text);
 }

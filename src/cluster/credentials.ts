@@ -1,7 +1,8 @@
 import { unescape } from 'node:querystring';
 import { invalidKubeconfig } from '../diagnostics/connection/kubeconfig';
 import type { CredentialFacts } from '../diagnostics/connection/login';
-import { certificateExpiry, isKeyPair, readPem } from './certificates';
+import { parseObject } from './answers';
+import { isKeyPair, readCertificate, readPem } from './certificates';
 import type { Context, ContextUser } from './context';
 import { ConnectionError } from './errors';
 import { readNamedFile } from './kubeconfig-file';
@@ -134,10 +135,10 @@ function bearer(text: string | undefined, source: Source): Credential | undefine
       invalidKubeconfig(`The token ${source.origin}`, 'holds a line break or control character'),
     );
   }
-  const claims = Buffer.from(token.split('.')[1] ?? '', 'base64url').toString();
-  const [, seconds] = /"exp"\s*:\s*(\d{1,11})\b/.exec(claims) ?? [];
-  const expires = seconds === undefined ? undefined : Number(seconds) * 1000;
-  return { authorization: `Bearer ${token}`, facts: [{ kind: 'token', expires, ...source }] };
+  const { exp, sub } = parseObject(Buffer.from(token.split('.')[1] ?? '', 'base64url').toString()) ?? {};
+  const expires = typeof exp === 'number' && new Date(exp * 1000).getTime() ? exp * 1000 : undefined;
+  const subject = typeof sub === 'string' ? sub : undefined;
+  return { authorization: `Bearer ${token}`, facts: [{ kind: 'token', expires, subject, ...source }] };
 }
 
 function basic(username: string | undefined, password: string | undefined, source: Source): Credential | undefined {
@@ -148,7 +149,7 @@ function basic(username: string | undefined, password: string | undefined, sourc
 
 function clientCertificate(cert: string | undefined, key: string | undefined, source: Source): Credential | undefined {
   if (!cert) return undefined;
-  return { cert, key, facts: [{ kind: 'client certificate', expires: certificateExpiry(cert), ...source }] };
+  return { cert, key, facts: [{ kind: 'client certificate', ...readCertificate(cert), ...source }] };
 }
 
 function combine(header?: Credential, certificate?: Credential): Credential {

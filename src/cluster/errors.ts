@@ -16,6 +16,7 @@ export class ApiError extends Error {
     message: string,
     readonly reason?: string,
     readonly details?: Wire<V1StatusDetails>,
+    readonly body?: string,
   ) {
     super(message);
   }

@@ -72,7 +72,7 @@ export class Exchange {
     const text = await this.text(MAX_ERROR_PAGE);
     const secret = this.credential.authorization?.split(' ')[1] ?? '';
     // Replacing a very short one would garble the server's own words.
-    return secret.length < 8 ? text : text.replaceAll(secret, '***');
+    return secret.length < 8 ? text : text.replaceAll(secret, '[masked]');
   }
 
   close(): void {

@@ -17,3 +17,14 @@ export interface Step {
   /** Each says what to do in its explanation. */
   readonly findings: readonly Finding[];
 }
+
+/** What a check of the cluster saw. It has failed if it has findings. */
+export type Checked = Pick<Step, 'evidence' | 'findings'>;
+
+export function checkedStep(name: string, { evidence, findings }: Checked): Step {
+  return { name, outcome: findings.length ? 'failed' : 'passed', evidence, findings };
+}
+
+export function skippedStep(name: string, reason: string): Step {
+  return { name, outcome: 'skipped', evidence: [reason], findings: [] };
+}

@@ -7,6 +7,8 @@ export interface CredentialFacts {
   /** As in "from /path/to/token". */
   readonly origin: string;
   readonly expires?: number;
+  /** Whom it says that it is for. */
+  readonly subject?: string;
   /** How the user gets a new one, where that is not by fetching a new kubeconfig. */
   readonly renewal?: string;
 }
@@ -23,9 +25,21 @@ export function describeCredential({ kind, origin, expires }: CredentialFacts, n
   return `A ${kind} ${origin}, ${expires < now ? 'which expired on' : 'valid until'} ${describeDate(expires)}.`;
 }
 
-export function loginRefused(server: string, credentials: readonly CredentialFacts[], now: number): Finding {
+export function expiredCredential(credentials: readonly CredentialFacts[], now: number): Finding | undefined {
   const expired = credentials.find(({ expires = Infinity }) => expires < now);
-  const credential = expired ?? credentials[0];
+  if (expired?.expires === undefined) return undefined;
+  const { kind, origin, expires, renewal = NEW_KUBECONFIG } = expired;
+  return connectionFinding('unauthorized', {
+    title: `Expired ${kind}`,
+    fact: `The ${kind} ${origin} expired on ${describeDate(expires)}.`,
+    cause: `The ${kind} was not renewed in time.`,
+    nextStep: renewal,
+    facts: { expired: new Date(expires).toISOString() },
+  });
+}
+
+export function loginRefused(server: string, credentials: readonly CredentialFacts[], now: number): Finding {
+  const [credential] = credentials;
   if (!credential) {
     return connectionFinding('unauthorized', {
       title: 'Not logged in',
@@ -37,21 +51,15 @@ export function loginRefused(server: string, credentials: readonly CredentialFac
     });
   }
   const { kind, origin, renewal = NEW_KUBECONFIG } = credential;
-  if (expired?.expires !== undefined) {
-    return connectionFinding('unauthorized', {
-      title: `Expired ${kind}`,
-      fact: `${server} refused the login: the ${kind} ${origin} expired on ${describeDate(expired.expires)}.`,
-      cause: `The ${kind} is past its date.`,
+  return (
+    expiredCredential(credentials, now) ??
+    connectionFinding('unauthorized', {
+      title: 'Login refused',
+      fact: `${server} refused the ${kind} ${origin}.`,
+      cause: `The ${kind} has expired or was revoked, or it is for another cluster, such as one since rebuilt.`,
       nextStep: renewal,
-      facts: { expired: new Date(expired.expires).toISOString() },
-    });
-  }
-  return connectionFinding('unauthorized', {
-    title: 'Login refused',
-    fact: `${server} refused the ${kind} ${origin}.`,
-    cause: `The ${kind} has expired or was revoked, or it is for another cluster, such as one since rebuilt.`,
-    nextStep: renewal,
-  });
+    })
+  );
 }
 
 export function discoveryForbidden(server: string, words: string): Finding {

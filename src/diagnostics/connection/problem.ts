@@ -1,6 +1,7 @@
 import type { ConnectionCode } from '../codes';
 import type { Finding } from '../finding';
 import { maskSecrets } from '../logs/secrets';
+import { plural } from '../plural';
 
 const MAX_QUOTE = 400;
 
@@ -61,4 +62,10 @@ export function describeDate(ms: number): string {
 /** One argument of a suggested shell command. */
 export function shellWord(word: string): string {
   return /^[\w./:@=+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+/** "2 of 3 nodes are ready." */
+export function tally(all: number, failing: number, noun: string, state: string): string {
+  if (all === 0) return `There is no ${noun}.`;
+  return `${all - failing} of ${plural(all, noun)} ${all - failing === 1 || all === 1 ? 'is' : 'are'} ${state}.`;
 }

@@ -1,0 +1,69 @@
+import type { Finding } from '../finding';
+import { checkedStep, skippedStep, type Step } from './diagnosis';
+import { type CredentialFacts, describeCredential, expiredCredential } from './login';
+import { describeServerCertificate, type ServerCertificate } from './network';
+
+const PATH = ['Kubeconfig', 'Credentials', 'Address', 'TLS', 'Kubernetes API', 'Identity'] as const;
+
+type StepName = (typeof PATH)[number];
+
+/** What was learnt on the way from the kubeconfig to a login, as far as the way led. */
+export interface PathFacts {
+  readonly context: string;
+  readonly namespace: string;
+  /** None within a pod. */
+  readonly files: readonly string[];
+  readonly server: string;
+  readonly proxy?: string;
+  readonly credentials: readonly CredentialFacts[];
+  readonly certificate?: ServerCertificate;
+  readonly version?: string;
+  /** A sentence. */
+  readonly identity?: string;
+}
+
+export function pathSteps(facts: PathFacts | undefined, failure: Finding | undefined, now: number): Step[] {
+  const failedAt = failure ? PATH.indexOf(stepOf(failure)) : PATH.length;
+  // An expired credential shows without the server, and is worth knowing even when that is down.
+  const expired = failure && facts && expiredCredential(facts.credentials, now);
+  return PATH.map((name, index): Step => {
+    if (name === 'Credentials' && expired) return checkedStep(name, { evidence: [], findings: [expired] });
+    if (index === failedAt && failure) {
+      if (!failure.facts?.expired) return checkedStep(name, { evidence: [], findings: [failure] });
+      return { name, outcome: 'failed', evidence: ['The server refused the expired credential.'], findings: [] };
+    }
+    if (index > failedAt || !facts) return skippedStep(name, notReached(failure));
+    if (name === 'TLS' && !facts.server.startsWith('https:')) return skippedStep(name, 'The address is plain HTTP.');
+    return checkedStep(name, { evidence: evidenceOf(name, facts, now), findings: [] });
+  });
+}
+
+export function notReached(failure: Finding | undefined): string {
+  return `Not reached: the ${failure ? stepOf(failure) : PATH[0]} step failed.`;
+}
+
+function stepOf({ code, facts }: Finding): StepName {
+  if (code === 'no-kubeconfig' || code === 'kubeconfig-invalid') return 'Kubeconfig';
+  if (code === 'credential-plugin-failed') return 'Credentials';
+  // Only a connection that ended without an answer has a network error.
+  if (facts?.error) return code === 'apiserver-unreachable' ? 'Address' : 'TLS';
+  return code === 'unauthorized' ? 'Identity' : 'Kubernetes API';
+}
+
+function evidenceOf(name: StepName, facts: PathFacts, now: number): string[] {
+  const { context, namespace, files, server, proxy, credentials, certificate, version, identity } = facts;
+  switch (name) {
+    case 'Kubeconfig':
+      return [`Context ${context}, namespace ${namespace}, from ${files.join(', ') || "this pod's ServiceAccount"}.`];
+    case 'Credentials':
+      return credentials.length ? credentials.map((one) => describeCredential(one, now)) : ['None is sent.'];
+    case 'Address':
+      return [`${server} accepts connections${proxy ? ` through the proxy ${proxy}` : ''}.`];
+    case 'TLS':
+      return [certificate ? describeServerCertificate(certificate) : 'The handshake succeeded.'];
+    case 'Kubernetes API':
+      return [version ? `It is Kubernetes ${version}.` : 'It answers as an API server does.'];
+    case 'Identity':
+      return [identity ?? 'The server accepts the login, and does not say whose it is.'];
+  }
+}
