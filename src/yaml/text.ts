@@ -83,3 +83,37 @@ export function applyTextEdits(text: string, edits: readonly TextEdit[]): string
     edits.map(({ range, newText }) => ({ ...lines.spanOf(range), text: newText })),
   );
 }
+
+export function lineStartAt(text: string, offset: number): number {
+  return offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1;
+}
+
+/** Before the line break, be that LF or CRLF. */
+export function lineEndAt(text: string, offset: number): number {
+  const lineFeed = text.indexOf('\n', offset);
+  if (lineFeed < 0) return text.length;
+  return lineFeed > offset && text[lineFeed - 1] === '\r' ? lineFeed - 1 : lineFeed;
+}
+
+export function columnAt(text: string, offset: number): number {
+  return offset - lineStartAt(text, offset);
+}
+
+/** Of spans that are in order and apart, the index of the first that ends after the offset. */
+export function firstEndingAfter(spans: readonly Span[], offset: number): number {
+  let [low, high] = [0, spans.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((spans[middle]?.end ?? 0) > offset) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+/** Of spans that are in order and apart, those that reach into the given one. */
+export function spansWithin<T extends Span>(spans: readonly T[], { start, end }: Span): T[] {
+  const first = firstEndingAfter(spans, start);
+  let last = first;
+  while ((spans[last]?.start ?? end) < end) last++;
+  return spans.slice(first, last);
+}

@@ -10,6 +10,8 @@ interface Placed {
   readonly span: Span;
   /** Written inside a template's `if`, `with` or `range`, so it may not be rendered. */
   readonly conditional: boolean;
+  /** Written as `*name`. The span is that of the alias; the spans of its children lie at the anchor. */
+  readonly alias?: true;
 }
 
 export interface YamlMap extends Placed {
@@ -48,13 +50,20 @@ export interface YamlUnknown extends Placed {
   readonly source: string;
 }
 
+export interface YamlError {
+  readonly message: string;
+  readonly span: Span;
+  /** The text may be sound, but it exceeds one of our limits. */
+  readonly limit?: true;
+}
+
 export interface YamlDocument {
   /** From the start of the document's first line, its `---` included. */
   readonly text: string;
   /** Absent for an empty document, and for one that could not be read at all. */
   readonly root: YamlNode | undefined;
-  /** What makes kubectl refuse the text, or a limit that it exceeds. The root is then a best effort. */
-  readonly errors: readonly { readonly message: string; readonly span: Span }[];
+  /** The first thing that makes kubectl refuse the text, or a limit that it exceeds. The root is then a best effort. */
+  readonly errors: readonly YamlError[];
   /** Keys that a later, equal key overrides. */
   readonly overridden: readonly YamlEntry[];
   /** Holds template expressions outside its strings and comments, or lies in a chart and holds any. */

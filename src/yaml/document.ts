@@ -1,0 +1,75 @@
+import { LimitExceeded } from './limits';
+import { placeholderActions } from './placeholders';
+import { readSyntax, type Syntax } from './syntax';
+import { type Mask, maskTemplate } from './template-mask';
+import { lineEndAt, lineStartAt } from './text';
+import type { YamlDocument, YamlError } from './tree';
+import { TreeBuilder } from './tree-builder';
+import { joinUnindentedLines } from './unindented';
+
+/** A document's share of its file's template. */
+export interface Template {
+  readonly mask: Mask;
+  /** How many conditionals are open where the document starts. */
+  readonly depth: number;
+}
+
+interface Reading extends Syntax {
+  readonly mask: Mask;
+}
+
+export function readDocument(text: string, template?: Template): YamlDocument {
+  const templated = template !== undefined;
+  try {
+    const { contents, errors, mask } = template ? readTemplate(template.mask) : readPlain(text);
+    const builder = new TreeBuilder(text, mask, template?.depth ?? 0);
+    const root = builder.build(contents);
+    // What looks broken in a template may render well.
+    const faults = templated ? [] : [...separatorErrors(text), ...errors.slice(0, 1), ...builder.errors];
+    return { text, root, errors: faults.slice(0, 1), overridden: builder.overridden, templated };
+  } catch (error) {
+    if (!(error instanceof LimitExceeded)) throw error;
+    return { text, root: undefined, errors: [error.error], overridden: [], templated };
+  }
+}
+
+function readPlain(text: string): Reading {
+  const reading = read({ text, actions: [], insertions: [] });
+  const placeholders = reading.errors.length > 0 ? placeholderActions(text) : [];
+  if (placeholders.length === 0) return reading;
+  const substituted = read(maskTemplate(text, placeholders));
+  return substituted.errors.length === 0 ? substituted : reading;
+}
+
+/** Past a place that cannot be read the structure is a guess, so all that follows counts as an expression. */
+function readTemplate(mask: Mask): Reading {
+  let reading = read(mask);
+  for (let tries = 1; reading.errors[0]; tries++) {
+    const start = tries > 3 ? 0 : lineStartAt(mask.text, reading.errors[0].span.start);
+    const insertions = [
+      ...mask.insertions.filter(({ end }) => end <= start),
+      { start, end: mask.text.length, indent: 0 },
+    ];
+    reading = read({ text: mask.text.slice(0, start), actions: mask.actions, insertions });
+  }
+  return reading;
+}
+
+function read(mask: Mask): Reading {
+  const syntax = readSyntax(forLibrary(mask.text));
+  const text = syntax.errors.length > 0 ? joinUnindentedLines(mask.text) : mask.text;
+  if (text === mask.text) return { ...syntax, mask };
+  const joined = readSyntax(forLibrary(text));
+  // A quote that is still being typed pairs up with the wrong one.
+  return joined.errors.length < syntax.errors.length ? { ...joined, mask: { ...mask, text } } : { ...syntax, mask };
+}
+
+/** kubectl takes the separator off before it parses, so `---#note` is one too. */
+function forLibrary(text: string): string {
+  return /^---\S/.test(text) ? text.replace(/^.*/, (separator) => '---'.padEnd(separator.length)) : text;
+}
+
+function separatorErrors(text: string): YamlError[] {
+  if (!/^---[ \t]*[^\s#]/.test(text)) return [];
+  return [{ message: 'kubectl allows only a comment after ---.', span: { start: 0, end: lineEndAt(text, 0) } }];
+}
