@@ -23,6 +23,11 @@ export class Rewrite {
     const old = entryOf(map, key)?.value;
     if (old?.type === 'scalar' && isScalar(value)) return this.replace(old, value);
     this.remove(map, key);
+    this.add(map, key, value);
+  }
+
+  /** For a key that is new, or whose old entry is renamed. */
+  add(map: YamlMap, key: string, value: unknown): void {
     this.changesOf(map).added.set(key, value);
   }
 
