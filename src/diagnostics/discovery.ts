@@ -2,7 +2,12 @@
 export type Basis =
   | { readonly source: 'live'; readonly context: string }
   | { readonly source: 'cache'; readonly context: string; readonly ageMs: number }
-  | { readonly source: 'bundled'; readonly version: string };
+  | {
+      readonly source: 'bundled';
+      readonly version: string;
+      /** It stands in for a cluster that did not answer, and that may be of any version. */
+      readonly provisional?: boolean;
+    };
 
 export interface ServedKind {
   readonly apiVersion: string;
@@ -29,6 +34,16 @@ export interface Discovery {
 export function splitApiVersion(apiVersion: string): { group: string; version: string } {
   const slash = apiVersion.indexOf('/');
   return { group: apiVersion.slice(0, Math.max(slash, 0)), version: apiVersion.slice(slash + 1) };
+}
+
+const INDEXES = new WeakMap<readonly ServedKind[], ReadonlyMap<string, ServedKind>>();
+
+export function servedKind(discovery: Discovery | undefined, apiVersion: string, kind: string): ServedKind | undefined {
+  if (!discovery) return undefined;
+  const { kinds } = discovery;
+  const index = INDEXES.get(kinds) ?? new Map(kinds.map((served) => [`${served.apiVersion} ${served.kind}`, served]));
+  INDEXES.set(kinds, index);
+  return index.get(`${apiVersion} ${kind}`);
 }
 
 /** The subject of a sentence such as "… serves TFJob as v1". */

@@ -1,7 +1,7 @@
 import type { Span, SpanEdit } from '../../yaml/text';
 import type { YamlDocument, YamlMap } from '../../yaml/tree';
 import type { ManifestCode } from '../codes';
-import type { Discovery } from '../discovery';
+import type { Basis, Discovery } from '../discovery';
 import type { Severity } from '../finding';
 import type { Schema } from './schema/schema';
 
@@ -19,6 +19,8 @@ export interface Manifest {
 export interface Catalog {
   readonly discovery: Discovery | undefined;
   schemaOf(apiVersion: string, kind: string): Schema | undefined;
+  /** Where the version's schemas came from, which need not be where discovery did. */
+  schemaBasisOf(apiVersion: string): Basis | undefined;
   /** The cluster's CRD for the kind, where the user may read it. */
   definitionOf(group: string, kind: string): Definition | undefined;
   /** The server's own warning for a version that is served but deprecated. */

@@ -1,0 +1,206 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type Basis, describeBasis, type Discovery, servedKind, splitApiVersion } from '../diagnostics/discovery';
+import { Arrivals } from '../diagnostics/lookup';
+import { isBuiltInGroup } from '../diagnostics/manifests/built-in-groups';
+import type { Catalog, Definition } from '../diagnostics/manifests/rule';
+import type { Schema } from '../diagnostics/manifests/schema/schema';
+import { loadBundledCatalog } from './bundled-catalog';
+import { ClusterCache } from './cache';
+import { CatalogWatch, type Occasion } from './catalog-watch';
+import type { Connection } from './connection';
+import { Definitions } from './definitions';
+import { apiVersionsOf, changedGroups, readSteadyDiscovery, type Served } from './discovery';
+import { Schemas } from './schemas';
+
+const DISCOVERY = 'discovery';
+/** How old a deprecation may grow where no watch says that its CRD changed. */
+const DEFINITIONS_MAX_AGE_MS = 5 * 60_000;
+
+export interface CatalogOptions {
+  /** Names the cache. Absent without a usable kubeconfig. */
+  readonly cluster?: { readonly context: string; readonly server: string };
+  /** Absent when offline, too. */
+  readonly connection?: Connection;
+  readonly signal: AbortSignal;
+}
+
+/** What one cluster serves: live while it answers, from its cache while it is away, else from the bundled catalog. */
+export class ClusterCatalog implements Catalog {
+  readonly arrivals = new Arrivals();
+  private readonly cache: ClusterCache | undefined;
+  private readonly schemas: Schemas;
+  private readonly definitions: Definitions;
+  private current: Discovery | undefined;
+  /** The cluster's last answer, in this run or an earlier one. */
+  private last: { readonly served: Served; readonly confirmedAt: number } | undefined;
+  private watcher: CatalogWatch | undefined;
+  private first: Promise<void> | undefined;
+  private asked: Promise<void> | undefined;
+  private latest = Promise.resolve();
+  private polls = 0;
+  private definitionsReadAt = Date.now();
+
+  constructor(private readonly options: CatalogOptions) {
+    const { cluster, connection } = options;
+    const live = (): Connection | undefined => (this.isLive ? connection : undefined);
+    const cache = (this.cache = cluster && new ClusterCache(cluster));
+    this.schemas = new Schemas(this.arrivals, { cache, live, basis: () => this.current?.basis, online: !!connection });
+    this.definitions = new Definitions(this.arrivals, { live, discovery: () => this.current });
+  }
+
+  get discovery(): Discovery | undefined {
+    return this.current;
+  }
+
+  /** The apiVersions that a check needed and that went without this cluster's schema. */
+  get unavailable(): readonly string[] {
+    return this.schemas.unavailable;
+  }
+
+  schemaOf(apiVersion: string, kind: string): Schema | undefined {
+    return servedKind(this.current, apiVersion, kind) && this.schemas.schemaOf(apiVersion, kind);
+  }
+
+  schemaBasisOf(apiVersion: string): Basis | undefined {
+    return this.schemas.basisOf(apiVersion);
+  }
+
+  definitionOf(group: string, kind: string): Definition | undefined {
+    return this.options.connection && this.definitions.definitionOf(group, kind);
+  }
+
+  deprecationOf(apiVersion: string, kind: string): string | undefined {
+    const served = this.options.connection && servedKind(this.current, apiVersion, kind);
+    return served && this.definitions.deprecationOf(served);
+  }
+
+  /** Asks the cluster what it serves. Never rejects, and concurrent calls share one run. */
+  refresh(): Promise<void> {
+    this.asked ??= this.enqueue().finally(() => (this.asked = undefined));
+    this.first ??= this.asked;
+    return this.asked;
+  }
+
+  /** The first refresh, started if need be. */
+  async ready(): Promise<Discovery> {
+    await (this.first ?? this.refresh());
+    return this.current ?? (await loadBundledCatalog()).discovery;
+  }
+
+  /** Resolves when all that a lookup missed has arrived or failed. */
+  settled(): Promise<void> {
+    return this.arrivals.settled();
+  }
+
+  /** Stays current until the signal aborts. */
+  watch(): void {
+    const { connection, signal } = this.options;
+    void this.ready();
+    if (!connection || this.watcher) return;
+    this.watcher = new CatalogWatch(signal, (occasion) => this.enqueue(occasion));
+    this.watcher.start(connection);
+    connection.onDidChangeHealth(() => {
+      // Another job may be the first to learn that the cluster has gone, or is back.
+      if (!!connection.failure === this.isLive) this.watcher?.lookSoon();
+    });
+  }
+
+  onDidChange(listener: () => void): void {
+    this.arrivals.onDidChange(listener);
+  }
+
+  private get isLive(): boolean {
+    return this.current?.basis.source === 'live';
+  }
+
+  /** One at a time, so that an older answer never replaces a newer one. */
+  private enqueue(occasion?: Occasion): Promise<void> {
+    return (this.latest = this.latest.then(() => this.update(occasion)));
+  }
+
+  private async update(occasion: Occasion | undefined): Promise<void> {
+    if (!this.current) await this.readCache();
+    const served = await this.ask(occasion);
+    if (this.options.signal.aborted) return;
+    // A connection that has failed finds its own way back, and says so.
+    this.watcher?.noteOutcome(!served && !this.options.connection?.failure);
+    await (served ? this.adopt(served, occasion) : this.fallBack());
+  }
+
+  private async ask(occasion: Occasion | undefined): Promise<Served | undefined> {
+    const { connection } = this.options;
+    if (!connection || (occasion && connection.failure)) return undefined;
+    const before = this.last?.served;
+    const earlier = this.isLive && before ? { served: before, isDue: this.versionsDue(before, occasion) } : undefined;
+    return readSteadyDiscovery(connection, before, earlier).catch(() => undefined);
+  }
+
+  private async adopt(answer: Served, occasion: Occasion | undefined): Promise<void> {
+    const [reconnected, before] = [!this.isLive, this.last?.served];
+    const served = before && isDeepStrictEqual(answer, before) ? before : answer;
+    this.last = { served, confirmedAt: Date.now() };
+    const all = reconnected || (!occasion && Date.now() - this.definitionsReadAt > DEFINITIONS_MAX_AGE_MS);
+    if (all) this.definitionsReadAt = Date.now();
+    const changed = new Set([...changedGroups(before, served), ...(occasion?.groups ?? [])]);
+
+    const news = this.replace({ ...served, basis: { source: 'live', context: this.options.cluster?.context ?? '' } });
+    const reloads = [
+      this.schemas.revalidate(reconnected),
+      this.definitions.reload((group) => all || changed.has(group)),
+    ];
+    // Only now, so that what the listeners ask for is not fetched twice.
+    if (news) this.arrivals.changed();
+    if (served !== before || !(await this.cache?.confirm(DISCOVERY))) await this.cache?.write(DISCOVERY, served);
+    await Promise.all(reloads);
+  }
+
+  /** For an old server, which takes a request for each version. Built-in versions change only with a restart. */
+  private versionsDue(served: Served, occasion: Occasion | undefined): (apiVersion: string) => boolean {
+    const groupOf = (apiVersion: string): string => splitApiVersion(apiVersion).group;
+    const isCustom = (apiVersion: string): boolean => !isBuiltInGroup(groupOf(apiVersion));
+    if (!occasion) return (apiVersion) => isCustom(apiVersion) || served.unknown.includes(apiVersion);
+    // A poll can afford one of them, so those that matter take turns.
+    const inUse = new Set(
+      occasion.watching ? [] : [...this.definitions.groups, ...this.schemas.apiVersions.map(groupOf)],
+    );
+    const turns = apiVersionsOf(served).filter(
+      (apiVersion) => served.unknown.includes(apiVersion) || (isCustom(apiVersion) && inUse.has(groupOf(apiVersion))),
+    );
+    const next = turns[this.polls++ % turns.length];
+    return (apiVersion) => apiVersion === next || occasion.groups.has(groupOf(apiVersion));
+  }
+
+  /** Gives a first verdict while the cluster is being asked. */
+  private async readCache(): Promise<void> {
+    const cached = await this.cache?.read<Served>(DISCOVERY);
+    this.last = cached && { served: cached.value, confirmedAt: cached.confirmedAt };
+    this.publishLast();
+  }
+
+  private async fallBack(): Promise<void> {
+    if (this.last) return this.publishLast();
+    const { discovery } = await loadBundledCatalog();
+    const provisional = !!this.options.connection;
+    this.publish({ ...discovery, basis: { ...discovery.basis, ...(provisional && { provisional }) } });
+  }
+
+  private publishLast(): void {
+    if (!this.last || !this.options.cluster) return;
+    const { served, confirmedAt } = this.last;
+    const basis: Basis = { source: 'cache', context: this.options.cluster.context, ageMs: Date.now() - confirmedAt };
+    this.publish({ ...served, basis });
+  }
+
+  private publish(next: Discovery): void {
+    if (this.replace(next)) this.arrivals.changed();
+  }
+
+  /** False if no verdict would read differently. */
+  private replace(next: Discovery): boolean {
+    const { current } = this;
+    const sameKinds = current && (next.basis.source === 'bundled' || current.kinds === next.kinds);
+    if (sameKinds && describeBasis(current.basis) === describeBasis(next.basis)) return false;
+    this.current = next;
+    return true;
+  }
+}

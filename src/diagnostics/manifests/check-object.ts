@@ -1,0 +1,94 @@
+import { type Basis, describeBasis, servedKind, splitApiVersion } from '../discovery';
+import { checkApiVersion } from './api-version';
+import { isBuiltInGroup } from './built-in-groups';
+import { checkBuiltInValues } from './built-in/check';
+import type { Manifest, ManifestFacts, Problem } from './rule';
+import type { Schema } from './schema/schema';
+import { checkSchema } from './schema/validate';
+
+/** Whether the apiVersion and kind are served. */
+export function checkType(manifest: Manifest, facts: ManifestFacts): readonly Problem[] {
+  const problems = checkApiVersion(manifest, facts);
+  return isProvisional(facts.catalog.discovery?.basis) ? problems.map((problem) => doubtful(problem)) : problems;
+}
+
+/** All but the apiVersion and kind. Undefined where nothing is known of what the object must look like. */
+export function checkBody(manifest: Manifest, facts: ManifestFacts): readonly Problem[] | undefined {
+  const { catalog } = facts;
+  const { apiVersion, kind } = manifest;
+  if (!catalog.discovery) return undefined;
+  const served = servedKind(catalog.discovery, apiVersion, kind);
+  if (!served) {
+    const written = workspaceSchemaOf(manifest, facts);
+    if (!written) return undefined;
+    const problems = checkAgainst(written.schema, manifest, facts, false);
+    return problems.map((problem) => noted(problem, `Checked against the CRD in ${written.file}.`));
+  }
+
+  const schema = catalog.schemaOf(apiVersion, kind);
+  if (!schema) return undefined;
+  const keepsStatus = !served.subresources.includes('status');
+  const basis = catalog.schemaBasisOf(apiVersion);
+  const problems = checkAgainst(schema, manifest, facts, keepsStatus);
+  const written = problems.some(isError) ? workspaceSchemaOf(manifest, facts) : undefined;
+  const refused = written && new Set(checkAgainst(written.schema, manifest, facts, keepsStatus).map(placeOf));
+  return problems.map((problem) => {
+    const based = restingOn(basis, problem);
+    // The same commit may upgrade the CRD and its resources.
+    const accepted = written && isError(problem) && !refused?.has(placeOf(problem));
+    return accepted ? doubtful(noted(based, `The CRD in ${written.file} accepts it, so apply that first.`)) : based;
+  });
+}
+
+export function isError({ severity }: Problem): boolean {
+  return severity === 'error';
+}
+
+export function placeOf({ code, span, facts }: Problem): string {
+  return `${code} ${span.start} ${span.end} ${facts?.field ?? ''}`;
+}
+
+/** A warning at most, with fixes that only a person may choose. */
+function doubtful(problem: Problem): Problem {
+  const fixes = problem.fixes?.map((fix) => ({ ...fix, safe: false }));
+  return { ...problem, severity: isError(problem) ? 'warning' : problem.severity, fixes };
+}
+
+function checkAgainst(schema: Schema, manifest: Manifest, facts: ManifestFacts, keepsStatus: boolean): Problem[] {
+  // A CRD is published inline. An aggregated API refers to Go types, and checks its objects as a built-in one does.
+  const isAggregated = schema.properties?.spec?.definition !== undefined;
+  const custom = !isBuiltInGroup(splitApiVersion(manifest.apiVersion).group) && !isAggregated;
+  const problems = checkSchema(manifest, schema, { custom, keepsStatus });
+  // Several missing fields share their parent's span, so only the same field counts as a repeat there.
+  const keyOf = ({ code, span, facts }: Problem): string =>
+    `${span.start} ${span.end} ${code === 'missing-field' ? (facts?.field ?? '') : ''}`;
+  const taken = new Set(problems.filter(isError).map(keyOf));
+  const values = checkBuiltInValues(manifest, facts).filter((problem) => !taken.has(keyOf(problem)));
+  const confirmed = new Set(values.map(keyOf));
+  return [...problems.filter((problem) => !confirmed.has(keyOf(problem))), ...values];
+}
+
+function workspaceSchemaOf(
+  { apiVersion, kind }: Manifest,
+  facts: ManifestFacts,
+): { schema: Schema; file: string } | undefined {
+  const { group, version } = splitApiVersion(apiVersion);
+  const definition = isBuiltInGroup(group) ? undefined : facts.workspaceDefinitionOf(group, kind);
+  const schema = definition?.schemaOf(version);
+  return definition && schema && { schema, file: definition.file };
+}
+
+function restingOn(basis: Basis | undefined, problem: Problem): Problem {
+  if (!basis || basis.source === 'live') return problem;
+  const based = noted(problem, `Checked against ${describeBasis(basis)}.`);
+  // A newer cluster may have more fields and values, and an older one may demand less.
+  return isProvisional(basis) && problem.code !== 'wrong-type' ? doubtful(based) : based;
+}
+
+function isProvisional(basis: Basis | undefined): boolean {
+  return basis?.source === 'bundled' && basis.provisional === true;
+}
+
+function noted(problem: Problem, note: string): Problem {
+  return { ...problem, message: `${problem.message} ${note}` };
+}

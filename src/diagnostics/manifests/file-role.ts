@@ -1,0 +1,18 @@
+/** What becomes of a file on its way to a cluster. */
+export interface FileRole {
+  /** `input` is read by Helm or kustomize and never sent: a values file, a plugin's settings, a ConfigMap's data. */
+  readonly use: 'manifest' | 'template' | 'patch' | 'input';
+  /** A template that only others include, so it need not be whole. */
+  readonly fragment?: boolean;
+  /** A patch that has a `target`. kustomize ignores its own apiVersion, kind and name. */
+  readonly targeted?: boolean;
+  readonly supplied?: Supplied;
+}
+
+/** The fields that kustomize writes into a resource, each as `Kind/field`, or as `/field` for every kind. */
+export interface Supplied {
+  /** These may be missing from the file. */
+  readonly added: ReadonlySet<string>;
+  /** These may hold a stand-in. */
+  readonly replaced: ReadonlySet<string>;
+}

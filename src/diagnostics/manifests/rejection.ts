@@ -1,0 +1,84 @@
+import type { Span } from '../../yaml/text';
+import { entryOf, itemsOf, nodeAt, stringAt, type YamlNode } from '../../yaml/tree';
+import type { Manifest, Problem } from './rule';
+
+const MAX_MESSAGE = 1000;
+/** The refusal is of this user or of a dry run, so another user's real request might pass. */
+const NO_VERDICT = /is forbidden: User .{0,300} cannot \w+ resource|attempting to grant RBAC|does not support dry run/;
+
+/** The server's answer to a dry run that it refused. */
+export interface Rejection {
+  readonly status: number;
+  readonly message: string;
+  readonly causes: readonly { readonly field?: string; readonly message?: string }[];
+}
+
+/** Places a rejection on the fields that it names. `created` has the names of the objects in the same file. */
+export function explainRejection(
+  manifest: Manifest,
+  { status, message, causes }: Rejection,
+  { context, created }: { readonly context: string; readonly created: ReadonlySet<string> },
+): Problem[] {
+  const missing = /"([^"]{1,253})" not found|no \w+ with name (\S{1,253}) was found/.exec(message);
+  const needs = status === 422 ? undefined : (missing?.[1] ?? missing?.[2]);
+  if (NO_VERDICT.test(message) || (needs !== undefined && created.has(needs))) return [];
+  // Another file may create what is missing, and a webhook may come back. A Secret is sent as new even if it exists.
+  const passing =
+    needs !== undefined || status >= 500 || (manifest.kind === 'Secret' && /exceeded quota/.test(message));
+
+  const problem = (path: string | undefined, text: string): Problem => ({
+    code: 'rejected-by-server',
+    severity: passing ? 'warning' : 'error',
+    message: `${context} refuses it: ${withoutSecrets(manifest, text).slice(0, MAX_MESSAGE)}`,
+    span: spanAt(manifest, path ?? ''),
+  });
+  // A patch's refusal quotes the whole object before it says what is wrong.
+  const [, decoding] = /(?:strict decoding error|": json): (?!.*strict decoding error)(.*)$/s.exec(message) ?? [];
+  const unknown = [...(decoding ?? '').matchAll(/unknown field "([^"]+)"/g)];
+  if (unknown.length > 0) return unknown.map(([text, path]) => problem(path, text));
+  const named = causes.filter(({ field }) => field && field !== 'patch');
+  if (named.length > 0) return named.map(({ field = '', message = '' }) => problem(field, `${field}: ${message}`));
+  const path = status === 404 && needs !== undefined ? 'metadata.namespace' : pathIn(decoding ?? message);
+  return [problem(path, decoding ?? message)];
+}
+
+/** A webhook or a decoder names a field, if at all, in its prose. */
+function pathIn(message: string): string | undefined {
+  const dotted = /(?<![\w-])(?:spec|metadata|data|stringData|rules|subjects)(?:\.[\w-]+|\[[^\]\s]{1,253}\])+/.exec(
+    message,
+  );
+  return dotted?.[0] ?? /\bpath (\/[\w/-]+)/.exec(message)?.[1]?.replaceAll('/', '.');
+}
+
+/** The deepest part of a path such as `spec.ports[0].port` or `data[a.b]` that is written, else the kind. */
+function spanAt({ root }: Manifest, path: string): Span {
+  let node: YamlNode = root;
+  let span = nodeAt(root, 'kind')?.span ?? root.span;
+  for (const [, bracketed, plain] of path.matchAll(/\[([^[\]]*)\]|([^.[\]]+)/g)) {
+    const step = bracketed ?? plain ?? '';
+    const entry = entryOf(node, step);
+    const next: YamlNode | undefined = entry?.value ?? itemsOf(node)[Number(step)];
+    if (!next) break;
+    node = next;
+    span = entry?.keySpan ?? (next.type === 'map' ? next.entries[0]?.keySpan : undefined) ?? next.span;
+  }
+  return span;
+}
+
+/** A webhook may quote what it was sent. */
+function withoutSecrets({ kind, root }: Manifest, message: string): string {
+  if (kind !== 'Secret') return message;
+  const valuesOf = (key: string): string[] => {
+    const map = nodeAt(root, key);
+    return map?.type === 'map' ? map.entries.flatMap(({ value }) => stringAt(value) ?? []) : [];
+  };
+  const forms = [
+    ...valuesOf('data').flatMap((value) => [value, Buffer.from(value, 'base64').toString()]),
+    ...valuesOf('stringData').flatMap((value) => [value, Buffer.from(value).toString('base64')]),
+  ];
+  return forms
+    .flatMap((form) => [form.trim(), JSON.stringify(form).slice(1, -1)])
+    .filter((form) => form.length >= 4)
+    .sort((a, b) => b.length - a.length)
+    .reduce((text, form) => text.replaceAll(form, '***'), message);
+}

@@ -1,0 +1,41 @@
+import type { Catalog, ManifestFacts, WorkspaceDefinition } from '../diagnostics/manifests/rule';
+import { customResourceSchema } from '../diagnostics/manifests/schema/openapi';
+import type { Schema } from '../diagnostics/manifests/schema/schema';
+import type { PlacedDefinition, Workspace } from '../workspace/workspace';
+
+/** What the rules may ask about one cluster and the user's files. */
+export function manifestFacts(catalog: Catalog, workspace: Workspace): ManifestFacts {
+  const linked = new WeakMap<object, { readonly objectMeta: Schema | undefined; readonly schema: Schema }>();
+  const link = (openApiV3Schema: object): Schema => {
+    // Every kind has the same metadata, and a Namespace's is in a schema that nearly every workspace needs anyway.
+    const objectMeta = catalog.schemaOf('v1', 'Namespace')?.properties?.metadata;
+    const known = linked.get(openApiV3Schema);
+    if (known && known.objectMeta === objectMeta) return known.schema;
+    const schema = customResourceSchema(openApiV3Schema, objectMeta);
+    linked.set(openApiV3Schema, { objectMeta, schema });
+    return schema;
+  };
+
+  return {
+    catalog,
+    workspaceDefinitionOf(group, kind): WorkspaceDefinition | undefined {
+      const copies = workspace.definitionsOf(kind)?.filter((definition) => definition.group === group) ?? [];
+      const [best] = copies.sort(currentFirst);
+      if (!best) return undefined;
+      // A repository may keep several releases of a CRD, each with the samples of its own versions.
+      const versions = copies
+        .flatMap((copy) => copy.versions)
+        .filter(({ name }, index, all) => all.findIndex((other) => other.name === name) === index);
+      const schemaOf = (version: string): Schema | undefined => {
+        const written = versions.find(({ name }) => name === version)?.openApiV3Schema;
+        return written && link(written);
+      };
+      return { ...best, versions, file: workspace.nameOf(best.uri), schemaOf };
+    },
+  };
+}
+
+/** A CRD's schema grows from release to release, so the longest copy is taken for the latest. */
+function currentFirst(a: PlacedDefinition, b: PlacedDefinition): number {
+  return Number(a.legacy) - Number(b.legacy) || b.size - a.size;
+}
