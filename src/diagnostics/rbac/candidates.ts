@@ -1,0 +1,129 @@
+import { RELEASE_NAMESPACE } from './chart-names';
+import { best, fitOf, isPattern } from './name-patterns';
+import { controlledBy, controls } from './owners';
+import {
+  type Account,
+  accountsOf,
+  allows,
+  type Binding,
+  grantsOf,
+  groupBy,
+  type Named,
+  permissionsOf,
+  reaches,
+  type Role,
+} from './policy';
+import type { Need, Refusal } from './refusal';
+import { type Bundle, install, installsOf, listKeyOf, type SourcePolicy, type SourceRole } from './source';
+
+/** A role in the source that is, or may be, bound to the refused account. */
+export interface Candidate {
+  readonly role: SourceRole;
+  readonly bundle: Bundle;
+  readonly binding: Binding;
+  readonly account: Account;
+}
+
+/** The roles that the files bind to the account, and those that bear the name of a role that the cluster binds to it. */
+export function boundRoles(
+  source: SourcePolicy,
+  { account, namespace }: Refusal,
+  live: readonly Binding[],
+): Candidate[] {
+  if (!account) return [];
+  const inFiles = installsOf(source, account, namespace).flatMap((bundle) =>
+    grantsOf(bundle, account).map((grant) => ({ ...grant, bundle, account })),
+  );
+  const byName = live.flatMap((binding) => {
+    const fit = ({ role, bundle }: Candidate): number =>
+      role.kind === binding.roleRef.kind && mayBeIn(role, binding.namespace)
+        ? fitOf(role.name, binding.roleRef.name, bundle.chart)
+        : 0;
+    if (inFiles.some((candidate) => fit(candidate) > 0)) return [];
+    const all = source.flatMap((bundle) => bundle.roles.map((role) => ({ role, bundle, binding, account })));
+    return best(all, fit).filter((candidate) => fit(candidate) > 0);
+  });
+  return [...inFiles, ...byName];
+}
+
+function mayBeIn({ namespace }: Named, wanted: string | undefined): boolean {
+  return namespace === undefined || namespace === wanted || isPattern(namespace);
+}
+
+/**
+ * The roles of the workloads that the log may come from. With no account, that is any. With one that no file names, it
+ * is those that could have been installed under it: with other values, or into another namespace.
+ */
+export function possibleRoles(source: SourcePolicy, { account, namespace, dependent, access }: Refusal): Candidate[] {
+  const all = source.flatMap((bundle) =>
+    [...new Set(bundle.workloads.map((workload) => workload.account))].flatMap((written): Candidate[] => {
+      if (account && written !== account.name && bundle.chart === undefined && !isPattern(written)) return [];
+      return bundle.bindings
+        .flatMap((binding) => accountsOf(binding).filter(({ name }) => name === written))
+        .slice(0, 1)
+        .flatMap((subject) => {
+          const home = subject.namespace && !isPattern(subject.namespace) ? subject.namespace : undefined;
+          const assumed = {
+            name: account?.name ?? written,
+            namespace: home ?? account?.namespace ?? RELEASE_NAMESPACE,
+          };
+          const installed = install(bundle, written, assumed, namespace);
+          return grantsOf(installed, assumed).map((grant) => ({ ...grant, bundle: installed, account: assumed }));
+        });
+    }),
+  );
+  if (account || access || !dependent) return all;
+  // One account may hold its permissions in several roles.
+  const byAccount = [...groupBy(all, ({ bundle }) => [bundle]).values()];
+  return byAccount
+    .filter((same) => same.some(({ role }) => allows(role.rules, { ...dependent, verb: 'create' })))
+    .flat();
+}
+
+/** Of the roles that may be the account's, those that the rule belongs in. More than one is for the user to choose from. */
+export function candidatesFor(
+  need: Need,
+  bound: readonly Candidate[],
+  possible: readonly Candidate[],
+  live: readonly Role[],
+): Candidate[] {
+  const { access, account, owner } = need;
+  const inScope = ({ binding }: Candidate): boolean =>
+    reaches(binding, access.namespace) || (!account && !owner?.clusterScoped);
+  const customGroups = new Set([access, ...controlledBy(live.flatMap(({ rules }) => rules))].map(({ group }) => group));
+  const isLikely = ({ role, bundle }: Candidate): boolean => {
+    if (owner) return controls(role.rules, owner, account ? undefined : ['/status']);
+    if (!account) return controls(role.rules, access) && controlledBy(role.rules).length > 0;
+    const named = bundle.chart === undefined || account.name.includes(bundle.chart);
+    return named || controlledBy(role.rules).some(({ group }) => group.includes('.') && customGroups.has(group));
+  };
+  const found = (bound.length > 0 ? bound : possible.filter(isLikely)).filter(inScope);
+
+  // Each way to install the operator puts one role forward, unless that role is plainly not the operator's.
+  const perBundle = [...groupBy(found, ({ bundle }) => [bundle]).values()];
+  const ranked = best(
+    account ? perBundle.flatMap((same) => best(same, ({ role }) => affinity(role, need))) : found,
+    ({ role }) => Number(owner ? controls(role.rules, owner) : controlledBy(role.rules).length > 0),
+  );
+  // A base is met again in each overlay, and last under the name that it is installed with.
+  const byList = groupBy(ranked, ({ role }) => [listKeyOf(role)]);
+  return [...byList.values()].flatMap((same) => best(same, ({ role }) => role.name.length).slice(0, 1));
+}
+
+/** How well a rule fits into a role: next to its own resource, else its group, else in the role that does the work. */
+function affinity({ rules, list }: SourceRole, { access, owner }: Need): number {
+  const permissions = permissionsOf(rules);
+  const base = (resource: string): string => resource.replace(/\/.*/, '');
+  const inGroup = permissions.filter(({ group }) => group === access.group);
+  const signs = [
+    owner !== undefined && controls(rules, owner),
+    list !== undefined,
+    inGroup.some(({ resource }) => base(resource) === base(access.resource)),
+    access.group !== '' && inGroup.length > 0,
+    controlledBy(rules).some(({ group }) => group !== ''),
+    permissions.some(
+      ({ verb, resource }) => ['watch', '*'].includes(verb) && !['leases', 'configmaps'].includes(resource),
+    ),
+  ];
+  return signs.reduce((score, sign) => score * 2 + Number(sign), 0);
+}

@@ -1,0 +1,94 @@
+import type { Finding } from '../finding';
+import { type Analysis, relatedPlaceOf } from './analysis';
+import type { Owner } from './owners';
+import type { ClusterPolicy } from './policy';
+import type { Need, Refusal } from './refusal';
+import { allOf, anyOf, describeAccount, describeResource, describeScope } from './wording';
+
+/** What became of one permission that a refusal may be about. */
+export interface Outcome {
+  readonly need: Need;
+  readonly owner?: Owner;
+  /** A string says why there was no review. Absent where there is no cluster, or no account to ask about. */
+  readonly review?: { readonly allowed: boolean; readonly by: string; readonly remark?: string } | string;
+  /** Absent if it is allowed now, or if nothing may be proposed. */
+  readonly analysis?: Analysis;
+  readonly policy?: ClusterPolicy;
+}
+
+const OWNER_SOURCES: Record<Owner['from'], string> = {
+  log: 'The log names the owner',
+  events: 'Warning events with the same message name the owner',
+  status: 'Going by the statuses that the account may update, the owner is',
+};
+
+/** The finding with what the cluster and the workspace add to it. Its fixes are attached later. */
+export function explained<T extends Finding>(finding: T, refusal: Refusal, outcomes: readonly Outcome[]): T {
+  const answers = new Set(outcomes.map(({ review }) => (typeof review === 'object' ? review.allowed : undefined)));
+  const [allowed] = answers.size === 1 ? answers : [];
+  const state = allowed === undefined ? 'unverified' : allowed ? 'resolved' : 'active';
+  const analyses = outcomes.flatMap(({ analysis }) => analysis ?? []);
+  const [only] = outcomes.length === 1 ? outcomes : [];
+  const { analysis, owner } = only ?? {};
+
+  const evidence = [
+    ...describeOwners(outcomes),
+    ...outcomes.flatMap(describeReview),
+    ...analyses.map(({ cause }) => cause),
+    ...describeStranger(refusal),
+    ...outcomes.flatMap((outcome) => (outcome.analysis ? describeHidden(outcome.policy) : [])),
+  ];
+  const isNews = analysis && analysis.type !== 'missing-rule' && !finding.message.includes(analysis.cause);
+  return {
+    ...finding,
+    state,
+    severity: state === 'resolved' ? 'info' : finding.severity,
+    message: isNews ? `${finding.message} ${analysis.cause}` : finding.message,
+    facts: {
+      ...finding.facts,
+      ...(owner?.kind && { ownerKind: owner.kind }),
+      ...(owner?.apiVersion && { ownerApiVersion: finding.facts?.ownerApiVersion ?? owner.apiVersion }),
+      ...(analysis && { cause: analysis.type }),
+    },
+    explanation: finding.explanation && { ...finding.explanation, ...advice(state, analysis) },
+    evidence: [...new Set(evidence)],
+    related: analyses.flatMap(({ objects }) => objects.map(relatedPlaceOf)),
+  };
+}
+
+function advice(state: Finding['state'], analysis: Analysis | undefined): { cause?: string; nextStep?: string } {
+  if (state === 'resolved') return { nextStep: 'Nothing more is needed. These lines are from before it was allowed.' };
+  // With no role to look at, "a rule is missing" is no better than the log's own list of likely causes.
+  const isGuess = analysis?.type === 'missing-rule' && analysis.objects.length === 0 && state === 'unverified';
+  return analysis && !isGuess ? { cause: analysis.cause, nextStep: analysis.nextStep } : {};
+}
+
+function describeOwners(outcomes: readonly Outcome[]): string[] {
+  if (outcomes.length === 0) return ['Neither the log, nor an event, nor a role shows which kind the owner is.'];
+  const owners = outcomes.flatMap(({ owner }) => owner ?? []);
+  return owners
+    .slice(0, 1)
+    .map(({ from }) => `${OWNER_SOURCES[from]}${from === 'status' ? '' : ':'} ${anyOf(owners.map(describeResource))}.`);
+}
+
+function describeReview({ need: { account, access }, review }: Outcome): string[] {
+  if (!review || !account) return [];
+  if (typeof review === 'string') return [review];
+  const request = `${access.verb} ${describeResource(access)} ${describeScope(access.namespace)}`;
+  const verdict = `By ${review.by}, ${describeAccount(account)} ${review.allowed ? 'may now' : 'may not'} ${request}.`;
+  return review.remark ? [verdict, `The authorizer adds: ${review.remark}`] : [verdict];
+}
+
+function describeStranger({ stranger, account }: Refusal): string[] {
+  if (stranger === undefined) return [];
+  const why = account ? "is not this pod's ServiceAccount" : 'is no ServiceAccount';
+  return [`The user that the log names ${why}, so no permission is proposed.`];
+}
+
+function describeHidden(policy: ClusterPolicy | undefined): string[] {
+  const hidden = policy?.hidden.filter((kind) => kind.startsWith('Cluster') || policy.namespaces.length === 0) ?? [];
+  if (hidden.length === 0) return [];
+  return [
+    `You may not list ${allOf(hidden.map((kind) => `${kind}s`))}, so only those in the workspace were looked at.`,
+  ];
+}

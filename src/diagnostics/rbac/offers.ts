@@ -1,0 +1,89 @@
+import type { TextEdit } from '../../yaml/text';
+import type { Fix } from '../finding';
+import type { Outcome } from './explained';
+import { groupBy } from './policy';
+import { grantsNaming } from './refusal';
+import { editsOf, fixOf, merged, type Remedy, targetOf, titleOf } from './remedy';
+
+/** What stands behind a fix. */
+export interface Offer {
+  readonly fix: Fix;
+  readonly remedy: Remedy;
+  /** Absent for the fix that ends several refusals at once. */
+  readonly outcome?: Outcome;
+}
+
+export interface Plan {
+  readonly edits: Record<string, TextEdit[]>;
+  /** Of what the edits grant. */
+  readonly titles: string[];
+  /** For each fix that is not among them, a sentence that says why. */
+  readonly heldBack: string[];
+}
+
+/** For each finding of a log, a fix for each remedy, and one more where other findings ask something of the same role. */
+export function offersFor(findings: readonly (readonly Outcome[])[]): Offer[][] {
+  const decided = findings.flat().flatMap(({ analysis }) => (analysis?.decided ? analysis.remedies : []));
+  const together = new Map(
+    [...groupBy(decided, (remedy) => [targetOf(remedy)])].flatMap(([target, same]) =>
+      merged(same.length > 1 ? same : []).map((remedy) => [target, { remedy, fix: fixOf(remedy, false) }] as const),
+    ),
+  );
+  return findings.map((outcomes) => {
+    const own = outcomes.flatMap((outcome) => {
+      const { remedies = [], safe = false } = outcome.analysis ?? {};
+      return remedies.map((remedy) => ({ outcome, remedy, fix: fixOf(remedy, safe) }));
+    });
+    const [first] = own;
+    const all = first?.outcome.analysis?.decided ? together.get(targetOf(first.remedy)) : undefined;
+    return numbered(all && all.fix.title !== first?.fix.title ? [...own, all] : own);
+  });
+}
+
+/** A fix is picked by its title, and one file may hold two roles of one name. */
+function numbered(offers: readonly Offer[]): Offer[] {
+  const seen = new Map<string, number>();
+  return offers.map((offer) => {
+    const { title } = offer.fix;
+    const count = (seen.get(title) ?? 0) + 1;
+    seen.set(title, count);
+    return count === 1 ? offer : { ...offer, fix: { ...offer.fix, title: `${title} (${count})` } };
+  });
+}
+
+/** What `--fix` writes, given each finding's offers: what is safe, and what a `--grant` names and leaves no choice in. */
+export function planOf(findings: readonly (readonly Offer[])[], grants: readonly string[]): Plan {
+  const isNamed = ({ outcome }: Offer): boolean =>
+    outcome !== undefined && grantsNaming(outcome.need.access).some((name) => grants.includes(name));
+  const written: Remedy[] = [];
+  const heldBack = new Set<string>();
+
+  for (const all of findings) {
+    const offers = all.filter(({ outcome }) => outcome);
+    // Naming the permission settles which of several owners it is.
+    const [offer, ...others] = offers.some(isNamed) ? offers.filter(isNamed) : offers;
+    if (!offer?.outcome) continue;
+    const { fix, remedy, outcome } = offer;
+    const isOpen = others.length > 0 || (outcome.analysis?.type === 'not-applied' && !outcome.analysis.decided);
+    if (isOpen) {
+      const titles = [offer, ...others].map((one) => `\n  ${one.fix.title}`).join('');
+      heldBack.add(
+        `Not written, since there are several candidates. Pick one in the editor, or narrow --workspace:${titles}`,
+      );
+    } else if (remedy.type === 'role')
+      heldBack.add(`Not written, since no file is the place for a new role: ${fix.title}.`);
+    else if (fix.safe || isNamed(offer)) written.push(remedy);
+    else heldBack.add(`Not written without --grant ${quoted(grantsNaming(outcome.need.access)[0])}: ${fix.title}.`);
+  }
+
+  const asked = findings.flat().flatMap(({ outcome }) => (outcome ? grantsNaming(outcome.need.access) : []));
+  for (const grant of grants)
+    if (!asked.includes(grant)) heldBack.add(`--grant ${grant} names no refusal that has a fix.`);
+  const remedies = merged(written);
+  return { edits: editsOf(remedies), titles: remedies.map(titleOf), heldBack: [...heldBack] };
+}
+
+/** A valid permission holds nothing else that a shell would read. */
+function quoted(grant: string): string {
+  return grant.includes('*') ? `'${grant}'` : grant;
+}

@@ -1,0 +1,80 @@
+import { entryOf, itemsOf, nodeAt, stringAt, type YamlList, type YamlNode } from '../../yaml/tree';
+import { isBuiltInGroup } from '../manifests/built-in-groups';
+import type { Manifest, ManifestFacts, ManifestRule, Problem } from '../manifests/rule';
+import { controlledBy, finalizersOf } from './owners';
+import { allows, type GroupResource, type Permission, permissionsOf } from './policy';
+import { isValid } from './refusal';
+import { addRules, leastRules } from './rule-edits';
+import { describeAddition, describeResource } from './wording';
+import { findWrongGroups } from './wrong-group';
+import { ruleOf, rulesOf, textOf } from './written-rules';
+
+/** Created by any controller, and owned by nothing. */
+const UNOWNED = /^(events|leases|\w+reviews)$|\//;
+
+/** Faults in a role that the API server accepts, and that an operator meets later. */
+export const checkRole: ManifestRule = (manifest, facts) => {
+  const { root, kind, apiVersion } = manifest;
+  const list = nodeAt(root, 'rules');
+  const isRole = (kind === 'Role' || kind === 'ClusterRole') && /^(rbac\.authorization\.k8s\.io\/|$)/.test(apiVersion);
+  if (!isRole || list?.type !== 'list' || entryOf(root, 'aggregationRule')) return [];
+  return [...findMissingFinalizers(manifest, list, facts), ...findWrongGroups(manifest, list, facts.catalog.discovery)];
+};
+
+function findMissingFinalizers({ document, root, kind }: Manifest, list: YamlList, facts: ManifestFacts): Problem[] {
+  const labels = nodeAt(root, 'metadata', 'labels');
+  const isForPeople =
+    labels?.type === 'map' && labels.entries.some(({ key }) => /aggregate-to-.*(admin|edit|view)$/.test(key));
+  // The rule may be among what a template computes.
+  const mayHaveMore = list.open || list.items.some((item) => !isSpeltOut(nodeAt(item, 'resources')));
+  if (isForPeople || mayHaveMore) return [];
+
+  const rules = rulesOf(list);
+  const unnamed = rules.map((rule) => ({ ...rule, resourceNames: [] }));
+  const created = permissionsOf(rules).filter(
+    ({ verb, resource }) => ['create', '*'].includes(verb) && !UNOWNED.test(resource),
+  );
+  const owners = controlledBy(rules).filter(
+    (owner) => !isBuiltInGroup(owner.group) && isValid(owner) && mayExist(owner, facts),
+  );
+  const isOther = ({ group, resource }: Permission, owner: GroupResource): boolean =>
+    group !== owner.group || resource !== owner.resource;
+  const name = textOf(nodeAt(root, 'metadata', 'name')) ?? '';
+
+  return owners.flatMap((owner): Problem | [] => {
+    const finalizers = finalizersOf(owner);
+    if (allows(unnamed, finalizers) || !created.some((permission) => isOther(permission, owner))) return [];
+    const rule = list.items.find((item) =>
+      controlledBy([ruleOf(item)]).some(({ group, resource }) => group === owner.group && resource === owner.resource),
+    );
+    const status = itemsOf(nodeAt(rule, 'resources')).find((item) => stringAt(item) === `${owner.resource}/status`);
+    const edits = addRules(document, { node: list }, leastRules([finalizers]));
+    const generated = name === 'manager-role' ? ' If controller-gen writes this role, add its marker too.' : '';
+    return {
+      code: 'finalizers-rule-missing',
+      severity: 'warning',
+      message:
+        `This role may update the status of ${describeResource(owner)} and create other objects, but not update ${finalizers.resource}. ` +
+        `Clusters that enforce owner references, such as OpenShift, refuse the objects that it creates for one.${generated}`,
+      span: (status ?? list).span,
+      facts: { ...finalizers },
+      // Not in bulk: nothing was refused yet, and a permission is for a person to choose.
+      fixes:
+        edits.length > 0
+          ? [{ title: `${describeAddition([finalizers])} to ${kind} ${name}, for all who hold it`, edits, safe: false }]
+          : [],
+    };
+  });
+}
+
+function isSpeltOut(node: YamlNode | undefined): boolean {
+  return (
+    node === undefined || (node.type === 'list' && !node.open && node.items.every(({ type }) => type === 'scalar'))
+  );
+}
+
+/** A rule with several groups and resources names pairs that do not exist. */
+function mayExist({ group, resource }: GroupResource, { catalog }: ManifestFacts): boolean {
+  const groups = catalog.discovery?.kinds.filter((kind) => kind.resource === resource).map((kind) => kind.group) ?? [];
+  return groups.length === 0 || groups.includes(group);
+}

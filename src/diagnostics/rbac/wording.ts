@@ -1,0 +1,45 @@
+import { isPattern } from './name-patterns';
+import { type Account, groupBy, type GroupResource, type Named, type Permission } from './policy';
+
+const AND = new Intl.ListFormat('en-GB', { type: 'conjunction' });
+const OR = new Intl.ListFormat('en-GB', { type: 'disjunction' });
+
+export function allOf(words: Iterable<string>): string {
+  return AND.format(new Set(words));
+}
+
+export function anyOf(words: Iterable<string>): string {
+  return OR.format(new Set(words));
+}
+
+/** `ClusterRole backup`, `Role ops/backup`. */
+export function describeObject({ kind, namespace, name }: Named): string {
+  return `${kind} ${namespace && !isPattern(namespace) ? `${namespace}/` : ''}${name}`;
+}
+
+export function describeAccount({ namespace, name }: Account): string {
+  return describeObject({ kind: 'ServiceAccount', namespace, name });
+}
+
+export function describeResource({ group, resource }: GroupResource): string {
+  return group ? `${resource} (${group})` : resource;
+}
+
+/** `get, list and watch on pods; update on jobs/finalizers (batch)`. */
+export function describePermissions(permissions: readonly Permission[]): string {
+  return [...groupBy(permissions, (permission) => [describeResource(permission)])]
+    .map(([resource, same]) => `${allOf(same.map(({ verb }) => verb))} on ${resource}`)
+    .join('; ');
+}
+
+export function describeScope(namespace: string | undefined): string {
+  return namespace ? `in namespace ${namespace}` : 'at cluster scope';
+}
+
+/** How the title of a fix that adds rules begins. */
+export function describeAddition(permissions: readonly Permission[]): string {
+  const finalizers = permissions.every(({ verb, resource }) => verb === 'update' && resource.endsWith('/finalizers'));
+  return finalizers
+    ? `Add finalizers rule, ${describePermissions(permissions)},`
+    : `Add ${describePermissions(permissions)}`;
+}
