@@ -1,0 +1,57 @@
+import { listOf } from '../../schema/place';
+import { type Field, UNSET, type Value } from './field';
+import { fieldAt, type Path } from './paths';
+import { type Rules, Scope } from './rules';
+
+/** It holds only where it surely does, so there is no `not`: a field that is not `has` need not be `lacks`. */
+export interface Condition {
+  readonly holds: (field: Field) => boolean;
+  readonly clause: string;
+}
+
+export function when(condition: Condition, ...rules: Rules[]): Scope {
+  return new Scope((field) => (condition.holds(field) ? [field] : []), rules, { clause: condition.clause });
+}
+
+/** Applies rules only where the condition holds, and leaves it out of their messages. */
+export function where(holds: (field: Field) => boolean, ...rules: Rules[]): Scope {
+  return new Scope((field) => (holds(field) ? [field] : []), rules);
+}
+
+export function has(path: Path): Condition {
+  return { holds: (field) => fieldAt(field, path).isSet, clause: `${nameOf(path)} is set` };
+}
+
+export function lacks(path: Path): Condition {
+  return { holds: (field) => fieldAt(field, path).isUnset, clause: `${nameOf(path)} is left out` };
+}
+
+/** Name `UNSET` among the values if the server's default is one of them. */
+export function is(path: Path, ...values: Value[]): Condition {
+  const accepted = new Set<Value | undefined>(values);
+  return { holds: (field) => accepted.has(fieldAt(field, path).value), clause: `${nameOf(path)} is ${listed(values)}` };
+}
+
+export function isNot(path: Path, ...values: Value[]): Condition {
+  const excluded = new Set([...values, undefined]);
+  const clause = `${nameOf(path)} is not ${listed(values.filter((value) => value !== UNSET))}`;
+  return { holds: (field) => !excluded.has(fieldAt(field, path).value), clause };
+}
+
+export function both(first: Condition, second: Condition): Condition {
+  return {
+    holds: (field) => first.holds(field) && second.holds(field),
+    clause: `${first.clause} and ${second.clause}`,
+  };
+}
+
+function nameOf(path: Path): string {
+  return path.replaceAll('^.', '');
+}
+
+function listed(values: readonly Value[]): string {
+  return listOf(
+    values.map((value) => (value === UNSET ? 'left out' : String(value))),
+    'or',
+  );
+}

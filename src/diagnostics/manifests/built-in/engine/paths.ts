@@ -1,0 +1,45 @@
+import type { Field } from './field';
+
+/** Keys with dots between them. `[]` is every item of a list, `*` every value of a map, and `^` the parent. */
+export type Path = string;
+
+const parsed = new Map<Path, readonly string[]>();
+
+function stepsOf(path: Path): readonly string[] {
+  let steps = parsed.get(path);
+  if (!steps) parsed.set(path, (steps = path.replaceAll('[]', '.[]').split('.').filter(Boolean)));
+  return steps;
+}
+
+/** For a path without `[]` or `*`. */
+export function fieldAt(field: Field, path: Path): Field {
+  for (const step of stepsOf(path)) field = step === '^' ? (field.parent ?? field) : field.get(step);
+  return field;
+}
+
+export function fieldsAt(field: Field, path: Path): Field[] {
+  return stepsOf(path).reduce((fields, step) => fields.flatMap((from) => follow(from, step)), [field]);
+}
+
+/** Every string that the paths may hold, or undefined where a template or a patch may bring others. */
+export function textsAt(field: Field, ...paths: Path[]): Set<string> | undefined {
+  const texts = new Set<string>();
+  for (const path of paths) {
+    let fields = [field];
+    for (const step of stepsOf(path)) {
+      if (step !== '^' && !fields.every((from) => from.isClosed)) return undefined;
+      fields = fields.flatMap((from) => follow(from, step));
+    }
+    for (const { text } of fields) {
+      if (text === undefined) return undefined;
+      texts.add(text);
+    }
+  }
+  return texts;
+}
+
+function follow(field: Field, step: string): Field[] {
+  if (step === '[]') return field.items;
+  if (step === '*') return field.entries;
+  return step === '^' ? [field.parent ?? field] : field.branches(step);
+}

@@ -1,0 +1,79 @@
+import type { Field } from './field';
+import { fieldsAt, type Path } from './paths';
+
+/** What must hold of one field. A list means all of its members. */
+export type Rules = Check | Table | Scope | readonly Rules[];
+
+/** One rule of the server's. It is also asked about a field that is not written. */
+export type Check = (field: Field) => Violation | readonly Violation[] | undefined;
+
+/** The rules for a map's fields, by key. They apply only where the map is written. */
+export interface Table {
+  readonly [key: string]: Rules;
+}
+
+export interface Violation {
+  readonly field: Field;
+  /** Follows the field's name: "must be at least 1". */
+  readonly demand: string;
+  /** The keys of which one would end it, if it is about something left out. */
+  readonly missing?: readonly string[];
+  /** The strings that would do, for "did you mean". */
+  readonly choices?: Iterable<string>;
+}
+
+export interface Circumstances {
+  /** Follows the demand: "type is Recreate". */
+  readonly clause?: string;
+  /** The minor version of the first servers that refuse it. */
+  readonly since?: number;
+}
+
+/** Applies rules to fields that it picks, starting from the current one. */
+export class Scope {
+  constructor(
+    readonly select: (field: Field) => readonly Field[],
+    readonly rules: Rules,
+    readonly circumstances?: Circumstances,
+  ) {}
+}
+
+/** By apiVersion and kind, as in `apps/v1 Deployment`. */
+export type KindRules = Readonly<Record<`${string} ${string}`, Rules>>;
+
+export const each = (...rules: Rules[]): Scope => new Scope((list) => list.items, rules);
+export const eachKey = (...rules: Rules[]): Scope => new Scope((map) => map.keys, rules);
+export const eachValue = (...rules: Rules[]): Scope => new Scope((map) => map.entries, rules);
+
+/** Unlike a table, this also reaches below maps that are not written. */
+export const at = (path: Path, ...rules: Rules[]): Scope => new Scope((field) => fieldsAt(field, path), rules);
+
+/** For rules that older servers lack, or that they skip because a feature gate drops the field. */
+export const since = (minor: number, ...rules: Rules[]): Scope =>
+  new Scope((field) => [field], rules, { since: minor });
+
+export function violationsOf(rules: Rules, root: Field): (Violation & Circumstances)[] {
+  const found: (Violation & Circumstances)[] = [];
+  const apply = (rules: Rules, field: Field, outer: Circumstances): void => {
+    if (typeof rules === 'function') {
+      const result = rules(field);
+      if (result) for (const violation of [result].flat()) found.push({ ...violation, ...outer });
+    } else if (rules instanceof Scope) {
+      for (const selected of rules.select(field)) {
+        apply(rules.rules, selected, rules.circumstances ? narrowed(outer, rules.circumstances) : outer);
+      }
+    } else if (isList(rules)) {
+      for (const member of rules) apply(member, field, outer);
+    } else if (field.node?.type === 'map') {
+      for (const key in rules) for (const branch of field.branches(key)) apply(rules[key] ?? [], branch, outer);
+    }
+  };
+  apply(rules, root, {});
+  return found;
+}
+
+function narrowed(outer: Circumstances, inner: Circumstances): Circumstances {
+  return { clause: inner.clause ?? outer.clause, since: Math.max(inner.since ?? 0, outer.since ?? 0) };
+}
+
+const isList: (rules: Rules) => rules is readonly Rules[] = Array.isArray;

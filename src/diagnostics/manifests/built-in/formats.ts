@@ -1,0 +1,73 @@
+import { parseCidr, parseIp } from '../schema/addresses';
+import { between, must, notNegative, textMust } from './engine/checks';
+import { where } from './engine/conditions';
+import type { Rules } from './engine/rules';
+
+const LABEL = /^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?$/;
+const WORD = /^[a-z0-9](?:[-\w.]*[a-z0-9])?$/i;
+
+export const isDnsLabel = (text: string): boolean => text.length <= 63 && LABEL.test(text);
+export const isLetterLabel = (text: string): boolean => isDnsLabel(text) && /^[a-z]/.test(text);
+export const isSubdomain = (text: string): boolean =>
+  text.length <= 253 && text.split('.').every((part) => LABEL.test(part));
+const isLabelValue = (text: string): boolean => text.length <= 63 && WORD.test(text);
+
+export function isQualifiedName(text: string): boolean {
+  const slash = text.indexOf('/');
+  return isLabelValue(text.slice(slash + 1)) && (slash < 0 || isSubdomain(text.slice(0, slash)));
+}
+
+const ENDS = 'with a letter or digit at each end';
+const WORD_RULE = `at most 63 letters, digits, '-', '_' and '.', ${ENDS}`;
+
+export const DNS_LABEL = `be at most 63 lower-case letters, digits and '-', ${ENDS}`;
+export const LETTER_LABEL = `${DNS_LABEL}, and start with a letter`;
+export const SUBDOMAIN = `be at most 253 lower-case letters, digits, '-' and '.', ${ENDS} and around each '.'`;
+const QUALIFIED_NAME = `be ${WORD_RULE}, after an optional prefix such as example.com/`;
+
+export const dnsLabel = textMust(DNS_LABEL, isDnsLabel);
+export const letterLabel = textMust(LETTER_LABEL, isLetterLabel);
+export const subdomain = textMust(SUBDOMAIN, isSubdomain);
+export const qualifiedName = textMust(QUALIFIED_NAME, isQualifiedName);
+export const anyCaseQualifiedName = textMust(QUALIFIED_NAME, (text) => isQualifiedName(text.toLowerCase()));
+export const labelValue = textMust(`be ${WORD_RULE}`, isLabelValue);
+export const ipAddress = textMust('be an IP address', (text) => parseIp(text) !== undefined);
+export const cidr = textMust('be an address range such as 10.0.0.0/8', (text) => parseCidr(text.trim()) !== undefined);
+
+export const pathSegment = textMust("not be '.' or '..', nor contain '/' or '%'", (text) => !/^\.\.?$|[/%]/.test(text));
+
+export const dataKey = textMust(
+  "be at most 253 letters, digits, '-', '_' and '.', and not be '.' or start with '..'",
+  (text) => text.length <= 253 && /^[-\w.]+$/.test(text) && text !== '.' && !text.startsWith('..'),
+);
+
+export const noBackstep = textMust("not contain '..'", (text) => !text.split('/').includes('..'));
+export const absolutePath = textMust("start with '/'", (text) => text.startsWith('/'));
+export const relativePath = [textMust('be a relative path', (text) => !text.startsWith('/')), noBackstep];
+
+export const portNumber = between(1, 65535);
+/** Where 0 stands for none. */
+export const optionalPortNumber = where(({ number }) => number !== 0, portNumber);
+
+export const portName = textMust(
+  "be a port's name: at most 15 lower-case letters, digits and single inner '-', with at least one letter",
+  (text) => text.length <= 15 && LABEL.test(text) && /[a-z]/.test(text) && !text.includes('--'),
+);
+
+const isDigits = (text = ''): boolean => /^\d+$/.test(text);
+
+/** For a field that takes a port's number or its name. */
+export const namedPort: Rules = [
+  must('be written without quotes, since a string is taken for the name of a port', ({ text }) => isDigits(text)),
+  where(({ text }) => !isDigits(text), portName),
+];
+
+export const countOrPercentage: Rules = [
+  notNegative,
+  textMust('be a number without quotes, or a percentage such as 25%', (text) => /^\d+%$/.test(text)),
+];
+
+export const upToAll: Rules = [
+  countOrPercentage,
+  textMust('not be more than 100%', (text) => !text.endsWith('%') || !(parseInt(text) > 100)),
+];

@@ -1,0 +1,20 @@
+import type { Discovery } from '../../discovery';
+
+/** Kinds that every server has served by default from a given minor version on, newest first. */
+const LANDMARKS = [
+  [34, 'storage.k8s.io/v1', 'VolumeAttributesClass'],
+  [33, 'networking.k8s.io/v1', 'ServiceCIDR'],
+  [30, 'admissionregistration.k8s.io/v1', 'ValidatingAdmissionPolicy'],
+  [29, 'flowcontrol.apiserver.k8s.io/v1', 'FlowSchema'],
+  [28, 'authentication.k8s.io/v1', 'SelfSubjectReview'],
+  [24, 'storage.k8s.io/v1', 'CSIStorageCapacity'],
+  [23, 'autoscaling/v2', 'HorizontalPodAutoscaler'],
+] as const;
+
+/** The minor version that the server has at least. Discovery tells it live, cached or bundled, and with no request. */
+export function leastMinorVersion({ kinds }: Discovery): number {
+  const landmark = LANDMARKS.find(([, apiVersion, kind]) =>
+    kinds.some((served) => served.apiVersion === apiVersion && served.kind === kind),
+  );
+  return landmark?.[0] ?? 0;
+}

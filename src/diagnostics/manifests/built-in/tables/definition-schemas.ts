@@ -1,0 +1,147 @@
+import { compilePattern } from '../../schema/patterns';
+import { celExpression } from '../cel-syntax';
+import { forbidden, must, notTrue, oneOf, required, textMust, unique } from '../engine/checks';
+import { both, has, is, isNot, when, where } from '../engine/conditions';
+import type { Field } from '../engine/field';
+import { fieldAt, fieldsAt, textsAt } from '../engine/paths';
+import { at, type Check, each, eachKey, type Rules, Scope, since, type Table } from '../engine/rules';
+
+const INT_OR_STRING = 'x-kubernetes-int-or-string';
+const KEEPS_UNKNOWN = 'x-kubernetes-preserve-unknown-fields';
+const LIST_TYPE = 'x-kubernetes-list-type';
+const LIST_KEYS = 'x-kubernetes-list-map-keys';
+const MAP_TYPE = 'x-kubernetes-map-type';
+
+/** The schema and all that it nests through `paths`. */
+function nested(...paths: string[]): (root: Field) => Field[] {
+  return (root) => {
+    const schemas = [root];
+    for (const schema of schemas) {
+      for (const path of paths)
+        for (const inner of fieldsAt(schema, path)) if (inner.node?.type === 'map') schemas.push(inner);
+    }
+    return schemas;
+  };
+}
+
+const STRUCTURE = ['properties.*', 'items', 'additionalProperties'];
+const JUNCTORS = ['allOf[]', 'anyOf[]', 'oneOf[]', 'not'];
+
+/** The parts of JSON Schema that Kubernetes leaves out, and what holds of the rest wherever it is written. */
+const anySchema: Rules = [
+  {
+    type: oneOf('object', 'array', 'string', 'integer', 'number', 'boolean'),
+    $ref: forbidden,
+    id: forbidden,
+    definitions: eachKey(forbidden),
+    patternProperties: eachKey(forbidden),
+    uniqueItems: notTrue,
+    items: must('be one schema, not a list', (items) => items.items.length > 0),
+    pattern: textMust("be a regular expression in Go's syntax", (pattern) => compilePattern(pattern) !== undefined),
+    [KEEPS_UNKNOWN]: must('be true or left out', ({ value }) => value === false),
+  },
+  when(
+    {
+      holds: (schema) =>
+        schema.get('additionalProperties').isSet && schema.get('properties').keys.some((key) => key.isSet),
+      clause: 'there are properties',
+    },
+    { additionalProperties: must('be true or left out', ({ value }) => value !== true) },
+  ),
+];
+
+const keysAreProperties: Check = (schema) => {
+  const properties = fieldAt(schema, 'items.properties');
+  const needed = textsAt(schema, 'items.required[]');
+  const byName = new Map(properties.entries.map((property) => [property.key, property]));
+  return schema.get(LIST_KEYS).items.flatMap((field) => {
+    if (field.text === undefined) return [];
+    const property = byName.get(field.text);
+    if (!property) return properties.isClosed ? { field, demand: 'must name a property of the items' } : [];
+    const isOptional = needed?.has(field.text) === false && !property.get('default').node && property.isClosed;
+    return isOptional ? { field, demand: 'must name a property that is required or has a default' } : [];
+  });
+};
+
+const topology: Rules = [
+  { [LIST_TYPE]: oneOf('atomic', 'set', 'map'), [MAP_TYPE]: oneOf('atomic', 'granular'), [LIST_KEYS]: unique('[]') },
+  when(has(LIST_TYPE), { type: oneOf('array') }),
+  when(has(MAP_TYPE), { type: oneOf('object') }),
+  when(has(LIST_KEYS), { [LIST_TYPE]: [required, oneOf('map')] }),
+  when(is(LIST_TYPE, 'map'), { [LIST_KEYS]: required }, at('items.type', oneOf('object'))),
+  where(is(LIST_TYPE, 'map').holds, keysAreProperties),
+];
+
+function typeOf({ node }: Field): string | undefined {
+  if (node?.type !== 'scalar') return node && { map: 'object', list: 'array', unknown: undefined }[node.type];
+  if (typeof node.value === 'number') return Number.isInteger(node.value) ? 'integer' : 'number';
+  return node.value === null ? undefined : typeof node.value;
+}
+
+const defaultValue: Rules = [
+  must("be of the schema's type", (field) => {
+    const [actual, { value: declared }] = [typeOf(field), fieldAt(field, '^.type')];
+    return (
+      actual !== undefined &&
+      typeof declared === 'string' &&
+      actual !== declared &&
+      !(actual === 'integer' && declared === 'number')
+    );
+  }),
+  must('be among the values of enum', (field) => {
+    const choices = field.text !== undefined && textsAt(field, '^.enum[]');
+    return choices ? choices.size > 0 && !choices.has(field.text ?? '') : false;
+  }),
+  must('lie between minimum and maximum', (field) => {
+    const [least, most] = ['^.minimum', '^.maximum'].map((path) => fieldAt(field, path).value);
+    const { number = NaN } = field;
+    return (typeof least === 'number' && number < least) || (typeof most === 'number' && number > most);
+  }),
+];
+
+const validationRule: Table = {
+  rule: [required, celExpression],
+  message: textMust('be one line', (message) => !message.trim().includes('\n')),
+  messageExpression: since(27, celExpression),
+  reason: since(28, oneOf('FieldValueInvalid', 'FieldValueForbidden', 'FieldValueRequired', 'FieldValueDuplicate')),
+};
+
+/** What makes a schema structural: every field has a type, outside of allOf, anyOf, oneOf and not. */
+const structural: Rules = [
+  where(both(isNot(INT_OR_STRING, true), isNot(KEEPS_UNKNOWN, true)).holds, { type: required }),
+  when(is('type', 'array'), { items: required }),
+  when(is('x-kubernetes-embedded-resource', true), { type: [required, oneOf('object')] }),
+  topology,
+  { default: defaultValue, 'x-kubernetes-validations': since(25, each(validationRule)) },
+];
+
+const inJunctor: Table = {
+  // The anyOf of integer and string, which spells out int-or-string, is the exception.
+  type: must('be left out inside allOf, anyOf, oneOf and not', (type) => type.isSet && !isIntOrString(type)),
+  description: must('be left out inside allOf, anyOf, oneOf and not', ({ isSet }) => isSet),
+  default: must('be left out inside allOf, anyOf, oneOf and not', ({ isSet }) => isSet),
+};
+
+function isIntOrString(type: Field): boolean {
+  return type.parent?.parent?.key === 'anyOf' && (type.text === 'integer' || type.text === 'string');
+}
+
+const junctors = new Scope(
+  (schema) =>
+    JUNCTORS.flatMap((path) => fieldsAt(schema, path))
+      .filter(({ node }) => node)
+      .flatMap(nested(...STRUCTURE, ...JUNCTORS)),
+  [anySchema, inJunctor],
+);
+
+const root: Table = {
+  type: oneOf('object'),
+  nullable: notTrue,
+  properties: {
+    apiVersion: { type: oneOf('string') },
+    kind: { type: oneOf('string') },
+    metadata: { type: oneOf('object'), properties: eachKey(oneOf('name', 'generateName')) },
+  },
+};
+
+export const definitionSchema: Rules = [root, new Scope(nested(...STRUCTURE), [anySchema, structural, junctors])];

@@ -1,0 +1,107 @@
+import { parseUrl } from '../../schema/addresses';
+import { dictatedBy, forbidden, must, notTrue, oneOf, required, textMust, unique } from '../engine/checks';
+import { type Condition, is, isNot, when, where } from '../engine/conditions';
+import { type Field, UNSET } from '../engine/field';
+import { fieldAt } from '../engine/paths';
+import { at, each, type KindRules, type Rules, Scope, type Table } from '../engine/rules';
+import { isLetterLabel, letterLabel, subdomain } from '../formats';
+import { definitionSchema } from './definition-schemas';
+import { nameRules } from './metadata';
+import { clientConfig, reviewVersions } from './webhook-clients';
+
+const name = dictatedBy('spec.names.plural and spec.group', (field) => {
+  const [plural, group] = ['names.plural', 'group'].map((path) => fieldAt(field, `^.^.spec.${path}`).value);
+  return typeof plural === 'string' && typeof group === 'string' ? `${plural}.${group}` : undefined;
+});
+
+const inKubernetesGroup: Condition = {
+  holds: (definition) => /(?:^|\.)(?:k8s|kubernetes)\.io$/.test(String(fieldAt(definition, 'spec.group').value)),
+  clause: 'the group belongs to Kubernetes',
+};
+
+const approval = new Scope(
+  (definition) => [fieldAt(definition, 'metadata.annotations').get('api-approved.kubernetes.io')],
+  [
+    required,
+    textMust("be the URL of the approval, or start with 'unapproved'", (text) => {
+      return text.startsWith('unapproved') || Boolean(parseUrl(text)?.host);
+    }),
+  ],
+);
+
+const kindName = textMust("be at most 63 letters, digits and inner '-', and start with a letter", (text) => {
+  return isLetterLabel(text.toLowerCase());
+});
+
+const names: Table = {
+  plural: [required, letterLabel],
+  singular: letterLabel,
+  kind: [required, kindName],
+  listKind: [
+    kindName,
+    must('differ from kind', (field) => field.isSet && field.text === fieldAt(field, '^.kind').value),
+  ],
+  shortNames: each(letterLabel),
+  categories: each(letterLabel),
+};
+
+const under = (...roots: string[]): Rules =>
+  textMust(`start with ${roots.join(' or ')}`, (path) => roots.some((root) => path.startsWith(root)));
+
+const printerColumn: Table = {
+  name: required,
+  type: [required, oneOf('string', 'integer', 'number', 'boolean', 'date')],
+  format: oneOf('int32', 'int64', 'float', 'double', 'byte', 'date', 'date-time', 'password'),
+  jsonPath: [required, textMust("start with '.'", (path) => path.startsWith('.'))],
+};
+
+const version: Rules = [
+  {
+    name: [required, letterLabel],
+    additionalPrinterColumns: each(printerColumn),
+    subresources: {
+      scale: {
+        specReplicasPath: [required, under('.spec.')],
+        statusReplicasPath: [required, under('.status.')],
+        labelSelectorPath: under('.spec.', '.status.'),
+      },
+    },
+  },
+  at('schema.openAPIV3Schema', required, definitionSchema),
+  when(isNot('deprecated', true), { deprecationWarning: forbidden }),
+];
+
+function hasNoSingleStorage(versions: Field): boolean {
+  const flags = versions.items.map((item) => item.get('storage').value);
+  const stored = flags.filter((flag) => flag === true).length;
+  return stored > 1 || (versions.isClosed && flags.every((flag) => flag === false || flag === UNSET));
+}
+
+const conversion: Rules = [
+  { strategy: [required, oneOf('None', 'Webhook')] },
+  when(is('strategy', 'None'), at('webhook.clientConfig', forbidden)),
+  when(is('strategy', 'Webhook'), { webhook: required }),
+  { webhook: where(is('^.strategy', 'Webhook').holds, { clientConfig, conversionReviewVersions: reviewVersions }) },
+];
+
+const spec: Table = {
+  group: [required, subdomain, textMust("be a domain with at least one '.'", (group) => group.includes('.'))],
+  scope: [required, oneOf('Namespaced', 'Cluster')],
+  names: [required, names],
+  versions: [
+    required,
+    each(version),
+    unique('[].name'),
+    must('have exactly one with storage: true', hasNoSingleStorage),
+  ],
+  conversion,
+  preserveUnknownFields: notTrue,
+};
+
+export const DEFINITION_KINDS: KindRules = {
+  'apiextensions.k8s.io/v1 CustomResourceDefinition': [
+    nameRules(name),
+    when(inKubernetesGroup, approval),
+    { spec: [required, spec] },
+  ],
+};

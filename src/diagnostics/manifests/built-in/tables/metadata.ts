@@ -1,0 +1,75 @@
+import { atLeastOne, must, required, textMust } from '../engine/checks';
+import { where } from '../engine/conditions';
+import type { Field } from '../engine/field';
+import { each, eachKey, eachValue, type Rules, type Table } from '../engine/rules';
+import * as format from '../formats';
+
+const ANNOTATIONS_LIMIT = 256 * 1024;
+const STANDARD_FINALIZERS = ['kubernetes', 'orphan', 'foregroundDeletion'];
+
+export const labels: Rules = [eachKey(format.qualifiedName), eachValue(format.labelValue)];
+
+/** Counts UTF-16 units, which are never more than the bytes that the server counts. */
+export function sizeOf(map: Field, sizeOfEntry: (key: string, text: string) => number): number {
+  const present = map.entries.filter((entry) => entry.isSet);
+  return present.reduce((size, { key, text = '' }) => size + sizeOfEntry(String(key), text), 0);
+}
+
+export const labelsAndAnnotations: Table = {
+  labels,
+  annotations: [
+    eachKey(format.anyCaseQualifiedName),
+    must('hold at most 256 KiB', (map) => sizeOf(map, (key, text) => key.length + text.length) > ANNOTATIONS_LIMIT),
+  ],
+};
+
+const ownerReferences: Rules = [
+  each({ apiVersion: required, kind: required, name: required, uid: required }),
+  must(
+    'have at most one controller',
+    ({ items }) => items.filter((o) => o.get('controller').value === true).length > 1,
+  ),
+];
+
+/** A patch's own name and namespace are not sent: where its kustomization gives a target, they may be anything. */
+const identity = (rules: Table): Rules => where((object) => !object.partial, { metadata: rules });
+
+export const namespaced = identity({ namespace: format.dnsLabel });
+
+/** What holds for every object that a server stores. */
+export const storedObject: Rules = [
+  identity({ name: format.pathSegment }),
+  {
+    metadata: [
+      required,
+      atLeastOne('name', 'generateName'),
+      labelsAndAnnotations,
+      { ownerReferences, finalizers: each(format.qualifiedName) },
+    ],
+  },
+];
+
+function names(demand: string, isValid: (text: string) => boolean): Rules {
+  return identity({
+    name: textMust(demand, isValid),
+    generateName: textMust(demand, (prefix) => isValid(prefix.replace(/.-$/, 'a'))),
+  });
+}
+
+export const subdomainName = names(format.SUBDOMAIN, format.isSubdomain);
+
+export const finalizerName = textMust(
+  'have a prefix such as example.com/',
+  (name) => name.includes('/') || STANDARD_FINALIZERS.includes(name) || !format.isQualifiedName(name),
+);
+
+/** The kinds of kube-apiserver's own registry are stricter about finalizers than extension kinds are. */
+export const anyName: Rules = { metadata: { finalizers: each(finalizerName) } };
+export const namedAsSubdomain: Rules = [subdomainName, anyName];
+export const namedAsLabel: Rules = [names(format.DNS_LABEL, format.isDnsLabel), anyName];
+export const namedAsLetterLabel: Rules = [names(format.LETTER_LABEL, format.isLetterLabel), anyName];
+
+/** For a kind whose name is reused where less room is left. */
+export function nameRules(...rules: Rules[]): Rules {
+  return identity({ name: rules });
+}

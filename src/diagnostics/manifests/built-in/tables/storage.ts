@@ -1,0 +1,85 @@
+import { atLeastOne, atMostOne, between, must, oneOf, required, unique } from '../engine/checks';
+import { has, lacks, when } from '../engine/conditions';
+import { at, each, eachKey, eachValue, type KindRules, type Rules, since, type Table } from '../engine/rules';
+import { anyCaseQualifiedName, dnsLabel, noBackstep, qualifiedName, subdomain } from '../formats';
+import { notNegativeQuantity, positiveQuantity } from '../quantities';
+import { namedAsSubdomain, nameRules } from './metadata';
+import { nodeSelector } from './scheduling';
+import { labelSelector } from './selectors';
+import { csiDriverName, storageSources } from './volume-sources';
+
+const access: Table = {
+  accessModes: [
+    required,
+    each(oneOf('ReadWriteOnce', 'ReadOnlyMany', 'ReadWriteMany', 'ReadWriteOncePod')),
+    must('not combine ReadWriteOncePod with another mode', ({ items }) => {
+      const modes = new Set(items.filter((item) => item.isSet).map((item) => item.text));
+      return modes.has('ReadWriteOncePod') && modes.size > 1;
+    }),
+  ],
+  storageClassName: subdomain,
+  volumeMode: oneOf('Filesystem', 'Block'),
+};
+
+/** A `dataSource` that the server does not support is dropped, not refused, so only `dataSourceRef` has rules. */
+export const claimSpec: Rules = [
+  access,
+  at('resources.requests.storage', required, positiveQuantity),
+  {
+    selector: labelSelector,
+    dataSourceRef: since(
+      24,
+      { name: required, kind: required },
+      when(lacks('apiGroup'), { kind: oneOf('PersistentVolumeClaim') }),
+    ),
+  },
+];
+
+const secretReference: Table = { name: [required, subdomain], namespace: [required, dnsLabel] };
+const SOURCES = ['local', ...Object.keys(storageSources)];
+
+const volumeSpec: Rules = [
+  access,
+  atLeastOne(...SOURCES),
+  atMostOne(...SOURCES),
+  storageSources,
+  at('capacity.storage', required),
+  {
+    capacity: [eachKey(oneOf('storage')), eachValue(notNegativeQuantity)],
+    persistentVolumeReclaimPolicy: oneOf('Retain', 'Delete', 'Recycle'),
+    nodeAffinity: { required: [required, nodeSelector] },
+    local: { path: [required, noBackstep] },
+    csi: {
+      volumeHandle: required,
+      controllerPublishSecretRef: secretReference,
+      controllerExpandSecretRef: secretReference,
+      nodePublishSecretRef: secretReference,
+    },
+  },
+  when(has('local'), { nodeAffinity: required }),
+];
+
+const storageClass: Table = {
+  provisioner: [required, anyCaseQualifiedName],
+  reclaimPolicy: oneOf('Delete', 'Retain'),
+  volumeBindingMode: oneOf('Immediate', 'WaitForFirstConsumer'),
+  allowedTopologies: each({
+    matchLabelExpressions: [
+      each({ key: [required, qualifiedName], values: [required, unique('[]')] }),
+      unique('[].key'),
+    ],
+  }),
+};
+
+const csiDriverSpec: Table = {
+  fsGroupPolicy: oneOf('ReadWriteOnceWithFSType', 'File', 'None'),
+  volumeLifecycleModes: each(oneOf('Persistent', 'Ephemeral')),
+  tokenRequests: [each({ expirationSeconds: between(600, 2 ** 32) }), unique('[].audience')],
+};
+
+export const STORAGE_KINDS: KindRules = {
+  'v1 PersistentVolumeClaim': [namedAsSubdomain, { spec: [required, claimSpec] }],
+  'v1 PersistentVolume': [namedAsSubdomain, { spec: [required, volumeSpec] }],
+  'storage.k8s.io/v1 StorageClass': [namedAsSubdomain, storageClass],
+  'storage.k8s.io/v1 CSIDriver': [{ spec: csiDriverSpec }, nameRules(csiDriverName)],
+};
