@@ -1,5 +1,5 @@
 import { readFile, stat } from 'node:fs/promises';
-import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { getBOMEncoding, legacyHookDecode, TextDecoder } from '@exodus/bytes/encoding-lite.js';
 import writeFileAtomic from 'write-file-atomic';
 
 const MAX_FILE_MIB = 64;
@@ -15,6 +15,15 @@ export interface TextFile {
 
 export function decode(bytes: Uint8Array): string {
   return legacyHookDecode(bytes, 'utf-8');
+}
+
+export async function* decodeStream(chunks: AsyncIterable<Uint8Array>): AsyncIterable<string> {
+  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  for await (const chunk of chunks) {
+    decoder ??= new TextDecoder(getBOMEncoding(chunk) ?? 'utf-8');
+    yield decoder.decode(chunk, { stream: true });
+  }
+  if (decoder) yield decoder.decode();
 }
 
 export function checkSize(bytes: number): void {

@@ -1,0 +1,53 @@
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import type { Finding } from '../diagnostics/finding';
+import { LogScan } from '../diagnostics/logs/scan';
+import { plural } from '../diagnostics/plural';
+import { decodeStream } from '../workspace/text-file';
+import { CommandFiles } from './command-files';
+import type { ClusterFlags, GrantFlags } from './flags';
+import { checkGrantFlags, writeGrants } from './grants';
+import { type Report, type Reported } from './report/report';
+import { causeOf, notice, reasonOf, withProgress } from './terminal';
+import { withTriage } from './with-triage';
+
+export async function logs(flags: ClusterFlags & GrantFlags, paths: readonly string[]): Promise<Report> {
+  checkGrantFlags(flags);
+  if (paths.length === 0 && process.stdin.isTTY) throw new Error('Name a log file, or pipe a log into this command.');
+  const files = new CommandFiles(flags.workspace);
+
+  return withTriage(flags, files, async (triage) => {
+    const failures: string[] = [];
+    const scanned: [string, Finding[]][] = [];
+    for (const path of new Set(paths.length > 0 ? paths : ['-'])) {
+      try {
+        scanned.push([path, await scanFile(path)]);
+      } catch (error) {
+        failures.push(`${path}: ${reasonOf(error)}`);
+      }
+    }
+    const confirmed = scanned.map(([file, found]) =>
+      triage.logs.confirm<Reported>(found.map((finding) => ({ ...finding, file }))),
+    );
+    const findings = (await Promise.all(confirmed)).flat();
+    const { state, problem } = triage.status;
+    if (state === 'failed' && problem && problem.code !== 'no-kubeconfig' && findings.length > 0) {
+      notice(`The findings are not confirmed on the cluster. ${causeOf(problem)}`);
+    }
+    const details = flags.fix ? { fixed: await writeGrants(triage, files, findings, flags, failures) } : {};
+    return { findings, failures, details, scope: plural(scanned.length, 'log') };
+  });
+}
+
+async function scanFile(path: string): Promise<Finding[]> {
+  const scan = new LogScan();
+  const size = path === '-' ? 0 : (await stat(path)).size;
+  const file = path === '-' ? undefined : createReadStream(path);
+  await withProgress('Reading', async (advance) => {
+    for await (const chunk of decodeStream(file ?? process.stdin)) {
+      scan.write(chunk);
+      advance(file?.bytesRead ?? 0, size);
+    }
+  });
+  return scan.findings();
+}

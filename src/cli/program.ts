@@ -1,0 +1,124 @@
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { description, version } from '../../package.json';
+import { check } from './check';
+import { doctor } from './doctor';
+import { logs } from './logs';
+import { operators } from './operators';
+import type { ClusterFlags, ReportFlags } from './flags';
+import { EXIT, type Report } from './report/report';
+import { printReport } from './report/print';
+import { complain, reasonOf } from './terminal';
+
+const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
+  check: [
+    'kube-triage check deploy/ --context prod-eu',
+    'kube-triage check deploy/ --fix',
+    'helm template ./chart | kube-triage check -',
+  ],
+  logs: [
+    'kubectl logs -n ops deploy/backup-operator | kube-triage logs -',
+    'kube-triage logs operator.log --offline --fix --workspace ./chart',
+  ],
+  operators: ['kube-triage operators -n ops', 'kube-triage operators --fix --grant list:secrets'],
+  doctor: ['kube-triage doctor --context prod-eu'],
+  lsp: ['kube-triage lsp --stdio'],
+};
+
+const EXIT_HELP = `Exit status:
+  0  no finding is an error
+  1  a finding is an error
+  2  the job could not be done`;
+
+export async function run(argv: readonly string[]): Promise<void> {
+  try {
+    await defineProgram().parseAsync(argv);
+  } catch (error) {
+    if (!(error instanceof CommanderError)) complain(reasonOf(error));
+    process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.clean : EXIT.notDone;
+  }
+}
+
+function defineProgram(): Command {
+  const program = new Command('kube-triage')
+    .description(description)
+    .version(version)
+    .exitOverride()
+    .showHelpAfterError('Run with --help for usage.')
+    // On the program, so that they may stand before or after the command, as with kubectl.
+    .option('--kubeconfig <file>', 'the kubeconfig to use (default: $KUBECONFIG, else ~/.kube/config)')
+    .option('--context <name>', 'the context to use (default: the current one)')
+    .option('-n, --namespace <name>', "the namespace to use (default: the context's)")
+    .configureHelp({ showGlobalOptions: true })
+    .addHelpText('after', `${examples(Object.values(EXAMPLES).flatMap((lines) => lines.slice(0, 1)))}\n\n${EXIT_HELP}`);
+  const command = (name: string, summary: string): Command =>
+    program
+      .command(name)
+      .description(summary)
+      .addHelpText('after', examples(EXAMPLES[name] ?? []));
+
+  const offline = new Option('--offline', 'send no request; use the cache or the bundled catalog');
+  reporting(command('check', 'check manifests against the cluster'), check)
+    .argument('[paths...]', 'files, folders, or - for standard input (default: the current folder)')
+    .option('--fix', 'write the safe fixes, and report what is left')
+    .option('--workspace <dir>', 'also look here for CRDs')
+    .addOption(offline)
+    .addOption(
+      new Option('--server-dry-run', 'also ask the API server, with its webhooks and policies').conflicts('offline'),
+    );
+
+  granting(reporting(command('logs', 'classify the errors in saved logs'), logs))
+    .argument('[files...]', 'log files, or - for standard input (the default)')
+    .addOption(offline);
+
+  granting(reporting(command('operators', "find the cluster's operators and classify their errors"), operators))
+    .option('-l, --selector <selector>', 'also count pods with these labels as operators (repeatable)', collect)
+    .option('--tail <lines>', 'how many lines to read from the end of each log', positiveInteger, 2000);
+
+  reporting(command('doctor', 'say why the cluster cannot be used, or what is broken in it'), doctor);
+
+  command('lsp', 'run the language server, for any editor')
+    .option('--stdio', 'talk over standard input and output (the default)')
+    .addOption(new Option('--clientProcessId <id>').hideHelp())
+    .addOption(offline)
+    .action(async (_flags, self: Command) => {
+      const { serve } = await import('../server/serve');
+      serve(self.optsWithGlobals<ClusterFlags>());
+    });
+  return program;
+}
+
+function reporting(command: Command, job: (flags: never, args: string[]) => Promise<Report>): Command {
+  return command
+    .addOption(
+      new Option('--format <format>', 'the form of the report').choices(['text', 'json', 'sarif']).default('text'),
+    )
+    .action(async () => {
+      const flags = command.optsWithGlobals<ReportFlags>();
+      process.exitCode = printReport(await job(flags as never, command.args), flags.format);
+    });
+}
+
+function granting(command: Command): Command {
+  return command
+    .option('--workspace <dir>', "where the roles' source is", '.')
+    .option('--fix', 'write the finalizers rule, and the grants that --grant names')
+    .option('--grant <verb:resource>', 'let --fix grant this too, such as list:pods (repeatable)', grant);
+}
+
+function examples(lines: readonly string[]): string {
+  return `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
+}
+
+function collect(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function grant(value: string, earlier?: readonly string[]): string[] {
+  if (!/^[^:\s]+:[^:\s]+$/.test(value)) throw new InvalidArgumentError('Write it as VERB:RESOURCE, such as list:pods.');
+  return collect(value, earlier);
+}
+
+function positiveInteger(value: string): number {
+  if (!/^[1-9]\d*$/.test(value)) throw new InvalidArgumentError('It must be a whole number above 0.');
+  return Number(value);
+}

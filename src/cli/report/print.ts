@@ -1,0 +1,24 @@
+import type { ReportFlags } from '../flags';
+import { complain } from '../terminal';
+import { jsonReport } from './json';
+import { EXIT, type Report, withSymptoms } from './report';
+import { sarifReport } from './sarif';
+import { textReport } from './text';
+
+/** Returns the exit status. */
+export function printReport(report: Report, format: ReportFlags['format']): number {
+  const output =
+    format === 'text' ? textReport(report) : stringify((format === 'json' ? jsonReport : sarifReport)(report));
+  process.stdout.write(`${output}\n`);
+  for (const failure of report.failures) complain(failure);
+  if (report.failures.length > 0) return EXIT.notDone;
+  return withSymptoms(report.findings).some(({ severity }) => severity === 'error') ? EXIT.errors : EXIT.clean;
+}
+
+/** JSON.stringify leaves the 8-bit controls as they are, and a terminal obeys those too. */
+function stringify(value: object): string {
+  return JSON.stringify(value, undefined, 2).replace(
+    /[\x7f-\x9f\p{Bidi_Control}]/gu,
+    (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}

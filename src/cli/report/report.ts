@@ -1,0 +1,42 @@
+import type { Code } from '../../diagnostics/codes';
+import type { Finding } from '../../diagnostics/finding';
+import type { PodLog } from '../../triage/operator-report';
+
+export const EXIT = { clean: 0, errors: 1, notDone: 2 } as const;
+
+/** What a command found, before it is given a format. */
+export interface Report {
+  readonly findings: readonly Reported[];
+  /** Why the job, or a part of it, could not be done. */
+  readonly failures: readonly string[];
+  /** Ends the text summary: "2 errors in …". */
+  readonly scope: string;
+  /** The same findings under headings, where the text report has them. */
+  readonly sections?: readonly Section[];
+  /** More members of the JSON report. */
+  readonly details: object;
+}
+
+export interface Section {
+  readonly outcome: 'passed' | 'failed' | 'skipped';
+  readonly heading: string;
+  readonly notes: readonly string[];
+  readonly findings: readonly Reported[];
+}
+
+export interface Reported extends Finding {
+  readonly file?: string;
+  readonly log?: PodLog;
+  /** The line of the manifest on which the finding starts. */
+  readonly sourceLine?: string;
+  readonly causedBy?: Code;
+}
+
+/** Each finding, followed by its symptoms. */
+export function withSymptoms(findings: readonly Reported[]): Reported[] {
+  return findings.flatMap((cause) => {
+    const { file, object, code } = cause;
+    const symptoms = cause.symptoms?.map((symptom) => ({ file, object, ...symptom, causedBy: code })) ?? [];
+    return [cause, ...withSymptoms(symptoms)];
+  });
+}

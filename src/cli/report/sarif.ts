@@ -1,0 +1,63 @@
+import { isAbsolute, sep } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { Location, Log, Result } from 'sarif';
+import { version } from '../../../package.json';
+import { type Report, type Reported, withSymptoms } from './report';
+
+const LEVELS = { error: 'error', warning: 'warning', info: 'note' } as const;
+
+export function sarifReport({ findings, failures }: Report): Log {
+  const all = withSymptoms(findings);
+  const codes = [...new Set(all.map(({ code }) => code))].sort();
+  const resultOf = (finding: Reported): Result => ({
+    ruleId: finding.code,
+    ruleIndex: codes.indexOf(finding.code),
+    level: LEVELS[finding.severity],
+    message: { text: literal(finding.message) },
+    locations: locationsOf(finding),
+    occurrenceCount: finding.history?.count,
+  });
+  return {
+    $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
+    version: '2.1.0',
+    runs: [
+      {
+        tool: { driver: { name: 'kube-triage', version, rules: codes.map((id) => ({ id })) } },
+        invocations: [
+          {
+            executionSuccessful: failures.length === 0,
+            toolExecutionNotifications: failures.map((text) => ({ level: 'error', message: { text: literal(text) } })),
+          },
+        ],
+        columnKind: 'utf16CodeUnits',
+        results: all.map(resultOf),
+      },
+    ],
+  };
+}
+
+/** In a SARIF message, brackets make a link and braces a placeholder. */
+function literal(text: string): string {
+  return text.replace(/\[([^[\]]*)\](?=\()/g, '\\[$1\\]').replace(/\{\d+\}/g, '{$&}');
+}
+
+function locationsOf({ file, range, object }: Reported): Location[] {
+  const name = object && [object.kind, object.namespace, object.name].filter(Boolean).join('/');
+  const location: Location = {
+    ...(file && {
+      physicalLocation: {
+        artifactLocation: {
+          uri: isAbsolute(file) ? pathToFileURL(file).href : file.split(sep).map(encodeURIComponent).join('/'),
+        },
+        region: range && {
+          startLine: range.start.line + 1,
+          startColumn: range.start.character + 1,
+          endLine: range.end.line + 1,
+          endColumn: range.end.character + 1,
+        },
+      },
+    }),
+    ...(name && { logicalLocations: [{ fullyQualifiedName: name, kind: 'resource' }] }),
+  };
+  return file || name ? [location] : [];
+}

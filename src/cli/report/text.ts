@@ -1,0 +1,91 @@
+import stringWidth from 'string-width';
+import type { Fix, History } from '../../diagnostics/finding';
+import { maskSecrets } from '../../diagnostics/logs/secrets';
+import { plural } from '../../diagnostics/plural';
+import type { Range } from '../../yaml/text';
+import { nameOf } from '../command-files';
+import { colors, printable } from '../terminal';
+import { timeOf } from './json';
+import { type Report, type Reported, type Section, withSymptoms } from './report';
+
+const EXCERPT_WIDTH = 140;
+const PAINT = { error: colors.red, warning: colors.yellow, info: colors.blue };
+const MARKS = { passed: colors.green('✓'), failed: colors.red('✗'), skipped: colors.dim('-') };
+
+export function textReport(report: Report): string {
+  const body = report.sections
+    ? [...report.sections.flatMap(sectionLines), '']
+    : report.findings.flatMap((finding) => [...findingLines(finding), '']);
+  return [...body, summary(report)].join('\n').trimStart();
+}
+
+function summary({ findings, scope }: Report): string {
+  const all = withSymptoms(findings);
+  const counts = (['error', 'warning', 'info'] as const).flatMap((severity) => {
+    const { length } = all.filter((finding) => finding.severity === severity);
+    return length > 0 ? [PAINT[severity](plural(length, severity === 'info' ? 'note' : severity))] : [];
+  });
+  return `${counts.join(', ') || colors.green('No findings')} in ${printable(scope)}.`;
+}
+
+function sectionLines({ outcome, heading, notes, findings }: Section): string[] {
+  const below = [...notes.map((note) => colors.dim(printable(note))), ...findings.flatMap(findingLines)];
+  return [`${MARKS[outcome]} ${colors.bold(printable(heading))}`, ...indent(below)];
+}
+
+function findingLines(finding: Reported): string[] {
+  const { file, range, severity, code, message, sourceLine, history, explanation, state } = finding;
+  const place = file
+    ? `${printable(file)}${range ? `:${range.start.line + 1}:${range.start.character + 1}` : ''}: `
+    : '';
+  const details = [
+    ...(range && sourceLine !== undefined ? excerpt(sourceLine, range, PAINT[severity]) : []),
+    ...(history ? historyLines(history) : []),
+    ...(state === 'resolved'
+      ? []
+      : [...labelled('cause', explanation?.cause), ...labelled('next', explanation?.nextStep)]),
+    ...labelled('state', state === 'unverified' ? undefined : state),
+    ...(finding.evidence ?? []).flatMap((sentence) => labelled('seen', sentence)),
+    ...(finding.related ?? []).flatMap((at) =>
+      labelled('see', `${nameOf(at.uri)}:${at.range.start.line + 1} ${at.message}`),
+    ),
+    ...(finding.symptoms ?? []).flatMap((symptom) => labelled('causes', `${symptom.message} [${symptom.code}]`)),
+    ...(finding.fixes ?? []).flatMap(fixLines),
+  ];
+  return [
+    `${colors.bold(place)}${PAINT[severity](severity)}: ${printable(message)} ${colors.dim(`[${code}]`)}`,
+    ...indent(details),
+  ];
+}
+
+function excerpt(line: string, { start, end }: Range, paint: (text: string) => string): string[] {
+  const from = start.character < EXCERPT_WIDTH / 2 ? 0 : start.character - EXCERPT_WIDTH / 4;
+  const to = from + EXCERPT_WIDTH;
+  const masked = maskSecrets(line.slice(0, to + EXCERPT_WIDTH));
+  const number = String(start.line + 1);
+  const shown = `${colors.dim(`${number} |`)} ${printable(masked.slice(from, to))}`;
+  // Masking may have moved the place.
+  if (!masked.startsWith(line.slice(0, start.character))) return [shown];
+  const last = Math.min(end.line === start.line ? end.character : line.length, to);
+  const before = ' '.repeat(stringWidth(printable(line.slice(from, start.character))));
+  const carets = '^'.repeat(Math.max(1, stringWidth(printable(line.slice(start.character, last)))));
+  return [shown, `${colors.dim(`${' '.repeat(number.length)} |`)} ${before}${paint(carets)}`];
+}
+
+function historyLines({ sample, count, firstSeen, lastSeen }: History): string[] {
+  const times = [...new Set([firstSeen, lastSeen].map((ms) => timeOf(ms)?.replace(/\.\d+/, '')))].filter(Boolean);
+  const when = times.length > 0 ? `, ${times.join(' to ')}` : '';
+  return [colors.dim(`| ${printable(sample)}`), ...labelled('count', `${count}${when}`)];
+}
+
+function fixLines({ title, newDocument }: Fix): string[] {
+  return [...labelled('fix', title), ...indent(indent(newDocument?.trimEnd().split('\n').map(printable) ?? []))];
+}
+
+function labelled(label: string, text: string | undefined): string[] {
+  return text ? [`${colors.cyan(`${label}:`.padEnd(7))} ${printable(text)}`] : [];
+}
+
+function indent(lines: readonly string[]): string[] {
+  return lines.map((line) => `  ${line}`);
+}

@@ -1,0 +1,4 @@
+/** "1 error", "3 errors". */
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
