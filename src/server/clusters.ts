@@ -1,0 +1,115 @@
+import { unwatchFile, watchFile } from 'node:fs';
+import { Emitter } from 'vscode-languageserver';
+import { kubeconfigPaths } from '../cluster/kubeconfig';
+import { Triage, type TriageOptions } from '../triage/triage';
+import type { Workspace } from '../workspace/workspace';
+import type { Settings } from './settings';
+
+/** Polling a few paths sees what a folder watcher misses: a file that is created later, replaced, or behind a link. */
+const KUBECONFIG_POLL_MS = 300;
+
+const MAIN = '';
+
+/** The `Triage` of each context in use. */
+export class Clusters {
+  private readonly inUse = new Map<string, Triage>();
+  private readonly changes = new Emitter<void>();
+  private readonly switches = new Emitter<void>();
+  /** A verdict or a status may have changed. */
+  readonly onDidChange = this.changes.event;
+  /** A `Triage` was replaced, so whatever it answered must go. */
+  readonly onDidSwitch = this.switches.event;
+  private watched: readonly string[] = [];
+
+  constructor(
+    private readonly workspace: Workspace,
+    private current: Settings,
+  ) {
+    this.watchKubeconfig();
+  }
+
+  get settings(): Settings {
+    return this.current;
+  }
+
+  /** The context that the settings choose, else kubectl's. */
+  get main(): Triage {
+    return this.open(MAIN);
+  }
+
+  named(context: string): Triage {
+    return context === this.main.status.context ? this.main : this.open(`context:${context}`);
+  }
+
+  forFile(uri: string): Triage {
+    const context = this.current.contextOf(this.workspace.nameOf(uri));
+    if (context === undefined) return this.main;
+    return context === 'offline' ? this.open('offline') : this.named(context);
+  }
+
+  configure(settings: Settings): void {
+    this.current = settings;
+    this.watchKubeconfig();
+    this.reopen();
+    this.changes.fire();
+  }
+
+  /** Lets go of the contexts that nothing uses any more. */
+  keepOnly(used: ReadonlySet<Triage>): void {
+    for (const [key, triage] of this.inUse) {
+      if (key === MAIN || used.has(triage)) continue;
+      triage.dispose();
+      this.inUse.delete(key);
+    }
+  }
+
+  refresh(byUser: boolean): void {
+    this.reopen();
+    for (const triage of this.inUse.values()) void (byUser ? triage.retry() : triage.refresh());
+  }
+
+  dispose(): void {
+    for (const path of this.watched) unwatchFile(path, this.reopen);
+    for (const triage of this.inUse.values()) triage.dispose();
+  }
+
+  private open(key: string): Triage {
+    return this.inUse.get(key) ?? this.use(key, new Triage(this.optionsOf(key), this.workspace));
+  }
+
+  private use(key: string, triage: Triage): Triage {
+    this.inUse.set(key, triage);
+    triage.watch(() => {
+      if (this.inUse.get(key) === triage) this.changes.fire();
+    });
+    return triage;
+  }
+
+  private optionsOf(key: string): TriageOptions {
+    const { cluster } = this.current;
+    if (key === 'offline') return { ...cluster, offline: true };
+    return key === MAIN ? cluster : { ...cluster, context: key.slice('context:'.length) };
+  }
+
+  /** A login that writes to the kubeconfig must not start another login, so only a changed context is replaced. */
+  private readonly reopen = (): void => {
+    let switched = false;
+    for (const [key, old] of this.inUse) {
+      const fresh = new Triage(this.optionsOf(key), this.workspace);
+      if (fresh.identity === old.identity) {
+        fresh.dispose();
+        continue;
+      }
+      this.use(key, fresh);
+      old.dispose();
+      switched = true;
+    }
+    if (switched) this.switches.fire();
+  };
+
+  private watchKubeconfig(): void {
+    for (const path of this.watched) unwatchFile(path, this.reopen);
+    this.watched = kubeconfigPaths(this.current.cluster);
+    for (const path of this.watched) watchFile(path, { interval: KUBECONFIG_POLL_MS, persistent: false }, this.reopen);
+  }
+}

@@ -1,0 +1,27 @@
+import type { Diagnosis, Step } from '../diagnostics/connection/diagnosis';
+import { escapeMarkdown, findingAsMarkdown } from '../diagnostics/markdown';
+import { plural } from '../diagnostics/plural';
+
+const MARKS = { passed: '✓', failed: '✗', skipped: '–' };
+
+/** The verdict and what to do come first; the path that was walked follows. */
+export function diagnosisAsMarkdown({ context, server, usable, steps }: Diagnosis): string {
+  const findings = steps.flatMap((step) => step.findings);
+  const subject = escapeMarkdown(context ?? 'The cluster');
+  const verdict = usable
+    ? `can be used${findings.length > 0 ? `, with ${plural(findings.length, 'finding')}` : ''}`
+    : 'cannot be used';
+  return [
+    `# ${subject} ${verdict}`,
+    ...(server ? [escapeMarkdown(server)] : []),
+    ...findings.map((finding) => findingAsMarkdown(finding, 'hover').replace(/^/gm, '> ')),
+    '## Steps',
+    ['| Step | Outcome | Evidence |', '| --- | --- | --- |', ...steps.map(stepRow)].join('\n'),
+  ].join('\n\n');
+}
+
+function stepRow({ name, outcome, evidence, findings }: Step): string {
+  const sentences = [...findings.map(({ message }) => message), ...evidence].join(' ').replace(/\s+/g, ' ');
+  const result = `${MARKS[outcome]}\u00a0${outcome}`;
+  return `| ${escapeMarkdown(name)} | ${outcome === 'failed' ? `**${result}**` : result} | ${escapeMarkdown(sentences)} |`;
+}

@@ -1,0 +1,27 @@
+import { type Diagnostic, DiagnosticSeverity, DiagnosticTag, type Range } from 'vscode-languageserver';
+import type { Finding } from '../diagnostics/finding';
+
+const SEVERITIES = {
+  error: DiagnosticSeverity.Error,
+  warning: DiagnosticSeverity.Warning,
+  info: DiagnosticSeverity.Information,
+};
+const START: Range = { start: { line: 0, character: 0 }, end: { line: 0, character: 0 } };
+
+export function diagnosticOf({ code, severity, message, range = START, history, state, related }: Finding): Diagnostic {
+  const entries = history && history.count > 1 ? ` (${history.count} entries)` : '';
+  return {
+    source: 'kube-triage',
+    code,
+    severity: SEVERITIES[severity],
+    message: `${state === 'resolved' ? 'Resolved: ' : ''}${message}${entries}`,
+    range,
+    tags: code === 'api-deprecated' && !history ? [DiagnosticTag.Deprecated] : undefined,
+    relatedInformation: related?.map(({ uri, range, message }) => ({ location: { uri, range }, message })),
+  };
+}
+
+/** By line, so that a fix is offered wherever on the line the cursor is. */
+export function sharesLine(a: Range | undefined, b: Range): boolean {
+  return a !== undefined && a.start.line <= b.end.line && b.start.line <= a.end.line;
+}

@@ -1,0 +1,12 @@
+import type { Connection } from 'vscode-languageserver';
+import type { Workspace } from '../workspace/workspace';
+import type { Buffers } from './buffers';
+import type { Clusters } from './clusters';
+
+/** What every feature of the server works with. */
+export interface Host {
+  readonly connection: Connection;
+  readonly buffers: Buffers;
+  readonly workspace: Workspace;
+  readonly clusters: Clusters;
+}

@@ -1,0 +1,23 @@
+import { URI } from 'vscode-uri';
+import { type LogAddress, POD_LOG_SCHEME, type PodAddress } from '../protocol';
+
+/** Undefined for any document but a pod's log. */
+export function logAddressOf(uri: string): LogAddress | undefined {
+  const { scheme, query } = URI.parse(uri);
+  if (scheme !== POD_LOG_SCHEME) return undefined;
+  const parameters = new URLSearchParams(query);
+  const get = (name: keyof LogAddress): string => parameters.get(name) ?? '';
+  const previous = get('previous') === 'true';
+  return {
+    context: get('context'),
+    namespace: get('namespace'),
+    pod: get('pod'),
+    container: get('container'),
+    previous,
+  };
+}
+
+export function podOf(uri: string): PodAddress | undefined {
+  const log = logAddressOf(uri);
+  return log && { context: log.context, namespace: log.namespace, name: log.pod };
+}

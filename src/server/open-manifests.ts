@@ -1,0 +1,128 @@
+import { type CodeAction, CodeActionKind, type CodeActionParams, type Range } from 'vscode-languageserver';
+import type { TextDocument } from 'vscode-languageserver-textdocument';
+import type { Finding } from '../diagnostics/finding';
+import type { CheckedFile, Source } from '../triage/manifests';
+import type { Triage } from '../triage/triage';
+import { canonical, isYaml } from './buffers';
+import { coalesce } from './coalesce';
+import { diagnosticOf, sharesLine } from './diagnostic';
+import type { Host } from './host';
+
+export const FIX_ALL = `${CodeActionKind.SourceFixAll}.kubeTriage`;
+
+interface Verdict {
+  readonly triage: Triage;
+  readonly version: number;
+  readonly checked: CheckedFile;
+  /** The server's own answer for this version of the text. */
+  readonly dryRun: readonly Finding[];
+}
+
+/** Undefined for a file that the settings exclude. */
+export function sourceOf(
+  { workspace, clusters }: Host,
+  uri: string,
+  text: string,
+  languageId?: string,
+): Source | undefined {
+  const path = workspace.nameOf(uri);
+  if (clusters.settings.isExcluded(path)) return undefined;
+  return { uri, text, template: languageId === 'helm', partial: clusters.settings.isPartial(path) };
+}
+
+/** Keeps the squiggles of the open manifests current, and offers their fixes. */
+export class OpenManifests {
+  private readonly verdicts = new WeakMap<TextDocument, Verdict>();
+  private readonly published = new WeakMap<TextDocument, string>();
+  private readonly schedule = coalesce((document: TextDocument) => this.publish(document));
+
+  constructor(private readonly host: Host) {
+    const { buffers, clusters, workspace, connection } = host;
+    const checkAll = (): void => buffers.documents.all().filter(isYaml).forEach(this.schedule);
+    clusters.onDidChange(checkAll);
+    clusters.onDidSwitch(checkAll);
+    workspace.onDidChange(checkAll);
+    buffers.documents.onDidChangeContent(({ document }) => {
+      if (isYaml(document)) this.schedule(document);
+    });
+    buffers.documents.onDidSave(({ document }) => {
+      if (isYaml(document)) void this.saved(document);
+    });
+    buffers.documents.onDidClose(({ document }) => {
+      if (isYaml(document)) void connection.sendDiagnostics({ uri: document.uri, diagnostics: [] });
+    });
+    checkAll();
+  }
+
+  /** Synchronous: it never waits for the network. */
+  check(document: TextDocument): Verdict | undefined {
+    const source = this.sourceOf(document);
+    if (!source) return undefined;
+    const { version } = document;
+    const triage = this.host.clusters.forFile(source.uri);
+    const last = this.verdicts.get(document);
+    const previous = last?.triage === triage ? last : undefined;
+    const checked = triage.manifests.checkNow(source, previous?.checked);
+    const verdict = { triage, version, checked, dryRun: previous?.version === version ? previous.dryRun : [] };
+    this.verdicts.set(document, verdict);
+    return verdict;
+  }
+
+  findingsAt(document: TextDocument, range: Range): Finding[] {
+    return this.findingsOf(document).filter((finding) => sharesLine(finding.range, range));
+  }
+
+  async codeActions(document: TextDocument, { range, context }: CodeActionParams): Promise<CodeAction[]> {
+    if (context.only?.some((kind) => `${FIX_ALL}.`.startsWith(`${kind}.`))) return this.fixAll(document);
+    return this.findingsAt(document, range).flatMap(
+      (finding) =>
+        finding.fixes?.map(({ title, edits, safe }, index) => ({
+          title,
+          kind: CodeActionKind.QuickFix,
+          diagnostics: [diagnosticOf(finding)],
+          isPreferred: safe && index === 0,
+          edit: { changes: { [document.uri]: Object.values(edits).flat() } },
+        })) ?? [],
+    );
+  }
+
+  private async fixAll(document: TextDocument): Promise<CodeAction[]> {
+    const source = this.sourceOf(document);
+    const { version } = document;
+    const edits = source ? await this.host.clusters.forFile(source.uri).manifests.fixAll(source) : [];
+    if (edits.length === 0 || document.version !== version) return [];
+    return [{ title: 'Apply all safe Kube Triage fixes', kind: FIX_ALL, edit: { changes: { [document.uri]: edits } } }];
+  }
+
+  private findingsOf(document: TextDocument): Finding[] {
+    const verdict = this.check(document);
+    return verdict ? this.host.clusters.settings.rated([...verdict.checked.findings, ...verdict.dryRun]) : [];
+  }
+
+  private publish(document: TextDocument): void {
+    const { uri, version } = document;
+    if (this.host.buffers.documents.get(uri) !== document) return;
+    const diagnostics = this.findingsOf(document).map(diagnosticOf);
+    const fingerprint = JSON.stringify([version, diagnostics]);
+    if (this.published.get(document) === fingerprint) return;
+    this.published.set(document, fingerprint);
+    void this.host.connection.sendDiagnostics({ uri, version, diagnostics });
+  }
+
+  private async saved(document: TextDocument): Promise<void> {
+    const [source, before] = [this.sourceOf(document), this.check(document)];
+    if (!source || !before) return;
+    void before.triage.refresh();
+    if (!this.host.clusters.settings.serverDryRun) return;
+    // A cluster that cannot be asked shows in the status, not in the file.
+    const dryRun = await before.triage.manifests.dryRun(source).catch(() => []);
+    const now = this.check(document);
+    if (now?.version !== before.version || now.triage !== before.triage) return;
+    this.verdicts.set(document, { ...now, dryRun });
+    this.publish(document);
+  }
+
+  private sourceOf(document: TextDocument): Source | undefined {
+    return sourceOf(this.host, canonical(document.uri), document.getText(), document.languageId);
+  }
+}

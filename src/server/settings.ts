@@ -1,0 +1,96 @@
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import picomatch from 'picomatch';
+import type { Finding, Severity } from '../diagnostics/finding';
+import type { OperatorSearch } from '../triage/operator-report';
+
+const DEFAULT_TAIL_LINES = 2000;
+const MAX_TAIL_LINES = 10_000;
+
+/** What `kube-triage lsp` was started with. A flag wins over a setting. */
+export interface LaunchFlags {
+  readonly kubeconfig?: string;
+  readonly context?: string;
+  readonly namespace?: string;
+  readonly offline?: boolean;
+}
+
+/** The `kubeTriage` settings. Users type them by hand, so a value of the wrong type counts as unset. */
+export class Settings {
+  readonly cluster: LaunchFlags & { readonly offline: boolean };
+  readonly serverDryRun: boolean;
+  readonly operators: OperatorSearch;
+  /** Each takes the file's path from its workspace folder. */
+  readonly isExcluded: (path: string) => boolean;
+  readonly isPartial: (path: string) => boolean;
+  private readonly contexts: readonly (readonly [(path: string) => boolean, string])[];
+  private readonly severities: ReadonlyMap<string, unknown>;
+
+  constructor(section: unknown, flags: LaunchFlags) {
+    const raw = recordOf(section);
+    const kubeconfig = textOf(raw.kubeconfig)?.replace(/^~[/\\]/, '');
+    this.cluster = {
+      kubeconfig: flags.kubeconfig ?? (kubeconfig && resolve(homedir(), kubeconfig)),
+      context: flags.context ?? textOf(raw.context),
+      namespace: flags.namespace,
+      offline: flags.offline ?? raw.offline === true,
+    };
+    this.serverDryRun = raw.serverDryRun === true;
+    const { tailLines } = recordOf(raw.logs);
+    this.operators = {
+      namespaces: flags.namespace === undefined ? textsOf(raw.namespaces) : [flags.namespace],
+      selectors: textsOf(recordOf(raw.operators).selectors),
+      tailLines:
+        typeof tailLines === 'number' && tailLines >= 1
+          ? Math.min(Math.floor(tailLines), MAX_TAIL_LINES)
+          : DEFAULT_TAIL_LINES,
+    };
+    this.isExcluded = matcherOf(textsOf(raw.exclude));
+    this.isPartial = matcherOf(textsOf(raw.partial));
+    this.contexts = Object.entries(recordOf(raw.contexts)).flatMap(([glob, context]) =>
+      textsOf([context]).map((name) => [matcherOf(textsOf([glob])), name] as const),
+    );
+    this.severities = new Map(Object.entries(recordOf(raw.severity)));
+  }
+
+  /** A context's name or `offline`, from the first glob that matches. */
+  contextOf(path: string): string | undefined {
+    return this.contexts.find(([matches]) => matches(path))?.[1];
+  }
+
+  /** The findings at the levels that the user chose, less those turned off. */
+  rated<T extends Finding>(findings: readonly T[]): T[] {
+    return findings.flatMap((finding) => {
+      const level = this.severities.get(finding.code);
+      const symptoms = finding.symptoms && this.rated(finding.symptoms);
+      if (level === 'off') return [];
+      const severity = isSeverity(level) && finding.state !== 'resolved' ? level : finding.severity;
+      return [{ ...finding, severity, symptoms }];
+    });
+  }
+}
+
+/** A glob that names a folder covers what lies below it. */
+function matcherOf(globs: readonly string[]): (path: string) => boolean {
+  const matches = picomatch(
+    globs.flatMap((glob) => [glob, `${glob.replace(/\/$/, '')}/**`]),
+    { dot: true },
+  );
+  return (path) => matches(path);
+}
+
+function isSeverity(value: unknown): value is Severity {
+  return value === 'error' || value === 'warning' || value === 'info';
+}
+
+function recordOf(value: unknown): Partial<Record<string, unknown>> {
+  return typeof value === 'object' && value !== null ? value : {};
+}
+
+function textOf(value: unknown): string | undefined {
+  return typeof value === 'string' && value !== '' ? value : undefined;
+}
+
+function textsOf(value: unknown): string[] {
+  return Array.isArray(value) ? value.flatMap((item) => textOf(item) ?? []) : [];
+}

@@ -1,0 +1,39 @@
+import type { Code } from '../diagnostics/codes';
+import { describeAge, describeBasis } from '../diagnostics/discovery';
+import { escapeMarkdown } from '../diagnostics/markdown';
+import type { Status } from '../protocol';
+import type { ClusterStatus } from '../triage/triage';
+
+const TROUBLES: Partial<Record<Code, string>> = {
+  'no-kubeconfig': 'no kubeconfig',
+  'kubeconfig-invalid': 'invalid kubeconfig',
+  'credential-plugin-failed': 'login failed',
+  'apiserver-unreachable': 'unreachable',
+  'tls-untrusted': 'untrusted certificate',
+  'not-kubernetes': 'not Kubernetes',
+  unauthorized: 'login refused',
+};
+
+export function stateOf({ state, problem }: ClusterStatus): Status['state'] {
+  return state === 'failed' && problem?.code === 'no-kubeconfig' ? 'no-kubeconfig' : state;
+}
+
+export function statusOf(status: ClusterStatus): Status {
+  const { state, context, server, namespace, problem, basis } = status;
+  const condition = state === 'failed' && problem ? (TROUBLES[problem.code] ?? 'failing') : state;
+  const cached = basis?.source === 'cache' && state !== 'connecting' ? `, cached ${describeAge(basis.ageMs)} ago` : '';
+  const paragraphs = [
+    problem?.message,
+    problem?.explanation?.nextStep,
+    server && `${server}, namespace ${namespace ?? 'default'}`,
+    basis && `Manifests are checked against ${describeBasis(basis)}.`,
+  ];
+  return {
+    state: stateOf(status),
+    label: state === 'connected' && context ? context : `${context ?? 'Kube Triage'}: ${condition}${cached}`,
+    tooltip: [
+      `**Kube Triage: ${condition}**`,
+      ...paragraphs.flatMap((text) => (text ? escapeMarkdown(text) : [])),
+    ].join('\n\n'),
+  };
+}
