@@ -1,11 +1,23 @@
-import { codeServerProgram, helmPrograms, kubernetesPrograms, MissingPrograms } from '../../scripts/sandbox/programs';
+import { desktopCode } from '../../scripts/sandbox/editor';
+import {
+  chromiumProgram,
+  codeServerProgram,
+  helmPrograms,
+  kubernetesPrograms,
+  MissingPrograms,
+} from '../../scripts/sandbox/programs';
 import { OLD_VERSIONS } from './versions';
 
 const CLUSTER = { cluster: () => kubernetesPrograms() };
 const NEEDS = {
   cluster: { ...CLUSTER, helm: helmPrograms, 'old clusters': findOldVersions },
-  editor: { ...CLUSTER, editor: codeServerProgram },
+  editor: { ...CLUSTER, editor: () => desktopCode() ?? findBrowserEditor(), 'browser editor': findBrowserEditor },
 };
+
+async function findBrowserEditor() {
+  chromiumProgram();
+  await codeServerProgram();
+}
 
 async function findOldVersions() {
   for (const version of OLD_VERSIONS) await kubernetesPrograms(version);

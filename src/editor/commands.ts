@@ -1,0 +1,81 @@
+import { commands, Disposable, env, window } from 'vscode';
+import { describe, refresh, type Row, SERVER_COMMANDS, withoutLinks } from '../protocol';
+import type { DiagnosisDocument } from './diagnosis-document';
+import type { PastedLogs } from './pasted-logs';
+import { pickFix, pickLog, selectContext } from './pickers';
+import type { PodLogDocuments } from './pod-log-documents';
+import type { Server } from './server';
+
+const MESSAGE_MS = 8000;
+
+interface Parts {
+  readonly server: Server;
+  readonly podLogs: PodLogDocuments;
+  readonly pastedLogs: PastedLogs;
+  readonly diagnosis: DiagnosisDocument;
+}
+
+export function registerCommands({ server, podLogs, pastedLogs, diagnosis }: Parts): Disposable {
+  const onWorkspace = async (command: string): Promise<void> => {
+    await server.start();
+    window.setStatusBarMessage(await commands.executeCommand<string>(command), MESSAGE_MS);
+  };
+  const refreshAll = async (): Promise<void> => {
+    await server.start();
+    server.tell(refresh, { byUser: true });
+  };
+
+  /** A command in the view's menus receives the row that it was run on. */
+  const handlers: Record<string, (row?: Row) => Promise<unknown>> = {
+    diagnoseCluster: () => diagnosis.run(),
+    selectContext: () => selectContext(server),
+    refresh: refreshAll,
+    fixWorkspaceManifests: () => onWorkspace(SERVER_COMMANDS.fixWorkspace),
+    copyAsMarkdown: (row) => copyAsMarkdown(server, row),
+    async checkWorkspaceManifests() {
+      await commands.executeCommand('workbench.panel.markers.view.focus');
+      await onWorkspace(SERVER_COMMANDS.checkWorkspace);
+    },
+    async scanOperatorLogs() {
+      await refreshAll();
+      await commands.executeCommand('kubeTriage.operators.focus');
+    },
+    async openOperatorLog(row) {
+      const log = await pickLog(server, row?.logs);
+      if (log) await podLogs.open(log, row?.subject?.key);
+    },
+    async explainSelectionOrClipboard() {
+      const editor = window.activeTextEditor;
+      const selected = editor && !editor.selection.isEmpty ? editor.document.getText(editor.selection) : undefined;
+      await pastedLogs.explain(selected ?? (await env.clipboard.readText()));
+    },
+    async applyFix(row) {
+      const title = await pickFix(row?.fixes ?? []);
+      if (title !== undefined) await commands.executeCommand(SERVER_COMMANDS.applyFix, row?.subject, title);
+    },
+  };
+
+  return Disposable.from(
+    ...Object.entries(handlers).map(([name, handler]) =>
+      commands.registerCommand(`kubeTriage.${name}`, (target?: { row?: Row }) =>
+        handler(target?.row).catch((error: unknown) => {
+          void window.showErrorMessage(withoutLinks(error instanceof Error ? error.message : String(error)));
+        }),
+      ),
+    ),
+  );
+}
+
+/** The row's finding, else those on the selected lines. */
+async function copyAsMarkdown(server: Server, row: Row | undefined): Promise<void> {
+  const client = await server.start();
+  const editor = window.activeTextEditor;
+  const { asRange, asUri } = client.code2ProtocolConverter;
+  const what = row?.subject ?? (editor && { uri: asUri(editor.document.uri), range: asRange(editor.selection) });
+  const markdown = what && (await client.sendRequest(describe, what));
+  if (markdown) await env.clipboard.writeText(markdown);
+  window.setStatusBarMessage(
+    markdown ? 'Copied, with tokens and keys masked.' : 'There is no finding on this line.',
+    MESSAGE_MS,
+  );
+}

@@ -1,0 +1,44 @@
+import { ConfigurationTarget, window, workspace } from 'vscode';
+import { listContexts, listLogs, type LogAddress } from '../protocol';
+import type { Server } from './server';
+
+/** Changes a setting, never the kubeconfig. */
+export async function selectContext(server: Server): Promise<void> {
+  const contexts = await (await server.start()).sendRequest(listContexts);
+  const settings = workspace.getConfiguration('kubeTriage');
+  const chosen = settings.get('context', '');
+  const icon = (context: string): string => (context === chosen ? '$(check)' : '$(blank)');
+  const kubectls = contexts.find(({ current }) => current)?.name ?? 'none';
+  const picked = await window.showQuickPick(
+    [
+      { context: '', label: `${icon('')} Follow kubectl`, description: `its current context: ${kubectls}` },
+      ...contexts.map(({ name, server }) => ({ context: name, label: `${icon(name)} ${name}`, description: server })),
+    ],
+    {
+      title: 'Select Context',
+      placeHolder: "Your kubeconfig and kubectl's context stay as they are",
+      matchOnDescription: true,
+    },
+  );
+  if (!picked) return;
+  const inWorkspace = workspace.isTrusted && settings.inspect('context')?.workspaceValue !== undefined;
+  if (inWorkspace) await settings.update('context', picked.context, ConfigurationTarget.Workspace);
+  else await settings.update('context', picked.context || undefined, ConfigurationTarget.Global);
+}
+
+/** Of the logs given, else of every operator's. */
+export async function pickLog(server: Server, logs?: readonly LogAddress[]): Promise<LogAddress | undefined> {
+  if (logs?.length === 1) return logs[0];
+  const items = async (): Promise<{ log: LogAddress; label: string; description: string }[]> =>
+    (logs ?? (await (await server.start()).sendRequest(listLogs))).map((log) => ({
+      log,
+      label: `${log.namespace}/${log.pod}`,
+      description: `${log.container}${log.previous ? ', before its last restart' : ''}`,
+    }));
+  const picked = await window.showQuickPick(items(), { title: 'Open Operator Log', matchOnDescription: true });
+  return picked?.log;
+}
+
+export async function pickFix(titles: readonly string[]): Promise<string | undefined> {
+  return titles.length === 1 ? titles[0] : window.showQuickPick(titles, { title: 'Choose a Fix' });
+}

@@ -1,0 +1,68 @@
+import { homedir } from 'node:os';
+import { type Disposable, EventEmitter } from 'vscode';
+import {
+  LanguageClient,
+  type NotificationType,
+  RevealOutputChannelOn,
+  State,
+  TransportKind,
+} from 'vscode-languageclient/node';
+import { LOG_LANGUAGE, PASTED_LOG_SCHEME, POD_LOG_SCHEME } from '../protocol';
+
+export const USER_SCHEMES = ['file', 'untitled'];
+export const MANIFEST_LANGUAGES = ['yaml', 'helm', 'json'];
+export const LOG_LANGUAGES = ['log', LOG_LANGUAGE];
+
+const DOCUMENTS = [
+  ...USER_SCHEMES.flatMap((scheme) =>
+    [...MANIFEST_LANGUAGES, ...LOG_LANGUAGES].map((language) => ({ scheme, language })),
+  ),
+  // VS Code takes a rotated log for plain text.
+  { scheme: 'file', pattern: '**/*.log.[0-9]*' },
+  // A fix may edit RBAC markers and chart helpers, so it has to see their unsaved text.
+  { scheme: 'file', pattern: '**/*.{go,tpl}' },
+  { scheme: POD_LOG_SCHEME },
+  { scheme: PASTED_LOG_SCHEME },
+];
+
+/** The language server, which has no process until something needs it. */
+export class Server {
+  private readonly client: LanguageClient;
+  private readonly starts = new EventEmitter<void>();
+  /** Also after a crash, when the server has forgotten what it was told. */
+  readonly onDidStart = this.starts.event;
+
+  constructor(module: string) {
+    this.client = new LanguageClient(
+      'kubeTriage',
+      'Kube Triage',
+      { module, transport: TransportKind.stdio, options: { cwd: homedir() } },
+      { documentSelector: DOCUMENTS, revealOutputChannelOn: RevealOutputChannelOn.Never },
+    );
+    this.client.onDidChangeState(({ newState }) => {
+      if (newState === State.Running) this.starts.fire();
+    });
+  }
+
+  get running(): boolean {
+    return this.client.isRunning();
+  }
+
+  async start(): Promise<LanguageClient> {
+    await this.client.start();
+    return this.client;
+  }
+
+  on<Params>(type: NotificationType<Params>, handler: (params: Params) => void): Disposable {
+    return this.client.onNotification(type, handler as never);
+  }
+
+  /** Dropped while there is no server: telling it something is no reason to start it. */
+  tell<Params>(type: NotificationType<Params>, params: Params): void {
+    if (this.running) void this.client.sendNotification(type.method, params);
+  }
+
+  async stop(): Promise<void> {
+    if (this.running) await this.client.stop();
+  }
+}

@@ -1,0 +1,29 @@
+import { Disposable, type TextDocument, workspace } from 'vscode';
+import { POD_LOG_SCHEME } from '../protocol';
+import type { OperatorsView } from './operators-view';
+import { LOG_LANGUAGES, MANIFEST_LANGUAGES, type Server, USER_SCHEMES } from './server';
+
+/** Starts the server at the first manifest, log or sight of the view. Commands and terminal links start it themselves. */
+export function startOnDemand(server: Server, operators: OperatorsView): Disposable {
+  const startIf = (needed: boolean): void => {
+    if (!needed) return;
+    listeners.dispose();
+    void server.start();
+  };
+  const listeners = Disposable.from(
+    workspace.onDidOpenTextDocument((document) => startIf(needsServer(document))),
+    workspace.onDidChangeTextDocument(({ document }) => startIf(needsServer(document))),
+    operators.onDidChangeVisibility(() => startIf(operators.visible)),
+  );
+  startIf(operators.visible || workspace.textDocuments.some(needsServer));
+  return listeners;
+}
+
+function needsServer(document: TextDocument): boolean {
+  const { uri, languageId } = document;
+  if (!USER_SCHEMES.includes(uri.scheme)) return uri.scheme === POD_LOG_SCHEME;
+  if (LOG_LANGUAGES.includes(languageId) || /\.log\.\d+$/.test(uri.path)) return true;
+  if (!MANIFEST_LANGUAGES.includes(languageId)) return false;
+  const text = document.getText();
+  return /\bapiVersion["']?\s*:/.test(text) && /\bkind["']?\s*:/.test(text);
+}

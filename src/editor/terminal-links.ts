@@ -1,0 +1,27 @@
+import { type Disposable, type TerminalLink, type TerminalLinkProvider, window } from 'vscode';
+import { recognize } from '../protocol';
+import type { PastedLogs } from './pasted-logs';
+import type { Server } from './server';
+
+/** Decides only whether a line is worth starting the server for. A running server is asked about every line. */
+const LOOKS_LIKE_AN_ERROR = /error|fail|forbidden|unable to|cannot|denied|refused|no matches for|panic:|\b[EF]\d{4} /i;
+
+interface ErrorLink extends TerminalLink {
+  readonly line: string;
+}
+
+export function registerTerminalLinks(server: Server, pastedLogs: PastedLogs): Disposable {
+  const provider: TerminalLinkProvider<ErrorLink> = {
+    async provideTerminalLinks({ line }, token) {
+      if (!server.running && !LOOKS_LIKE_AN_ERROR.test(line)) return [];
+      const message = await (await server.start()).sendRequest(recognize, { text: line }, token);
+      if (message === null) return [];
+      const startIndex = line.search(/\S/);
+      // VS Code puts this label inside a Markdown link of its own.
+      const tooltip = `${message.replace(/[[\]<>\\`*]/g, '')} Explain and fix`;
+      return [{ line, startIndex, length: line.trim().length, tooltip }];
+    },
+    handleTerminalLink: ({ line }) => pastedLogs.explain(line),
+  };
+  return window.registerTerminalLinkProvider(provider);
+}

@@ -1,0 +1,64 @@
+import { type Command, MarkdownString, ThemeColor, ThemeIcon, TreeItem, TreeItemCollapsibleState } from 'vscode';
+import { type Row, SERVER_COMMANDS } from '../protocol';
+
+const HEALTH: Record<NonNullable<Row['health']>, { readonly icon: string; readonly color?: string }> = {
+  error: { icon: 'error', color: 'problemsErrorIcon.foreground' },
+  warning: { icon: 'warning', color: 'problemsWarningIcon.foreground' },
+  info: { icon: 'info', color: 'problemsInfoIcon.foreground' },
+  healthy: { icon: 'pass', color: 'testing.iconPassed' },
+  unknown: { icon: 'loading~spin' },
+};
+
+/** A pod and a finding show their health instead. */
+const ICONS: Partial<Record<Row['kind'], string>> = {
+  namespace: 'symbol-namespace',
+  workload: 'layers',
+  cluster: 'server',
+  fix: 'lightbulb',
+  place: 'go-to-file',
+  note: 'eye-closed',
+};
+
+export function treeItemOf(row: Row, id: string): TreeItem {
+  const item = new TreeItem(row.label, collapsibleStateOf(row));
+  // VS Code remembers by id whether a row is open. With the state in the id, a pod opens when it starts to fail.
+  item.id = `${id}\n${String(item.collapsibleState)}`;
+  item.description = row.description;
+  item.tooltip = row.tooltip === undefined ? undefined : new MarkdownString(row.tooltip);
+  item.iconPath = iconOf(row);
+  item.command = commandOf(row);
+  item.contextValue = [row.kind, ...(row.logs?.length ? ['logs'] : []), ...(row.fixes?.length ? ['fixes'] : [])].join(
+    ' ',
+  );
+  item.accessibilityInformation = { label: [row.label, row.health, row.description].filter(Boolean).join(', ') };
+  return item;
+}
+
+export function actionItem(title: string, icon: string, command: string): TreeItem {
+  return Object.assign(new TreeItem(title), { iconPath: new ThemeIcon(icon), command: { title, command } });
+}
+
+function isTroubled({ health }: Row): boolean {
+  return health === 'error' || health === 'warning';
+}
+
+function collapsibleStateOf(row: Row): TreeItemCollapsibleState {
+  if (!row.children?.length) return TreeItemCollapsibleState.None;
+  return row.kind === 'namespace' || isTroubled(row)
+    ? TreeItemCollapsibleState.Expanded
+    : TreeItemCollapsibleState.Collapsed;
+}
+
+function iconOf(row: Row): ThemeIcon {
+  const { icon, color } = HEALTH[row.health ?? 'info'];
+  const own = ICONS[row.kind];
+  return new ThemeIcon(own ?? icon, color && (!own || isTroubled(row)) ? new ThemeColor(color) : undefined);
+}
+
+function commandOf(row: Row): Command | undefined {
+  const { kind, label: title, subject, logs, place } = row;
+  if (kind === 'fix') return { title, command: SERVER_COMMANDS.applyFix, arguments: [subject, title] };
+  if (place) return { title, command: SERVER_COMMANDS.showPlace, arguments: [place] };
+  if (kind === 'finding' && logs?.length) return { title, command: 'kubeTriage.openOperatorLog', arguments: [{ row }] };
+  return undefined;
+}

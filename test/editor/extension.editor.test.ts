@@ -1,0 +1,34 @@
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { freePort } from '../../scripts/sandbox/processes';
+import { packageExtension } from '../../scripts/sandbox/vsix';
+import { describeWith } from '../support/cluster';
+import { copyOfExamples, useDemo } from '../support/demo';
+import { runSuite } from './run-suite';
+
+describeWith('cluster', 'editor')('the extension, installed from its file', () => {
+  const { plane } = useDemo();
+
+  test('does the main job in VS Code with no setting touched', { timeout: 400_000 }, async () => {
+    const vsix = plane().path('kube-triage.vsix');
+    await packageExtension(vsix);
+    expect(statSync(vsix).size).toBeLessThan(3_000_000);
+
+    const results = plane().path('results.txt');
+    writeFileSync(results, '');
+    const dead = { context: 'gone', cluster: { server: `https://127.0.0.1:${await freePort()}` } };
+    const env = {
+      ...process.env,
+      KUBECONFIG: plane().writeKubeconfig(),
+      SUITE_DEAD_KUBECONFIG: plane().writeKubeconfig(dead),
+      SUITE_KUBECTL: plane().programs.kubectl,
+      SUITE_RESULTS: results,
+    };
+    const status = await runSuite(copyOfExamples(plane()), { profile: plane().path('editor'), vsix, env });
+
+    const log = readFileSync(results, 'utf8');
+    console.log(log);
+    expect(log).toMatch(/^(ok .*\n){10}$/);
+    expect(status).toBe(0);
+  });
+});
