@@ -32,6 +32,14 @@ export async function codeServerProgram(): Promise<string> {
   return (await findOrInstall(['code-server'], [process.env.PATH], 'code-server', ['code-server']))['code-server'];
 }
 
+export function chromiumProgram(): string {
+  const names = [process.env.CHROME_PATH, 'chromium', 'chromium-browser', 'google-chrome'];
+  const program = names.map((name) => name && which.sync(name, { nothrow: true })).find(Boolean);
+  if (!program)
+    throw new MissingPrograms('Could not find Chromium. Install it (apt-get install chromium), or set CHROME_PATH.');
+  return program;
+}
+
 async function findOrInstall<Name extends string>(
   names: readonly Name[],
   searchPaths: readonly (string | undefined)[],
