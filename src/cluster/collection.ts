@@ -58,6 +58,11 @@ export class Collection<T> {
     return [...this.scopes.values()].includes('pending');
   }
 
+  /** Whether an object that is not among the items does not exist. */
+  covers(namespace = CLUSTER): boolean {
+    return [CLUSTER, namespace].some((scope) => this.scopes.get(scope) instanceof Map);
+  }
+
   /** Lists once. Rejects only if the cluster cannot be used. */
   async load(signal?: AbortSignal): Promise<void> {
     const list = async (scope: string): Promise<void> => {

@@ -115,6 +115,7 @@ export class Census {
     const failing = new Map(
       this.warnings.items
         .filter(({ reason, involved }) => reason === 'FailedCreate' && REPLICATORS.has(involved.kind))
+        .filter(({ involved }) => this.pods.covers(involved.namespace))
         .map(({ involved }) => [objectKey(involved), involved]),
     );
     for (const { owner, namespace } of pods) if (owner) failing.delete(objectKey({ ...owner, namespace }));

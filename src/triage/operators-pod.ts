@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Operator } from '../diagnostics/operators/operator';
 import { type Container, hasStarted, statusOf } from '../diagnostics/operators/pod';
 import { reportedFindings, withStatus } from '../diagnostics/operators/pod-findings';
-import { flatten, keepVerdicts, keyOf } from '../diagnostics/operators/verdict';
+import { flatten, keepResolved, keyOf, withHistories } from '../diagnostics/operators/verdict';
 import type { Warning } from '../diagnostics/operators/warning';
 import type { OperatorPod, PodFinding } from './operator-report';
 import { ContainerScan, type LogAccess } from './operators-container';
@@ -22,6 +22,7 @@ export class PodInspection {
   private readonly runs = new Map<string, Run>();
   private confirmed: readonly PodFinding[] = [];
   private confirmedCauses = '';
+  private scanned = false;
   private reported: { readonly revision: string; readonly findings: readonly PodFinding[] } | undefined;
 
   constructor(
@@ -52,9 +53,9 @@ export class PodInspection {
     for (const { stop } of this.runs.values()) stop?.abort();
   }
 
-  /** Whether a cause has appeared or gone since the cluster was last asked. One more line about a known cause is none. */
-  get hasNewCauses(): boolean {
-    return causesOf(this.findings) !== this.confirmedCauses;
+  /** Whether there is something that the cluster has not been asked about. One more line about a known cause is not. */
+  get hasNews(): boolean {
+    return (this.isRead && !this.scanned) || causesOf(this.findings) !== this.confirmedCauses;
   }
 
   get hasVerdicts(): boolean {
@@ -63,10 +64,11 @@ export class PodInspection {
 
   /** `judge` gives nothing if the cluster could not be asked, and the last verdicts then stand. */
   async confirm(judge: (findings: readonly PodFinding[]) => Promise<PodFinding[] | undefined>): Promise<void> {
-    const { findings } = this;
-    const confirmed = await judge(findings);
+    const { findings, isRead } = this;
+    const judged = await judge(findings);
     this.confirmedAt = Date.now();
-    if (confirmed) [this.confirmed, this.confirmedCauses] = [confirmed, causesOf(findings)];
+    this.scanned ||= isRead;
+    if (judged) [this.confirmed, this.confirmedCauses] = [keepResolved(judged, this.confirmed), causesOf(findings)];
   }
 
   get failures(): { readonly log: string; readonly error: unknown }[] {
@@ -79,21 +81,15 @@ export class PodInspection {
     );
   }
 
-  get isRead(): boolean {
-    return this.started.every(({ name }) => (this.runs.get(name)?.scan.revision ?? 0) > 0);
-  }
-
   row(now: number): OperatorPod {
     const { pod, workload, evidence } = this.operator;
     const { namespace, name, serviceAccount, ready, containers } = pod;
-    // Until the cluster has had its say, a resolved finding would flash up as an error.
-    const scanned = this.confirmedAt > 0 && (this.isRead || this.confirmedCauses !== '');
-    const reported = this.confirmedAt > 0 ? keepVerdicts(this.findings, this.confirmed) : [];
     return {
-      ...{ namespace, name, workload, serviceAccount, status: statusOf(pod), ready, evidence, scanned },
+      ...{ namespace, name, workload, serviceAccount, status: statusOf(pod), ready, evidence, scanned: this.scanned },
       restarts: containers.reduce((sum, { restarts }) => sum + restarts, 0),
       containers: containers.map(({ name, init, restarts }) => ({ name, init, restarts })),
-      findings: withStatus(pod, reported, this.warnings, now),
+      // A new finding waits for its verdict, or one that is resolved would flash up as an error.
+      findings: withStatus(pod, withHistories(this.confirmed, this.findings), this.warnings, now),
     };
   }
 
@@ -105,6 +101,10 @@ export class PodInspection {
       this.reported = { revision, findings: reportedFindings(this.operator.pod, logs, this.warnings) };
     }
     return this.reported.findings;
+  }
+
+  private get isRead(): boolean {
+    return this.started.every(({ name }) => (this.runs.get(name)?.scan.revision ?? 0) > 0);
   }
 
   private get started(): Container[] {

@@ -61,10 +61,8 @@ function confirmer(survey: Survey, catalog: ClusterCatalog): () => void {
     const interval = Math.max(RECHECK_MS, survey.pods.filter((pod) => pod.hasVerdicts).length * RECHECK_MS_PER_POD);
     for (const pod of survey.pods) {
       const age = now - pod.confirmedAt;
-      const isNew = pod.confirmedAt === 0 ? pod.isRead : pod.hasNewCauses && age >= 2 * TICK_MS;
-      const isOutdated =
-        pod.confirmedAt > 0 && (age >= interval || (pod.confirmedAt < changedAt && age >= interval / 5));
-      if (asking.has(pod) || !(isNew || isOutdated)) continue;
+      const isOutdated = pod.confirmedAt > 0 && age >= (pod.confirmedAt < changedAt ? interval / 5 : interval);
+      if (asking.has(pod) || !(isOutdated || (age >= 2 * TICK_MS && pod.hasNews))) continue;
       asking.add(pod);
       void survey.confirm(pod).finally(() => asking.delete(pod));
     }

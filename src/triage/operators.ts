@@ -63,7 +63,7 @@ export class OperatorJob {
     return this.sources.get(`${address.namespace}/${address.name}`, read).catch(() => ({}));
   }
 
-  /** Whole lines in batches, each line behind the kubelet's timestamp. Throws if the log may not, or cannot, be read. */
+  /** Whole lines in batches, each line behind the kubelet's timestamp. Throws if the log is refused, or a previous one is gone. */
   async *follow(log: PodLog, tailLines: number, signal: AbortSignal): AsyncIterable<string> {
     const { connection } = this.deps;
     if (log.previous) yield await new LogReader(connection, log, tailLines, signal).tail(true);

@@ -58,10 +58,9 @@ function warningFinding(pod: Pod, warning: Warning): Finding | undefined {
   if (!found) return undefined;
   const finding = { ...found, range: undefined, evidence: [`Warning event ${reason} on ${objectKey(involved)}.`] };
   if (isOwn && pod.phase !== 'Running') return { ...finding, severity: 'error', state: 'active' };
-  if (found.code !== 'other-error') return finding;
   // Probes and mounts fail while a pod starts, and an event outlives its cause by an hour.
   if (isOwn && pod.ready) return withVerdict(finding, verdict('resolved', 'The pod is Ready now.'));
-  return { ...finding, severity: found.severity === 'error' ? 'warning' : found.severity };
+  return finding;
 }
 
 function isAbout(pod: Pod, { involved }: Warning): boolean {

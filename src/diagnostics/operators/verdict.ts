@@ -53,10 +53,9 @@ export function passStateToSymptoms<T extends Finding>(findings: readonly T[]): 
     .sort(worstFirst);
 }
 
-/** Findings whose verdicts are as in `judged`, and whose counts and times are as in `fresh`. */
-export function keepVerdicts<T extends Finding>(fresh: readonly T[], judged: readonly T[]): T[] {
+/** The judged findings that are still among the fresh ones, with those ones' counts and times. */
+export function withHistories<T extends Finding>(judged: readonly T[], fresh: readonly Finding[]): T[] {
   const histories = new Map(flatten(fresh).map((finding) => [keyOf(finding), finding.history]));
-  const known = new Set(flatten(judged).map(keyOf));
   const update = <F extends Finding>(findings: readonly F[]): F[] =>
     findings
       .filter((finding) => histories.has(keyOf(finding)))
@@ -65,7 +64,16 @@ export function keepVerdicts<T extends Finding>(fresh: readonly T[], judged: rea
         history: histories.get(keyOf(finding)),
         symptoms: finding.symptoms && update(finding.symptoms),
       }));
-  return [...update(judged), ...fresh.filter((finding) => !known.has(keyOf(finding)))].sort(worstFirst);
+  return update(judged);
+}
+
+/** A request that fails must not turn a resolved finding back into an error. Only the cluster or a new entry does that. */
+export function keepResolved<T extends Finding>(judged: readonly T[], before: readonly T[]): T[] {
+  const resolved = new Map(before.filter(({ state }) => state === 'resolved').map((each) => [keyOf(each), each]));
+  return judged.map((finding) => {
+    const earlier = finding.state === 'unverified' ? resolved.get(keyOf(finding)) : undefined;
+    return earlier && earlier.history?.lastSeen === finding.history?.lastSeen ? earlier : finding;
+  });
 }
 
 /** Causes, each followed by its symptoms. */
