@@ -3,7 +3,7 @@ import { namesApiServer } from './api-server';
 import { LOG_CLASSES, otherError } from './classes';
 import type { Entry } from './entries';
 import { validFacts, type Facts } from './facts';
-import { MAY_BE_ERROR, reportsFailure } from './level';
+import { COMPLAINT_MARKS, reportsFailure } from './level';
 import type { LogClass } from './log-class';
 import { PhraseIndex, phraseOf } from './phrases';
 import { unescaped } from './plain-text';
@@ -21,38 +21,59 @@ const LISTS = ['patterns', 'clientPatterns', 'complaintPatterns'] as const;
 
 const WORDINGS = LOG_CLASSES.flatMap((logClass) =>
   LISTS.flatMap((list) => (logClass[list] ?? []).map((pattern) => ({ logClass, list, pattern }))),
-).map((wording, rank) => ({ ...wording, rank }));
+).map((wording, rank) => ({ ...wording, rank, phrase: phraseOf(wording.pattern) }));
 
-const PHRASES = new PhraseIndex(WORDINGS.map((wording) => [phraseOf(wording.pattern), wording] as const));
+const BY_PHRASE = new PhraseIndex(WORDINGS.map((wording) => [wording.phrase, wording]));
+const SUSPECT = new PhraseIndex(
+  [...COMPLAINT_MARKS, ...WORDINGS.map(({ phrase }) => phrase)].map((phrase) => [phrase, true]),
+);
+
+const EVENT_ROW = /(?:^| )Warning [A-Z]/;
 
 /** What someone typed to find errors is not one. */
 const SEARCH_COMMAND =
   /^(?:.{0,100}[$#%>❯➜✗] {1,4})?[a-z][^|]{0,300}\| ?(?:e?grep|rg|findstr|Select-String) |^\S{0,100}[$#%>] e?grep /;
 
-/** False for nearly every healthy line, at the cost of two passes over it. */
+/** A stack trace in a field names functions, not causes. */
+const STACK_FIELD = /stack_?trace": ?"[^"\\]*(?:\\.[^"\\]*)*/;
+
+/** False for nearly every healthy line, at the cost of one pass over it. */
 export function isSuspect(line: string): boolean {
-  return MAY_BE_ERROR.test(line) || PHRASES.find(line) !== undefined;
+  return SUSPECT.find(line, 1) !== undefined;
 }
 
 /** The root cause that an entry gives, if it gives one. */
 export function classify({ message, header, level }: Pick<Entry, 'message' | 'header' | 'level'>): Verdict | undefined {
+  if (level === 'info' && !mayHoldCause(message)) return undefined;
   if (!header && SEARCH_COMMAND.test(message)) return undefined;
-  const text = unescaped(message);
-  for (const { logClass, list, pattern } of [...(PHRASES.find(text) ?? [])].sort((a, b) => a.rank - b.rank)) {
-    const match = pattern.exec(text);
-    if (!match) continue;
-    if (list === 'clientPatterns' && !namesApiServer(text)) continue;
-    if (list === 'complaintPatterns' && level === 'info' && !reportsFailure(text)) continue;
-    const captured = match.groups ?? {};
-    const verdict = verdictOf(logClass, logClass.facts?.(captured, text) ?? captured);
-    // What a program dies of is not routine.
-    return level === 'fatal' ? { ...verdict, severity: 'error' } : verdict;
-  }
+  const text = unescaped(message.replace(STACK_FIELD, ''));
+  const known = knownCause(text, level !== 'info' || reportsFailure(text));
+  // What a program dies of is not routine.
+  if (known) return level === 'fatal' ? { ...known, severity: 'error' } : known;
   if (level === undefined || level === 'info') return undefined;
   // Loggers warn of much that has not failed, but a Warning event is a complaint in itself.
-  if (level === 'warning' && header && !reportsFailure(text) && !/\bWarning\s+\w/.test(text)) return undefined;
-  const verdict = verdictOf(otherError, { reason: summaryOf(message, header) });
-  return level === 'warning' ? { ...verdict, severity: 'warning' } : verdict;
+  if (level === 'warning' && header && !reportsFailure(text) && !EVENT_ROW.test(text)) return undefined;
+  const unknown = verdictOf(otherError, { reason: summaryOf(message, header) });
+  return level === 'warning' ? { ...unknown, severity: 'warning' } : unknown;
+}
+
+/** Spares most healthy entries the unescaping. */
+function mayHoldCause(message: string): boolean {
+  const wordings = BY_PHRASE.find(message);
+  return (
+    wordings !== undefined && (wordings.some(({ list }) => list !== 'complaintPatterns') || reportsFailure(message))
+  );
+}
+
+function knownCause(text: string, complains: boolean): Verdict | undefined {
+  for (const { logClass, list, pattern } of BY_PHRASE.find(text)?.sort((a, b) => a.rank - b.rank) ?? []) {
+    if (list === 'complaintPatterns' && !complains) continue;
+    const match = pattern.exec(text);
+    if (!match || (list === 'clientPatterns' && !namesApiServer(text))) continue;
+    const captured = match.groups ?? {};
+    return verdictOf(logClass, logClass.facts?.(captured, text) ?? captured);
+  }
+  return undefined;
 }
 
 function verdictOf(logClass: LogClass, captured: Facts): Verdict {

@@ -47,7 +47,7 @@ export function partOf(line: string, indented: boolean, expecting: Expecting): P
   if (EXCEPTION.test(line)) return indented || expecting !== 'detail' ? 'message' : undefined;
   if (FRAME.test(line)) return 'frame';
   if (indented || SEQUEL.test(line)) return 'message';
-  return expecting === 'text' && !/^(?:[Ee]rror\b|panic: |[$#] )/.test(line) ? 'message' : undefined;
+  return expecting === 'text' && !/^(?:[Ee]rror\b|panic: |[$#] |\d{4}[/-])/.test(line) ? 'message' : undefined;
 }
 
 export function expectingAfter(line: string, part: Part, before: Expecting): Expecting {

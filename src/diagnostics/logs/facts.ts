@@ -25,6 +25,7 @@ const FORMS: Readonly<Record<string, RegExp>> = {
   ownerKind: KIND,
   ownerResource: DNS_LABEL,
   path: PATH,
+  pod: DNS_NAME,
   policy: /^\w[\w.:-]{0,252}$/,
   quota: DNS_NAME,
   removedIn: /^v\d{1,3}\.\d{1,3}$/,
@@ -57,11 +58,17 @@ export function validFacts(captured: Facts): Record<string, string> {
   return facts;
 }
 
-/** The facts of two entries of one finding. The first value stands, but an object is named only if both name it. */
+const NAMES_AN_OBJECT = ['name', 'pod'];
+
+/**
+ * The facts of two entries of one finding. The first value stands, but an object is named only if both name it.
+ * Where that changes nothing, which is the usual case, this is `first` itself.
+ */
 export function sharedFacts<T extends Facts>(first: T, second: T): T {
-  const facts = { ...second, ...first };
-  if (first.name !== second.name) Reflect.deleteProperty(facts, 'name');
-  return facts;
+  const differing = NAMES_AN_OBJECT.filter((name) => first[name] !== second[name]);
+  const adds = Object.keys(second).some((name) => !(name in first) && !differing.includes(name));
+  if (!adds && !differing.some((name) => name in first)) return first;
+  return Object.fromEntries(Object.entries({ ...second, ...first }).filter(([name]) => !differing.includes(name))) as T;
 }
 
 /** What a pattern's named groups capture in the text. */

@@ -34,22 +34,34 @@ const CRASH = /^(?:panic: |fatal error: |Exception in thread )/;
 const COMMAND_ERROR =
   /^(?:[│*] |"(?:stderr|msg)": ")?(?:[Ee]rror(?::| from server| [a-z]{2,20}ing\b)|(?:fatal|failed): |FAILED! |✗ |Traceback \(most recent|An error occurred)/;
 /** The line of a Java or Python trace that names the exception. */
-export const EXCEPTION = /^(?:[\w$]{1,60}\.){0,12}[A-Z][\w$]{0,60}(?:Exception|Error)(?::|$)/;
+export const EXCEPTION = /^(?:[\w$]{1,60}\.){0,12}(?:(?:[A-Z][\w$]{0,60})?Exception|[A-Z][\w$]{0,60}Error)(?::|$)/;
 
 const WARNING_EVENT = /type: '?Warning'? reason:|\btype\\?"?[=:] ?\\?"Warning\\?"/;
 const ERROR_FIELD = /\b(?:err|error)"?(?:=|": ?)(?!"?(?:<nil>|null|nil|none|false|0|"|\s|$))/;
 const FAILURE =
-  /\b(?:(?:[Ff]ailed|[Uu]nable) to|[Cc]ould(?: not|n't)|[Ee]rror [a-z]{2,20}ing) [^:]{1,200}: \S| failed: \S/;
+  /\b(?:(?:[Ff]ailed|[Uu]nable) to|[Cc]ould(?: not|n't)|[Ee]rror [a-z]{2,20}ing) [^:]{1,200}: \S| failed: \S|: Error \d{3}: /;
 const TROUBLE = /\b(?:[Ee]rr(?:or)?|[Ff]ail(?:ed|ure|ing)|[Uu]nable|[Cc]annot|[Cc]ould(?: not|n't))\b(?![=/.-]|":)/;
 
-/** A quick test that passes every line to which `levelOf` gives an error, and few others. */
-export const MAY_BE_ERROR =
-  /rror|ERR|[EF]\d{4} |ailed|AILED|nable to|ould(?: not|n't)|atal|FAT|FTL|anic|PANIC|xception|Traceback|Warning|WA?RN|warn|\berr\b|SEVERE|CRIT|crit|emerg|alert|\d [EC] |level":[56]0|✗/;
+/** klog's level with the month and the first digit of the day */
+const KLOG_MARKS = ['W', 'E', 'F'].flatMap((level) =>
+  Array.from({ length: 48 }, (_, index) => `${level}${String((index >> 2) + 1).padStart(2, '0')}${index & 3}`),
+);
+
+/** Every line that `levelOf` takes for a complaint holds one of these, and few others do. */
+export const COMPLAINT_MARKS: readonly string[] = [
+  // Not "errors", which healthy lines count.
+  ...[' ', '\t', ':', '=', '"', '\\', ']', ','].map((next) => `rror${next}`),
+  ...['ERRO', 'ERR ', 'ERR]', 'err=', 'err"', '=err', 'SEVERE', 'level":50', 'level":60', ' E |', ' C |'],
+  ...['atal', 'FATA', 'FTL ', 'anic', 'PANIC', 'crit', 'CRIT', 'emerg', 'EMERG', 'alert', 'ALERT'],
+  ...['warn', 'Warn', 'WARN', 'WRN ', 'level":40', ' W |'],
+  ...['ailed', 'AILED', 'nable to', 'ould not', "ouldn't", 'xception', 'Traceback', '✗ '],
+  ...KLOG_MARKS,
+];
 
 /** Takes a line without its prefix and indent. */
 export function headerOf(line: string): Header | undefined {
-  // In JSON the level can stand anywhere, and the message before it can quote another logger.
-  const keyed = line.startsWith('{') ? LEVEL_KEY.exec(line) : null;
+  // In JSON and logfmt the level can stand anywhere, and the message before it can quote another logger.
+  const keyed = /^(?:\{|\w{1,20}=)/.test(line) ? LEVEL_KEY.exec(line) : null;
   const match = keyed ?? HEADER.exec(line.slice(0, HEADER_LENGTH));
   if (!match) return undefined;
   const name = match.slice(1).find(Boolean) ?? '';
@@ -58,11 +70,14 @@ export function headerOf(line: string): Header | undefined {
 
 /** How bad an entry says that it is. Undefined where it does not say. */
 export function levelOf(text: string, header: Header | undefined): Level | undefined {
+  // The help for a flag says what can go wrong.
+  if (/^(?:-\w, )?--\w/.test(text)) return 'info';
   if (CRASH.test(text)) return 'fatal';
   if (COMMAND_ERROR.test(text) || EXCEPTION.test(text)) return 'error';
-  if (header) return header.level === 'info' && WARNING_EVENT.test(text) ? 'warning' : header.level;
-  // klog's JSON gives a verbosity to all but errors, and a leading dash is a flag's help.
-  if (/"v":\d|^-/.test(text)) return 'info';
+  if (header)
+    return header.level === 'info' && text.includes('Warning') && WARNING_EVENT.test(text) ? 'warning' : header.level;
+  // klog's JSON gives a verbosity to all but errors.
+  if (/"v":\d/.test(text)) return 'info';
   return ERROR_FIELD.test(text) || FAILURE.test(text) ? 'error' : undefined;
 }
 

@@ -5,14 +5,17 @@ import { sharedFacts } from './facts';
 import { nestSymptoms } from './symptoms';
 import { bucketsOf, timesOf } from './timeline';
 
-/** One finding for each cause, worst first, with symptoms under their causes. The first of each keeps its extras. */
-export function mergeFindings<T extends Finding>(findings: readonly T[]): T[] {
+/**
+ * One finding for each cause, worst first, with symptoms under their causes. The first of each keeps its extras.
+ * `oneLog`: their trends cover the same stretch, and their ranges the same text.
+ */
+export function mergeFindings<T extends Finding>(findings: readonly T[], { oneLog = false } = {}): T[] {
   const all = findings.flatMap(flattened);
   const byCause = new Map<unknown, T>();
   for (const finding of all) {
     const key = (ownedTwin(finding, all) ?? finding).history?.key ?? finding;
     const known = byCause.get(key);
-    byCause.set(key, known ? joined(known, finding, key === known.history?.key) : finding);
+    byCause.set(key, known ? joined(known, finding, key === known.history?.key, oneLog) : finding);
   }
   const unknownLast = (finding: Finding): number => Number(finding.code === 'other-error');
   return nestSymptoms([...byCause.values()].sort((a, b) => worstFirst(a, b) || unknownLast(a) - unknownLast(b)));
@@ -48,22 +51,25 @@ function ownedTwin(finding: Finding, all: readonly Finding[]): Finding | undefin
   return new Set(candidates.map(({ history }) => history?.key)).size === 1 ? candidates[0] : undefined;
 }
 
-function joined<T extends Finding>(first: T, second: T, keepsKey: boolean): T {
+function joined<T extends Finding>(first: T, second: T, keepsKey: boolean, oneLog: boolean): T {
   if (!first.history || !second.history) return first;
-  const [leading, other] = keepsKey ? [first, second] : [second, first];
-  const facts = sharedFacts(leading.facts ?? {}, other.facts ?? {});
-  const logClass = classOf(first.code);
-  const changed = Object.keys(facts).length !== Object.keys(first.facts ?? {}).length;
-  const worse = worstFirst(second, first) < 0 && logClass?.severity !== 'info';
+  const { key } = keepsKey ? first.history : second.history;
+  const facts = sharedFacts(first.facts ?? {}, second.facts ?? {});
+  const logClass = facts === first.facts ? undefined : classOf(first.code);
   return withPersistence({
     ...first,
-    ...(changed && logClass && wordsFor(logClass, facts)),
-    ...((worse || second.severity === 'error') && { severity: second.severity }),
+    ...(logClass && wordsFor(logClass, facts)),
+    severity: second.severity === 'error' ? 'error' : first.severity,
     facts,
-    history: { ...joinedHistory(first.history, second.history), key: leading.history?.key },
+    history: { ...joinedHistory(first.history, second.history, oneLog), key },
   });
 }
 
-function joinedHistory(first: History, second: History): History {
-  return { ...first, count: first.count + second.count, ...timesOf([...bucketsOf(first), ...bucketsOf(second)]) };
+function joinedHistory(first: History, second: History, oneLog: boolean): History {
+  const times = timesOf([...bucketsOf(first), ...bucketsOf(second)]);
+  const history = { ...first, count: first.count + second.count, ...times };
+  if (!oneLog) return history;
+  const trend = times.trend?.map((_, index) => (first.trend?.[index] ?? 0) + (second.trend?.[index] ?? 0));
+  const ranges = first.ranges?.concat(second.ranges ?? []).sort((a, b) => a.start.line - b.start.line);
+  return { ...history, ...(trend && { trend }), ...(ranges && { ranges }) };
 }

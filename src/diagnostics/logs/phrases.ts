@@ -1,57 +1,72 @@
-/** How many characters of a phrase the index looks at. No phrase may be shorter. */
-const WINDOW = 6;
-const BITS_A_CHARACTER = 5;
-const WINDOW_MASK = 2 ** (WINDOW * BITS_A_CHARACTER) - 1;
-const SLOT_BITS = 16;
+interface Phrase<T> {
+  readonly bytes: Uint8Array;
+  readonly value: T;
+  readonly hash: number;
+  /** The bits of a hash that depend on the phrase alone, not on what stands before it. */
+  readonly mask: number;
+}
+
+const UTF8 = new TextEncoder();
+/** The text that is being searched. V8 reads an array several times faster than a slice of a string. */
+let scratch = new Uint8Array(0);
 
 /**
- * Finds which of many phrases a text holds, in one pass with a rolling hash. A regular expression of as many
- * alternatives tries each of them at every character, which is too slow for every line of a log.
+ * Finds which of many phrases a text holds, in one pass with a rolling hash of the last few bytes. A regular
+ * expression of as many alternatives tries each of them at every character, which is too slow for every line of a log.
  */
 export class PhraseIndex<T> {
-  private readonly slots = new Uint16Array(2 ** SLOT_BITS);
-  private readonly buckets: (readonly [phrase: string, value: T])[][] = [[]];
+  /** By the hash of a phrase's last four bytes, the number of its bucket. Bucket 0 is empty. */
+  private readonly slots = new Uint16Array(0x10000);
+  private readonly buckets: Phrase<T>[][] = [[]];
 
-  constructor(entries: Iterable<readonly [phrase: string, value: T]>) {
-    for (const entry of entries) {
-      const [phrase] = entry;
-      if (phrase.length < WINDOW) throw new Error(`The phrase "${phrase}" is shorter than ${WINDOW} characters.`);
-      let hash = 0;
-      for (let at = 0; at < phrase.length; at++) hash = roll(hash, phrase.charCodeAt(at));
-      const bucket = (this.slots[slotOf(hash)] ||= this.buckets.push([]) - 1);
-      this.buckets[bucket]?.push(entry);
+  constructor(phrases: Iterable<readonly [text: string, value: T]>) {
+    for (const [text, value] of phrases) {
+      const bytes = UTF8.encode(text);
+      if (bytes.length < 4) throw new Error(`The phrase "${text}" is shorter than four bytes.`);
+      const mask = (1 << (4 * Math.min(bytes.length, 7))) - 1;
+      const hash = bytes.reduce(roll, 0) & mask;
+      const bucket = (this.slots[hash & 0xffff] ||= this.buckets.push([]) - 1);
+      this.buckets[bucket]?.push({ bytes, value, hash, mask });
     }
   }
 
-  /** The values of the phrases in the text, or undefined for none, which is the usual case and allocates nothing. */
-  find(text: string): Set<T> | undefined {
+  /** The values of the phrases in the text, up to `most`, or undefined for none. */
+  find(text: string, most = Infinity): T[] | undefined {
+    if (scratch.length < text.length * 3) scratch = new Uint8Array(text.length * 6);
+    const bytes = scratch;
     const { slots } = this;
-    let found: Set<T> | undefined;
-    for (let at = 0, hash = 0; at < text.length; at++) {
-      hash = roll(hash, text.charCodeAt(at));
-      const bucket = slots[slotOf(hash)];
+    const length = UTF8.encodeInto(text, bytes).written;
+    let found: T[] | undefined;
+    for (let at = 0, hash = 0; at < length; at++) {
+      hash = roll(hash, bytes[at] ?? 0);
+      const bucket = slots[hash & 0xffff];
       if (!bucket) continue;
-      for (const [phrase, value] of this.buckets[bucket] ?? []) {
-        if (text.endsWith(phrase, at + 1)) (found ??= new Set()).add(value);
+      for (const phrase of this.buckets[bucket] ?? []) {
+        if ((hash & phrase.mask) !== phrase.hash || !endsAt(bytes, at, phrase.bytes)) continue;
+        found ??= [];
+        if (!found.includes(phrase.value) && found.push(phrase.value) >= most) return found;
       }
     }
     return found;
   }
 }
 
-function roll(hash: number, character: number): number {
-  return ((hash << BITS_A_CHARACTER) ^ character) & WINDOW_MASK;
+function roll(hash: number, byte: number): number {
+  return (hash << 4) ^ byte;
 }
 
-function slotOf(hash: number): number {
-  return Math.imul(hash, 0x9e3779b1) >>> (32 - SLOT_BITS);
+function endsAt(bytes: Uint8Array, at: number, phrase: Uint8Array): boolean {
+  const start = at + 1 - phrase.length;
+  if (start < 0) return false;
+  for (let index = 0; index < phrase.length; index++) if (bytes[start + index] !== phrase[index]) return false;
+  return true;
 }
 
-/** The longest run of plain words in every match of the pattern. It holds nothing that a logger would escape. */
+/** The longest run of plain words in every match of the pattern. No logger's escapes can fall inside it. */
 export function phraseOf(pattern: RegExp): string {
   let outline = pattern.source.replace(/\\([.()[\]*])|\\.|\[(?:\\.|[^\]\\])*\]/g, '~');
   while (outline.includes('(')) outline = outline.replace(/\([^()]*\)/g, '~');
   if (outline.includes('|') || pattern.ignoreCase) throw new Error(`${String(pattern)} has no phrase of its own.`);
-  const runs = outline.replace(/.(?:[?*+]|\{[\d,]+\})/g, '~').match(/[\w :,=-]+/g) ?? [];
+  const runs = outline.replace(/.(?:[?*+]|\{[\d,]+\})/g, '~').match(/"?[\w :,=-]+/g) ?? [];
   return runs.map((run) => run.trim()).reduce((longest, run) => (run.length > longest.length ? run : longest), '');
 }

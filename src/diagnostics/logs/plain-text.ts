@@ -4,7 +4,7 @@ const TERMINAL_ESCAPE = /\x1b(?:\[[0-?]{0,64}[ -/]{0,8}[@-~]|\][^\x07\x1b]{0,204
 // Bidirectional marks would reorder what the reader sees.
 const CONTROL = /[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g;
 // Colour whose escape character was lost in a paste, or spelt out by a logger.
-const SPELT_COLOUR = /(?:\^\[|#033|\ufffd)?\[\d{1,2}(?:;\d{1,3}){0,5}m(?![\]s])/g;
+const SPELT_COLOUR = /\[\d{1,2}(?:;\d{1,3}){0,5}m(?![\]s])/g;
 
 const ESCAPE = /\\+(?:u([\da-fA-F]{4})|x([\da-fA-F]{2})|([nrt]))?|[“”‘’]|&(?:quot|apos|#34|#39);|n''t/g;
 const APOSTROPHES = new Set(['‘', '’', '&apos;', '&#39;']);
@@ -33,7 +33,7 @@ export function printable(text: string): string {
 export function unescaped(text: string): string {
   return withoutColour(text.replace(ESCAPE, unescapeOne))
     .replace(SPELT_COLOUR, '')
-    .replace(/\s{2,}|[^\S ]/g, ' ');
+    .replace(/ \s+|[\t\n\r\u00a0]\s*/g, ' ');
 }
 
 function unescapeOne(escape: string, unicode?: string, byte?: string, blank?: string): string {

@@ -7,7 +7,7 @@ import { mergeFindings } from './merge';
 import { withoutColour } from './plain-text';
 import { MAX_GROUPS, Tally, type Group } from './tally';
 import { hasYear, timeOf, withYear } from './time';
-import { timesOf } from './timeline';
+import { stretchOf, timesOf, type Times } from './timeline';
 
 /** A log's first lines are read for their time, healthy or not: they say when it starts, and in which year. */
 const OPENING_LINES = 50;
@@ -43,10 +43,19 @@ export class LogScan {
     const { unfinished } = this.lines;
     const tally = this.tally.copy();
     for (const entry of this.entries.remaining(unfinished, this.lineNumber)) this.count(entry, tally);
-    const endTime = timeOf(withoutColour(unfinished || this.lastLine));
-    const findings = tally.groups.map((group) => this.describe(group, [this.startTime, endTime]));
+    const now = this.options.now ?? Date.now();
+    const dated = (time: number): number => withYear(time, this.datedTime, now);
+    const groups = tally.groups.map((group) => ({ group, buckets: group.timeline.buckets(dated) }));
+    const ends = [this.startTime, timeOf(withoutColour(unfinished || this.lastLine))].filter(
+      (time) => time !== undefined,
+    );
+    const stretch = stretchOf(
+      groups.flatMap(({ buckets }) => buckets),
+      ends.map(dated),
+    );
+    const findings = groups.map(({ group, buckets }) => this.describe(group, timesOf(buckets, stretch)));
     const cutLine = this.firstCutLine ?? (unfinished.length > MAX_LENGTH ? this.lineNumber : undefined);
-    return [...mergeFindings(findings), ...(cutLine === undefined ? [] : [lengthLimit(cutLine)])];
+    return [...mergeFindings(findings, { oneLog: true }), ...(cutLine === undefined ? [] : [lengthLimit(cutLine)])];
   }
 
   private read(line: string): void {
@@ -71,22 +80,9 @@ export class LogScan {
     if (verdict) tally.add({ verdict, sample, range: { start, end }, time: this.noteTime(firstLine) });
   }
 
-  private describe(
-    { verdict, count, sample, ranges, timeline, overflow }: Group,
-    log: (number | undefined)[],
-  ): Finding {
-    const { keepRanges, now = Date.now() } = this.options;
-    const dated = (time: number): number => withYear(time, this.datedTime, now);
-    const buckets = timeline.buckets.map((bucket) => ({
-      ...bucket,
-      first: dated(bucket.first),
-      last: dated(bucket.last),
-    }));
-    const times = timesOf(buckets, log.filter((time) => time !== undefined).map(dated));
-    const finding = {
-      ...describe(verdict, { count, sample, ...times, ...(keepRanges && { ranges }) }),
-      range: ranges[0],
-    };
+  private describe({ verdict, count, sample, ranges, overflow }: Group, times: Times): Finding {
+    const history = { count, sample, ...times, ...(this.options.keepRanges && { ranges }) };
+    const finding = { ...describe(verdict, history), range: ranges[0] };
     if (!overflow) return finding;
     const message = `This log has over ${MAX_GROUPS} different ${finding.code} findings, and the rest are counted here. Mend those above, or read a part of the log.`;
     return { ...finding, title: 'More of the same class', message };

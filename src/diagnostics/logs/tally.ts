@@ -6,7 +6,6 @@ import { Timeline } from './timeline';
 
 /** For each class. Further causes are counted together. */
 export const MAX_GROUPS = 100;
-const MAX_RANGES = 10_000;
 
 export interface Sighting {
   readonly verdict: Verdict;
@@ -42,10 +41,9 @@ export class Tally {
     const { facts, severity } = sighting.verdict;
     const known = group.verdict;
     if (worstFirst(sighting.verdict, known) < 0) group.verdict = { ...known, severity };
-    if (!group.overflow && addsTo(known.facts, facts)) {
-      group.verdict = { ...group.verdict, facts: detached(sharedFacts(known.facts, facts)) };
-    }
-    if (group.count === 0 || (this.keepRanges && group.count < MAX_RANGES)) group.ranges.push(sighting.range);
+    const shared = group.overflow ? known.facts : sharedFacts(known.facts, facts);
+    if (shared !== known.facts) group.verdict = { ...group.verdict, facts: detached(shared) };
+    if (group.count === 0 || this.keepRanges) group.ranges.push(sighting.range);
     if (sighting.time !== undefined) group.timeline.add(sighting.time);
     group.count++;
   }
@@ -80,11 +78,6 @@ export class Tally {
     }
     return group;
   }
-}
-
-function addsTo(known: Verdict['facts'], facts: Verdict['facts']): boolean {
-  if (known.name !== undefined && known.name !== facts.name) return true;
-  return Object.keys(facts).some((name) => name !== 'name' && !(name in known));
 }
 
 /** A copy that shares no memory: V8 keeps a whole chunk alive for as long as a slice of it is. */

@@ -3,9 +3,14 @@ import type { History } from '../finding';
 const MAX_BUCKETS = 96;
 const TREND_LENGTH = 12;
 
-export interface Bucket {
+export type Times = Pick<History, 'firstSeen' | 'lastSeen' | 'trend'>;
+
+interface Stretch {
   readonly first: number;
   readonly last: number;
+}
+
+interface Bucket extends Stretch {
   readonly count: number;
 }
 
@@ -16,14 +21,18 @@ export class Timeline {
     private width = 1000,
   ) {}
 
-  get buckets(): Bucket[] {
-    return [...this.byStart.values()];
+  buckets(dated: (time: number) => number): Bucket[] {
+    return [...this.byStart.values()].map(({ first, last, count }) => ({
+      first: dated(first),
+      last: dated(last),
+      count,
+    }));
   }
 
   add(time: number): void {
     this.put({ first: time, last: time, count: 1 });
     while (this.byStart.size > MAX_BUCKETS) {
-      const narrow = this.buckets;
+      const narrow = this.byStart.values();
       this.byStart = new Map();
       this.width *= 2;
       for (const bucket of narrow) this.put(bucket);
@@ -36,28 +45,31 @@ export class Timeline {
 
   private put(bucket: Bucket): void {
     const start = Math.floor(bucket.first / this.width);
-    const { first, last, count } = this.byStart.get(start) ?? { ...bucket, count: 0 };
-    this.byStart.set(start, {
-      first: Math.min(first, bucket.first),
-      last: Math.max(last, bucket.last),
-      count: count + bucket.count,
-    });
+    const known = this.byStart.get(start);
+    this.byStart.set(start, known ? together(known, bucket) : bucket);
   }
 }
 
-/** The first and last time in the buckets, and their trend over a stretch that also takes in the times of `log`. */
-export function timesOf(
-  buckets: readonly Bucket[],
-  log: readonly number[] = [],
-): Pick<History, 'firstSeen' | 'lastSeen' | 'trend'> {
+function together(a: Bucket, b: Bucket): Bucket {
+  return { first: Math.min(a.first, b.first), last: Math.max(a.last, b.last), count: a.count + b.count };
+}
+
+/** From the earliest to the latest time in the buckets and among `times`. */
+export function stretchOf(buckets: readonly Bucket[], times: readonly number[] = []): Stretch {
+  return {
+    first: buckets.reduce((time, { first }) => Math.min(time, first), Math.min(...times)),
+    last: buckets.reduce((time, { last }) => Math.max(time, last), Math.max(...times)),
+  };
+}
+
+/** The first and last time in the buckets, and their trend over the stretch of their log. */
+export function timesOf(buckets: readonly Bucket[], log: Stretch = stretchOf(buckets)): Times {
   if (buckets.length === 0) return {};
-  const firstSeen = buckets.reduce((time, { first }) => Math.min(time, first), Infinity);
-  const lastSeen = buckets.reduce((time, { last }) => Math.max(time, last), -Infinity);
-  const start = Math.min(firstSeen, ...log);
-  const length = Math.max(lastSeen, ...log) - start;
+  const { first: firstSeen, last: lastSeen } = stretchOf(buckets);
+  const length = log.last - log.first;
   const trend = new Array<number>(TREND_LENGTH).fill(0);
   for (const { first, last, count } of buckets) {
-    const share = length === 0 ? 1 : ((first + last) / 2 - start) / length;
+    const share = length === 0 ? 1 : ((first + last) / 2 - log.first) / length;
     const index = Math.min(TREND_LENGTH - 1, Math.floor(share * TREND_LENGTH));
     trend[index] = (trend[index] ?? 0) + count;
   }

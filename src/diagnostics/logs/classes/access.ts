@@ -25,6 +25,8 @@ export const rbacForbidden: LogClass = {
     /is forbidden: User "(?<user>[^"]{1,253})" cannot /,
     /User "(?<user>[^"]{1,253})" cannot [a-z]{1,30} resource /,
     /the server does not allow access to the requested resource/,
+    // How client-go words a refused watch, whose answer it does not decode
+    /ailed to watch \*\w{1,30}\.(?<kind>\w{1,63}): unknown(?: \(get |"|$)/,
   ],
   facts: ({ qualified, subresource, ...captured }, entry) => ({
     ...captured,
@@ -32,10 +34,14 @@ export const rbacForbidden: LogClass = {
     ...(subresource !== undefined && kubeletResource(captured.resource, subresource)),
     name:
       captured.verb === 'create' && !captured.resource?.includes('/') ? undefined : capture(REFUSED_OBJECT, entry).name,
-    informer: /^(?:list|watch)$/.test(captured.verb ?? '') && INFORMER.test(entry) ? 'true' : undefined,
+    informer:
+      (captured.kind ?? /^(?:list|watch)$/.test(captured.verb ?? '')) && INFORMER.test(entry) ? 'true' : undefined,
   }),
-  identity: ['user', 'verb', 'resource', 'group', 'namespace', 'nonResourceURL'],
-  title: (facts) => (facts.verb ? `May not ${action(facts)}` : 'A request was forbidden'),
+  identity: ['user', 'verb', 'resource', 'group', 'namespace', 'nonResourceURL', 'kind'],
+  title: (facts) =>
+    (facts.verb ?? facts.kind)
+      ? `May not ${action(facts)}${facts.namespace ? ` in ${facts.namespace}` : ''}`
+      : 'A request was forbidden',
   message: (facts) => `${subject(facts.user)} may not ${action(facts)}${scope(facts)}.`,
   meaning: ({ informer }) =>
     `The API server knows who is asking, and no role of theirs allows this.${informer ? ' An informer asked, so the controller sees none of these objects, although its pod may be Ready.' : ''}`,
@@ -51,11 +57,19 @@ export const rbacForbidden: LogClass = {
   nextStep: (facts) => `If it should have this right, add it to its role. To check: ${canI(facts)}`,
 };
 
+const NO_REASON = '(?!.{0,2000}? is forbidden: )';
+
 /** A 403 whose reason the client left out. Any other wording of a refusal says more. */
 export const unexplainedRefusal: LogClass = {
   ...rbacForbidden,
-  patterns: [/Configured service account doesn't have access/, /ApiException: \(403\)/],
-  clientPatterns: [/(?:403,? (?:message=')?|Reason: |Message: |ApiException: )Forbidden/],
+  patterns: [
+    new RegExp(`Configured service account doesn't have access${NO_REASON}`),
+    new RegExp(`Error from server \\(Forbidden\\)${NO_REASON}`),
+    new RegExp(`ApiException: \\(403\\)${NO_REASON}`),
+  ],
+  clientPatterns: [
+    new RegExp(`(?:403(?:[,:]| -)? (?:message=')?|Reason: |Message: |ApiException: )Forbidden${NO_REASON}`),
+  ],
 };
 
 /** Kubernetes wrote `deployments.apps/scale`, and OpenShift `deployments/scale.apps`. */
@@ -80,6 +94,7 @@ function subject(user = ''): string {
 }
 
 function action(facts: Facts): string {
+  if (facts.kind) return `watch ${facts.kind} objects`;
   return facts.verb
     ? `${facts.verb} ${qualifiedResource(facts) ?? facts.nonResourceURL ?? 'this'}`
     : 'do what it asked';

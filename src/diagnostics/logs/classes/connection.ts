@@ -54,11 +54,12 @@ export const unauthorized: LogClass = {
     /You must be logged in to the server/,
     /Error from server \(Unauthorized\)/,
     /ApiException: \(401\)/,
-    /"message": ?"Unauthorized", ?"reason": ?"Unauthorized"/,
+    /\b[Rr]eason["']?[:=] ?["']?Unauthorized\b/,
+    /Unauthorized! (?:Token may have expired|Configured service account)/,
     // The API server's own log
     /Unable to authenticate the request/,
   ],
-  clientPatterns: [/(?:[:=(] ?["']?|401,? )Unauthorized\b/],
+  clientPatterns: [/(?:[:=(] ?["']?|401(?:[,:]| -)? )Unauthorized\b/],
   // client-go gives the bare word, where other clients add a status code or a reason.
   complaintPatterns: [
     /(?:(?<!401|[Ss]tatus|Code|[Rr]eason): |\berr(?:or)?"?[:=] ?")Unauthorized(?:$|"| {0,2}\{| \w{1,30}=)/,
@@ -70,6 +71,8 @@ export const unauthorized: LogClass = {
     'A token or client certificate has expired. In a pod: its ServiceAccount was deleted and made again, or the client is too old to reread its rotating token.',
   nextStep: 'Restart the pod, or log in again, and see who the server takes you for: kubectl auth whoami',
 };
+
+const AFTER_URL = /https?:\/\/[^ ]{1,600}/.source;
 
 export const apiserverUnreachable: LogClass = {
   code: 'apiserver-unreachable',
@@ -92,8 +95,9 @@ export const apiserverUnreachable: LogClass = {
     /client connection lost/,
     /Timeout exceeded while awaiting headers/,
     /request canceled while waiting for connection/,
-    /context deadline exceeded(?<=https?:\/\/[^ ]{1,600}: context deadline exceeded)/,
-    /unexpected EOF(?<=https?:\/\/[^ ]{1,600}: unexpected EOF)/,
+    new RegExp(`${AFTER_URL}: context deadline exceeded`),
+    new RegExp(`${AFTER_URL}: unexpected EOF`),
+    new RegExp(`${AFTER_URL}: EOF`),
     // Python, Java and Node
     /Failed to establish a new connection/,
     /Cannot connect to host/,

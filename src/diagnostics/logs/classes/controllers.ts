@@ -29,7 +29,7 @@ export const panic: LogClass = {
   code: 'panic',
   severity: 'error',
   patterns: [
-    /Observed a panic(?: in reconciler)?(?:: |"?[ ,].{0,1000}?panic"?[:=] ?")?(?<reason>[^"|{]{0,300})/,
+    /Observed a panic(?: in reconciler)?(?:: "?|"?[ ,].{0,1000}?panic"?[:=] ?")?(?<reason>[^"|{]{0,300})/,
     /(?:^|[ "])panic: (?<reason>[^"]{1,300}?)(?: \[(?:recovered|signal)| goroutine \d|"|$)/,
     /^panic: (?<reason>.{0,300})/,
     /^fatal error: (?<reason>(?:concurrent map|all goroutines|runtime:|stack overflow|out of memory|sync:|unexpected signal)[\w :-]{0,60}?)(?: goroutine|$|[^\w :-])/,
@@ -59,12 +59,7 @@ export const leaderElectionLost: LogClass = {
   code: 'leader-election-lost',
   severity: 'error',
   patterns: [/eader ?election lost/, /ailed to renew lease/],
-  complaintPatterns: [
-    /eadership lost/,
-    /ost leader(?:ship| election| lease)/,
-    /rror retrieving (?:resource|lease) lock/,
-    /Failed to update (?:lock|lease)\b(?<=leaderelection.{1,100})/,
-  ],
+  complaintPatterns: [/eadership lost/, /ost leader(?:ship| election| lease)/, /leader lost/],
   causedBy: ({ code, facts }) =>
     NO_CONNECTION.includes(code) || (code === 'rbac-forbidden' && facts.resource === 'leases'),
   title: 'Leader election lost',
@@ -92,7 +87,7 @@ export const cacheSyncTimeout: LogClass = {
   causedBy: ({ code, facts }) =>
     [...NO_CONNECTION, 'kind-not-served', 'resource-not-served', 'scheme-not-registered'].includes(code) ||
     (code === 'webhook-unavailable' && facts.kind !== undefined) ||
-    (code === 'rbac-forbidden' && (facts.verb === 'list' || facts.verb === 'watch')),
+    (code === 'rbac-forbidden' && (facts.informer !== undefined || facts.verb === 'list' || facts.verb === 'watch')),
   title: 'Caches did not sync',
   message: ({ kind }) =>
     `The controller gave up waiting for its cache${kind ? ` of ${kind}` : ''} to fill. Look for a refused list or watch, or a missing CRD.`,

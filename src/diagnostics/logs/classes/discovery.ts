@@ -76,7 +76,12 @@ export const resourceTypeUnknown: LogClass = {
 export const resourceNotServed: LogClass = {
   code: 'resource-not-served',
   severity: 'error',
-  patterns: [/server could not find the requested resource(?: \([a-z]{1,20} (?<qualified>[\w.-]{1,320}))?/],
+  patterns: [
+    /server could not find the requested resource(?: \([a-z]{1,20} (?<qualified>[\w.-]{1,320}))?/,
+    // What Python's and Java's clients get for a path that nothing serves
+    /HTTP response body: (?:b')?404 page not found/,
+    /Failure executing: .{1,600} Message: 404 page not found/,
+  ],
   facts: ({ qualified }, entry) => ({
     ...splitResource(qualified),
     ...capture(/(?:[Ff]ailed to (?:list|watch) \*\w{1,30}\.|, Kind=)(?!Unstructured|PartialObject)(?<kind>\w+)/, entry),
@@ -116,6 +121,8 @@ export const notKubernetes: LogClass = {
     /an error on the server \("(?:<!DOCTYPE|<!doctype|<html|<HTML)(?![^)]{0,400}\b50[234]\b)/,
     /t get version\/kind; json parse error: invalid character '<'/,
     /serializer for text\/html/,
+    /unable to parse the server version: invalid character/,
+    /error: got '<(?:!DOCTYPE|!doctype|html)/,
   ],
   clientPatterns: [
     /invalid character '<' looking for beginning of value/,

@@ -1,6 +1,14 @@
 import { capture, type Facts } from '../facts';
 import type { LogClass } from '../log-class';
 
+const CALL_FAILURES = {
+  tls: /x509: |tls: /,
+  'no-endpoints': /no endpoints available/,
+  'no-service': /service "[^"]{1,63}" not found/,
+  refused: /connection refused/,
+  timeout: /deadline exceeded|Timeout exceeded|timeout(?![=\w])|no route to host/,
+};
+
 export const webhookUnavailable: LogClass = {
   code: 'webhook-unavailable',
   severity: 'error',
@@ -13,10 +21,7 @@ export const webhookUnavailable: LogClass = {
   facts: (captured, entry) => ({
     ...captured,
     ...capture(/(?:https:\/\/|service ")(?<service>[a-z\d-]{1,63})\.(?<serviceNamespace>[a-z\d-]{1,63})\.svc\b/, entry),
-    ...capture(
-      /(?<wording>certificate(?= (?:signed|has|is))|no endpoints|deadline exceeded|Timeout exceeded|timeout(?![=\w]))/,
-      entry,
-    ),
+    reason: Object.entries(CALL_FAILURES).find(([, wording]) => wording.test(entry))?.[0],
   }),
   identity: ['webhook', 'kind'],
   title: (facts) => `${webhookName(facts)} cannot be called`,
@@ -24,10 +29,10 @@ export const webhookUnavailable: LogClass = {
     `${webhookName(facts)} could not be called, so the requests that it handles fail. Check its pods and its certificate.`,
   meaning:
     'The API server has to call this webhook before it can answer, and the call failed. The object itself was not judged.',
-  cause: ({ wording }) => {
-    if (wording === 'certificate')
+  cause: ({ reason }) => {
+    if (reason === 'tls')
       return "The webhook's certificate has expired, is for another name, or does not match the configured caBundle.";
-    return wording === undefined || wording === 'no endpoints'
+    return reason !== 'timeout'
       ? 'Its pods are not ready yet, or it was uninstalled and its configuration was left behind.'
       : "A firewall or NetworkPolicy keeps the control plane from the webhook's port, or the webhook is overloaded.";
   },
@@ -83,13 +88,14 @@ export const apiserviceUnavailable: LogClass = {
     new RegExp(`empty response for: ${GROUP_VERSION}`),
     new RegExp(`failing or missing response from (?:\\S{1,300}/apis/${GROUP_VERSION})?`),
     new RegExp(`loading OpenAPI spec for "${API_SERVICE}" failed`),
-    /unable to handle the request \([a-z]{1,20} [a-z]{1,63}\.(?<group>[a-z\d.-]{1,253}\.[a-z]{1,20})/,
+    /unable to handle the request \([a-z]{1,20} [a-z]{1,63}\.(?!coordination\.)(?<group>[a-z\d.-]{1,253}\.[a-z]{1,20})/,
     /could not find the requested resource \([a-z]{1,20} [a-z]{1,63}\.(?<group>metrics\.k8s\.io)/,
     /(?<absent>)Metrics API not available/,
     /FailedDiscoveryCheck/,
     /MissingEndpoints/,
     /failed to discover some groups/,
-    /server is currently unable to handle the request/,
+    // Said of a built-in resource, it is the API server itself that is overloaded.
+    /server is currently unable to handle the request(?! \([a-z]{1,20} [a-z])/,
   ],
   facts: ({ apiVersion, group, version, absent }) => ({
     apiVersion: apiVersion ?? (group && version && `${group}/${version}`),

@@ -49,7 +49,7 @@ export const quotaExceeded: LogClass = {
     /forbidden: status unknown for quota: (?<quota>[\w.-]{1,253})/,
     /insufficient quota to (?:match these scopes|consume)/,
     // A LimitRange
-    /forbidden: \[?(?<reason>(?:minimum|maximum) [\w-]{1,30} usage per [^"]{1,200})/,
+    /forbidden: \[?(?<reason>(?:minimum|maximum) [\w-]{1,30} usage per \w{1,30} is [\w.]{1,30}(?:, but \w{1,10} is [\w.]{0,30}\w)?)/,
     /max limit to request ratio per /,
   ],
   identity: ['quota'],

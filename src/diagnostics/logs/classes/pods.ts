@@ -1,5 +1,11 @@
-import { capture } from '../facts';
+import { capture, type Facts } from '../facts';
 import type { LogClass } from '../log-class';
+
+/** As the kubelet and the scheduler name a pod. */
+function podIn(entry: string): Facts {
+  const named = capture(/\bpod[= ]"?(?<namespace>[a-z\d-]{1,63})\/(?<pod>[a-z\d.-]{1,253})/, entry);
+  return named.pod ? named : capture(/\bpod[= ]"?(?<pod>[a-z\d.-]{1,253})_(?<namespace>[a-z\d-]{1,63})\(/, entry);
+}
 
 export const imagePull: LogClass = {
   code: 'image-pull',
@@ -15,6 +21,7 @@ export const imagePull: LogClass = {
   ],
   complaintPatterns: [/\bErrImage(?:Never)?Pull\b/, /\bImagePullBackOff\b/, /\bInvalidImageName\b/],
   facts: (_, entry) => ({
+    ...podIn(entry),
     ...capture(/[Ii]mage(?: tag)?[ =]"(?<image>[^"]{1,300})"/, entry),
     ...capture(
       /(?<wording>not found|manifest unknown|[Uu]nauthorized|denied|Forbidden|toomanyrequests|no match for platform)/,
@@ -51,6 +58,7 @@ export const unschedulable: LogClass = {
     /didn't trigger scale-up/,
   ],
   complaintPatterns: [/\bFailedScheduling\b/, /eason"?[:=] ?"?Unschedulable/],
+  facts: (captured, entry) => ({ ...captured, ...podIn(entry) }),
   title: 'No node fits the pod',
   message: ({ reason }) =>
     `The scheduler found no node for the pod${reason ? `: ${reason}.` : '. Its events say what ruled each one out.'}`,
@@ -72,6 +80,7 @@ export const crashLoop: LogClass = {
   severity: 'error',
   patterns: [/restarting failed container(?:[= ](?<container>[a-z\d-]{1,63}) (?:in )?pod)?/],
   complaintPatterns: [/\bCrashLoopBackOff\b/],
+  facts: (captured, entry) => ({ ...captured, ...podIn(entry) }),
   identity: ['container'],
   causedBy: ({ code }) => ['panic', 'leader-election-lost', 'cache-sync-timeout'].includes(code),
   title: ({ container = 'A container' }) => `${container} keeps crashing`,

@@ -1,8 +1,17 @@
 import { qualifiedResource, splitResource, type Facts } from '../facts';
 import type { LogClass } from '../log-class';
 
-/** The API server names a resource in the lower-case plural, a cache by its kind, and the kubelet in the singular. */
-const OBJECT = String.raw`(?<![\w.-])(?<qualified>[a-z]{2,62}s(?:\.[a-z\d.-]{1,253})?|[A-Za-z]\w{1,62}\.[a-z\d.-]{1,253}|[A-Z][a-z]{1,20}(?:[A-Z][a-z]{1,20}){1,4}|[Ss]ecret|configmap|[Nn]ode|[Pp]od|[Nn]amespace|[Ss]ervice|serviceaccount|persistentvolume(?:claim)?|[Dd]eployment|Job|Ingress|Role|Lease|(?:replica|stateful|daemon)set) "(?<name>[^" ]{1,253})"`;
+/** The API server names a resource in the plural, a controller's cache by its kind, and the kubelet in the singular. */
+const PLURAL = /[a-z]{2,62}(?<![sui])s/.source;
+const WITH_GROUP = /[A-Za-z]\w{1,62}\.[a-z\d.-]{1,253}/.source;
+const SINGULAR =
+  /[Ss]ecret|[Cc]onfig[Mm]ap|[Nn]ode|[Pp]od|[Nn]amespace|[Ss]ervice(?:[Aa]ccount)?|[Pp]ersistent[Vv]olume(?:[Cc]laim)?|[Dd]eployment|(?:[Rr]eplica|[Ss]tateful|[Dd]aemon)[Ss]et|Endpoints|Job|[Ii]ngress/
+    .source;
+const OBJECT = String.raw`(?<![\w.-])(?<qualified>${PLURAL}|${WITH_GROUP}|${SINGULAR}) "(?<name>[^" ]{1,253})"`;
+const UNQUOTED_OBJECT = String.raw`\b(?<qualified>${SINGULAR}) (?='|[a-z\d]{1,63}[/-])'?(?<name>[a-z\d/.-]{1,320})'?`;
+/** The program expected it, and says what it does about it. */
+const UNHANDLED = /(?![,;.]? (?:-+ )?(?:so |will )?(?:[Cc]reat|[Ss]kip|[Ii]gnor|[Uu]sing|[Uu]pdating|[Aa]ssuming))/
+  .source;
 
 function objectFacts({ qualified, name }: Facts): Facts {
   return { ...splitResource(qualified), name };
@@ -22,6 +31,7 @@ export const conflict: LogClass = {
     /the object has been modified; please apply/,
     /Apply failed with \d{1,5} (?<wording>conflict)/,
     /Error from server \(Conflict\)/,
+    /ApiException: \(409\)(?!.{0,2000}?already exists)/,
   ],
   facts: (captured) => ({ ...objectFacts(captured), wording: captured.wording && 'apply' }),
   identity: ['resource', 'group', 'wording'],
@@ -44,8 +54,13 @@ export const alreadyExists: LogClass = {
     /Error from server \(AlreadyExists\)(?!.{0,600}" already exists)/,
     /rendered manifests contain a (?:new )?resource that already exists/,
     /exists and cannot be imported into the current release/,
+    new RegExp(`: ${OBJECT} already exists(?="|$)`),
   ],
-  complaintPatterns: [new RegExp(`${OBJECT} already exists`), /reason"?[:=] ?"?AlreadyExists/],
+  complaintPatterns: [
+    new RegExp(`${OBJECT} already exists${UNHANDLED}`),
+    new RegExp(`${UNQUOTED_OBJECT} already exists${UNHANDLED}`),
+    /reason"?[:=] ?"?AlreadyExists/,
+  ],
   facts: objectFacts,
   identity: ['resource', 'group'],
   title: (facts) => `Already there: ${object(facts)}`,
@@ -61,13 +76,15 @@ export const alreadyExists: LogClass = {
 export const objectNotFound: LogClass = {
   code: 'object-not-found',
   severity: 'info',
-  patterns: [],
+  patterns: [new RegExp(`: ${OBJECT} not found(?="|$)`)],
   complaintPatterns: [
-    new RegExp(`${OBJECT} not found`),
-    new RegExp(`${OBJECT} does not exist`),
+    new RegExp(`${OBJECT} not found${UNHANDLED}`),
+    new RegExp(`${UNQUOTED_OBJECT} not found${UNHANDLED}`),
+    new RegExp(`${OBJECT} does not exist${UNHANDLED}`),
     /Error from server \(NotFound\)/,
     /error looking up service account \S{1,320} .{0,300}not found/,
     /"reason": ?"NotFound", ?"details": ?\{"name"/,
+    /ApiException: \(404\)/,
   ],
   facts: objectFacts,
   identity: ['resource', 'group'],
@@ -105,7 +122,7 @@ export const throttled: LogClass = {
   severity: 'info',
   patterns: [
     /due to (?<wording>client)-side throttling/,
-    /Waited before sending request.{0,200}(?<wording>client)-side throttling/,
+    /reason"?[:=] ?"(?<wording>client)-side throttling/,
     /Throttling request took (?<client>)/,
     /(?<wording>client) rate limiter Wait returned an error/,
     /server has received too many requests/,
