@@ -1,13 +1,17 @@
 import type { Span } from '../../../yaml/text';
-import { isAbsent, type YamlEntry, type YamlList, type YamlMap, type YamlNode } from '../../../yaml/tree';
+import {
+  isAbsent,
+  type YamlEntry,
+  type YamlList,
+  type YamlMap,
+  type YamlNode,
+  type YamlScalar,
+} from '../../../yaml/tree';
 import { describeNativeFault } from './formats';
 import { nameOf, type Place, placeOfEntry, placeOfItem, report, underline, type Walk } from './place';
 import { fieldOf } from './schema';
 import { reportUnknownField } from './unknown-field';
 import { hasType, reportWrongType } from './wrong-type';
-
-/** What a strategic merge patch may say in any map. */
-const PATCH_DIRECTIVE = /^\$(patch$|retainKeys$|setElementOrder\/|deleteFromPrimitiveList\/)/;
 
 /**
  * Reports unknown fields and wrong types, and returns the value that the server goes on to validate: without nulls,
@@ -18,15 +22,21 @@ export function decode(place: Place, walk: Walk): YamlNode {
   if (node.type === 'unknown') return node;
   if (isAbsent(node) && (place.native || schema.nullable)) return node;
   if (!hasType(node, schema)) {
-    if (!isDirective(node, walk)) reportWrongType(place, walk);
+    reportWrongType(place, walk);
     return unknownFor(node);
   }
   if (node.type === 'map') return decodeMap(node, place, walk);
-  if (node.type === 'list') return decodeList(node, place, walk);
-  const wanted = place.native && schema.format && describeNativeFault(node.value, schema);
-  if (!wanted) return node;
-  report(walk, place, { code: 'invalid-value', message: `${nameOf(place, walk)} must be ${wanted}.` });
-  return unknownFor(node);
+  return node.type === 'list' ? decodeList(node, place, walk) : decodeScalar(node, place, walk);
+}
+
+function decodeScalar(scalar: YamlScalar, place: Place, walk: Walk): YamlNode {
+  const { native, schema } = place;
+  // The server stores a custom resource's integer that overflows its format, and then its controller cannot read it.
+  const wanted = schema.format && (native || schema.type === 'integer') && describeNativeFault(scalar.value, schema);
+  if (!wanted) return scalar;
+  const message = `${nameOf(place, walk)} must be ${wanted}.`;
+  report(walk, place, { code: 'invalid-value', severity: native ? 'error' : 'warning', message });
+  return native ? unknownFor(scalar) : scalar;
 }
 
 function unknownFor({ span, conditional }: YamlNode): YamlNode {
@@ -40,7 +50,7 @@ function decodeMap(map: YamlMap, place: Place, walk: Walk): YamlMap {
     const schema = fieldOf(place.schema, entry.key);
     if (!schema) {
       if (takesAnyField(place)) entries.push(entry);
-      else if (!isDirectiveKey(entry.key, walk)) open = reportUnknownField(entry, place, walk) || open;
+      else open = reportUnknownField(entry, place, walk) || open;
     } else if (!isAbsent(entry.value) || schema.nullable) {
       entries.push({ ...entry, value: decode(placeOfEntry(place, entry, schema), walk) });
     } else if (entry.value.conditional) {
@@ -100,12 +110,4 @@ function takesAnyField(place: Place): boolean {
 function preservesUnknownFields({ schema, parent, step }: Place): boolean {
   if (schema.preservesUnknownFields) return true;
   return parent !== undefined && typeof step === 'number' && preservesUnknownFields(parent);
-}
-
-function isDirective(node: YamlNode, walk: Walk): boolean {
-  return node.type === 'map' && node.entries.some(({ key }) => isDirectiveKey(key, walk));
-}
-
-function isDirectiveKey(key: string, { manifest }: Walk): boolean {
-  return manifest.partial && PATCH_DIRECTIVE.test(key);
 }

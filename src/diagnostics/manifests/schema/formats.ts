@@ -16,7 +16,6 @@ const format = (wanted: string, test: RegExp | ((text: string) => unknown)): For
 const uuid = (version: string, variant: string): RegExp =>
   new RegExp(`^[\\da-f]{8}-?[\\da-f]{4}-?${version}[\\da-f]{3}-?${variant}[\\da-f]{3}-?[\\da-f]{12}$`, 'i');
 
-const DNS_LABEL = /^[a-z\d]([a-z\d-]*[a-z\d])?$/;
 const BYTES = format('base64 text', isBase64);
 const TIME = format('a time such as 2025-01-31T12:00:00Z', isDateTime);
 const QUANTITY = format('a quantity such as 500m, 2 or 128Mi', (text) => parseQuantity(text.trim()) !== undefined);
@@ -47,8 +46,6 @@ const CUSTOM_FORMATS = new Map(
     uuid5: format('a version 5 UUID', uuid('5', '[89ab]')),
     bsonobjectid: format('24 hexadecimal digits', /^[\da-f]{24}$/i),
     hexcolor: format('a colour such as #ff8800', /^#?([\da-f]{3}){1,2}$/i),
-    k8sshortname: format('a lowercase DNS label', isDnsLabel),
-    k8slongname: format('a lowercase DNS name', isDnsSubdomain),
   }),
 );
 
@@ -58,10 +55,9 @@ export function describeNativeFault(value: unknown, { format: name = '' }: Schem
   return typeof value === 'string' ? describeFault(value, NATIVE_FORMATS.get(name)) : undefined;
 }
 
-/** What a custom resource's value must be for its format, if it is not that. */
-export function describeFormatFault(value: unknown, { format: name = '', type }: Schema): string | undefined {
-  if (typeof value === 'number') return type === 'integer' ? describeOverflow(value, name) : undefined;
-  return typeof value === 'string' ? describeFault(value, CUSTOM_FORMATS.get(name.replaceAll('-', ''))) : undefined;
+/** What a custom resource's string must be for its format, if it is not that. */
+export function describeFormatFault(text: string, name: string): string | undefined {
+  return describeFault(text, CUSTOM_FORMATS.get(name.replaceAll('-', '')));
 }
 
 function describeFault(text: string, expected: Format | undefined): string | undefined {
@@ -93,16 +89,4 @@ function isDateTime(text: string): boolean {
 
 function isHostname(text: string): boolean {
   return text.length <= 255 && text.split('.').every((label) => /^(?!-)[\p{L}\p{S}\d-]{1,63}$/u.test(label));
-}
-
-export function isDnsLabel(text: string): boolean {
-  return text.length <= 63 && DNS_LABEL.test(text);
-}
-
-export function isDnsSubdomain(text: string): boolean {
-  return text.length <= 253 && text.split('.').every((label) => DNS_LABEL.test(label));
-}
-
-export function hasFormat(text: string, name: string): boolean {
-  return describeFormatFault(text, { format: name }) === undefined;
 }

@@ -8,8 +8,6 @@ import type { Limits, Schema } from './schema';
 export function describeBrokenLimit(node: YamlNode, schema: Schema, complete: boolean): string | undefined {
   if (node.type === 'unknown') return undefined;
   if (node.type === 'scalar') {
-    const wanted = schema.format && describeFormatFault(node.value, schema);
-    if (wanted) return `be ${wanted}`;
     if (typeof node.value === 'string') return describeText(node.value, schema);
     return typeof node.value === 'number' ? describeNumber(node.value, schema) : undefined;
   }
@@ -25,7 +23,12 @@ export function describeBrokenLimit(node: YamlNode, schema: Schema, complete: bo
   return certain > most ? `have at most ${plural(most, noun)}` : undefined;
 }
 
-function describeText(text: string, { pattern, minLength = 0, maxLength = Infinity }: Schema): string | undefined {
+function describeText(
+  text: string,
+  { format, pattern, minLength = 0, maxLength = Infinity }: Schema,
+): string | undefined {
+  const wanted = format && describeFormatFault(text, format);
+  if (wanted) return `be ${wanted}`;
   if (minLength > 0 || text.length > maxLength) {
     // A length counts characters, and some take two code units.
     const length = text.replace(/[\u{10000}-\u{10ffff}]/gu, '.').length;

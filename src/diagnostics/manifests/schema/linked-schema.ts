@@ -118,8 +118,8 @@ export class LinkedSchema implements Schema {
   /** An object has an apiVersion, a kind and ObjectMeta, whatever its CRD declares. */
   private linkResourceProperties(): Schema['properties'] {
     const declared = this.linkProperties();
-    if (!declared) return undefined;
-    const published = declared.metadata?.definition ? declared.metadata : undefined;
+    if (!declared && !this.preservesUnknownFields) return undefined;
+    const published = declared?.metadata?.definition ? declared.metadata : undefined;
     const metadata = published ?? this.links.objectMeta ?? { type: 'object', preservesUnknownFields: true };
     return { apiVersion: { type: 'string' }, kind: { type: 'string' }, ...declared, metadata };
   }

@@ -17,8 +17,17 @@ export function checkSchema(manifest: Manifest, schema: Schema, { custom, keepsS
   const walk: Walk = { manifest, problems: [], budget: new Budget() };
   const root: Place = { node: manifest.root, schema, native: !custom };
   const node = decode(root, walk);
-  if (node.type !== 'map') return walk.problems;
-  const entries = custom && keepsStatus ? node.entries : node.entries.filter(({ key }) => key !== 'status');
+  if (node.type !== 'map' || (custom && keepsStatus)) {
+    checkConstraints({ ...root, node }, walk);
+    return walk.problems;
+  }
+  const entries = node.entries.filter(({ key }) => key !== 'status');
   checkConstraints({ ...root, node: { ...node, entries } }, walk);
-  return walk.problems;
+  return custom ? walk.problems.map(softenedInStatus) : walk.problems;
+}
+
+/** Only server-side apply looks at the types in a custom resource's status before it is dropped. */
+function softenedInStatus(problem: Problem): Problem {
+  const inStatus = problem.code === 'wrong-type' && /^status($|[.[])/.test(problem.facts?.path ?? '');
+  return inStatus ? { ...problem, severity: 'warning' } : problem;
 }

@@ -60,7 +60,7 @@ function quotingFix(node: YamlScalar, schema: Schema, document: YamlDocument): D
     hasType({ ...node, value }, schema) && !describeNativeFault(value, schema)
       ? { title, edits: [replaceScalar(document, node, value)], safe: true }
       : undefined;
-  if (node.value === null) return undefined;
+  if (node.value === null || node.alias) return undefined;
   // The text as written is kept: `1.10` and `yes` must not become "1.1" and "true".
   if (typeof node.value !== 'string')
     return fixTo('Quote the value', document.text.slice(node.span.start, node.span.end));

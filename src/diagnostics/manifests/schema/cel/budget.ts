@@ -1,7 +1,7 @@
 import { membersOf } from './values';
 
-/** For all the rules of one object. The server's own budget, in similar units, is twice this. */
-export const COST_LIMIT = 5_000_000;
+/** For all the rules of one object. The server's own budget, in similar units, is five times this. */
+export const COST_LIMIT = 2_000_000;
 
 /** Reading a character or an item is far cheaper than evaluating an operator. */
 const READS_PER_STEP = 10;
@@ -21,7 +21,7 @@ export class Budget {
   }
 
   loop(range: unknown, stepsEach: bigint): unknown {
-    this.spend(membersOf(range).length * Number(stepsEach));
+    this.spend((Array.isArray(range) ? range : membersOf(range)).length * Number(stepsEach));
     return range;
   }
 

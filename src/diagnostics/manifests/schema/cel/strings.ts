@@ -1,6 +1,7 @@
 import { Optional } from '@marcbachmann/cel-js';
 import type { RE2JS } from 're2js';
-import { hasFormat, isDnsLabel, isDnsSubdomain } from '../formats';
+import { isDnsLabel, isLetterLabel, isQualifiedName, isSubdomain } from '../../built-in/formats';
+import { describeFormatFault } from '../formats';
 import { compilePattern } from '../patterns';
 import { badArgument, keyOf, type Library, Opaque } from './values';
 
@@ -8,27 +9,20 @@ class NamedFormat extends Opaque<string> {}
 
 const LONGEST_RESULT = 10_000_000;
 
-const isLabelValue = (text: string): boolean => /^([a-z\d]([\w.-]{0,61}[a-z\d])?)?$/i.test(text);
-const isDns1035Label = (text: string): boolean => isDnsLabel(text) && !/^\d/.test(text);
 /** A prefix may end in a dash, since more will follow. */
 const completed = (prefix: string): string => prefix.replace(/.-$/, 'a');
 
-function isQualifiedName(text: string): boolean {
-  const name = text.slice(text.indexOf('/') + 1);
-  return name !== '' && isLabelValue(name) && (name === text || isDnsSubdomain(text.slice(0, -name.length - 1)));
-}
-
 const FORMATS = new Map<string, (text: string) => boolean>([
   ['dns1123Label', isDnsLabel],
-  ['dns1123Subdomain', isDnsSubdomain],
-  ['dns1035Label', isDns1035Label],
+  ['dns1123Subdomain', isSubdomain],
+  ['dns1035Label', isLetterLabel],
   ['dns1123LabelPrefix', (text) => isDnsLabel(completed(text))],
-  ['dns1123SubdomainPrefix', (text) => isDnsSubdomain(completed(text))],
-  ['dns1035LabelPrefix', (text) => isDns1035Label(completed(text))],
+  ['dns1123SubdomainPrefix', (text) => isSubdomain(completed(text))],
+  ['dns1035LabelPrefix', (text) => isLetterLabel(completed(text))],
   ['qualifiedName', isQualifiedName],
-  ['labelValue', isLabelValue],
+  ['labelValue', (text) => text === '' || (!text.includes('/') && isQualifiedName(text))],
   ...['uri', 'uuid', 'byte', 'date', 'datetime'].map(
-    (name) => [name, (text: string) => hasFormat(text, name)] as const,
+    (name) => [name, (text: string) => !describeFormatFault(text, name)] as const,
   ),
 ]);
 

@@ -13,7 +13,7 @@ const REPLACED = new Map([
   ['duration', 'goDuration'],
 ]);
 /** A variable may be called `ip` too, so the function's name counts. */
-const NAMESPACED = /^(sets\.(contains|equivalent|intersects)|ip\.isCanonical|lists\.range|strings\.quote)$/;
+const NAMESPACED = /^(sets\.(contains|equivalent|intersects)|ip\.isCanonical|strings\.quote)$/;
 const ESCAPES: Readonly<Record<string, string>> = { underscores: '__', dot: '.', dash: '-', slash: '/' };
 
 /**

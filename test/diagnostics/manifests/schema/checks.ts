@@ -1,0 +1,14 @@
+import { loadBundledCatalog } from '../../../../src/cluster/bundled-catalog';
+import { customResourceSchema, kindSchemas } from '../../../../src/diagnostics/manifests/schema/openapi';
+import { checkSchema } from '../../../../src/diagnostics/manifests/schema/validate';
+
+export const builtInSchemaOf = kindSchemas((await loadBundledCatalog()).openApi);
+
+export const checkBuiltIn = (manifest) =>
+  checkSchema(manifest, builtInSchemaOf(manifest.apiVersion, manifest.kind), { custom: false });
+
+/** The rule for a CRD in the workspace that has this `openAPIV3Schema`. */
+export function checkCustom(openApiV3Schema, options = {}) {
+  const schema = customResourceSchema(openApiV3Schema, builtInSchemaOf('v1', 'Pod').properties.metadata);
+  return (manifest) => checkSchema(manifest, schema, { custom: true, ...options });
+}

@@ -1,0 +1,91 @@
+const string = { type: 'string', maxLength: 64 };
+const integer = { type: 'integer' };
+const number = { type: 'number' };
+const formatted = (format) => ({ ...string, format });
+const list = (items, rest = {}) => ({ type: 'array', maxItems: 8, items, ...rest });
+const object = (properties) => ({ type: 'object', properties });
+const map = (additionalProperties) => ({ type: 'object', maxProperties: 8, additionalProperties });
+const set = list(string, { 'x-kubernetes-list-type': 'set' });
+const pair = object({ a: string, b: string });
+
+/** A schema, a CEL rule on it, a value that passes, and values that fail. */
+export const RULE_EXAMPLES = [
+  [integer, 'self / 2 == 1', '3', '4'],
+  [number, 'self / 2.0 > 1.0', '3', '2'],
+  [integer, '10 / self > -1', '1', '0'],
+  [{ 'x-kubernetes-int-or-string': true }, "type(self) == string ? self.endsWith('%') : self < 5", '4', '5', 'a'],
+  [pair, 'has(self.a) != has(self.b)', '{a: x}', '{}', '{a: x, b: x}'],
+  [pair, "self.a == 'x' || has(self.b)", '{b: x}', '{}'],
+  [pair, "self.?a.orValue('x') == 'x'", '{}', '{a: z}'],
+  [object({ a: pair }), "self.?a.b.orValue('') != 'x'", '{}', '{a: {b: x}}'],
+  [pair, 'self.?a.optMap(a, a.size()).orValue(0) < 2', '{}', '{a: xx}'],
+  [pair, 'self.?a.optFlatMap(a, self.?b).hasValue()', '{a: x, b: x}', '{a: x}'],
+  [list(pair), 'has(self[0].a)', '[{a: x}]', '[{b: x}]', '[]'],
+  [
+    object({ namespace: string, 'a-b': string }),
+    'self.__namespace__ == self.a__dash__b',
+    '{namespace: x, a-b: x}',
+    '{namespace: x, a-b: z}',
+  ],
+  [map(string), "'a/b' in self && self['a/b'] != ''", '{a/b: x}', '{constructor: x}'],
+  [map(string), "self.all(k, k.startsWith('a'))", '{ab: x}', '{b: x}'],
+  [map(string), 'self.all(k, v, k != v)', '{a: x}', '{a: a}'],
+  [list(integer), 'self.existsOne(i, v, i == v)', '[0, 5]', '[0, 1]'],
+  [list(integer), 'self.transformList(i, v, i > 0, v * 2) == [4]', '[1, 2]', '[2, 1]'],
+  [list(pair), 'self.all(x, self.exists_one(z, x == z))', '[{a: x}, {b: x}]', '[{a: x, b: z}, {b: z, a: x}]'],
+  [list(string), "self.filter(ip, ip.contains('.')).map(ip, ip.size()).sum() == 3", '[a.b, c]', '[c]'],
+  [set, "self == ['a', 'b']", '[b, a]', '[a]'],
+  [list(string), "self == ['a', 'b']", '[a, b]', '[b, a]'],
+  [list(integer), 'self.isSorted() && self.min() > 0 && self.max() < 9', '[1, 2]', '[2, 1]', '[0]', '[9]', '[]'],
+  [list(string), "self.indexOf('a') == self.lastIndexOf('a')", '[a, b]', '[a, a]'],
+  [list(string), "sets.contains(['a', 'b'], self)", '[a]', '[c]'],
+  [list(string), "sets.intersects(self, ['a']) && !sets.equivalent(self, ['a'])", '[a, b]', '[a, a]', '[b]'],
+  [string, "self.matches(r'^\\pL+\\z')", 'éa', 'a1'],
+  [string, 'self.matches("""(?i)^a"b$""")', 'A"B', 'ab'],
+  [string, "self.find('[0-9]+') == '12' && self.findAll('[0-9]+').size() == 2", 'a12b3', 'a12', 'a1b2'],
+  [string, "self.replace('a', '$&', 1).upperAscii() == '$&-A'", 'a-a', 'b-a'],
+  [string, "self.split('-', 2)[1] == 'b-c'", 'a-b-c', 'a-b'],
+  [string, "self.charAt(0) == 'a' && self.substring(1).trim().size() == 1", 'a😀', 'ba'],
+  [string, 'strings.quote(self) == \'"a"\'', 'a', 'b'],
+  [string, 'int(self) > 1', '"2"', '"1"', 'x'],
+  [formatted('byte'), 'self.size() == 2', 'aGk=', 'aA=='],
+  [formatted('duration'), "self >= duration('1m30s')", '1.5m', '89s'],
+  [string, "duration(self) < duration('1ms') && duration(self) != duration('0')", '999us', '1ms', '0s', '1d'],
+  [
+    formatted('date-time'),
+    "self + duration('1h') > timestamp('2025-01-01T00:00:00Z')",
+    '2025-01-01T00:30:00+01:00',
+    '2024-12-31T23:00:00Z',
+  ],
+  [formatted('date'), 'self.getFullYear() == 2025', '2025-01-01', '2024-12-31'],
+  [string, 'isURL(self)', '/path', 'a.example', 'http://a:b/'],
+  [
+    string,
+    "url(self).getScheme() == 'https' && url(self).getHostname() == '::1' && url(self).getPort() == '80'",
+    '"HTTPS://u@[::1]:80/"',
+    'https://a',
+    'a',
+  ],
+  [string, "url(self).getEscapedPath().startsWith('/a%20b')", 'http://h/a b', 'http://h/a%2520b'],
+  [string, "url(self).getQuery()['k'].size() == 2", 'http://h?k=1&k=2', 'http://h?k=1'],
+  [string, 'isIP(self)', 'fe80::1', '010.0.0.1', '"::ffff:10.0.0.1"', 'fe80::1%eth0'],
+  [string, 'ip.isCanonical(self) && ip(self).family() == 6', '2001:db8::a', '2001:DB8::A', '10.0.0.1'],
+  [string, 'ip(self).isGlobalUnicast()', '10.0.0.1', '127.0.0.1', 'ff02::1', '0.0.0.0', 'fe80::1'],
+  [
+    string,
+    'ip(self).isLoopback() || ip(self).isLinkLocalMulticast() || ip(self).isUnspecified()',
+    '224.0.0.9',
+    '224.0.1.9',
+  ],
+  [string, "cidr('10.0.0.0/8').containsIP(self)", '10.9.9.9', '11.0.0.0', 'a00::1'],
+  [string, "isCIDR(self) && cidr('fd00::/8').containsCIDR(self)", 'fd12::/16', 'fc00::/7', 'fd00::1'],
+  [string, 'cidr(self) == cidr(self).masked() && string(cidr(self).ip()) != self', 'fd00:1::/32', '10.0.0.1/8'],
+  [string, "isQuantity(self) && quantity(self).isGreaterThan(quantity('1G'))", '1Gi', '1000M', '1GB'],
+  [string, "quantity(self).add(quantity('200m')) == quantity('0.3')", '100m', '101m'],
+  [string, 'quantity(self).isInteger() && quantity(self).sub(1).asInteger() == 1023', '1Ki', '1k', '1m'],
+  [string, "semver(self).isLessThan(semver('1.2.0-rc.10'))", '1.2.0-rc.9', '1.2.0', '1.2.0-rc.a', '1.10.0', 'v1.0.0'],
+  [string, 'isSemver(self, true) && semver(self, true).minor() == 2', 'v1.02', '1.3.0', 'one'],
+  [string, '!format.dns1123Label().validate(self).hasValue()', 'a-1', 'a.b'],
+  [string, "!format.named('qualifiedName').value().validate(self).hasValue()", 'a.example/B', 'a/b/c'],
+  [string, '!format.dns1035LabelPrefix().validate(self).hasValue()', 'a-', '1a-'],
+];
