@@ -30,11 +30,12 @@ export class CatalogWatch {
   constructor(
     private readonly signal: AbortSignal,
     private readonly look: (occasion: Occasion) => Promise<void>,
+    private readonly pollMs = POLL_MS,
   ) {}
 
   start(connection: Connection): void {
     this.signal.addEventListener('abort', () => clearTimeout(this.timer));
-    this.schedule(POLL_MS);
+    this.schedule(this.pollMs);
     let listed = new Map<string, string>();
     const on = {
       page: (items: readonly DefinitionMetadata[], first: boolean, last: boolean): void => {
@@ -57,7 +58,7 @@ export class CatalogWatch {
   /** Brings the next look forward after a failure, by less and less. */
   noteOutcome(failed: boolean): void {
     this.failures = failed ? this.failures + 1 : 0;
-    if (failed) this.schedule(Math.min(500 * 2 ** this.failures, POLL_MS));
+    if (failed) this.schedule(Math.min(500 * 2 ** this.failures, this.pollMs));
   }
 
   private onListed(listed: Map<string, string>): void {
@@ -93,7 +94,7 @@ export class CatalogWatch {
     await this.look({ groups: new Set(this.groups), watching: this.watching });
     if (this.dueAt < Infinity) return;
     if (this.pauses.length === 0) this.groups.clear();
-    this.schedule(this.pauses.shift() ?? POLL_MS);
+    this.schedule(this.pauses.shift() ?? this.pollMs);
   }
 }
 

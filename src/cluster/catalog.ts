@@ -22,6 +22,7 @@ export interface CatalogOptions {
   /** Absent when offline, too. */
   readonly connection?: Connection;
   readonly signal: AbortSignal;
+  readonly pollMs?: number;
 }
 
 /** What one cluster serves: live while it answers, from its cache while it is away, else from the bundled catalog. */
@@ -97,7 +98,7 @@ export class ClusterCatalog implements Catalog {
     const { connection, signal } = this.options;
     void this.ready();
     if (!connection || this.watcher) return;
-    this.watcher = new CatalogWatch(signal, (occasion) => this.enqueue(occasion));
+    this.watcher = new CatalogWatch(signal, (occasion) => this.enqueue(occasion), this.options.pollMs);
     this.watcher.start(connection);
     connection.onDidChangeHealth(() => {
       // Another job may be the first to learn that the cluster has gone, or is back.

@@ -21,7 +21,7 @@ interface Publication {
 
 interface Stored {
   readonly tag: string;
-  readonly document: unknown;
+  readonly document: object;
 }
 
 /** A publication, and how it was had. */
@@ -93,6 +93,7 @@ export class Schemas {
     const connection = this.sources.live();
     const published = connection && (await this.fetch(connection, apiVersion, previous).catch(() => undefined));
     if (published) return { ...published, source: 'live' };
+    if (connection && previous?.source === 'live') return { ...previous, source: 'cache', confirmedAt: Date.now() };
     if (previous) return previous;
     const cached =
       (await this.readCached(V3 + pathOfVersion(apiVersion))) ?? (await (this.cachedV2 ??= this.readCached(V2)));
@@ -111,10 +112,12 @@ export class Schemas {
     const known = previous?.path === path ? previous : await this.readCached(path);
     if (tag && known?.tag === tag) return this.confirmed(known);
     // A hash that has just become outdated is answered with a redirect, which the connection counts as a 502.
-    const document = await connection.json(path, { query: { hash: tag || undefined } }).catch((error: unknown) => {
-      if (error instanceof ApiError && error.status === 502) return connection.json(path);
-      throw error;
-    });
+    const document = await connection
+      .json<object>(path, { query: { hash: tag || undefined } })
+      .catch((error: unknown) => {
+        if (error instanceof ApiError && error.status === 502) return connection.json<object>(path);
+        throw error;
+      });
     return this.store(path, { tag, document });
   }
 
@@ -132,7 +135,7 @@ export class Schemas {
     });
     if (known && status === 304) return this.confirmed(known);
     this.cachedV2 = undefined;
-    return this.store(V2, { tag: headers.etag ?? '', document: JSON.parse(text) });
+    return this.store(V2, { tag: headers.etag ?? '', document: JSON.parse(text) as object });
   }
 
   private async confirmed({ path, tag, schemaOf }: Publication): Promise<Publication> {
@@ -141,6 +144,8 @@ export class Schemas {
   }
 
   private async store(path: string, stored: Stored): Promise<Publication> {
+    // What is stored under a tag is never asked for again.
+    if (!['openapi', 'swagger'].some((key) => key in stored.document)) throw new Error(`${path} is not OpenAPI.`);
     await this.sources.cache?.write(path, stored);
     return { path, tag: stored.tag, schemaOf: kindSchemas(stored.document) };
   }

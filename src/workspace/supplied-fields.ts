@@ -1,5 +1,6 @@
 import type { Supplied } from '../diagnostics/manifests/file-role';
 import { entryOf, itemsOf, nodeAt, stringAt, type YamlNode } from '../yaml/tree';
+import { valueOf } from '../yaml/value';
 import { type Kustomization, rootsOf } from './kustomization';
 import { resolveIn } from './uris';
 
@@ -43,7 +44,7 @@ export async function readSuppliedFields(
 
   const listed = (field: string): readonly YamlNode[] => itemsOf(nodeAt(root, field));
   const reachesPods = (labels: YamlNode): boolean =>
-    ['includeSelectors', 'includeTemplates', 'fields'].some((key) => entryOf(labels, key));
+    ['includeSelectors', 'includeTemplates', 'fields'].some((key) => valueOf(nodeAt(labels, key)));
   if (entryOf(root, 'commonLabels') || listed('labels').some(reachesPods)) addLabels();
   if (entryOf(root, 'namespace')) replace(['namespace']);
   if (entryOf(root, 'images')) replace(['image']);

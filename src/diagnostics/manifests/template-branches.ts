@@ -21,11 +21,11 @@ interface Block {
  */
 export function checkTemplate(manifest: Manifest, facts: ManifestFacts): readonly Problem[] {
   const variants = variantsOf(manifest);
-  const bodies = variants.map((variant) => checkBody(variant, facts));
+  const bodies = variants.map((variant) => variant && checkBody(variant, facts));
   const [first = [], ...others] = bodies.filter((body) => body !== undefined);
   const agreed = others.map((body) => new Set(body.map(placeOf)));
   const common = first.filter((problem) => agreed.every((places) => places.has(placeOf(problem))));
-  const types = variants.flatMap((variant) => checkType(variant, facts));
+  const types = variants.flatMap((variant) => (variant ? checkType(variant, facts) : []));
   if (common.length === 0) return types;
 
   // Blocks that open before the last of apiVersion and kind hold the whole object.
@@ -39,8 +39,8 @@ export function checkTemplate(manifest: Manifest, facts: ManifestFacts): readonl
   return [...types, ...common.filter(isDecided)];
 }
 
-/** The object once for each apiVersion and kind that a branch gives it. */
-function variantsOf(manifest: Manifest): Manifest[] {
+/** The object once for each apiVersion and kind that a branch gives it. Undefined where an expression does. */
+function variantsOf(manifest: Manifest): (Manifest | undefined)[] {
   const choices = (root: YamlMap, key: string): YamlMap[] =>
     root.entries
       .filter((entry) => entry.key === key)
@@ -48,9 +48,9 @@ function variantsOf(manifest: Manifest): Manifest[] {
       .map((chosen) => ({ ...root, entries: root.entries.filter((entry) => entry.key !== key || entry === chosen) }));
   return choices(manifest.root, 'apiVersion')
     .flatMap((root) => choices(root, 'kind'))
-    .flatMap((root) => {
+    .map((root) => {
       const [apiVersion, kind] = [stringAt(root, 'apiVersion'), stringAt(root, 'kind')];
-      return apiVersion && kind ? { ...manifest, root, apiVersion, kind } : [];
+      return apiVersion && kind ? { ...manifest, root, apiVersion, kind } : undefined;
     });
 }
 

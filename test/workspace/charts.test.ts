@@ -1,0 +1,76 @@
+import { expect, test } from 'vitest';
+import { repository } from '../support/repository';
+
+const CHART = { 'shop/Chart.yaml': 'apiVersion: v2\nname: shop' };
+const inChart = (text, path = 'shop/templates/a.yaml') => repository({ ...CHART, [path]: text }).squiggles(path);
+
+const SERVICE = `
+  {{- if .Values.enabled }}
+  apiVersion: v1
+  kind: Service
+  metadata:
+    name: "{{ .Release.Name }} web"
+  spec:
+    prots: []
+    {{- toYaml .Values.service | nindent 2 }}
+  {{- end }}`;
+
+test('the literal text of a template is checked, inside a conditional too', async () => {
+  expect(await inChart(SERVICE)).toEqual(['error unknown-field 7: prots']);
+  expect(await inChart(SERVICE, 'shop/templates/web/a.yaml')).toEqual(['error unknown-field 7: prots']);
+});
+
+test('a quoted expression is one only in a chart, or under the helm language', async () => {
+  const text = 'apiVersion: v1\nkind: Namespace\nmetadata:\n  name: "{{ lower .Values.a }} b"';
+  const repo = repository({ 'templates/a.yaml': text });
+  expect(await repo.squiggles('templates/a.yaml')).toEqual([expect.stringContaining('invalid-value 4')]);
+  expect(await repo.squiggles('templates/a.yaml', { template: true })).toEqual([]);
+  repo.write('Chart.yaml', 'name: shop');
+  expect(await repo.squiggles('templates/a.yaml')).toEqual([]);
+});
+
+test.each(['shop/values.yaml', 'shop/values-prod.yaml', 'shop/ci/large.yaml'])('%s gets nothing', async (path) => {
+  expect(await inChart('apiVersion: apps/v1\nkind: Deployment\nreplicaCount: 2', path)).toEqual([]);
+});
+
+test('a file that only other templates include need not be whole', async () => {
+  const text = 'apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: a}\nspec: {replica: 2}';
+  expect(await inChart(text, 'shop/templates/_base.yaml')).toEqual(['error unknown-field 4: replica']);
+});
+
+test('each branch of an apiVersion is checked, and a field for the other version is no error', async () => {
+  expect(
+    await inChart(`
+      {{- if .Values.modern }}
+      apiVersion: networking.k8s.io/v1
+      {{- else }}
+      apiVersion: extensions/v1beta1
+      {{- end }}
+      kind: Ingress
+      metadata: {name: a}
+      spec:
+        rule: []
+        {{- if not .Values.modern }}
+        backend: {serviceName: a, servicePort: 80}
+        {{- else }}
+        defaultBackend: {service: {name: a, port: {number: 80}}}
+        {{- end }}`),
+  ).toEqual(['warning kind-not-served 4: extensions/v1beta1', 'error unknown-field 9: rule']);
+});
+
+test('a field for another version of Kubernetes is no error', async () => {
+  expect(
+    await inChart(`
+      apiVersion: v1
+      kind: ConfigMap
+      metadata: {name: a}
+      {{- if semverCompare ">=1.99" .Capabilities.KubeVersion.Version }}
+      future: true
+      {{- else }}
+      past: true
+      {{- end }}
+      {{- if .Values.frozen }}
+      imutable: true
+      {{- end }}`),
+  ).toEqual(['error unknown-field 10: imutable']);
+});
