@@ -4,7 +4,7 @@ import { maskSecrets } from './logs/secrets';
 
 const WORD_OR_MARKUP = /[\w.:/?=&%#@+~-]+|[\\`*[\]<>|!$]/g;
 const LINKABLE = /:\/\/|www\.|@|(?:mailto|xmpp|command):./i;
-const BLOCK_MARKER = /^(?:[-+=]|\d{1,9}[.)](?= |$))/;
+const BLOCK_MARKER = /^ ?(?:[-+=]|\d{1,9}[.)](?= |$))/;
 const CLOSING_COMMAND = /(?<=: )(?:kubectl|helm) .*$/s;
 
 const STATES = {

@@ -1,16 +1,23 @@
+/** Only a pod's name and a space tell stern's prefix from a sentence about that pod. */
+const STERN_POD = /[a-z][a-z\d.-]{0,252}-(?:[b-df-hj-np-tv-z\d]{5}|\d{1,4})/.source;
+const PROSE =
+  /(?:failed|error|unable|is|was|has|not|no|can|cannot|could|does|already|in|on|to|the|leader|lost|connection) /.source;
+
 /** What the programs that carry a log put before each line of it, in the order in which they nest. */
 const CARRIERS = [
   // journald and syslog
-  /(?:[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:[\d.]{2,9}|\d{4}-\d\d-\d\dT[\d:.+-]{8,21}(?= \S{1,253} \S{1,80}\]:)) [a-z\d][\w.-]{0,252} [\w.@/-]{1,80}(?:\[\d{1,10}\])?:(?: |$)/,
-  // kubectl logs --prefix, Docker Compose, and stern with its namespace, pod and container
-  /\[pod\/\S{1,320}\](?: |$)|[a-z][\w.-]{0,80} {1,40}\|(?: |$)|(?:[a-z\d-]{1,63} )?[a-z][a-z\d.-]{0,252}-(?:[b-df-hj-np-tv-z\d]{5}|\d{1,4}) [a-z][a-z\d-]{0,62}(?: (?!(?!goroutine|created)[a-z]{1,30} )|$)/,
-  // the kubelet's timestamp, and the container runtime's stream and tag
-  /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:\d\d)(?: std(?:out|err) [FP])?(?: |$)/,
+  /(?:[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:[\d.]{2,9}|\d{4}-\d\d-\d\dT[\d:.+-]{8,21}(?= \S{1,253} \S{1,80}\]:)) [a-z\d][\w.-]{0,252} [\w.@/-]{1,80}(?:\[\d{1,10}\])?:/,
+  // kubectl logs --prefix, and Docker Compose
+  /\[pod\/\S{1,320}\]|[a-z][\w.-]{0,80} {1,40}\|/,
+  // stern: perhaps the namespace, then the pod and the container
+  new RegExp(String.raw`(?:[a-z\d-]{1,63} )?${STERN_POD} (?!${PROSE})[a-z][a-z\d-]{0,62}`),
+  // The kubelet's timestamp, and the container runtime's stream and tag
+  /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:\d\d)(?: std(?:out|err) [FP])?/,
   // glog, which says this of entries at every level
-  /ERROR: logging before flag\.Parse: /,
+  /ERROR: logging before flag\.Parse:/,
 ];
 
-const PREFIX = new RegExp(`^\ufeff?${CARRIERS.map(({ source }) => `(?:${source})?`).join('')}`);
+const PREFIX = new RegExp(`^\ufeff?${CARRIERS.map(({ source }) => `(?:(?:${source})(?: |$))?`).join('')}`);
 
 /** The start of the line that is not the program's own output. */
 export function prefixOf(line: string): string {

@@ -43,12 +43,11 @@ export class LogScan {
     const { unfinished } = this.lines;
     const tally = this.tally.copy();
     for (const entry of this.entries.remaining(unfinished, this.lineNumber)) this.count(entry, tally);
-    const now = this.options.now ?? Date.now();
-    const dated = (time: number): number => withYear(time, this.datedTime, now);
+    const lastTime = timeOf(withoutColour(unfinished || this.lastLine));
+    const ends = [this.startTime, lastTime].filter((time) => time !== undefined);
+    const [reference, now] = [this.datedTime ?? ends.find(hasYear), this.options.now ?? Date.now()];
+    const dated = (time: number): number => withYear(time, reference, now);
     const groups = tally.groups.map((group) => ({ group, buckets: group.timeline.buckets(dated) }));
-    const ends = [this.startTime, timeOf(withoutColour(unfinished || this.lastLine))].filter(
-      (time) => time !== undefined,
-    );
     const stretch = stretchOf(
       groups.flatMap(({ buckets }) => buckets),
       ends.map(dated),

@@ -11,7 +11,7 @@ const CREDENTIALS: readonly RegExp[] = [
   // The same in base64, as a kubeconfig or a Secret holds it.
   /()LS0tLS1CRUdJTi[\w+/=]+/g,
   /()(?<![\w-])eyJ[\w-]{8,}\.[\w-]{4,}(?:\.[\w-]*)?/g,
-  /(authorization\\{0,7}["']? ?[:=] ?\[?\\{0,7}["']?(?:bearer|basic|token|digest|negotiate) )[^\s"'\\\]]+/gi,
+  /(authorization\\{0,7}["']? ?[:=] ?\[?\\{0,7}["']?(?:bearer|basic|token|digest|negotiate) )[^\s"'\\[\]]+/gi,
   // "bearer token" and "Basic authentication" are prose.
   /(\b(?:[Bb]earer|Basic) )(?![A-Za-z][a-z]{0,15}(?![\w+/=~-]))[\w.~+/=-]{6,}/g,
   // A bootstrap token. The digit tells it from a host name.

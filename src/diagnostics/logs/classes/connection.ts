@@ -61,9 +61,7 @@ export const unauthorized: LogClass = {
   ],
   clientPatterns: [/(?:[:=(] ?["']?|401(?:[,:]| -)? )Unauthorized\b/],
   // client-go gives the bare word, where other clients add a status code or a reason.
-  complaintPatterns: [
-    /(?:(?<!401|[Ss]tatus|Code|[Rr]eason): |\berr(?:or)?"?[:=] ?")Unauthorized(?:$|"| {0,2}\{| \w{1,30}=)/,
-  ],
+  complaintPatterns: [/(?:(?<!401|Status|Code): |\berr(?:or)?"?[:=] ?")Unauthorized(?:$|"| {0,2}\{| \w{1,30}=)/],
   title: 'The login was refused',
   message: "The API server refused the client's credentials. Log in again, or give the pod a fresh token.",
   meaning: 'The answer was 401: the server does not know who is asking. No role can mend that.',

@@ -1,0 +1,117 @@
+import { describe, expect, test } from 'vitest';
+import { LOG_CLASSES } from '../../../src/diagnostics/logs/classes';
+import { classifyMessage, scanLog } from '../../../src/diagnostics/logs/scan';
+import { CONFLICT, EXAMPLES, FORMATS, REFUSAL, UNREACHABLE } from './examples';
+
+test('every class has an example, and every example a class', () => {
+  const withExamples = Object.entries(EXAMPLES).filter(([, examples]) => examples.length > 0);
+  expect(new Set(withExamples.map(([code]) => code))).toEqual(new Set(LOG_CLASSES.map(({ code }) => code)));
+});
+
+describe.each(Object.entries(EXAMPLES))('%s', (code, examples) => {
+  test.each(examples.map(([message, facts = {}]) => ({ message, facts })))('$message', ({ message, facts }) => {
+    for (const [name, format] of Object.entries(FORMATS)) {
+      expect(scanLog(format(message)), name).toMatchObject([{ code, facts }]);
+    }
+    const { title, message: said, explanation } = classifyMessage(message)!;
+    for (const sentence of [title, said, ...Object.values(explanation!)]) {
+      expect(sentence).toMatch(/\w/);
+      expect(sentence).not.toContain('undefined');
+    }
+  });
+});
+
+test.each([
+  'I0304 10:00:01.000000 1 main.go:9] Waiting for caches to sync for backup',
+  'I0304 10:00:01.000000 1 main.go:9] Watching for pods in CrashLoopBackOff or ImagePullBackOff',
+  'I0304 10:00:01.000000 1 leaderelection.go:248] failed to acquire lease ops/backup',
+  'W0304 10:00:01.000000 1 main.go:9] Flag --port has been deprecated',
+  'level=info msg="secrets \\"tls\\" not found, creating it"',
+  'level=debug msg="retry policy" on="connection refused, Unauthorized, panic" level_on_failure=error',
+  '{"level":"info","msg":"done","error":null,"config":{"level":"error"}}',
+  '{"ts":1741082401000,"v":0,"msg":"cannot be sure yet, failed to 0 nodes: ok"}',
+  'namespaces "shop" already exists, skipping',
+  '2025/03/04 10:00:01 Setting the log level to ERROR',
+  'NAME      STATUS    MESSAGE   ERROR',
+  'localhost : ok=4 changed=1 unreachable=0 failed=0',
+  '  --strict   If the server is unable to start: exit. Use level=error to see why.',
+  '  Normal  Pulled  4s  kubelet  Successfully pulled image "errors:1"',
+  'kim@laptop:~$ kubectl logs backup-0 | grep "leader election lost"',
+])('leaves alone: %s', (line) => {
+  expect(scanLog(line)).toEqual([]);
+});
+
+test('finds a cause in an info entry', () => {
+  for (const cause of [REFUSAL, UNREACHABLE, CONFLICT, 'cannot read the key: secrets "tls" not found']) {
+    expect(scanLog(JSON.stringify({ level: 'info', msg: cause }))).toMatchObject([
+      { code: classifyMessage(cause)?.code },
+    ]);
+  }
+});
+
+test.each([
+  ['W0304 10:00:01.000000 1 a.go:1] cannot rotate the key', 'warning'],
+  ['  Warning  Unhealthy  4s  kubelet  Liveness probe timed out', 'warning'],
+  ['{"level":50,"msg":"rotation stopped"}', 'error'],
+  ['2025-03-04 10:00:01.000000 E | op: rotation stopped', 'error'],
+  ['Error: UPGRADE FAILED: another operation is in progress', 'error'],
+  ['✗ health check did not pass', 'error'],
+  ['2025/03/04 10:00:01 failed to rotate the key: disk full', 'error'],
+])('hides no unknown error: %s', (line, severity) => {
+  expect(scanLog(line)).toMatchObject([{ code: 'other-error', severity }]);
+});
+
+describe('the words point at the cause', () => {
+  const said = (line: string) => classifyMessage(line)?.message;
+
+  test('a refusal', () => {
+    expect(said(REFUSAL)).toBe('ServiceAccount ops/backup may not list secrets in namespace shop.');
+    expect(classifyMessage(REFUSAL)?.explanation?.nextStep).toContain(
+      'kubectl auth can-i list secrets -n shop --as=system:serviceaccount:ops:backup',
+    );
+  });
+
+  test('an unknown resource type, by how widely it is served', () => {
+    const unknown = (name: string) => said(`the server doesn't have a resource type "${name}"`);
+    expect(unknown('svc')).toMatch(/every cluster has.*localhost:8080/);
+    expect(unknown('deployments')).toMatch(/built in, so suspect the login/);
+    expect(unknown('backups')).toMatch(/CRD/);
+  });
+
+  test('missing metrics may be harmless', () => {
+    expect(classifyMessage('error: Metrics API not available')).toMatchObject({
+      severity: 'warning',
+      message: expect.stringMatching(/not installed.*harmless/),
+    });
+  });
+});
+
+describe("a stranger's text", () => {
+  test.each([
+    ['"shop"', '"shop;reboot"'],
+    ['"secrets" in', '"*" in'],
+    ['cannot list', 'cannot *'],
+    ['group ""', 'group "*"'],
+  ])('gives no permission when %s is %s', (valid, forged) => {
+    expect(classifyMessage(REFUSAL.replace(valid, forged))).toMatchObject({ code: 'rbac-forbidden' });
+    expect(classifyMessage(REFUSAL.replace(valid, forged))?.facts).toEqual({});
+  });
+
+  test('gives no permission when the scope is cut off', () => {
+    expect(classifyMessage(REFUSAL.slice(0, -20))?.facts).toEqual({ user: 'system:serviceaccount:ops:backup' });
+  });
+
+  test('is quoted in a command, or left out of it', () => {
+    const nextStep = (user: string) => classifyMessage(REFUSAL.replace(/system:[^"]+/, user))?.explanation?.nextStep;
+    expect(nextStep('oidc|kim lee')).toMatch(/--as='oidc\|kim lee'$/);
+    expect(nextStep('$(reboot)')).not.toContain('reboot');
+  });
+
+  test('loses its credentials and terminal escapes', () => {
+    const findings = scanLog('Error: login with password=swordfish refused\x1b]0;title\x07 \\u001b[2J\x08');
+    expect(findings).toHaveLength(1);
+    const { history, ...rest } = findings[0]!;
+    expect(JSON.stringify([rest, history?.key])).not.toMatch(/swordfish|\\u001b|\\b/);
+    expect(history?.sample).toBe('Error: login with password=[masked] refused \\u001b[2J');
+  });
+});
