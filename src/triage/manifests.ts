@@ -119,9 +119,13 @@ export class ManifestJob {
 
   private judge(documents: readonly PlacedDocument[]): Promise<Judged[]> {
     const { catalog, workspace } = this.deps;
-    return Arrivals.complete([catalog.arrivals, workspace.arrivals], () =>
-      documents.map((placed) => ({ ...placed, verdict: checkDocument(placed.document, placed.context, this.facts) })),
-    );
+    const sources = [catalog.arrivals, workspace.arrivals];
+    const judge = (placed: PlacedDocument): Promise<Judged> =>
+      Arrivals.complete(sources, () => ({
+        ...placed,
+        verdict: checkDocument(placed.document, placed.context, this.facts),
+      }));
+    return Promise.all(documents.map(judge));
   }
 }
 

@@ -13,6 +13,8 @@ import { baseNameOf, relativeName } from './uris';
 
 /** Other files' verdicts follow an edit once the typing pauses for this long. */
 const PAUSE_MS = 300;
+/** What a kuttl or Chainsaw test expects to find in the cluster, or not to find. */
+const TEST_ASSERTION = /(^|[-_])assert(ions?)?[-_.]|^\d+-errors[-_.]/;
 
 export interface WorkspaceObject {
   readonly uri: string;
@@ -91,7 +93,8 @@ export class Workspace {
 
   /** As `roleOf`, without keeping the file under watch. */
   async readRole(uri: string): Promise<FileRole> {
-    return (await this.charts.roleOf(uri)) ?? (await this.kustomizations.roleOf(uri)) ?? { use: 'manifest' };
+    const role = (await this.charts.roleOf(uri)) ?? (await this.kustomizations.roleOf(uri));
+    return role ?? { use: TEST_ASSERTION.test(baseNameOf(uri)) ? 'input' : 'manifest' };
   }
 
   /** The CRDs of that kind, in any group. Undefined if there is none, and until they have been read. */

@@ -74,3 +74,23 @@ test('a field for another version of Kubernetes is no error', async () => {
       {{- end }}`),
   ).toEqual(['error unknown-field 10: imutable']);
 });
+
+test('a kind that an expression chooses is checked as each kind that it could be', async () => {
+  expect(
+    await inChart(`
+      apiVersion: apps/v1
+      kind: {{ .Values.kind }}
+      metadata: {name: a}
+      spec:
+        serviceName: a
+        selector: {matchLabels: {app: a}}
+        template:
+          metadata: {labels: {app: a}}
+          spec:
+            containers: [{name: a, image: a, comand: [a]}]`),
+  ).toEqual(['error unknown-field 10: comand']);
+});
+
+test('an apiVersion that an expression chooses may have any field', async () => {
+  expect(await inChart('apiVersion: {{ include "ingress" . }}\nkind: Ingress\nspec: {backend: {}}')).toEqual([]);
+});

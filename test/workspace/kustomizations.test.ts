@@ -137,7 +137,6 @@ describe('what kustomize supplies to a resource', () => {
 
   test('a namespace', async () => {
     const repo = repository({
-      'kustomization.yaml': 'resources: [binding.yaml]',
       'binding.yaml': `
         apiVersion: rbac.authorization.k8s.io/v1
         kind: ClusterRoleBinding
@@ -146,7 +145,7 @@ describe('what kustomize supplies to a resource', () => {
         subjects: [{kind: ServiceAccount, name: a}]`,
     });
     expect(await repo.findings('binding.yaml')).toMatchObject([{ facts: { field: 'namespace' } }]);
-    repo.write('kustomization.yaml', 'namespace: shop\nresources: [binding.yaml]');
+    repo.write('kustomization.yaml', 'resources: [binding.yaml]');
     expect(await repo.findings('binding.yaml')).toEqual([]);
   });
 });

@@ -135,3 +135,10 @@ test.each([
   expect(resolveIn(`${root}/other`, '../my app/')).toBe(`${root}/my%20app`);
   expect(relativeName(uri, [root])).toBe('my app/a.yaml');
 });
+
+test("a test's assertion gets nothing, and its input is checked", async () => {
+  const text = 'apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: a}\nstatus: {readyReplicas: 1}';
+  const repo = repository({ 'e2e/01-assert.yaml': text, 'e2e/01-install.yaml': text });
+  expect(await repo.squiggles('e2e/01-assert.yaml')).toEqual([]);
+  expect(await repo.squiggles('e2e/01-install.yaml')).not.toEqual([]);
+});

@@ -10,7 +10,7 @@ import { isEncrypted, manifestsOf } from './manifest';
 import { checkMissingType } from './missing-type';
 import type { Manifest, ManifestFacts, Problem } from './rule';
 import { confirmedFixes } from './safe-fixes';
-import { checkTemplate } from './template-branches';
+import { checkComputedKind, checkTemplate } from './template-branches';
 
 export type ObjectProblem = Problem & { readonly object?: ObjectReference };
 
@@ -48,7 +48,7 @@ function judge(document: YamlDocument, context: DocumentContext, facts: Manifest
     return { isManifest: manifests.length > 0 || looksLikeManifest(document.text), problems: syntaxProblems(document) };
   }
   if (manifests.length === 0) {
-    const problems = partial || document.templated ? [] : checkMissingType(document, facts.catalog.discovery);
+    const problems = checkUntyped(document, partial, facts);
     return { isManifest: problems.length > 0, problems };
   }
 
@@ -71,6 +71,11 @@ function judge(document: YamlDocument, context: DocumentContext, facts: Manifest
     ? []
     : duplicateKeys(document).map((one) => ({ ...one, object: only && referenceTo(only) }));
   return { isManifest: true, problems: distinct([...problems, ...duplicates]) };
+}
+
+function checkUntyped(document: YamlDocument, partial: boolean, facts: ManifestFacts): readonly Problem[] {
+  if (document.templated) return checkComputedKind(document, partial, facts);
+  return partial ? [] : checkMissingType(document, facts.catalog.discovery);
 }
 
 function checkManifest(manifest: Manifest, facts: ManifestFacts): readonly Problem[] {

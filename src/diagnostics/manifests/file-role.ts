@@ -1,6 +1,6 @@
 /** What becomes of a file on its way to a cluster. */
 export interface FileRole {
-  /** `input` is read by Helm or kustomize and never sent: a values file, a plugin's settings, a ConfigMap's data. */
+  /** `input` is read by a tool and never sent: a values file, a plugin's settings, a ConfigMap's data, an assertion. */
   readonly use: 'manifest' | 'template' | 'patch' | 'input';
   /** A template that only others include, so it need not be whole. */
   readonly fragment?: boolean;

@@ -16,7 +16,8 @@ export function survivesKustomize(problem: Problem, manifest: Manifest, { target
 
   const isIn = (fields: ReadonlySet<string>, field: string | undefined): boolean =>
     field !== undefined && (fields.has(`/${field}`) || fields.has(`${manifest.kind}/${field}`));
-  if (code === 'missing-field') return !isIn(supplied.added, facts?.field);
+  // Whoever uses a base chooses its namespace, perhaps from another repository.
+  if (code === 'missing-field') return facts?.field !== 'namespace' && !isIn(supplied.added, facts?.field);
   return code !== 'invalid-value' || !isIn(supplied.replaced, keyAt(manifest.root, span));
 }
 

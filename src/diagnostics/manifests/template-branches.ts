@@ -1,6 +1,7 @@
 import { findActions } from '../../yaml/template-actions';
 import { firstEndingAfter, type Span } from '../../yaml/text';
-import { entryOf, stringAt, type YamlDocument, type YamlMap } from '../../yaml/tree';
+import { entryOf, nodeAt, stringAt, type YamlDocument, type YamlMap } from '../../yaml/tree';
+import { isBuiltInGroup } from './built-in-groups';
 import { checkBody, checkType, placeOf } from './check-object';
 import type { Manifest, ManifestFacts, Problem } from './rule';
 
@@ -21,22 +22,49 @@ interface Block {
  */
 export function checkTemplate(manifest: Manifest, facts: ManifestFacts): readonly Problem[] {
   const variants = variantsOf(manifest);
+  const types = variants.flatMap((variant) => (variant ? checkType(variant, facts) : []));
+  return [...types, ...wrongInAll(manifest, variants, facts)];
+}
+
+/** Checks a template whose kind is an expression, against each of its built-in apiVersion's kinds that it could be. */
+export function checkComputedKind(document: YamlDocument, partial: boolean, facts: ManifestFacts): Problem[] {
+  const { root } = document;
+  const apiVersions = root?.type === 'map' ? root.entries.filter(({ key }) => key === 'apiVersion') : [];
+  if (root?.type !== 'map' || apiVersions.length !== 1 || nodeAt(root, 'kind')?.type !== 'unknown') return [];
+  const candidates = (facts.catalog.discovery?.kinds ?? [])
+    .filter(({ apiVersion, group }) => apiVersion === stringAt(root, 'apiVersion') && isBuiltInGroup(group))
+    .map(({ apiVersion, kind }) => {
+      const fields = facts.catalog.schemaOf(apiVersion, kind)?.properties ?? {};
+      const fit = root.entries.filter(({ key }) => key in fields).length;
+      return { fit, manifest: { document, root, apiVersion, kind, partial } };
+    });
+  const best = Math.max(...candidates.map(({ fit }) => fit));
+  const variants = candidates.filter(({ fit }) => fit === best).map(({ manifest }) => manifest);
+  const problems = wrongInAll({ document, root }, variants, facts);
+  // A fix is confirmed by checking its result as one kind.
+  return problems.map((problem) => ({ ...problem, fixes: problem.fixes?.map((fix) => ({ ...fix, safe: false })) }));
+}
+
+function wrongInAll(
+  { document, root }: Pick<Manifest, 'document' | 'root'>,
+  variants: readonly (Manifest | undefined)[],
+  facts: ManifestFacts,
+): Problem[] {
   const bodies = variants.map((variant) => variant && checkBody(variant, facts));
   const [first = [], ...others] = bodies.filter((body) => body !== undefined);
   const agreed = others.map((body) => new Set(body.map(placeOf)));
   const common = first.filter((problem) => agreed.every((places) => places.has(placeOf(problem))));
-  const types = variants.flatMap((variant) => (variant ? checkType(variant, facts) : []));
-  if (common.length === 0) return types;
+  if (common.length === 0) return [];
 
   // Blocks that open before the last of apiVersion and kind hold the whole object.
-  const head = Math.max(...['apiVersion', 'kind'].map((key) => entryOf(manifest.root, key)?.keySpan.start ?? 0));
-  const blockAt = blocksOf(manifest.document);
+  const head = Math.max(...['apiVersion', 'kind'].map((key) => entryOf(root, key)?.keySpan.start ?? 0));
+  const blockAt = blocksOf(document);
   const isDecided = ({ span }: Problem): boolean => {
     const { start, versionGate } = blockAt(span.start);
     // Where one variant's schema is unknown, any branch may be meant for that one.
     return (bodies.includes(undefined) ? start : versionGate) < head;
   };
-  return [...types, ...common.filter(isDecided)];
+  return common.filter(isDecided);
 }
 
 /** The object once for each apiVersion and kind that a branch gives it. Undefined where an expression does. */
