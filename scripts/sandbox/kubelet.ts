@@ -37,6 +37,7 @@ export class ContainerLog {
   restart(): void {
     [this.previous, this.lines] = [this.lines, []];
     for (const response of this.followers.keys()) response.end();
+    this.followers.clear();
   }
 
   serve(query: URLSearchParams, response: ServerResponse): void {

@@ -46,6 +46,15 @@ export class Workbench {
     return this.page.locator('.editor-instance .monaco-hover:not(.hidden)').first();
   }
 
+  async widenSideBar(width: number): Promise<void> {
+    const box = await this.page.locator('.part.sidebar').boundingBox();
+    if (!box) throw new Error('The side bar is hidden.');
+    await this.page.mouse.move(box.x + box.width, box.y + box.height / 2);
+    await this.page.mouse.down();
+    await this.page.mouse.move(box.x + width, box.y + box.height / 2, { steps: 4 });
+    await this.page.mouse.up();
+  }
+
   close(): Promise<void> {
     return this.browser.close();
   }

@@ -1,0 +1,82 @@
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { CLI } from '../sandbox/project';
+import { manifest } from './manifests';
+import { memoryOf, percentile, PROBED, repeated, runTimed } from './measure';
+import { writeOperatorLog } from './operator-log';
+import { atMost, type Benchmark, megabytes, sooner, within } from './row';
+
+const RUNS = 3;
+
+const BARE_LOOP = `(async () => {
+  let lines = 0;
+  for await (const line of readline.createInterface({ input: fs.createReadStream(process.argv[1]) })) lines++;
+  console.log(lines, 'lines');
+})()`;
+
+async function medianMs(run: () => Promise<{ ms: number }>): Promise<number> {
+  return percentile(await repeated(RUNS, async () => (await run()).ms), 50);
+}
+
+export const checking: Benchmark = async (plane, env) => {
+  const folderOf = (count: number): string => {
+    const folder = plane.path(`manifests-${count}`);
+    mkdirSync(folder);
+    for (let index = 0; index < count; index++) writeFileSync(join(folder, `${index}.yaml`), manifest(index));
+    return folder;
+  };
+  const check = (folder: string, count: number): Promise<number> =>
+    medianMs(() =>
+      runTimed(
+        process.execPath,
+        [CLI, 'check', folder],
+        env,
+        new RegExp(`^No findings in ${count} files, checked against sandbox`),
+      ),
+    );
+
+  const [small, large] = [folderOf(3000), folderOf(30_000)];
+  const apply = ['apply', '--dry-run=server', '--cache-dir', plane.path('kubectl-cache'), '-f', small];
+  const kubectl = await medianMs(() => runTimed(plane.programs.kubectl, apply, env, /app-2999 created/));
+  const ours = await check(small, 3000);
+  return [
+    sooner('`check` on 3,000 manifests', ours, kubectl, '`kubectl apply --dry-run=server`', 4),
+    atMost('`check` on 30,000', await check(large, 30_000), ours, '3,000', 11),
+  ];
+};
+
+export const readingLogs: Benchmark = async (plane, env) => {
+  const file = plane.path('operator.log');
+  const read = async (): Promise<{ ms: number; peak: number }> => {
+    const { ms, child } = await runTimed(
+      process.execPath,
+      [...PROBED, CLI, 'logs', file, '--offline', '--workspace', plane.path('empty')],
+      env,
+      /\[rbac-forbidden\]/,
+    );
+    return { ms, peak: (await memoryOf(child, env)).peak };
+  };
+  mkdirSync(plane.path('empty'));
+
+  await writeOperatorLog(file, 1e8);
+  const bare = await medianMs(() => runTimed(process.execPath, ['-e', BARE_LOOP, file], env, /\d{6} lines/));
+  const runs = await repeated(RUNS, read);
+  const peak = Math.max(...runs.map((run) => run.peak));
+  await writeOperatorLog(file, 1e9);
+  const large = await read();
+  rmSync(file);
+  return [
+    atMost(
+      '`logs` on 100 MB',
+      percentile(
+        runs.map(({ ms }) => ms),
+        50,
+      ),
+      bare,
+      'a bare loop over its lines',
+      5,
+    ),
+    within('its peak memory', peak, 150e6, megabytes),
+    within('its peak memory on 1 GB', large.peak, 150e6, megabytes),
+  ];
+};

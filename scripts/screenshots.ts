@@ -1,0 +1,69 @@
+// Takes the pictures in docs/images from a real editor, on the cluster that `npm start` stages.
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
+import { ControlPlane } from './sandbox/control-plane';
+import { stageDemo } from './sandbox/demo';
+import { startCodeServer } from './sandbox/editor';
+import { EXAMPLES, PROJECT } from './sandbox/project';
+import { packageExtension } from './sandbox/vsix';
+import { Workbench } from './sandbox/workbench';
+
+const SETTINGS = {
+  'workbench.colorTheme': 'Default Dark Modern',
+  'editor.minimap.enabled': false,
+  'editor.wordWrap': 'on',
+  'editor.hover.above': false,
+  'editor.stickyScroll.enabled': false,
+};
+
+async function takePictures(workbench: Workbench): Promise<void> {
+  const { page } = workbench;
+  const shoot = async (name: string): Promise<void> => {
+    await page.waitForTimeout(1500);
+    await page.screenshot({ path: join(PROJECT, 'docs', 'images', `${name}.png`) });
+  };
+
+  await workbench.openFile('tfjob.yaml');
+  await page.locator('.squiggly-error').first().waitFor();
+  await page.keyboard.press('F8');
+  await page.keyboard.press('Control+.');
+  await page.getByText('Switch apiVersion to kubeflow.org/v1').waitFor();
+  await shoot('squiggle');
+  await page.keyboard.press('Escape');
+
+  await workbench.runCommand('Kube Triage: Scan Operator Logs');
+  await workbench.widenSideBar(560);
+  await workbench.row('Add finalizers rule').click();
+  await page.locator('.tab.active.dirty').waitFor();
+  await page.mouse.move(0, 0);
+  await shoot('tree');
+
+  await workbench.runCommand('View: Toggle Primary Side Bar Visibility');
+  await workbench.openFile('backup-operator.log');
+  await page.locator('.squiggly-error').first().waitFor();
+  await (await workbench.hoverText('W0304')).getByText('Active').waitFor();
+  await shoot('hover');
+}
+
+async function main(): Promise<void> {
+  const plane = await ControlPlane.start();
+  const cleanUps: (() => unknown)[] = [() => plane.stop()];
+  try {
+    const demo = await stageDemo(plane);
+    cleanUps.push(() => demo.stop());
+    const [vsix, folder] = [plane.path('kube-triage.vsix'), plane.path('examples')];
+    await packageExtension(vsix);
+    cpSync(EXAMPLES, folder, { recursive: true });
+    const env = { ...process.env, KUBECONFIG: plane.kubeconfig, XDG_CACHE_HOME: plane.folder };
+    const editor = await startCodeServer({ profile: plane.path('editor'), vsix, env, settings: SETTINGS });
+    cleanUps.push(() => editor.stop());
+    const workbench = await Workbench.launch({ width: 1180, height: 560 });
+    cleanUps.push(() => workbench.close());
+    await workbench.open(editor.urlOf(folder));
+    await takePictures(workbench);
+  } finally {
+    for (const cleanUp of cleanUps.toReversed()) await cleanUp();
+  }
+}
+
+void main();
