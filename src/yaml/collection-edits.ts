@@ -11,6 +11,8 @@ export interface Changes {
   readonly added: Map<string, unknown>;
   /** With whether the entry's comments go along to another place. */
   readonly removed: Map<YamlEntry, { readonly moved: boolean }>;
+  /** The entry that new ones follow, where that is not the last. */
+  after?: YamlEntry;
 }
 
 /** The change cannot be written without a risk of changing something else. */
@@ -37,11 +39,7 @@ export class CollectionEdits {
   /** `key` is the one that holds the collection in a block map. */
   edits(key: Span | undefined): SpanEdit[] {
     const { node, changes } = this;
-    for (const entry of changes.removed.keys()) {
-      const span = spanOfEntry(entry);
-      const isMerged = span.start < node.span.start || span.end > node.span.end;
-      if (isMerged || !this.layout.isWhole(span)) throw new Unwritable();
-    }
+    if ([...changes.removed.keys()].some(({ merged }) => merged)) throw new Unwritable();
     if (!node.flow) return this.inBlock();
     if (!/[[{]/.test(this.text.charAt(node.span.start))) throw new Unwritable();
     const isEmpty = /^.\s*.$/.test(this.text.slice(node.span.start, node.span.end));
@@ -70,7 +68,7 @@ export class CollectionEdits {
     });
     if (added.length === 0) return edits;
 
-    const after = layout.lineToFollow(node, indent.length);
+    const after = layout.lineToFollow(node, indent.length, this.changes.after);
     const lines = added.join(lineBreak);
     return [after === undefined ? insert(node.span.start, lines + lineBreak) : insert(after, lineBreak + lines)];
   }
@@ -110,8 +108,9 @@ export class CollectionEdits {
 
   private inFlow(): SpanEdit[] {
     const { node, text, renderer } = this;
-    if (node.open) throw new Unwritable();
-    const children = node.type === 'map' ? this.written().map(spanOfEntry) : node.items.map(({ span }) => span);
+    // What stands between the children is overwritten, so each one must be known.
+    if (node.open || (node.type === 'map' && node.entries.some(({ merged }) => merged))) throw new Unwritable();
+    const children = node.type === 'map' ? node.entries.map(spanOfEntry) : node.items.map(({ span }) => span);
     const last = node.type === 'map' ? this.kept().map(spanOfEntry).at(-1) : children.at(-1);
     const inside = { start: node.span.start + 1, end: node.span.end - 1 };
     const first = children[0]?.start ?? inside.start;
@@ -124,10 +123,7 @@ export class CollectionEdits {
     const end = children.at(-1)?.end ?? first;
     if (!last) {
       const comma = added.length === 0 ? (/^\s*,/.exec(text.slice(end, inside.end))?.[0] ?? '') : '';
-      const isUnlisted = children.length === 0 && /^\s*[^\s#]/.test(text.slice(inside.start, inside.end));
-      return [
-        this.replaceInFlow({ start: first, end: end + comma.length }, added.join(`,${gap}`) + (isUnlisted ? ', ' : '')),
-      ];
+      return [this.replaceInFlow({ start: first, end: end + comma.length }, added.join(`,${gap}`))];
     }
 
     const removed = [...this.changes.removed.keys()].map(spanOfEntry).filter(({ start }) => start < last.start);
@@ -148,15 +144,8 @@ export class CollectionEdits {
     return { start, end, text: text + comments.map((comment) => ` ${comment}${this.style.eol}${indent}`).join('') };
   }
 
-  /** The entries that stand in the map itself, and are not merged into it. */
-  private written(): YamlEntry[] {
-    const { node } = this;
-    return node.type === 'map' ? node.entries.filter(({ keySpan }) => keySpan.start >= node.span.start) : [];
-  }
-
   private kept(): YamlEntry[] {
-    const entries = this.node.flow || this.node.type === 'list' ? this.written() : this.node.entries;
-    return entries.filter((entry) => !this.changes.removed.has(entry));
+    return this.node.type === 'map' ? this.node.entries.filter((entry) => !this.changes.removed.has(entry)) : [];
   }
 }
 

@@ -1,3 +1,4 @@
+import { kubectlRefusal, respell } from './dialect';
 import { LimitExceeded } from './limits';
 import { placeholderActions } from './placeholders';
 import { readSyntax, type Syntax } from './syntax';
@@ -5,7 +6,6 @@ import { type Mask, maskTemplate } from './template-mask';
 import { lineEndAt, lineStartAt } from './text';
 import type { YamlDocument, YamlError } from './tree';
 import { TreeBuilder } from './tree-builder';
-import { joinUnindentedLines } from './unindented';
 
 /** A document's share of its file's template. */
 export interface Template {
@@ -25,8 +25,10 @@ export function readDocument(text: string, template?: Template): YamlDocument {
     const builder = new TreeBuilder(text, mask, template?.depth ?? 0);
     const root = builder.build(contents);
     // What looks broken in a template may render well.
-    const faults = templated ? [] : [...separatorErrors(text), ...errors.slice(0, 1), ...builder.errors];
-    return { text, root, errors: faults.slice(0, 1), overridden: builder.overridden, templated };
+    const error = templated
+      ? undefined
+      : (separatorError(text) ?? errors[0] ?? kubectlRefusal(mask.text) ?? builder.errors[0]);
+    return { text, root, errors: error ? [error] : [], overridden: builder.overridden, templated };
   } catch (error) {
     if (!(error instanceof LimitExceeded)) throw error;
     return { text, root: undefined, errors: [error.error], overridden: [], templated };
@@ -57,19 +59,19 @@ function readTemplate(mask: Mask): Reading {
 
 function read(mask: Mask): Reading {
   const syntax = readSyntax(forLibrary(mask.text));
-  const text = syntax.errors.length > 0 ? joinUnindentedLines(mask.text) : mask.text;
+  const text = syntax.errors.length > 0 ? respell(mask.text) : mask.text;
   if (text === mask.text) return { ...syntax, mask };
-  const joined = readSyntax(forLibrary(text));
+  const respelt = readSyntax(forLibrary(text));
   // A quote that is still being typed pairs up with the wrong one.
-  return joined.errors.length < syntax.errors.length ? { ...joined, mask: { ...mask, text } } : { ...syntax, mask };
+  return respelt.errors.length < syntax.errors.length ? { ...respelt, mask: { ...mask, text } } : { ...syntax, mask };
 }
 
-/** kubectl takes the separator off before it parses, so `---#note` is one too. */
+/** For kubectl `---#note` is a separator too, and a lone carriage return ends a line. */
 function forLibrary(text: string): string {
-  return /^---\S/.test(text) ? text.replace(/^.*/, (separator) => '---'.padEnd(separator.length)) : text;
+  return text.replace(/^---\S.*/, (separator) => '---'.padEnd(separator.length)).replace(/\r(?!\n)/g, '\n');
 }
 
-function separatorErrors(text: string): YamlError[] {
-  if (!/^---[ \t]*[^\s#]/.test(text)) return [];
-  return [{ message: 'kubectl allows only a comment after ---.', span: { start: 0, end: lineEndAt(text, 0) } }];
+function separatorError(text: string): YamlError | undefined {
+  if (!/^---[ \t]*[^\s#]/.test(text)) return undefined;
+  return { message: 'kubectl allows only a comment after ---.', span: { start: 0, end: lineEndAt(text, 0) } };
 }

@@ -3,7 +3,7 @@ import type { YamlEntry } from './tree';
 
 /** The entries of one map as they are read. For kubectl the last of equal keys wins, be it written or merged. */
 export class Entries {
-  private readonly slots: ({ entry: YamlEntry; inherited: boolean } | undefined)[] = [];
+  private readonly slots: (YamlEntry | undefined)[] = [];
   private readonly latest = new Map<string, number>();
 
   constructor(
@@ -11,26 +11,23 @@ export class Entries {
     private readonly overridden: YamlEntry[],
   ) {}
 
-  write(entry: YamlEntry): void {
-    const earlier = this.slots[this.latest.get(entry.key) ?? this.slots.length];
-    if (!earlier || earlier.inherited) return this.put(entry, false, true);
-    // In a template, two branches may each write the key once.
-    const together = this.branches.at(earlier.entry.keySpan.start) === this.branches.at(entry.keySpan.start);
-    if (together) this.overridden.push(earlier.entry);
-    this.put(entry, false, together);
-  }
-
-  inherit(entry: YamlEntry): void {
-    this.put(entry, true, true);
+  add(entry: YamlEntry): void {
+    const slot = this.latest.get(entry.key);
+    if (slot !== undefined) this.override(slot, entry);
+    this.latest.set(entry.key, this.slots.push(entry) - 1);
   }
 
   list(): YamlEntry[] {
-    return this.slots.filter((slot) => slot !== undefined).map(({ entry }) => entry);
+    return this.slots.filter((entry) => entry !== undefined);
   }
 
-  private put(entry: YamlEntry, inherited: boolean, replace: boolean): void {
-    const earlier = this.latest.get(entry.key);
-    if (replace && earlier !== undefined) this.slots[earlier] = undefined;
-    this.latest.set(entry.key, this.slots.push({ entry, inherited }) - 1);
+  private override(slot: number, later: YamlEntry): void {
+    const earlier = this.slots[slot];
+    if (earlier && !earlier.merged && !later.merged) {
+      // In a template, two branches may each write the key once.
+      if (this.branches.at(earlier.keySpan.start) !== this.branches.at(later.keySpan.start)) return;
+      this.overridden.push(earlier);
+    }
+    this.slots[slot] = undefined;
   }
 }

@@ -1,7 +1,7 @@
 import { Branches, findActions } from './template-actions';
 import { type Mask, maskTemplate } from './template-mask';
 import { lineEndAt, lineStartAt, type Span, spansWithin } from './text';
-import type { YamlDocument, YamlList, YamlMap } from './tree';
+import type { YamlDocument, YamlEntry, YamlList, YamlMap } from './tree';
 
 const layouts = new WeakMap<YamlDocument, Layout>();
 
@@ -32,8 +32,9 @@ export class Layout {
   }
 
   /** The end of the line after which a new child of a block collection goes. Absent if it must go before the first. */
-  lineToFollow(collection: YamlMap | YamlList, column: number): number | undefined {
-    const { start, end } = collection.span;
+  lineToFollow(collection: YamlMap | YamlList, column: number, after?: YamlEntry): number | undefined {
+    const { start } = collection.span;
+    const { end } = after && !after.merged ? after.value.span : collection.span;
     if (!this.document.templated) return lineEndAt(this.document.text, end);
     const last = this.lastLineOf(collection, column);
     return last ?? (this.isAlwaysIn(collection, start) ? undefined : lineEndAt(this.document.text, this.headOf(start)));

@@ -14,13 +14,18 @@ export interface ParseOptions {
 
 /** What a document was read with, beside its text. */
 const templates = new WeakMap<YamlDocument, Template>();
+/** Documents in which no node starts with an action, so that an edit need not look again. */
+const ordinary = new WeakSet<YamlDocument>();
 
 /** Reads a file as kubectl does: it splits the text first, and then parses each document alone. */
 export function parseYaml(text: string, { template = false, previous }: ParseOptions = {}): YamlFile {
   const known = new Map(previous?.documents.map(({ document }) => [document.text, document]));
-  const isTemplate = (part: string): boolean => known.get(part)?.templated !== false && startsNodeWithAction(part);
-  const templated =
-    /\{[{%]/.test(text) && (template || split(text).some(({ start, end }) => isTemplate(text.slice(start, end))));
+  const betraysTemplate = ({ start, end }: Span): boolean => {
+    const part = text.slice(start, end);
+    const document = known.get(part);
+    return !(document && ordinary.has(document)) && startsNodeWithAction(part);
+  };
+  const templated = /\{[{%]/.test(text) && (template || split(text).some(betraysTemplate));
   const mask = maskTemplate(text, templated ? findActions(text) : []);
   const branches = new Branches(mask.actions);
 
@@ -41,6 +46,7 @@ export function parseYaml(text: string, { template = false, previous }: ParseOpt
       document = readDocument(previous ? structuredClone(part) : part, share);
       if (share) templates.set(document, share);
     }
+    if (!templated) ordinary.add(document);
     const placed = { document, offset: span.start, line };
     if (span.end < text.length) line += countLines(part);
     return placed;

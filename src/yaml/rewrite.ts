@@ -2,7 +2,7 @@ import { type Changes, CollectionEdits, Unwritable } from './collection-edits';
 import { MovedValue } from './moved-value';
 import { isCollection } from './render';
 import { renameKey, replaceScalar } from './scalar-edits';
-import { firstEndingAfter, type Span, type SpanEdit } from './text';
+import { firstIndexWhere, type Span, type SpanEdit } from './text';
 import { entryOf, type YamlDocument, type YamlEntry, type YamlList, type YamlMap, type YamlNode } from './tree';
 
 type Collection = YamlMap | YamlList;
@@ -13,8 +13,9 @@ export class Rewrite {
   private readonly changes = new Map<object, Changes>();
   /** By the start of the scalar or key that it replaces. */
   private readonly replacements = new Map<number, SpanEdit>();
-  private readonly touched: Span[] = [];
-  private readonly written = new Set<Changes>();
+  /** Where the changes are, so that the rest of the tree is not walked. */
+  private readonly touched: number[] = [];
+  private readonly written = new Set<Changes | SpanEdit>();
 
   constructor(private readonly document: YamlDocument) {}
 
@@ -29,6 +30,11 @@ export class Rewrite {
   /** For a key that is new, or whose old entry is renamed. */
   add(map: YamlMap, key: string, value: unknown): void {
     this.changesOf(map).added.set(key, value);
+  }
+
+  /** New entries come last, unless they read better above this long one. */
+  addAbove(map: YamlMap, key: string): void {
+    this.changesOf(map).after = map.entries[map.entries.findIndex((entry) => entry.key === key) - 1];
   }
 
   replace(node: YamlNode, value: string | number | boolean): void {
@@ -70,10 +76,14 @@ export class Rewrite {
   /** Undefined where a change cannot be written safely: through an alias, a merge key or a template's conditional. */
   edits(): SpanEdit[] | undefined {
     const { root } = this.document;
-    this.touched.sort((a, b) => a.start - b.start);
+    this.touched.sort((a, b) => a - b);
     try {
       const edits = root ? this.editsIn(root, undefined) : [];
-      const isComplete = [...this.changes.values()].every((changes) => this.written.has(changes));
+      const wanted = [
+        ...[...this.changes.values()].filter((changes) => !isIdle(changes)),
+        ...this.replacements.values(),
+      ];
+      const isComplete = wanted.every((change) => this.written.has(change));
       return isComplete ? edits.filter(({ start, end, text }) => text !== '' || start < end) : undefined;
     } catch (error) {
       if (error instanceof Unwritable) return undefined;
@@ -90,37 +100,50 @@ export class Rewrite {
     const changes = this.changes.get(childrenOf(node));
     const inner =
       node.type === 'list'
-        ? node.items.flatMap((item) => this.editsIn(item, undefined))
+        ? this.touchedItems(node).flatMap((item) => this.editsIn(item, undefined))
         : node.entries.flatMap((entry) => {
             const { keySpan, value } = entry;
-            if (keySpan.start < node.span.start || changes?.removed.has(entry)) return [];
+            if (entry.merged === true || changes?.removed.has(entry)) return [];
             return [...this.replacementAt(keySpan), ...this.editsIn(value, node.flow ? undefined : keySpan)];
           });
-    if (!changes) return inner;
+    if (!changes || isIdle(changes)) return inner;
     this.written.add(changes);
     return [...inner, ...new CollectionEdits(this.document, node, changes).edits(blockKey)];
   }
 
   private isTouched({ start, end }: Span): boolean {
-    return (this.touched[firstEndingAfter(this.touched, start - 1)]?.start ?? Infinity) <= end;
+    return (this.touched[firstIndexWhere(this.touched, (offset) => offset >= start)] ?? Infinity) <= end;
+  }
+
+  private touchedItems({ items }: YamlList): readonly YamlNode[] {
+    const [first = 0, last = 0] = [this.touched[0], this.touched.at(-1)];
+    return items.slice(
+      firstIndexWhere(items, ({ span }) => span.end >= first),
+      firstIndexWhere(items, ({ span }) => span.start > last),
+    );
   }
 
   private replacementAt({ start }: Span): SpanEdit[] {
     const edit = this.replacements.get(start);
+    if (edit) this.written.add(edit);
     return edit ? [edit] : [];
   }
 
   private note(edit: SpanEdit): void {
     this.replacements.set(edit.start, edit);
-    this.touched.push({ start: edit.start, end: edit.start });
+    this.touched.push(edit.start);
   }
 
   private changesOf(node: Collection): Changes {
     const changes = this.changes.get(childrenOf(node)) ?? { added: new Map(), removed: new Map() };
     this.changes.set(childrenOf(node), changes);
-    this.touched.push({ start: node.span.start, end: node.span.start });
+    this.touched.push(node.span.start);
     return changes;
   }
+}
+
+function isIdle({ added, removed }: Changes): boolean {
+  return added.size + removed.size === 0;
 }
 
 function childrenOf(node: Collection): object {

@@ -20,7 +20,7 @@ const DECIMAL = /^[-+]?(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?$/i;
 export function plainValue(text: string): Value {
   const word = text.length <= 5 ? WORDS.get(text) : undefined;
   if (word !== undefined) return word;
-  if (!/^[-+.\d]/.test(text)) return text;
+  if (!/^([-+\d]|\.\d)/.test(text)) return text;
 
   const digits = text.replaceAll('_', '');
   const [, sign, prefixed] = PREFIXED_INTEGER.exec(digits) ?? [];

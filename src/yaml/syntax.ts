@@ -1,4 +1,5 @@
-import { Composer, type CST, Lexer, type ParsedNode, Parser, type YAMLError } from 'yaml';
+import { Composer, type CST, type Document, Lexer, type ParsedNode, Parser, type YAMLError } from 'yaml';
+import { TAB_MESSAGE } from './dialect';
 import { LimitExceeded, MAX_NESTING } from './limits';
 import { lineEndAt } from './text';
 import type { YamlError } from './tree';
@@ -15,17 +16,28 @@ const OPTIONS = { schema: 'failsafe', resolveKnownTags: false, uniqueKeys: false
 /** Complaints about what kubectl takes. */
 const TOLERATED = /^Comments must be separated|^Invalid escape sequence \\'|^Block scalars with more-indented leading/;
 
-/** Each error costs a stack trace, and past this many the rest of the text is no YAML anyway. */
+/** Past this many, the rest of the text is no YAML. */
 const MAX_STRAY_TOKENS = 100;
 
 export function readSyntax(text: string): Syntax {
-  // Like kubectl, this ignores what follows a `...` line.
-  const [document] = new Composer(OPTIONS).compose(topLevelTokens(text), true, text.length);
+  const document = compose(topLevelTokens(text), text.length);
   const errors = document?.errors.filter(({ message }) => !TOLERATED.test(message)) ?? [];
   return {
     contents: document?.contents ?? null,
     errors: errors.sort((a, b) => a.pos[0] - b.pos[0]).map((error) => describe(text, error)),
   };
+}
+
+function compose(tokens: readonly CST.Token[], end: number): Document.Parsed | undefined {
+  // The library makes an Error of each complaint, and in broken text their stack traces cost more than all else.
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  try {
+    const [document] = new Composer(OPTIONS).compose(tokens, true, end);
+    return document;
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
 }
 
 function topLevelTokens(text: string): CST.Token[] {
@@ -36,6 +48,7 @@ function topLevelTokens(text: string): CST.Token[] {
     for (const token of parser.next(lexeme)) {
       tokens.push(token);
       if (token.type === 'error') strays++;
+      // kubectl ignores what follows a `...` line.
       if (token.type === 'doc-end') return tokens;
     }
     if (strays > MAX_STRAY_TOKENS) break;
@@ -50,7 +63,7 @@ function topLevelTokens(text: string): CST.Token[] {
 const PLAIN_WORDS: Partial<Record<YAMLError['code'], string>> = {
   BLOCK_AS_IMPLICIT_KEY: 'A value cannot hold ": ". Quote it, or check the indentation of the next line.',
   MULTILINE_IMPLICIT_KEY: 'This line has no colon after its key, or the next line is indented wrongly.',
-  TAB_AS_INDENT: 'YAML is indented with spaces, not tabs.',
+  TAB_AS_INDENT: TAB_MESSAGE,
 };
 
 function describe(text: string, { code, message, pos }: YAMLError): YamlError {

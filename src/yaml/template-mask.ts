@@ -95,11 +95,12 @@ function endOfUnreadable(text: string, { start, end, actions: [first] }: Line): 
   if (first.role === 'output') return /:(\s|$)/.test(rest) ? undefined : end;
 
   const column = first.start - start + rest.search(/\S|$/);
+  const endsInKey = rest.trimEnd().endsWith(':');
   const nextLine = /\r?\n( *)(.*)/y;
   let hiddenEnd = (nextLine.lastIndex = end);
   for (let found; (found = nextLine.exec(text)); hiddenEnd = nextLine.lastIndex) {
     const [, indent = '', content = ''] = found;
-    const isBelow = indent.length > column || (indent.length === column && /^- /.test(content) && /:\s*$/.test(rest));
+    const isBelow = indent.length > column || (indent.length === column && endsInKey && content.startsWith('- '));
     if (!isBelow && !/^(#|$)/.test(content)) break;
   }
   return hiddenEnd;

@@ -33,13 +33,8 @@ export class Lines {
   }
 
   positionAt(offset: number): Position {
-    let [low, high] = [0, this.starts.length - 1];
-    while (low < high) {
-      const middle = Math.ceil((low + high) / 2);
-      if (this.startOf(middle) <= offset) low = middle;
-      else high = middle - 1;
-    }
-    return { line: low, character: offset - this.startOf(low) };
+    const line = Math.max(0, firstIndexWhere(this.starts, (start) => start > offset) - 1);
+    return { line, character: offset - this.startOf(line) };
   }
 
   offsetAt({ line, character }: Position): number {
@@ -99,21 +94,26 @@ export function columnAt(text: string, offset: number): number {
   return offset - lineStartAt(text, offset);
 }
 
-/** Of spans that are in order and apart, the index of the first that ends after the offset. */
-export function firstEndingAfter(spans: readonly Span[], offset: number): number {
-  let [low, high] = [0, spans.length];
+/** A binary search: the test must fail for the first items and pass for all the rest. The length if none passes. */
+export function firstIndexWhere<T>(items: readonly T[], test: (item: T) => boolean): number {
+  let [low, high] = [0, items.length];
   while (low < high) {
     const middle = (low + high) >> 1;
-    if ((spans[middle]?.end ?? 0) > offset) high = middle;
+    if (test(items[middle] as T)) high = middle;
     else low = middle + 1;
   }
   return low;
 }
 
+/** Of spans that are in order and apart, the index of the first that ends after the offset. */
+export function firstEndingAfter(spans: readonly Span[], offset: number): number {
+  return firstIndexWhere(spans, ({ end }) => end > offset);
+}
+
 /** Of spans that are in order and apart, those that reach into the given one. */
 export function spansWithin<T extends Span>(spans: readonly T[], { start, end }: Span): T[] {
-  const first = firstEndingAfter(spans, start);
-  let last = first;
-  while ((spans[last]?.start ?? end) < end) last++;
-  return spans.slice(first, last);
+  return spans.slice(
+    firstEndingAfter(spans, start),
+    firstIndexWhere(spans, (span) => span.start >= end),
+  );
 }

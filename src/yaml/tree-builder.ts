@@ -40,6 +40,7 @@ export class TreeBuilder {
   readonly errors: YamlError[] = [];
   readonly overridden: YamlEntry[] = [];
   private readonly branches: Branches;
+  private readonly masked: boolean;
   private readonly anchors = new Map<string, Anchor>();
   private size = 0;
   private aliased = 0;
@@ -51,12 +52,15 @@ export class TreeBuilder {
     conditionalDepth: number,
   ) {
     this.branches = new Branches(mask.actions, conditionalDepth);
+    this.masked = mask.text !== text;
   }
 
   build(contents: ParsedNode | null): YamlNode | undefined {
     if (!contents || isEmpty(contents)) return undefined;
     const root = this.node(contents, { start: 0, end: this.text.length }, 0);
-    return root.type === 'map' ? { ...root, conditional: root.entries.every(({ value }) => value.conditional) } : root;
+    const isWrapped =
+      root.type === 'map' && root.entries.length > 0 && root.entries.every(({ value }) => value.conditional);
+    return isWrapped ? { ...root, conditional: true } : root;
   }
 
   private node(source: ParsedNode | null, room: Span, depth: number): YamlNode {
@@ -110,7 +114,7 @@ export class TreeBuilder {
     const span = { start, end: style === 'block' ? this.endOfBlock(start, end) : end };
     if (this.holdsAction(style === 'block' ? room : span)) return this.unknown(span, style);
 
-    const text = style === 'single' || style === 'double' ? this.unquoted(source, span) : source.source;
+    const text = this.masked && style !== 'block' ? this.reread(style, span) : source.source;
     if (holdsPlaceholder(text, style === 'plain') || source.tag?.endsWith(':binary')) return this.unknown(span, style);
     const value = scalarValue(text, style === 'plain', source.tag);
     if (typeof value === 'number' && !Number.isFinite(value)) {
@@ -152,7 +156,7 @@ export class TreeBuilder {
 
       if (key === undefined) open = true;
       else if (key === '<<' && keySpan.end - keySpan.start === 2) open = !this.merge(entries, value) || open;
-      else entries.write({ key, keySpan, value });
+      else entries.add({ key, keySpan, value });
     }
 
     const span = { start, end };
@@ -169,8 +173,9 @@ export class TreeBuilder {
     if (isScalar(source) && source.type === 'PLAIN' && !source.anchor && source.source !== '') {
       if (this.holdsAction(keySpan) || keyHoldsPlaceholder(source.source)) return { keySpan };
       // A half-typed line without its colon runs into the next key.
-      const lastLine = source.source.includes(' ') && /\n *([^\n]*)$/.exec(this.text.slice(start, end))?.[1];
-      if (lastLine) return { key: lastLine, keySpan: { start: end - lastLine.length, end } };
+      const lines = source.source.includes(' ') ? this.text.slice(start, end).split('\n') : [];
+      const last = lines.length > 1 ? lines.at(-1)?.trimStart() : undefined;
+      if (last) return { key: last, keySpan: { start: end - last.length, end } };
       return { key: String(scalarValue(source.source, true, source.tag)), keySpan };
     }
     const node = this.node(source, keySpan, depth);
@@ -184,7 +189,7 @@ export class TreeBuilder {
   private merge(entries: Entries, value: YamlNode): boolean {
     const sources = value.type === 'list' ? value.items.toReversed() : [value];
     for (const source of sources) {
-      if (source.type === 'map') for (const entry of source.entries) entries.inherit(entry);
+      if (source.type === 'map') for (const entry of source.entries) entries.add({ ...entry, merged: true });
       else if (source.type !== 'unknown')
         this.errors.push({ message: 'Only maps can be merged with <<.', span: source.span });
     }
@@ -212,10 +217,9 @@ export class TreeBuilder {
     return { type: 'unknown', span, conditional: this.isConditional(span.start), source };
   }
 
-  /** The library may have read the string with its lines joined. */
-  private unquoted(source: Scalar.Parsed, { start, end }: Span): string {
-    if (this.mask.text === this.text) return source.source;
-    const type = source.type === 'QUOTE_SINGLE' ? 'single-quoted-scalar' : 'double-quoted-scalar';
+  /** The library may have read the scalar respelt. */
+  private reread(style: 'plain' | 'single' | 'double', { start, end }: Span): string {
+    const type = style === 'plain' ? 'scalar' : (`${style}-quoted-scalar` as const);
     const token = { type, source: this.text.slice(start, end), offset: start, indent: 0 } as const;
     return CST.resolveAsScalar(token, false, () => undefined).value;
   }

@@ -27,6 +27,8 @@ export interface YamlEntry {
   readonly key: string;
   readonly keySpan: Span;
   readonly value: YamlNode;
+  /** Brought in by `<<`, so its spans lie in another map. */
+  readonly merged?: true;
 }
 
 export interface YamlList extends Placed {

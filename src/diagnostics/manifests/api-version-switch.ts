@@ -1,3 +1,4 @@
+import { replaceScalar } from '../../yaml/edits';
 import { nodeAt } from '../../yaml/tree';
 import { splitApiVersion } from '../discovery';
 import { Migration } from './migrations/migration';
@@ -31,21 +32,22 @@ export function switchFixes(
 
 function switchTo(manifest: Manifest, target: string, isBest: boolean): DocumentFix | undefined {
   const { apiVersion, kind, root, document } = manifest;
-  const removed = removedApi(apiVersion, kind);
-  const migration = new Migration(manifest);
-  migration.set(root, 'apiVersion', target);
-  if (target === removed?.successor) removed.migrate?.(root, migration);
-  const edits = migration.edits();
-  if (!edits || nodeAt(root, 'apiVersion')?.type !== 'scalar') return undefined;
+  const node = nodeAt(root, 'apiVersion');
+  if (node?.type !== 'scalar') return undefined;
+  const title = `Switch apiVersion to ${target}`;
+  const bare = [replaceScalar(document, node, target)];
+  const { successor, migrate } = removedApi(apiVersion, kind) ?? {};
+  if (!migrate || target !== successor) return { title, edits: bare, safe: isBest && !migrate };
 
-  const notes = migration.notes.size > 0 ? ` (${[...migration.notes].join('; ')})` : '';
-  // What an expression writes is not migrated, and may be in the old shape.
-  const isWhole = !document.templated || !removed?.migrate;
-  const skipsMigration = removed?.migrate !== undefined && target !== removed.successor;
+  const migration = new Migration(manifest);
+  migrate(root, migration);
+  const body = migration.edits();
+  if (!body) return { title: `${title} (the rest is left for you to migrate)`, edits: bare, safe: false };
   return {
-    title: `Switch apiVersion to ${target}${notes}`,
-    edits,
-    safe: isBest && isWhole && !skipsMigration && !migration.guessed,
+    title: migration.notes.size > 0 ? `${title} (${[...migration.notes].join('; ')})` : title,
+    edits: [...bare, ...body],
+    // What an expression writes is not migrated, and may be in the old shape.
+    safe: isBest && !migration.guessed && !document.templated,
   };
 }
 

@@ -9,6 +9,7 @@ export const migrateIngress: Migrate = (root, migration) => {
 
   for (const path of mapsAt(spec, 'rules').flatMap((rule) => mapsAt(rule, 'http', 'paths'))) {
     migrateBackend(mapAt(path, 'backend'), migration);
+    migration.addAbove(path, 'backend');
     // A patch replaces the list of rules whole, so its paths need a type too.
     if (!nodeAt(path, 'pathType')) migration.set(path, 'pathType', 'ImplementationSpecific');
   }

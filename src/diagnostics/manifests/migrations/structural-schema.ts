@@ -1,4 +1,4 @@
-import { isAbsent, itemsOf, nodeAt, stringAt, type YamlMap, type YamlNode } from '../../../yaml/tree';
+import { isAbsent, itemsOf, nodeAt, stringAt, type YamlEntry, type YamlMap, type YamlNode } from '../../../yaml/tree';
 import { valueOf } from '../../../yaml/value';
 import { mapAt, type Migration } from './migration';
 
@@ -18,6 +18,7 @@ interface Options {
 
 /** Gives a CRD's schema the form that v1 demands, so that it still accepts and keeps all that it did. */
 export function makeStructural(root: YamlMap, migration: Migration, options: Options): void {
+  migration.addAbove(root, 'properties');
   migration.fillIn(root, { type: 'object' });
   migration.remove(root, 'additionalProperties');
   if (!options.prunes) migration.fillIn(root, ANY_VALUE);
@@ -25,39 +26,46 @@ export function makeStructural(root: YamlMap, migration: Migration, options: Opt
 
   const properties = mapAt(root, 'properties');
   if (!properties) return;
-  for (const { key, value } of properties.entries) {
+  for (const entry of properties.entries) {
+    const { key, value } = entry;
     if (value.type === 'map' && key === 'metadata') trimMetadata(value, migration);
     else if (value.type === 'map' && /^(apiVersion|kind)$/.test(key)) migration.fillIn(value, { type: 'string' });
-    else migrateChild(properties, key, migration, options);
+    else migrateProperty(properties, entry, migration, options);
   }
 }
 
-function migrateChild(parent: YamlMap, key: string, migration: Migration, options: Options): void {
-  const schema = mapAt(parent, key);
-  if (!schema) return migration.fillIn(parent, { [key]: ANY_VALUE });
+function migrateProperty(properties: YamlMap, entry: YamlEntry, migration: Migration, options: Options): void {
+  if (entry.value.type === 'map') return migrateSchema(entry.value, migration, options);
+  if (!isAbsent(entry.value)) return;
+  migration.removeEntry(properties, entry);
+  migration.add(properties, entry.key, ANY_VALUE);
+}
+
+function migrateSchema(schema: YamlMap, migration: Migration, options: Options): void {
   if (isIntOrString(schema, migration)) return;
   dropStructuralJunctors(schema, migration);
 
   const [properties, values] = [mapAt(schema, 'properties'), mapAt(schema, 'additionalProperties')];
   const implied = (properties ?? values) ? 'object' : mapAt(schema, 'items') && 'array';
   const type = stringAt(schema, 'type') ?? implied;
+  migration.addAbove(schema, 'properties');
   if (type) migration.fillIn(schema, { type });
   if (!type || (type === 'object' && !values && !options.prunes)) migration.fillIn(schema, ANY_VALUE);
 
-  if (properties) for (const entry of properties.entries) migrateChild(properties, entry.key, migration, options);
-  if (values) migrateChild(schema, 'additionalProperties', migration, options);
-  if (type === 'array' || mapAt(schema, 'items')) migrateChild(schema, 'items', migration, options);
+  if (properties) for (const entry of properties.entries) migrateProperty(properties, entry, migration, options);
+  for (const inner of [values, mapAt(schema, 'items')]) if (inner) migrateSchema(inner, migration, options);
+  if (type === 'array' && migration.lacks(schema, 'items')) migration.set(schema, 'items', ANY_VALUE);
   defaultProtocolKey(schema, migration);
 }
 
 /** Marks a choice of integer and string as v1 spells it. */
 function isIntOrString(schema: YamlMap, migration: Migration): boolean {
-  if (valueOf(nodeAt(schema, INT_OR_STRING)) === true) return true;
-  const junctor = ['anyOf', 'oneOf'].find((key) => {
-    const types = itemsOf(nodeAt(schema, key)).map((choice) => stringAt(choice, 'type'));
-    return types.sort().join() === 'integer,string';
-  });
-  if (!junctor || nodeAt(schema, 'type')) return false;
+  const typesIn = (junctor: string): unknown[] =>
+    itemsOf(nodeAt(schema, junctor)).map((choice) => stringAt(choice, 'type'));
+  const isMarked = valueOf(nodeAt(schema, INT_OR_STRING)) === true;
+  const junctor = ['anyOf', 'oneOf'].find((key) => typesIn(key).sort().join() === 'integer,string');
+  if (!junctor || nodeAt(schema, 'type')) return isMarked;
+  if (isMarked && typesIn('anyOf').join() === 'integer,string') return true;
   migration.remove(schema, junctor);
   migration.set(schema, INT_OR_STRING, true);
   return true;
@@ -81,10 +89,10 @@ function constrainsOnly(inner: YamlNode, outer: YamlNode | undefined): boolean {
   if (inner.type !== 'map') return true;
   if (!outer || inner.entries.some(({ key }) => STRUCTURE.test(key))) return false;
   const items = nodeAt(inner, 'items');
-  const declared = new Map(mapAt(outer, 'properties')?.entries.map(({ key, value }) => [key, value]));
+  const properties = mapAt(inner, 'properties')?.entries ?? [];
   return (
     (!items || constrainsOnly(items, nodeAt(outer, 'items'))) &&
-    (mapAt(inner, 'properties')?.entries ?? []).every(({ key, value }) => constrainsOnly(value, declared.get(key))) &&
+    properties.every(({ key, value }) => constrainsOnly(value, nodeAt(outer, 'properties', key))) &&
     JUNCTORS.every((junctor) => choicesOf(inner, junctor).every((choice) => constrainsOnly(choice, outer)))
   );
 }

@@ -5,6 +5,7 @@ import { mapAt, type Migrate, type Migration } from './migration';
 export const migrateWorkload: Migrate = (root, migration) => {
   const spec = mapAt(root, 'spec');
   if (!spec) return;
+  migration.addAbove(spec, 'template');
   migration.remove(spec, 'rollbackTo');
   migration.remove(spec, 'templateGeneration');
 
