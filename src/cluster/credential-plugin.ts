@@ -1,5 +1,6 @@
 import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
+import { homedir } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isatty } from 'node:tty';
 import { stripVTControlCharacters } from 'node:util';
@@ -50,6 +51,8 @@ export async function runPlugin(
     signal.throwIfAborted();
     const started: ChildProcess = (child = spawn(command, args, {
       env,
+      // Windows looks for a command in the working folder first, which may be a stranger's repository.
+      cwd: process.platform === 'win32' ? homedir() : undefined,
       stdio: [interactive ? 'inherit' : 'ignore', 'pipe', 'pipe'],
       windowsHide: true,
     }));

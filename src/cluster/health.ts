@@ -101,7 +101,8 @@ export class Health {
       this.noteAnswer();
       for (const resume of this.waiting) resume();
     }
-    if (before?.message !== this.failure?.message) for (const listener of this.listeners) listener();
+    // A message can quote a request id, and a listener that asks again at each one would never rest.
+    if (before?.finding.title !== outage?.finding.title) for (const listener of this.listeners) listener();
   }
 
   private async recover(): Promise<void> {

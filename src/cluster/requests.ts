@@ -17,6 +17,8 @@ export interface RequestOptions {
   /** Any `Impersonate-` header here replaces all of the kubeconfig's. */
   readonly headers?: Readonly<Record<string, string | readonly string[]>>;
   readonly signal?: AbortSignal;
+  /** For a path where an API server's 5xx is an expected answer: it is then neither repeated nor followed by a probe. */
+  readonly tries?: 1;
 }
 
 /** A try that failed, and how many in all such a failure is worth. */
@@ -51,7 +53,7 @@ export class Requests {
         signal.throwIfAborted();
         await this.health.admit();
         try {
-          const result = await read(await this.start(outgoing, this.patience(options, silenceMs)));
+          const result = await read(await this.start(outgoing, options, silenceMs));
           this.health.noteAnswer();
           return result;
         } catch (error) {
@@ -87,13 +89,13 @@ export class Requests {
     };
   }
 
-  private async start(outgoing: Outgoing, patience: Patience): Promise<Exchange> {
+  private async start(outgoing: Outgoing, options: RequestOptions, silenceMs: number): Promise<Exchange> {
     const { transport, login, limits } = this.route;
     const credential = await login.credential();
-    const deadline = Date.now() + limits.answer;
-    const exchange = await Exchange.start(transport, outgoing, credential, { ...patience, deadline });
+    const patience = { ...this.patience(options, silenceMs), deadline: Date.now() + limits.answer };
+    const exchange = await Exchange.start(transport, outgoing, credential, patience);
     const { status } = exchange;
-    if (status < 300 && !isWebPage(exchange)) {
+    if ((status < 300 || status === 304) && !isWebPage(exchange)) {
       if (isFromApiServer(exchange) || this.health.vouched) return exchange;
       await this.health.check().catch((error: unknown) => {
         exchange.close();
@@ -103,10 +105,11 @@ export class Requests {
     }
     const text = await exchange.page();
     const error = apiError(exchange, text);
+    const recognised = isFromApiServer(exchange) || parseStatus(text);
+    if (status >= 500 && recognised && options.tries) throw error;
     if (status === 429) throw new Setback(error, 6, retryAfterMs(exchange));
     if (status >= 500) throw new Setback(error, 3, retryAfterMs(exchange));
     if (status === 401) throw new Setback(error, 2);
-    const recognised = isFromApiServer(exchange) || parseStatus(text);
     const lockedOut =
       status === 403 && (/^\/apis?$/.test(outgoing.path) || /system:anonymous|cannot impersonate/.test(text));
     if (!recognised || (lockedOut && !this.impersonatesOther(outgoing))) throw new Setback(error, 1);

@@ -10,8 +10,10 @@ import type { Context } from './context';
 import type { Credential } from './credentials';
 import { hostOf } from './proxy';
 
-/** TCP keep-alives find a dead peer under a quiet stream. An idle socket is closed before a NAT forgets it. */
-const POOL = { keepAlive: true, keepAliveMsecs: 15_000, timeout: 45_000 };
+/** An idle socket is closed before a NAT forgets it. */
+const POOL = { keepAlive: true, timeout: 45_000 };
+/** TCP keep-alives find a dead peer under a quiet stream. */
+const KEEP_ALIVE_MS = 15_000;
 
 export interface Outgoing {
   readonly method: string;
@@ -38,7 +40,8 @@ export interface Call {
 export class Transport {
   /** Of the latest new connection. */
   certificate: ServerCertificate | undefined;
-  private agent: Promise<http.Agent> | undefined;
+  private agent: http.Agent | undefined;
+  private creatingAgent: Promise<http.Agent> | undefined;
   private trust: { readonly cert?: string; readonly secureContext: SecureContext } | undefined;
 
   constructor(
@@ -52,7 +55,7 @@ export class Transport {
   }
 
   async send({ method, path, headers, body }: Outgoing, credential: Credential): Promise<Call> {
-    const agent = await (this.agent ??= this.createAgent());
+    const agent = (this.agent ??= await (this.creatingAgent ??= this.createAgent()));
     this.signal.throwIfAborted();
     const { url, compress } = this.context.cluster;
     const secure = url.protocol === 'https:';
@@ -71,6 +74,8 @@ export class Transport {
       }),
       ...(secure && this.tlsOptions(credential)),
     });
+    request.setSocketKeepAlive(true, KEEP_ALIVE_MS);
+    request.setNoDelay();
     const incoming = this.answerTo(request);
     request.end(body && Buffer.from(body));
     return { incoming, close: () => void request.destroy() };
@@ -78,9 +83,7 @@ export class Transport {
 
   /** After a failure, pooled sockets may be dead without knowing it. */
   dropIdleSockets(): void {
-    void this.agent?.then(({ freeSockets }) => {
-      for (const socket of Object.values(freeSockets).flat()) socket?.destroy();
-    });
+    for (const socket of Object.values(this.agent?.freeSockets ?? {}).flat()) socket?.destroy();
   }
 
   private answerTo(request: ClientRequest): Promise<Incoming> {
@@ -125,26 +128,11 @@ export class Transport {
 
   private async createAgent(): Promise<http.Agent> {
     const { url, proxy } = this.context.cluster;
-    const secure = url.protocol === 'https:';
-    const agent = proxy ? await this.createProxyAgent(proxy, secure) : new (secure ? https : http).Agent(POOL);
+    const agent = proxy
+      ? (await import('./proxy-agents')).proxyAgent(proxy, this.context, POOL, this.signal)
+      : new (url.protocol === 'https:' ? https : http).Agent(POOL);
     this.signal.addEventListener('abort', () => agent.destroy());
     return agent;
-  }
-
-  private async createProxyAgent(proxy: URL, secure: boolean): Promise<http.Agent> {
-    // A socket that is still waiting for the proxy is in no pool yet, so it needs the signal itself.
-    const options = { ...POOL, signal: this.signal };
-    if (proxy.protocol.startsWith('socks')) {
-      const { SocksProxyAgent } = await import('socks-proxy-agent');
-      // Go leaves the name for the proxy to resolve.
-      return new SocksProxyAgent(proxy.href.replace(/^socks5:/, 'socks5h:'), { ...POOL, socketOptions: options });
-    }
-    if (!secure) return new (await import('http-proxy-agent')).HttpProxyAgent(proxy, options);
-    const { HttpsProxyAgent } = await import('https-proxy-agent');
-    if (proxy.protocol === 'http:') return new HttpsProxyAgent(proxy, options);
-    // kubectl checks a TLS proxy against the cluster's own authority.
-    const ca = clusterAuthority(this.context.cluster) ?? systemAuthorities(this.context.env);
-    return new HttpsProxyAgent(proxy, { ...options, ca, rejectUnauthorized: !this.context.cluster.skipTLSVerify });
   }
 }
 

@@ -102,10 +102,10 @@ async function stepOf(name: CheckName, check: Promise<Checked>): Promise<Step> {
 
 async function checkReadiness(connection: Connection, storage: AbortController): Promise<Checked> {
   try {
-    await connection.request('/readyz');
+    await connection.request('/readyz', { tries: 1 });
     return { evidence: ['The API server and its etcd are ready.'], findings: [] };
   } catch (error) {
-    const failed = failedChecks((error instanceof ApiError && error.body) || '');
+    const failed = error instanceof ApiError ? failedChecks(error.body ?? '') : [];
     if (!failed.length) throw error;
     if (lacksStorage(failed)) storage.abort(new Skip('The API server cannot read its storage.'));
     return { evidence: [], findings: [serverNotReady(failed)] };

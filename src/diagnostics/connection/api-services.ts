@@ -1,7 +1,8 @@
 import type { V1APIService } from '@kubernetes/client-node';
 import type { Finding } from '../finding';
+import { shellWord } from '../logs/facts';
 import type { Wire } from '../wire';
-import { connectionFinding, excerpt, shellWord } from './problem';
+import { connectionFinding, excerpt } from './problem';
 
 type ApiService = Wire<V1APIService>;
 

@@ -1,7 +1,8 @@
 import type { V1CustomResourceDefinition } from '@kubernetes/client-node';
 import type { Finding } from '../finding';
+import { shellWord } from '../logs/facts';
 import type { Wire } from '../wire';
-import { connectionFinding, excerpt, shellWord } from './problem';
+import { connectionFinding, excerpt } from './problem';
 
 export function checkEstablished({ metadata, spec, status }: Wire<V1CustomResourceDefinition>): Finding | undefined {
   const conditions = status?.conditions ?? [];

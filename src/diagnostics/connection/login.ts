@@ -1,5 +1,6 @@
 import type { Finding } from '../finding';
-import { connectionFinding, describeDate, excerpt, shellWord } from './problem';
+import { shellWord } from '../logs/facts';
+import { connectionFinding, describeDate, excerpt } from './problem';
 
 /** What may be said of a credential without giving it away. */
 export interface CredentialFacts {

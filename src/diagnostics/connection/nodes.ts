@@ -1,7 +1,8 @@
 import type { V1Node } from '@kubernetes/client-node';
 import type { Finding } from '../finding';
+import { shellWord } from '../logs/facts';
 import type { Wire } from '../wire';
-import { connectionFinding, excerpt, shellWord, someOf } from './problem';
+import { connectionFinding, excerpt, someOf } from './problem';
 
 const NETWORK_WORDS = /NetworkPluginNotReady|network plugin|\bcni\b|network for sandbox/i;
 

@@ -59,11 +59,6 @@ export function describeDate(ms: number): string {
   return `${new Date(ms).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
 }
 
-/** One argument of a suggested shell command. */
-export function shellWord(word: string): string {
-  return /^[\w./:@=+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-}
-
 /** "2 of 3 nodes are ready." */
 export function tally(all: number, failing: number, noun: string, state: string): string {
   if (all === 0) return `There is no ${noun}.`;

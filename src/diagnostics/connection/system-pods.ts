@@ -1,8 +1,9 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import type { Finding } from '../finding';
+import { shellWord } from '../logs/facts';
 import type { Wire } from '../wire';
 import { blamesNetworkPlugin, NO_NETWORK_PLUGIN, type NodeState } from './nodes';
-import { connectionFinding, excerpt, shellWord, someOf } from './problem';
+import { connectionFinding, excerpt, someOf } from './problem';
 
 /** A pod that has a node and no complaint is given this long to start. */
 const STARTING_MS = 120_000;
