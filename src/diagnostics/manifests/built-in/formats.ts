@@ -1,5 +1,5 @@
 import { parseCidr, parseIp } from '../schema/addresses';
-import { between, must, notNegative, textMust } from './engine/checks';
+import { between, must, notNegative, startsWith, textMust } from './engine/checks';
 import { where } from './engine/conditions';
 import type { Rules } from './engine/rules';
 
@@ -34,6 +34,15 @@ export const labelValue = textMust(`be ${WORD_RULE}`, isLabelValue);
 export const ipAddress = textMust('be an IP address', (text) => parseIp(text) !== undefined);
 export const cidr = textMust('be an address range such as 10.0.0.0/8', (text) => parseCidr(text.trim()) !== undefined);
 
+export const kindName = textMust("be at most 63 letters, digits and inner '-', and start with a letter", (text) => {
+  return isLetterLabel(text.toLowerCase());
+});
+
+export const apiVersion = textMust('be a version or a group and a version, such as apps/v1', (text) => {
+  const [version = '', group, ...more] = text.split('/').reverse();
+  return more.length === 0 && isLetterLabel(version) && (!group || isSubdomain(group));
+});
+
 export const pathSegment = textMust("not be '.' or '..', nor contain '/' or '%'", (text) => !/^\.\.?$|[/%]/.test(text));
 
 export const dataKey = textMust(
@@ -42,7 +51,7 @@ export const dataKey = textMust(
 );
 
 export const noBackstep = textMust("not contain '..'", (text) => !text.split('/').includes('..'));
-export const absolutePath = textMust("start with '/'", (text) => text.startsWith('/'));
+export const absolutePath = startsWith('/');
 export const relativePath = [textMust('be a relative path', (text) => !text.startsWith('/')), noBackstep];
 
 export const portNumber = between(1, 65535);

@@ -5,17 +5,18 @@ import type { Catalog, DocumentFix, Manifest, Problem } from '../rule';
 import type { Schema } from '../schema/schema';
 import type { Field } from './engine/field';
 import type { Circumstances, Violation } from './engine/rules';
+import { leastMinorVersion } from './release';
 
 /** Each suggestion costs a pass over the choices, and a manifest can have any number of both. */
 const MOST_SUGGESTIONS = 100;
 
-/** One problem a field: the first rule that it breaks. `minor` is the version that the server has at least. */
+/** One problem a field: the first rule that it breaks.   */
 export function problemsOf(
   violations: readonly (Violation & Circumstances)[],
   { document, apiVersion, kind }: Manifest,
   catalog: Catalog,
-  minor: number,
 ): Problem[] {
+  const minor = leastMinorVersion(catalog.discovery);
   const problems = new Map<string, Problem>();
   for (const violation of violations) {
     const { field, demand, missing, clause, since = 0 } = violation;

@@ -1,4 +1,4 @@
-import type { Discovery } from '../../discovery';
+import { type Discovery, servedKind } from '../../discovery';
 
 /** Kinds that every server has served by default from a given minor version on, newest first. */
 const LANDMARKS = [
@@ -12,9 +12,7 @@ const LANDMARKS = [
 ] as const;
 
 /** The minor version that the server has at least. Discovery tells it live, cached or bundled, and with no request. */
-export function leastMinorVersion({ kinds }: Discovery): number {
-  const landmark = LANDMARKS.find(([, apiVersion, kind]) =>
-    kinds.some((served) => served.apiVersion === apiVersion && served.kind === kind),
-  );
+export function leastMinorVersion(discovery: Discovery | undefined): number {
+  const landmark = LANDMARKS.find(([, apiVersion, kind]) => servedKind(discovery, apiVersion, kind));
   return landmark?.[0] ?? 0;
 }

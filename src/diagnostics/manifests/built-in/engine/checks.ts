@@ -21,6 +21,11 @@ export function textMust(demand: string, isValid: (text: string) => boolean): Ch
   return must(demand, ({ text }) => text !== undefined && !isValid(text));
 }
 
+export function startsWith(...prefixes: string[]): Check {
+  const quoted = prefixes.map((prefix) => `'${prefix}'`);
+  return textMust(`start with ${listOf(quoted, 'or')}`, (text) => prefixes.some((prefix) => text.startsWith(prefix)));
+}
+
 export function oneOf(...choices: string[]): Check {
   const demand = `must be ${listOf(choices, 'or')}`;
   return (field) => (field.text === undefined || choices.includes(field.text) ? undefined : { field, demand, choices });
@@ -40,6 +45,13 @@ export function notBelow(other: Path): Check {
   return must(`not be less than ${other}`, (field) => {
     const least = fieldAt(field, `^.${other}`).value;
     return typeof least === 'number' && field.number !== undefined && field.number < least;
+  });
+}
+
+export function notOver(other: Path): Check {
+  return must(`not be more than ${other}`, (field) => {
+    const most = fieldAt(field, `^.${other}`).value;
+    return typeof most === 'number' && field.number !== undefined && field.number > most;
   });
 }
 

@@ -127,8 +127,8 @@ export class Field {
 
   private get ownEntries(): YamlEntry[] {
     if (this.node?.type !== 'map') return [];
-    // In a patch, `$patch` and its like are directives, and a null removes its key.
-    const isData = ({ key, value }: YamlEntry): boolean => !this.partial || !(key.startsWith('$') || isAbsent(value));
+    // `kubectl apply` drops a key whose value is null. In a patch, `$patch` and its like are directives.
+    const isData = ({ key, value }: YamlEntry): boolean => !isAbsent(value) && !(this.partial && key.startsWith('$'));
     return this.node.entries.filter((entry) => isData(entry) && !EXPRESSION.test(entry.key));
   }
 

@@ -63,7 +63,9 @@ export function violationsOf(rules: Rules, root: Field): (Violation & Circumstan
         apply(rules.rules, selected, rules.circumstances ? narrowed(outer, rules.circumstances) : outer);
       }
     } else if (isList(rules)) {
-      for (const member of rules) apply(member, field, outer);
+      const before = found.length;
+      // Of a field that is missing, nothing more needs saying.
+      for (const member of rules) if (field.node || found.length === before) apply(member, field, outer);
     } else if (field.node?.type === 'map') {
       for (const key in rules) for (const branch of field.branches(key)) apply(rules[key] ?? [], branch, outer);
     }

@@ -1,7 +1,7 @@
 import { celExpression } from '../cel-syntax';
-import { atLeastOne, between, exactlyOne, maxItems, must, oneOf, required, textMust, unique } from '../engine/checks';
+import { atLeastOne, between, exactlyOne, must, oneOf, required, textMust, unique } from '../engine/checks';
 import { each, type KindRules, type Rules, since, type Table } from '../engine/rules';
-import { isSubdomain, pathSegment, qualifiedName, subdomain } from '../formats';
+import { apiVersion, isSubdomain, kindName, pathSegment, qualifiedName, subdomain } from '../formats';
 import { subdomainName } from './metadata';
 import { labelSelector } from './selectors';
 import { clientConfig, reviewVersions } from './webhook-clients';
@@ -34,7 +34,7 @@ const matching: Table = {
 const expression: Rules = [required, celExpression];
 const failurePolicy = oneOf('Fail', 'Ignore');
 
-const matchConditions: Rules = [maxItems(64), each({ name: [required, qualifiedName], expression }), unique('[].name')];
+const matchConditions: Rules = [each({ name: [required, qualifiedName], expression }), unique('[].name')];
 
 const webhookName = textMust(
   'be a lower-case DNS name of at least three parts, such as pods.example.com',
@@ -62,7 +62,7 @@ const policySpec: Rules = [
   atLeastOne('validations', 'auditAnnotations'),
   {
     failurePolicy,
-    paramKind: { apiVersion: required, kind: required },
+    paramKind: { apiVersion: [required, apiVersion], kind: [required, kindName] },
     matchConstraints: [required, matchResources, { resourceRules: required }],
     matchConditions,
     variables: each({
@@ -82,7 +82,7 @@ const bindingSpec: Table = {
   policyName: [required, subdomain],
   paramRef: [
     exactlyOne('name', 'selector'),
-    { selector: labelSelector, parameterNotFoundAction: [required, oneOf('Allow', 'Deny')] },
+    { name: pathSegment, selector: labelSelector, parameterNotFoundAction: [required, oneOf('Allow', 'Deny')] },
   ],
   matchResources,
   validationActions: [

@@ -18,6 +18,7 @@ import { at, each, type KindRules, type Rules, since, type Table } from '../engi
 import { dnsLabel, pathSegment } from '../formats';
 import { positiveQuantity } from '../quantities';
 import { namedAsSubdomain } from './metadata';
+import { containerResourceName } from './resources';
 
 const objectReference: Rules = [required, { kind: [required, pathSegment], name: [required, pathSegment] }];
 
@@ -53,7 +54,7 @@ const resourceSource: Table = { name: required, target: [target, exactlyOne('ave
 
 const sources: Table = {
   resource: resourceSource,
-  containerResource: since(27, resourceSource, { container: [required, dnsLabel] }),
+  containerResource: since(27, resourceSource, { name: containerResourceName, container: [required, dnsLabel] }),
   pods: { metric, target: [target, { averageValue: required }] },
   object: { metric, describedObject: objectReference, target: [target, atLeastOne('value', 'averageValue')] },
   external: { metric, target: [target, exactlyOne('value', 'averageValue')] },

@@ -27,10 +27,9 @@ function holdsKey(...names: string[]): Check {
   };
 }
 
-const json = textMust('be JSON', (text) => {
+const json = textMust('be a JSON object', (text) => {
   try {
-    JSON.parse(text);
-    return true;
+    return typeof JSON.parse(text) === 'object';
   } catch {
     return false;
   }

@@ -12,6 +12,7 @@ import {
 } from '../engine/checks';
 import { is, lacks, when } from '../engine/conditions';
 import { UNSET } from '../engine/field';
+import { fieldAt } from '../engine/paths';
 import { each, type Rules, since, type Table } from '../engine/rules';
 import * as format from '../formats';
 import { env, envFrom } from './environment';
@@ -50,10 +51,16 @@ const restartingProbe: Rules = [
   },
 ];
 
+const withinGracePeriod = must("not be more than the pod's terminationGracePeriodSeconds, 30 by default", (seconds) => {
+  const { value } = fieldAt(seconds, '^.^.^.^.^.^.terminationGracePeriodSeconds');
+  const most = value === UNSET ? 30 : value;
+  return typeof most === 'number' && most >= 0 && (seconds.number ?? 0) > most;
+});
+
 const hook: Rules = [
   exactlyOne('exec', 'httpGet', 'tcpSocket', 'sleep'),
   handlers,
-  since(30, { sleep: { seconds: notNegative } }),
+  since(30, { sleep: { seconds: [notNegative, withinGracePeriod] } }),
 ];
 
 const volumeMount: Rules = [

@@ -110,7 +110,11 @@ const validationRule: Table = {
 const structural: Rules = [
   where(both(isNot(INT_OR_STRING, true), isNot(KEEPS_UNKNOWN, true)).holds, { type: required }),
   when(is('type', 'array'), { items: required }),
-  when(is('x-kubernetes-embedded-resource', true), { type: [required, oneOf('object')] }),
+  when(
+    is('x-kubernetes-embedded-resource', true),
+    { type: [required, oneOf('object')] },
+    where(isNot(KEEPS_UNKNOWN, true).holds, { properties: required }),
+  ),
   topology,
   { default: defaultValue, 'x-kubernetes-validations': since(25, each(validationRule)) },
 ];

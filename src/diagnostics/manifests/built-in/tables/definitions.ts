@@ -1,10 +1,10 @@
 import { parseUrl } from '../../schema/addresses';
-import { dictatedBy, forbidden, must, notTrue, oneOf, required, textMust, unique } from '../engine/checks';
+import { dictatedBy, forbidden, must, notTrue, oneOf, required, startsWith, textMust, unique } from '../engine/checks';
 import { type Condition, is, isNot, when, where } from '../engine/conditions';
 import { type Field, UNSET } from '../engine/field';
 import { fieldAt } from '../engine/paths';
 import { at, each, type KindRules, type Rules, Scope, type Table } from '../engine/rules';
-import { isLetterLabel, letterLabel, subdomain } from '../formats';
+import { kindName, letterLabel, subdomain } from '../formats';
 import { definitionSchema } from './definition-schemas';
 import { nameRules } from './metadata';
 import { clientConfig, reviewVersions } from './webhook-clients';
@@ -29,10 +29,6 @@ const approval = new Scope(
   ],
 );
 
-const kindName = textMust("be at most 63 letters, digits and inner '-', and start with a letter", (text) => {
-  return isLetterLabel(text.toLowerCase());
-});
-
 const names: Table = {
   plural: [required, letterLabel],
   singular: letterLabel,
@@ -45,14 +41,11 @@ const names: Table = {
   categories: each(letterLabel),
 };
 
-const under = (...roots: string[]): Rules =>
-  textMust(`start with ${roots.join(' or ')}`, (path) => roots.some((root) => path.startsWith(root)));
-
 const printerColumn: Table = {
   name: required,
   type: [required, oneOf('string', 'integer', 'number', 'boolean', 'date')],
   format: oneOf('int32', 'int64', 'float', 'double', 'byte', 'date', 'date-time', 'password'),
-  jsonPath: [required, textMust("start with '.'", (path) => path.startsWith('.'))],
+  jsonPath: [required, startsWith('.')],
 };
 
 const version: Rules = [
@@ -61,9 +54,9 @@ const version: Rules = [
     additionalPrinterColumns: each(printerColumn),
     subresources: {
       scale: {
-        specReplicasPath: [required, under('.spec.')],
-        statusReplicasPath: [required, under('.status.')],
-        labelSelectorPath: under('.spec.', '.status.'),
+        specReplicasPath: [required, startsWith('.spec.')],
+        statusReplicasPath: [required, startsWith('.status.')],
+        labelSelectorPath: startsWith('.spec.', '.status.'),
       },
     },
   },

@@ -1,6 +1,7 @@
 import { parseIp } from '../../schema/addresses';
 import { atLeastOne, dictatedBy, exactlyOne, forbidden, must, oneOf, required, textMust } from '../engine/checks';
 import { has, is, when, where } from '../engine/conditions';
+import { UNSET } from '../engine/field';
 import { fieldAt } from '../engine/paths';
 import { at, each, type KindRules, type Rules, since, type Table } from '../engine/rules';
 import * as format from '../formats';
@@ -79,7 +80,7 @@ const classParameters: Rules = [
     22,
     { scope: oneOf('Cluster', 'Namespace') },
     when(is('scope', 'Namespace'), { namespace: [required, format.dnsLabel] }),
-    when(is('scope', 'Cluster'), { namespace: forbidden }),
+    when(is('scope', 'Cluster', UNSET), { namespace: forbidden }),
   ),
 ];
 

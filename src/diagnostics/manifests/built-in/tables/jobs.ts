@@ -5,15 +5,16 @@ import {
   maxLength,
   must,
   notNegative,
+  notOver,
   oneOf,
   refersTo,
   required,
   textMust,
   unique,
 } from '../engine/checks';
-import { has, is, when, where } from '../engine/conditions';
+import { has, is, isNot, when, where } from '../engine/conditions';
 import { UNSET } from '../engine/field';
-import { at, each, type KindRules, type Rules, since, type Table } from '../engine/rules';
+import { at, each, eachKey, type KindRules, type Rules, since, type Table } from '../engine/rules';
 import { qualifiedName } from '../formats';
 import { isCronSchedule } from '../cron-schedule';
 import { namedAsSubdomain, nameRules } from './metadata';
@@ -57,7 +58,7 @@ const jobSpec: Rules = [
     ttlSecondsAfterFinished: notNegative,
     completionMode: since(22, oneOf('NonIndexed', 'Indexed')),
     backoffLimitPerIndex: since(29, notNegative),
-    maxFailedIndexes: since(29, notNegative),
+    maxFailedIndexes: since(29, notNegative, notOver('completions')),
     podReplacementPolicy: since(29, oneOf('TerminatingOrFailed', 'Failed')),
     // The default, Always, is not one that a Job takes.
     template: [
@@ -73,8 +74,18 @@ const jobSpec: Rules = [
     // With neither, both default to 1.
     when(is('completionMode', 'Indexed'), where(has('parallelism').holds, { completions: required })),
   ),
-  since(29, when(is('completionMode', 'NonIndexed', UNSET), { backoffLimitPerIndex: forbidden })),
+  since(
+    29,
+    when(is('completionMode', 'NonIndexed', UNSET), { backoffLimitPerIndex: forbidden }),
+    when(has('maxFailedIndexes'), { backoffLimitPerIndex: required }),
+    when(has('podFailurePolicy'), { podReplacementPolicy: oneOf('Failed') }),
+  ),
 ];
+
+/** An exported Job has these in its selector. */
+const generatedLabel = textMust('be left out', (key) =>
+  /^(?:batch\.kubernetes\.io\/)?(?:controller-uid|job-name)$/.test(key),
+);
 
 const cronJobSpec: Table = {
   schedule: [
@@ -88,7 +99,7 @@ const cronJobSpec: Table = {
   // The list of zones is the server's own, so only a name's shape is sure.
   timeZone: since(
     25,
-    textMust('be a zone such as Europe/Paris', (zone) => /^[-\w.+/]+$/.test(zone) && !/^local$/i.test(zone)),
+    textMust('be a zone such as Europe/Paris', (zone) => /^[a-z][-\w+/]*$/i.test(zone) && !/^local$/i.test(zone)),
   ),
   concurrencyPolicy: oneOf('Allow', 'Forbid', 'Replace'),
   startingDeadlineSeconds: notNegative,
@@ -107,6 +118,7 @@ export const JOB_KINDS: KindRules = {
         required,
         jobSpec,
         when(is('manualSelector', true), { selector: required }),
+        when(isNot('manualSelector', true), at('selector.matchLabels', eachKey(generatedLabel))),
         where(
           is('manualSelector', true).holds,
           { selector: labelSelector },

@@ -1,10 +1,13 @@
 import { atLeastOne, must, required, textMust } from '../engine/checks';
-import { where } from '../engine/conditions';
+import { isNot, where } from '../engine/conditions';
 import type { Field } from '../engine/field';
+import { fieldAt } from '../engine/paths';
 import { each, eachKey, eachValue, type Rules, type Table } from '../engine/rules';
 import * as format from '../formats';
 
 const ANNOTATIONS_LIMIT = 256 * 1024;
+/** The server cuts a generateName to this length, then adds five random characters. */
+const KEPT_OF_PREFIX = 58;
 const STANDARD_FINALIZERS = ['kubernetes', 'orphan', 'foregroundDeletion'];
 
 export const labels: Rules = [eachKey(format.qualifiedName), eachValue(format.labelValue)];
@@ -25,10 +28,11 @@ export const labelsAndAnnotations: Table = {
 
 const ownerReferences: Rules = [
   each({ apiVersion: required, kind: required, name: required, uid: required }),
-  must(
-    'have at most one controller',
-    ({ items }) => items.filter((o) => o.get('controller').value === true).length > 1,
-  ),
+  must('have at most one controller', ({ items }) => {
+    const controllers = items.filter((owner) => owner.get('controller').value === true);
+    // The server drops a repeated reference.
+    return new Set(controllers.map((owner) => owner.get('uid').value)).size > 1;
+  }),
 ];
 
 /** A patch's own name and namespace are not sent: where its kustomization gives a target, they may be anything. */
@@ -39,20 +43,18 @@ export const namespaced = identity({ namespace: format.dnsLabel });
 /** What holds for every object that a server stores. */
 export const storedObject: Rules = [
   identity({ name: format.pathSegment }),
-  {
-    metadata: [
-      required,
-      atLeastOne('name', 'generateName'),
-      labelsAndAnnotations,
-      { ownerReferences, finalizers: each(format.qualifiedName) },
-    ],
-  },
+  // The server makes up a name for a LimitRange.
+  where(isNot('kind', 'LimitRange').holds, { metadata: [required, atLeastOne('name', 'generateName')] }),
+  { metadata: [labelsAndAnnotations, { ownerReferences, finalizers: each(format.qualifiedName) }] },
 ];
 
 function names(demand: string, isValid: (text: string) => boolean): Rules {
   return identity({
     name: textMust(demand, isValid),
-    generateName: textMust(demand, (prefix) => isValid(prefix.replace(/.-$/, 'a'))),
+    generateName: must(demand, (prefix) => {
+      if (prefix.text === undefined || !fieldAt(prefix, '^.name').isUnset) return false;
+      return !isValid(`${prefix.text.slice(0, KEPT_OF_PREFIX)}a`);
+    }),
   });
 }
 

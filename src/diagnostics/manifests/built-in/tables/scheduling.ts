@@ -2,7 +2,7 @@ import { atLeast, between, forbidden, must, oneOf, required, uniqueBy } from '..
 import { is, lacks, when } from '../engine/conditions';
 import { UNSET } from '../engine/field';
 import { each, type Rules, since, type Table } from '../engine/rules';
-import { dnsLabel, labelValue, qualifiedName } from '../formats';
+import { dnsLabel, labelValue, qualifiedName, subdomain } from '../formats';
 import { labelSelector, valuesFitOperator } from './selectors';
 
 const singleValue: Rules = [
@@ -22,7 +22,7 @@ const nodeSelectorTerm: Table = {
   matchFields: each({
     key: [required, oneOf('metadata.name')],
     operator: [required, oneOf('In', 'NotIn')],
-    values: singleValue,
+    values: [singleValue, each(subdomain)],
   }),
 };
 
@@ -80,6 +80,7 @@ export const topologySpreadConstraints: Rules = [
       nodeTaintsPolicy: inclusionPolicy,
       matchLabelKeys: since(27, each(qualifiedName)),
     },
+    when(lacks('labelSelector'), { matchLabelKeys: since(27, forbidden) }),
     when(is('whenUnsatisfiable', 'ScheduleAnyway'), { minDomains: since(27, forbidden) }),
   ),
   uniqueBy(['[]'], 'topologyKey and whenUnsatisfiable', (constraint) => [

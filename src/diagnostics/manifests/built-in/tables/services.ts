@@ -33,7 +33,8 @@ const numberedPorts: Rules = [
 
 const servicePorts: Rules = [
   numberedPorts,
-  each({ targetPort: [format.optionalPortNumber, format.namedPort], nodePort: format.optionalPortNumber }),
+  // The range of node ports is a flag of the server.
+  each({ targetPort: [format.optionalPortNumber, format.namedPort] }),
   unique('[].name'),
   uniqueBy(['[]'], 'port and protocol', (item) => [portOf(item.get('port')), protocolOf(item)]),
   uniqueBy(['[]'], 'nodePort and protocol', (item) => [portOf(item.get('nodePort')), protocolOf(item)]),
@@ -56,7 +57,7 @@ const serviceSpec: Rules = [
     selector: labels,
     ports: servicePorts,
     clusterIP: clusterIp,
-    clusterIPs: [maxItems(2), each(clusterIp)],
+    clusterIPs: [maxItems(2), each(clusterIp), unique('[]')],
     externalIPs: each(reachableAddress),
     ipFamilies: [each(oneOf('IPv4', 'IPv6')), unique('[]')],
     ipFamilyPolicy: oneOf('SingleStack', 'PreferDualStack', 'RequireDualStack'),

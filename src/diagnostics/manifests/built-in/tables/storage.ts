@@ -2,11 +2,11 @@ import { atLeastOne, atMostOne, between, must, oneOf, required, unique } from '.
 import { has, lacks, when } from '../engine/conditions';
 import { at, each, eachKey, eachValue, type KindRules, type Rules, since, type Table } from '../engine/rules';
 import { anyCaseQualifiedName, dnsLabel, noBackstep, qualifiedName, subdomain } from '../formats';
-import { notNegativeQuantity, positiveQuantity } from '../quantities';
-import { namedAsSubdomain, nameRules } from './metadata';
+import { positiveQuantity } from '../quantities';
+import { namedAsSubdomain, subdomainName } from './metadata';
 import { nodeSelector } from './scheduling';
 import { labelSelector } from './selectors';
-import { csiDriverName, storageSources } from './volume-sources';
+import { storageSources } from './volume-sources';
 
 const access: Table = {
   accessModes: [
@@ -45,7 +45,7 @@ const volumeSpec: Rules = [
   storageSources,
   at('capacity.storage', required),
   {
-    capacity: [eachKey(oneOf('storage')), eachValue(notNegativeQuantity)],
+    capacity: [eachKey(oneOf('storage')), eachValue(positiveQuantity)],
     persistentVolumeReclaimPolicy: oneOf('Retain', 'Delete', 'Recycle'),
     nodeAffinity: { required: [required, nodeSelector] },
     local: { path: [required, noBackstep] },
@@ -81,5 +81,5 @@ export const STORAGE_KINDS: KindRules = {
   'v1 PersistentVolumeClaim': [namedAsSubdomain, { spec: [required, claimSpec] }],
   'v1 PersistentVolume': [namedAsSubdomain, { spec: [required, volumeSpec] }],
   'storage.k8s.io/v1 StorageClass': [namedAsSubdomain, storageClass],
-  'storage.k8s.io/v1 CSIDriver': [{ spec: csiDriverSpec }, nameRules(csiDriverName)],
+  'storage.k8s.io/v1 CSIDriver': [subdomainName, { spec: csiDriverSpec }],
 };

@@ -1,9 +1,10 @@
-import { between, exactlyOne, oneOf, required, textMust } from '../engine/checks';
+import { between, exactlyOne, oneOf, required, startsWith, textMust } from '../engine/checks';
 import { has, is, when } from '../engine/conditions';
+import { UNSET } from '../engine/field';
 import type { Table } from '../engine/rules';
-import { absolutePath, isSubdomain, noBackstep } from '../formats';
+import { absolutePath, dnsLabel, isSubdomain, noBackstep } from '../formats';
 
-export const csiDriverName = textMust(
+const csiDriverName = textMust(
   'be a DNS name of at most 63 characters, such as disk.example.com',
   (name) => name.length <= 63 && isSubdomain(name.toLowerCase()),
 );
@@ -21,7 +22,7 @@ export const storageSources: Table = {
   iscsi: [
     {
       targetPortal: required,
-      iqn: [required, textMust('start with iqn, eui or naa', (name) => /^(?:iqn|eui|naa)/.test(name))],
+      iqn: [required, startsWith('iqn', 'eui', 'naa')],
       lun: between(0, 255),
     },
     when(is('chapAuthDiscovery', true), { secretRef: required }),
@@ -30,12 +31,16 @@ export const storageSources: Table = {
   fc: [exactlyOne('targetWWNs', 'wwids'), when(has('targetWWNs'), { lun: [required, between(0, 255)] })],
   awsElasticBlockStore: { volumeID: required, partition },
   gcePersistentDisk: { pdName: required, partition },
-  azureDisk: {
-    diskName: required,
-    diskURI: required,
-    cachingMode: oneOf('None', 'ReadOnly', 'ReadWrite'),
-    kind: oneOf('Shared', 'Dedicated', 'Managed'),
-  },
+  azureDisk: [
+    {
+      diskName: required,
+      diskURI: required,
+      cachingMode: oneOf('None', 'ReadOnly', 'ReadWrite'),
+      kind: oneOf('Shared', 'Dedicated', 'Managed'),
+    },
+    when(is('kind', 'Managed'), { diskURI: startsWith('/subscriptions/') }),
+    when(is('kind', 'Shared', 'Dedicated', UNSET), { diskURI: startsWith('https://') }),
+  ],
   azureFile: { secretName: required, shareName: required },
   cephfs: { monitors: required },
   cinder: { volumeID: required },
@@ -55,6 +60,6 @@ export const storageSources: Table = {
   },
   rbd: { monitors: required, image: required },
   scaleIO: { gateway: required, system: required, volumeName: required },
-  storageos: { volumeName: required },
+  storageos: { volumeName: [required, dnsLabel], volumeNamespace: dnsLabel },
   vsphereVolume: { volumePath: required },
 };

@@ -1,7 +1,8 @@
 import { atMostOne, between, exactlyOne, must, required, textMust, unique } from '../engine/checks';
+import { where } from '../engine/conditions';
 import type { Field } from '../engine/field';
 import { fieldsAt } from '../engine/paths';
-import { each, type Rules, Scope, type Table } from '../engine/rules';
+import { each, type Rules, Scope, since, type Table } from '../engine/rules';
 import { dnsLabel, relativePath } from '../formats';
 import { notNegativeQuantity } from '../quantities';
 import { containerResourceField, podFieldInFile } from './environment';
@@ -33,7 +34,7 @@ const projection: Rules = [
     secret: [{ name: required }, keysAsFiles],
     configMap: [{ name: required }, keysAsFiles],
     downwardAPI: fieldsAsFiles,
-    serviceAccountToken: { path: required, expirationSeconds: between(600, 2 ** 32) },
+    serviceAccountToken: { path: [required, since(34, relativePath)], expirationSeconds: between(600, 2 ** 32) },
   },
 ];
 
@@ -71,4 +72,7 @@ function notReplaced(list: Field): Field[] {
   return list.items.filter((item) => !replaced.has(item.get('name').text));
 }
 
-export const volumes: Rules = [new Scope(notReplaced, volume), unique('[].name')];
+export const volumes: Rules = [
+  new Scope(notReplaced, volume),
+  where((list) => notReplaced(list).length === list.items.length, unique('[].name')),
+];

@@ -1,5 +1,5 @@
 import { forbidden, must, notNegative, oneOf, required } from '../engine/checks';
-import { is, when, where } from '../engine/conditions';
+import { is, lacks, when, where } from '../engine/conditions';
 import { type Field, UNSET } from '../engine/field';
 import { fieldAt } from '../engine/paths';
 import { at, each, type KindRules, type Rules, since, type Table } from '../engine/rules';
@@ -34,6 +34,10 @@ function amountOf(field: Field, byDefault: number): number {
 }
 
 const deployment: Table = {
+  minReadySeconds: when(
+    lacks('^.progressDeadlineSeconds'),
+    must('be less than 600', ({ number = 0 }) => number >= 600),
+  ),
   revisionHistoryLimit: notNegative,
   progressDeadlineSeconds: must(
     'be more than minReadySeconds',

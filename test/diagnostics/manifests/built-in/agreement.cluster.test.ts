@@ -1,0 +1,121 @@
+import { beforeAll, expect, test } from 'vitest';
+import { CATALOG_VERSION } from '../../../../scripts/catalog-text';
+import { checkBuiltInValues } from '../../../../src/diagnostics/manifests/built-in/check';
+import { Field } from '../../../../src/diagnostics/manifests/built-in/engine/field';
+import { violationsOf } from '../../../../src/diagnostics/manifests/built-in/engine/rules';
+import { KINDS } from '../../../../src/diagnostics/manifests/built-in/kinds';
+import { namespaced, storedObject } from '../../../../src/diagnostics/manifests/built-in/tables/metadata';
+import { describeWith, useControlPlane } from '../../../support/cluster';
+import { factsOf, manifestOf } from '../../../support/screen';
+import { OLD_VERSIONS } from '../../../support/versions';
+import { examples, valueAt } from './examples';
+import { traceRules } from './traced-rules';
+
+const manifestFor = (object) => manifestOf(JSON.stringify(object));
+
+/** The server's kinds, and its answer to a dry run. */
+async function judgeOn(plane) {
+  const { groups } = (await plane.request('GET', '/apis')).json;
+  const apiVersions = ['v1', ...groups.flatMap(({ versions }) => versions.map(({ groupVersion }) => groupVersion))];
+  const rootOf = (apiVersion) => `/${apiVersion === 'v1' ? 'api' : 'apis'}/${apiVersion}`;
+  const kinds = [];
+  for (const apiVersion of apiVersions) {
+    for (const { name, kind, namespaced } of (await plane.request('GET', rootOf(apiVersion))).json.resources) {
+      if (!name.includes('/')) kinds.push({ apiVersion, kind, namespaced, resource: name });
+    }
+  }
+  const kindOf = (object) =>
+    kinds.find(({ apiVersion, kind }) => apiVersion === object.apiVersion && kind === object.kind);
+  const create = (object) => {
+    const { apiVersion, namespaced, resource } = kindOf(object);
+    const namespace = `/namespaces/${encodeURIComponent(object.metadata?.namespace || 'default')}`;
+    return plane.request('POST', `${rootOf(apiVersion)}${namespaced ? namespace : ''}/${resource}?dryRun=All`, object);
+  };
+  return { facts: factsOf({ kinds }), kindOf, create };
+}
+
+const { tables, names } = traceRules({ ...KINDS, storedObject, namespaced });
+const EXAMPLES = examples();
+
+let breaking;
+/** The variants that break a rule, less those that repeat another's slip on the same kind. Found once for all servers. */
+function breakingVariants() {
+  if (breaking) return breaking;
+  const distinct = new Map();
+  for (const { object: original, listed, slipped } of EXAMPLES) {
+    const scope = original.metadata.namespace === 'default' ? tables.namespaced : [];
+    const rules = [tables[`${original.apiVersion} ${original.kind}`], tables.storedObject, scope];
+    for (const variant of [...listed, ...slipped]) {
+      const manifest = manifestFor(variant.object);
+      const broken = [...new Set(violationsOf(rules, Field.root(manifest.root, false)).map(({ rule }) => rule))];
+      const slip = [original.kind, broken, variant.name.split(' = ').at(-1)].join();
+      if (broken.length > 0) distinct.set(slip, { ...variant, original, manifest, broken });
+    }
+  }
+  return (breaking = [...distinct.values()]);
+}
+
+const errorIn = (manifest, facts) => checkBuiltInValues(manifest, facts).find(({ severity }) => severity === 'error');
+
+/** An invalid namespace is not found, and an empty quantity does not decode. Any other fault is a 422. */
+const isRefusal = ({ status }) => [400, 404, 422].includes(status);
+
+describeWith('cluster')(`the value rules, beside kube-apiserver ${CATALOG_VERSION}`, () => {
+  const plane = useControlPlane({ version: CATALOG_VERSION });
+  let judge;
+  beforeAll(async () => {
+    judge = await judgeOn(plane());
+  });
+
+  test.each(EXAMPLES.map(({ object }) => [object.kind, object]))('both accept the example of %s', async (_, object) => {
+    expect(await judge.create(object)).toMatchObject({ status: 201 });
+    expect(checkBuiltInValues(manifestFor(object), judge.facts)).toEqual([]);
+  });
+
+  test('each variant that an example lists as refused gets an error', () => {
+    const missed = EXAMPLES.flatMap(({ listed }) => listed).filter(
+      ({ object }) => !errorIn(manifestFor(object), judge.facts),
+    );
+    expect(missed.map(({ name }) => name)).toEqual([]);
+  });
+
+  test('every rule has a variant that breaks it alone', () => {
+    const shown = new Set(breakingVariants().flatMap(({ broken }) => (broken.length === 1 ? broken : [])));
+    expect(names.filter((rule) => !shown.has(rule))).toEqual([]);
+  });
+
+  test('the server refuses every variant that breaks a rule', async () => {
+    const answers = await Promise.all(breakingVariants().map(({ object }) => judge.create(object)));
+    const accepted = breakingVariants().filter((_, index) => !isRefusal(answers[index]));
+    expect(accepted.map(({ name, broken }) => `${name} breaks ${broken.join()}`)).toEqual([]);
+  });
+});
+
+for (const version of OLD_VERSIONS) {
+  describeWith('old clusters')(`the value rules, beside kube-apiserver ${version}`, () => {
+    const plane = useControlPlane({ version });
+
+    test('the server refuses whatever gets an error', async () => {
+      const { facts, kindOf, create } = await judgeOn(plane());
+      const stored = new Map();
+      for (const { object } of EXAMPLES.filter(({ object }) => kindOf(object))) {
+        const { status, json } = await create(object);
+        if (status === 201) stored.set(object, json);
+      }
+      // A field that this server drops as unknown is for the schema to report.
+      const isKnown = ({ original, paths }) =>
+        stored.has(original) &&
+        paths.every(
+          (path) => valueAt(original, path) === undefined || valueAt(stored.get(original), path) !== undefined,
+        );
+      const withErrors = breakingVariants().filter((variant) => isKnown(variant) && errorIn(variant.manifest, facts));
+      const distinct = [
+        ...new Map(withErrors.map((variant) => [variant.original.kind + variant.broken, variant])).values(),
+      ];
+
+      const answers = await Promise.all(distinct.map(({ object }) => create(object)));
+      expect(distinct.filter((_, index) => !isRefusal(answers[index])).map(({ name }) => name)).toEqual([]);
+      expect(distinct.length).toBeGreaterThan(500);
+    });
+  });
+}

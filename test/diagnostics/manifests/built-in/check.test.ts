@@ -1,0 +1,210 @@
+import { describe, expect, test } from 'vitest';
+import { loadBundledCatalog } from '../../../../src/cluster/bundled-catalog';
+import { checkBuiltInValues } from '../../../../src/diagnostics/manifests/built-in/check';
+import { kindSchemas } from '../../../../src/diagnostics/manifests/schema/openapi';
+import { expectFix, expectProblems, factsOf, manifestOf } from '../../../support/screen';
+
+const { discovery, openApi } = await loadBundledCatalog();
+const facts = factsOf({ discovery, schemas: { 'v1 Pod': kindSchemas(openApi)('v1', 'Pod') } });
+const expectScreen = (screen, options) => expectProblems(checkBuiltInValues, facts, screen, options);
+
+describe('a problem', () => {
+  test('names the field, the demand and the circumstance, at the value or the nearest key', () => {
+    const problems = expectScreen(`
+      apiVersion: v1
+      kind: Service
+      metadata:
+        name: Shop
+      #       ^^^^ invalid-value: metadata.name must be at most 63 lower-case letters
+      spec:
+        ports:
+          - port: 80
+      #     ^^^^ missing-field: ports[0].name is required when there are several ports.
+            targetPort: "8080"
+      #                 ^^^^^^ invalid-value: ports[0].targetPort must be written without quotes
+          - name: admin
+            port: 81
+            nodePort: 30081
+      #               ^^^^^ invalid-value: ports[1].nodePort must be left out when type is ClusterIP or left out.`);
+    expect(problems.find(({ code }) => code === 'missing-field').facts).toEqual({ field: 'name' });
+  });
+
+  test('offers the likely spelling, but never as a safe fix', () => {
+    const fix = expectFix(checkBuiltInValues, facts, {
+      before: `
+        apiVersion: v1
+        kind: Service
+        metadata: { name: shop }
+        spec: { type: 'nodeport', ports: [{ port: 80 }] } # public
+        #             ^^^^^^^^^^ invalid-value: must be ClusterIP, NodePort, LoadBalancer or ExternalName`,
+      after: `
+        apiVersion: v1
+        kind: Service
+        metadata: { name: shop }
+        spec: { type: 'NodePort', ports: [{ port: 80 }] } # public`,
+    });
+    expect(fix).toMatchObject({ title: 'Change to NodePort', safe: false });
+  });
+
+  test("offers the volume that a mount's name is a slip for", () => {
+    const pod = (name) => `
+      apiVersion: v1
+      kind: Pod
+      metadata: { name: web }
+      spec:
+        volumes: [{ name: settings }]
+        containers: [{ name: web, image: web, volumeMounts: [{ name: ${name}, mountPath: /etc/web }] }]`;
+    expectFix(checkBuiltInValues, facts, { before: pod('setings'), after: pod('settings') });
+  });
+
+  test('is left to the schema for a wrong type or a misspelt key', () => {
+    expectScreen(`
+      apiVersion: v1
+      kind: Pod
+      metadata: { name: 42, labels: [a b] }
+      spec:
+        volumes: text
+        containers:
+          - name: web
+            imge: web
+            ports: { containerPort: -1 }
+            volumeMounts: [{ name: data, mountPath: /data }]`);
+  });
+
+  test("never shows a Secret's value", () => {
+    const [{ message }] = expectScreen(`
+      apiVersion: v1
+      kind: Secret
+      metadata: { name: registry }
+      type: kubernetes.io/dockerconfigjson
+      stringData:
+        .dockerconfigjson: hunter2
+      #                    ^^^^^^^ invalid-value: must be a JSON object`);
+    expect(message).not.toContain('hunter2');
+  });
+
+  test('is a warning on a server that may be older than its rule', () => {
+    const statefulSet = (mark) => `
+      apiVersion: apps/v1
+      kind: StatefulSet
+      metadata: { name: db }
+      spec:
+        selector: { matchLabels: { app: db } }
+        template:
+          metadata: { labels: { app: db } }
+          spec: { containers: [{ name: DB, image: db }] }
+      #                                ^^ invalid-value ${mark}`;
+    expectScreen(statefulSet('error'));
+    const older = factsOf({ kinds: ['apps/v1 StatefulSet', 'flowcontrol.apiserver.k8s.io/v1 FlowSchema'] });
+    expectProblems(checkBuiltInValues, older, statefulSet('warning: Kubernetes 1.34 and later enforce this.'));
+  });
+});
+
+describe('a template', () => {
+  test('has its literal values checked in every branch, and branches are no duplicates', () => {
+    expectScreen(
+      `
+      apiVersion: v1
+      kind: Service
+      metadata:
+        name: {{ .Release.Name }}
+      spec:
+        {{- if .Values.public }}
+        type: loadbalancer
+      #       ^^^^^^^^^^^^ invalid-value
+        {{- else }}
+        type: ClusterIP
+        {{- end }}
+        ports:
+          {{- if .Values.public }}
+          - { port: 80, nodePort: 30080 }
+          {{- else }}
+          - { port: 80, protocol: tcp }
+      #                           ^^^ invalid-value
+          {{- end }}`,
+      { template: true },
+    );
+  });
+
+  test('may get from an expression what it lacks', () => {
+    expectScreen(
+      `
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata:
+        {{- include "metadata" . | nindent 2 }}
+      spec:
+        selector:
+          matchLabels: { app: shop }
+        template:
+          metadata:
+            labels:
+              tier: web
+              {{- include "labels" . | nindent 8 }}
+          spec:
+            containers:
+              - name: web
+                volumeMounts: [{ name: data, mountPath: /data }]
+                {{- toYaml .Values.container | nindent 10 }}
+            volumes:
+              - name: {{ .Values.volume }}`,
+      { template: true },
+    );
+  });
+
+  test('still lacks what no expression can bring', () => {
+    expectScreen(
+      `
+      apiVersion: v1
+      kind: Pod
+      metadata:
+        name: {{ .Release.Name }}
+      spec:
+        containers:
+          - name: web
+      #     ^^^^ missing-field: containers[0].image is required.`,
+      { template: true },
+    );
+  });
+});
+
+test('a patch has only what it writes checked', () => {
+  expectScreen(
+    `
+    apiVersion: apps/v1
+    kind: Deployment
+    metadata:
+      name: NOT_IMPORTANT
+      labels: { $patch: replace, Removed!: null }
+    spec:
+      replicas: -1
+    #           ^^ invalid-value
+      strategy: { type: Recreate, rollingUpdate: null }
+      selector: { matchLabels: { app: shop } }
+      template:
+        spec:
+          containers:
+            - { name: Old_Name, $patch: delete }
+            - name: web
+              livenessProbe: { httpGet: { $patch: delete }, exec: { command: [check] } }
+              volumeMounts: [{ name: data, mountPath: /data }]`,
+    { partial: true },
+  );
+});
+
+describe('a kind without a table', () => {
+  const order = "{ apiVersion: shop.example/v1, kind: Order, metadata: { name: 'a:b', labels: { 'a b': c } } }";
+  const definitions = [{ group: 'shop.example', kind: 'Order' }];
+  const kinds = ['shop.example/v1 Order'];
+
+  test.each([
+    ['a custom resource', { kinds, definitions }, ['metadata.name', 'labels.a b']],
+    ["a workspace CRD's resource", { workspaceDefinitions: definitions }, ['metadata.name', 'labels.a b']],
+    ['an aggregated kind, whose names may be anything', { kinds }, ['labels.a b']],
+    ['a kind that is not stored', { kinds: [{ apiVersion: 'shop.example/v1', kind: 'Order', verbs: ['create'] }] }, []],
+    ['an unknown kind', {}, []],
+  ])('has its metadata checked as far as is known: %s', (_, known, fields) => {
+    const problems = checkBuiltInValues(manifestOf(order), factsOf(known));
+    expect(problems.map(({ message }) => message.split(' must')[0])).toEqual(fields);
+  });
+});

@@ -1,0 +1,28 @@
+import { Scope } from '../../../../src/diagnostics/manifests/built-in/engine/rules';
+
+/**
+ * Copies tables so that each violation names its `rule`: one check at one place in a table. A table that several
+ * kinds share is copied once, so its rules count once.
+ */
+export function traceRules(tables) {
+  const names = [];
+  const copies = new Map();
+  const copy = (rules, path) => {
+    if (typeof rules === 'function') {
+      const rule = `${path} (rule ${names.length}${rules.name && `, ${rules.name}`})`;
+      names.push(rule);
+      return (field) => [rules(field) ?? []].flat().map((violation) => ({ ...violation, rule }));
+    }
+    if (!copies.has(rules)) copies.set(rules, copyParts(rules, path));
+    return copies.get(rules);
+  };
+  const copyParts = (rules, path) => {
+    if (Array.isArray(rules)) return rules.map((member) => copy(member, path));
+    if (rules instanceof Scope) {
+      const clause = rules.circumstances?.clause;
+      return new Scope(rules.select, copy(rules.rules, clause ? `${path} [${clause}]` : path), rules.circumstances);
+    }
+    return Object.fromEntries(Object.entries(rules).map(([key, inner]) => [key, copy(inner, `${path} ${key}`)]));
+  };
+  return { tables: copy(tables, ''), names };
+}
