@@ -21,14 +21,16 @@ export function escapeMarkdown(text: string): string {
     .replace(BLOCK_MARKER, (marker) => `${marker.slice(0, -1)}\\${marker.slice(-1)}`);
 }
 
-/** A `hover` is brief. A `report` stands alone, with the facts and the log entry. */
-export function findingAsMarkdown(finding: Finding, form: 'hover' | 'report'): string {
+/**
+ * A `hover` is brief, and one `beside-diagnostic` leaves the message to that diagnostic. A `report` stands alone, with
+ * the facts and the log entry.
+ */
+export function findingAsMarkdown(finding: Finding, form: 'hover' | 'beside-diagnostic' | 'report'): string {
   const { title, message, explanation, state, evidence = [], symptoms = [] } = finding;
-  const heading = `${escapeMarkdown(title ?? 'Kube Triage').trim()}${form === 'hover' ? '**' : ''}`;
+  const heading = escapeMarkdown(title ?? 'Kube Triage').trim();
   const blocks = [
-    `${form === 'hover' ? '**' : '### '}${heading} · ${code(finding.code)}`,
-    // A hover stands below the diagnostic, which shows the message.
-    (form === 'report' || !explanation) && prose(message),
+    `${form === 'report' ? `### ${heading}` : `**${heading}**`} · ${code(finding.code)}`,
+    form !== 'beside-diagnostic' && message !== title && prose(message),
     explanation && prose(explanation.meaning),
     explanation && `**Likely cause:** ${prose(explanation.cause)}`,
     explanation && `**Next step:** ${prose(explanation.nextStep)}`,

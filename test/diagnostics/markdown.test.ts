@@ -24,6 +24,7 @@ const FINDING: Finding = {
 test('a hover', () => {
   expect(findingAsMarkdown(FINDING, 'hover').split('\n\n')).toEqual([
     '**May not list secrets** · `rbac-forbidden`',
+    'ServiceAccount ops/backup may not list secrets.',
     'No role allows it.',
     '**Likely cause:** A rule is missing.',
     '**Next step:** Check: `kubectl auth can-i list secrets`',
@@ -35,7 +36,11 @@ test('a hover', () => {
   ]);
 });
 
-test('a report adds the message, the facts and the entry, in a fence that holds', () => {
+test('beside a diagnostic, the message is not said twice', () => {
+  expect(findingAsMarkdown(FINDING, 'beside-diagnostic')).not.toContain(FINDING.message);
+});
+
+test('a report adds the facts and the entry, in a fence that holds', () => {
   const report = findingAsMarkdown(FINDING, 'report');
   expect(report).toMatch(/^### May not list secrets · `rbac-forbidden`\n\nServiceAccount ops\/backup may not/);
   expect(report).toContain('- object: `Pod ops/backup-0`\n- verb: `list`\n- group: `""`');

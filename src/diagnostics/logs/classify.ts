@@ -54,6 +54,8 @@ export function classify({ message, header, level }: Pick<Entry, 'message' | 'he
   // Loggers warn of much that has not failed, but a Warning event is a complaint in itself.
   if (level === 'warning' && header && !reportsFailure(text) && !EVENT_ROW.test(text)) return undefined;
   const unknown = verdictOf(otherError, { reason: summaryOf(message, header) });
+  // The program says itself that it has another way.
+  if (level !== 'fatal' && /\b[Ff]alling back to /.test(text)) return { ...unknown, severity: 'info' };
   return level === 'warning' ? { ...unknown, severity: 'warning' } : unknown;
 }
 

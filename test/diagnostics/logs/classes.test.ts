@@ -55,6 +55,7 @@ test.each([
   ['{"level":50,"msg":"rotation stopped"}', 'error'],
   ['2025-03-04 10:00:01.000000 E | op: rotation stopped', 'error'],
   ['Error: UPGRADE FAILED: another operation is in progress', 'error'],
+  ['E0304 10:00:01.000000 1 a.go:1] "Streaming ended with an error, falling back to a list"', 'info'],
   ['✗ health check did not pass', 'error'],
   ['2025/03/04 10:00:01 failed to rotate the key: disk full', 'error'],
 ])('hides no unknown error: %s', (line, severity) => {
