@@ -27,7 +27,7 @@ export async function* followLog(
       const container = pod.containers.find(({ name }) => name === address.container);
       if (!container || pod.uid !== (uid ??= pod.uid)) return;
       if (hasStarted(container)) {
-        if (run === undefined) yield* nonEmpty(await reader.tail(false));
+        if (run === undefined) yield* asBatch(await reader.tail(false));
         else if (container.restarts > run) yield* lastWords(reader);
         run = container.restarts;
         for await (const lines of reader.rest({ follow: container.running !== undefined })) {
@@ -54,6 +54,6 @@ async function* lastWords(reader: LogReader): AsyncIterable<string> {
   }
 }
 
-function nonEmpty(lines: string): string[] {
-  return lines ? [lines] : [];
+function asBatch(lines: readonly string[]): string[] {
+  return lines.length > 0 ? [lines.join('')] : [];
 }

@@ -33,22 +33,21 @@ export const LEASES: Source<Lease> = {
 };
 
 export const ROLES = ['ClusterRole', 'Role'].map((kind) =>
-  rbacSource(kind, ({ rules }: Wire<V1Role>, named): Role => ({ ...named, rules: rules ?? [] })),
+  rbacSource(kind, ({ rules }, named): Role => ({ ...named, rules: rules ?? [] })),
 );
 
 export const BINDINGS = ['ClusterRoleBinding', 'RoleBinding'].map((kind) =>
-  rbacSource(kind, ({ roleRef, subjects = [] }: Wire<V1RoleBinding>, named): Binding => ({
-    ...named,
-    roleRef,
-    subjects,
-  })),
+  rbacSource(kind, ({ roleRef, subjects = [] }, named): Binding => ({ ...named, roleRef, subjects })),
 );
 
-function rbacSource<Item extends Wire<V1Role>, T>(kind: string, slim: (item: Item, named: Named) => T): Source<T> {
+type RbacObject = Wire<V1Role & V1RoleBinding>;
+
+function rbacSource<T>(kind: string, slim: (item: RbacObject, named: Named) => T): Source<T> {
   return {
     apiVersion: 'rbac.authorization.k8s.io/v1',
     resource: `${kind.toLowerCase()}s`,
     clusterScoped: kind.startsWith('Cluster'),
-    factsOf: (item: Item) => slim(item, { kind, namespace: item.metadata?.namespace, name: item.metadata?.name ?? '' }),
+    factsOf: (item: RbacObject) =>
+      slim(item, { kind, namespace: item.metadata?.namespace, name: item.metadata?.name ?? '' }),
   };
 }

@@ -34,8 +34,8 @@ export class LogReader {
     private readonly signal: AbortSignal,
   ) {}
 
-  /** The last lines, and fewer of them if they are very long. If it fails, nothing counts as read. */
-  async tail(previous: boolean): Promise<string> {
+  /** The last lines with their ends, and fewer of them if they are very long. If it fails, nothing counts as read. */
+  async tail(previous: boolean): Promise<string[]> {
     const lines: string[] = [];
     let size = 0;
     for await (const batch of this.lines({ previous, tailLines: this.tailLines })) {
@@ -52,7 +52,7 @@ export class LogReader {
     }
     const fresh = lines.filter(this.cursor.resume());
     if (lines.length >= this.tailLines) this.cursor.cutBefore(lines[0] ?? '');
-    return textOf(fresh);
+    return fresh.map(ended);
   }
 
   /** What was written since the last line read, in batches of whole lines. */
@@ -64,7 +64,7 @@ export class LogReader {
       sinceTime,
       tailLines: sinceTime ? undefined : this.tailLines,
     })) {
-      const text = textOf(batch.filter(isFresh));
+      const text = batch.filter(isFresh).map(ended).join('');
       if (text) yield text;
     }
   }
@@ -95,6 +95,6 @@ interface LogOptions {
   readonly tailLines?: number;
 }
 
-function textOf(lines: readonly string[]): string {
-  return lines.length > 0 ? `${lines.join('\n')}\n` : '';
+function ended(line: string): string {
+  return `${line}\n`;
 }

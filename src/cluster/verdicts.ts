@@ -66,7 +66,9 @@ export async function judgeNamespace(connection: Connection, { namespace: name }
   if (found === 'hidden') return verdict('unverified', `You may not read namespace ${name}.`);
   if (found === 'absent') return verdict('resolved', `Namespace ${name} is gone.`);
   if (found.status?.phase !== 'Terminating') return verdict('resolved', `Namespace ${name} is Active again.`);
-  const holds = (found.status.conditions ?? []).flatMap(({ status, message }) => (status === 'True' && message) || []);
+  const holds = (found.status.conditions ?? []).flatMap(({ status, message }) =>
+    status === 'True' && message ? message : [],
+  );
   return verdict('active', `Namespace ${name} is still Terminating.`, ...holds);
 }
 

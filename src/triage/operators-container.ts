@@ -46,7 +46,8 @@ export class ContainerScan {
     for (const previous of restarts > 0 || lastExit ? [true, false] : [false]) {
       try {
         const scan = new LogScan();
-        scan.write(await reader.tail(previous));
+        // Line by line: a sample that was sliced from one big string would keep all of it in memory.
+        for (const line of await reader.tail(previous)) scan.write(line);
         scans.set(previous, scan);
       } catch (error) {
         failures.set(previous, error);

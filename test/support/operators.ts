@@ -1,21 +1,23 @@
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
-import type { ControlPlane } from '../../scripts/sandbox/control-plane';
 import { Kubelet } from '../../scripts/sandbox/kubelet';
 import type { OperatorReport } from '../../src/triage/operator-report';
 import { Triage } from '../../src/triage/triage';
 import { Workspace } from '../../src/workspace/workspace';
+import { useControlPlane } from './cluster';
+import { useFaultProxy } from './fault-proxy';
 import { memoryFiles } from './memory-files';
 
 const RBAC = 'rbac.authorization.k8s.io';
 
-/** A kubelet for the enclosing `describe`. Call it after `useControlPlane`. */
-export function useKubelet(plane: () => ControlPlane) {
+/** A control plane, its kubelet and a fault proxy, for the enclosing `describe`. */
+export function useClusterWithPods() {
+  const plane = useControlPlane();
   let kubelet: Kubelet;
   beforeAll(async () => {
     kubelet = await Kubelet.start(plane());
   });
   afterAll(() => kubelet?.stop());
-  return () => kubelet;
+  return { plane, kubelet: () => kubelet, proxy: useFaultProxy(plane) };
 }
 
 /** The product on one kubeconfig, until the test ends. */
@@ -51,24 +53,6 @@ export function accountWith(namespace: string, name: string, rules: object[], ki
       subjects: [{ kind: 'ServiceAccount', namespace, name }],
     },
   ];
-}
-
-export function definitionOf(group: string, kind: string, ...versions: string[]) {
-  const plural = `${kind.toLowerCase()}s`;
-  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
-  return {
-    apiVersion: 'apiextensions.k8s.io/v1',
-    kind: 'CustomResourceDefinition',
-    metadata: { name: `${plural}.${group}` },
-    spec: {
-      group,
-      scope: 'Namespaced',
-      names: { kind, plural },
-      versions: versions.map((name, index) => {
-        return { name, served: true, storage: index === 0, schema, subresources: { status: {} } };
-      }),
-    },
-  };
 }
 
 let events = 0;

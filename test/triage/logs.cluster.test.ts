@@ -1,19 +1,18 @@
 import { beforeAll, expect, test } from 'vitest';
 import { namespaceUser } from '../../scripts/sandbox/users';
 import { scanLog } from '../../src/diagnostics/logs/scan';
-import { describeWith, useControlPlane } from '../support/cluster';
-import { useFaultProxy } from '../support/fault-proxy';
+import { describeWith } from '../support/cluster';
 import { ROOT } from '../support/memory-files';
 import {
   accountWith,
   containerStatus,
-  definitionOf,
   namespaceOf,
   openTriage,
   refusal,
   rule,
-  useKubelet,
+  useClusterWithPods,
 } from '../support/operators';
+import { definitionOf } from '../support/repository';
 
 const noMatch = (version) => `error: no matches for kind "Training" in version "example.com/${version}"`;
 const webhookDown = (name, cause = 'no endpoints available for service "hook"') =>
@@ -22,9 +21,7 @@ const METRICS_DOWN =
   'error: unable to retrieve the complete list of server APIs: metrics.example.com/v1: the server is currently unable to handle the request';
 
 describeWith('cluster')('confirming the findings of a log', () => {
-  const plane = useControlPlane();
-  const kubelet = useKubelet(plane);
-  const proxy = useFaultProxy(plane);
+  const { plane, kubelet, proxy } = useClusterWithPods();
 
   async function confirm(log, { kubeconfig = plane().kubeconfig, files = {}, offline = false } = {}) {
     const [finding] = await openTriage(kubeconfig, files, { offline }).logs.confirm(scanLog(log));
@@ -32,7 +29,7 @@ describeWith('cluster')('confirming the findings of a log', () => {
   }
   const verdictOn = async (log, options?) => (await confirm(log, options)).verdict;
 
-  beforeAll(() => plane().apply(namespaceOf('shop'), definitionOf('example.com', 'Training', 'v1', 'v1beta2')));
+  beforeAll(() => plane().apply(namespaceOf('shop'), definitionOf('Training', { v1: {}, v1beta2: {} })));
 
   test('a kind that is not served names the served versions, and the manifests that use the old one', async () => {
     const manifest = (version) => `apiVersion: example.com/${version}\nkind: Training\n`;

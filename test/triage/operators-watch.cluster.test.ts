@@ -1,28 +1,25 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { runController } from '../../scripts/sandbox/controller';
 import { namespaceUser } from '../../scripts/sandbox/users';
-import { describeWith, useControlPlane } from '../support/cluster';
-import { useFaultProxy } from '../support/fault-proxy';
+import { describeWith } from '../support/cluster';
 import {
   accountWith,
   containerStatus,
-  definitionOf,
   namespaceOf,
   openTriage,
   refusal,
   rule,
   searchIn,
   treeOf,
-  useKubelet,
+  useClusterWithPods,
 } from '../support/operators';
+import { definitionOf } from '../support/repository';
 
 const PANIC = 'panic: assignment to entry in nil map';
 const FAILED = 'level=error msg="the printer is on fire"';
 
 describeWith('cluster')('watching operators', () => {
-  const plane = useControlPlane();
-  const kubelet = useKubelet(plane);
-  const proxy = useFaultProxy(plane);
+  const { plane, kubelet, proxy } = useClusterWithPods();
   const soon = (read) => expect.poll(read, { timeout: 45_000 });
 
   async function runOperator(namespace, status?) {
@@ -128,17 +125,17 @@ describeWith('cluster')('watching operators', () => {
 
   test('a kind that gets installed turns resolved, for a user with view alone', async () => {
     const log = await runOperator('late');
-    log.write('level=error msg="no matches for kind \\"Gadget\\" in version \\"late.example.com/v1\\""');
+    log.write('level=error msg="no matches for kind \\"Gadget\\" in version \\"example.com/v1\\""');
     const { tree, triage } = watch([], await namespaceUser(plane(), 'view', 'late'));
     await soon(tree).toEqual(['an-operator Running', '  error kind-not-served ×1 active']);
-    await plane().apply(definitionOf('late.example.com', 'Gadget', 'v1'));
+    await plane().apply(definitionOf('Gadget', { v1: {} }));
     await soon(async () => (await triage.refresh(), tree())).toEqual([
       'an-operator Running',
       '  info kind-not-served ×1 resolved',
     ]);
   });
 
-  test('counts each line once through refusals, errors, dropped connections and a restart of the server', async () => {
+  test('counts each line once through refusals, errors, an expired watch, dropped connections and a restart of the server', async () => {
     const log = await runOperator('faults');
     await plane().apply(...accountWith('faults', 'granted', [rule('', 'nodes', 'list')]));
     await kubelet().runPod({
@@ -150,6 +147,7 @@ describeWith('cluster')('watching operators', () => {
       .write(refusal('faults/granted', 'list', 'nodes'));
     log.write(FAILED);
     proxy().inject({ status: 403 }, { match: /\/pods\?/, times: 1 });
+    proxy().inject({ status: 403 }, { match: /\/v1\/events\?/, times: 1 });
     proxy().inject({ status: 500 }, { match: /\/log\?/, times: 3 });
     proxy().inject('cut', { match: /\/log\?/, times: 2 });
     proxy().inject({ status: 429, headers: { 'retry-after': '1' } }, { match: /\/leases/, times: 1 });
@@ -166,6 +164,7 @@ describeWith('cluster')('watching operators', () => {
       'You may not list pods in namespace faults, so operators there are not shown.',
     );
 
+    proxy().inject({ status: 410 }, { match: /\/pods\?.*watch=true/, times: 1 });
     proxy().dropConnections();
     log.write(FAILED);
     await counted(2);

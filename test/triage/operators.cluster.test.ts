@@ -1,8 +1,7 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { namespaceUser } from '../../scripts/sandbox/users';
 import { ConnectionError } from '../../src/cluster/errors';
-import { describeWith, useControlPlane } from '../support/cluster';
-import { useFaultProxy } from '../support/fault-proxy';
+import { describeWith } from '../support/cluster';
 import {
   accountWith,
   containerStatus,
@@ -12,7 +11,7 @@ import {
   rule,
   searchIn,
   treeOf,
-  useKubelet,
+  useClusterWithPods,
   warningOn,
 } from '../support/operators';
 
@@ -21,9 +20,7 @@ const UNREACHABLE =
 const WRITES_BACKUPS = [rule('example.com', 'backups/status', 'update')];
 
 describeWith('cluster')('inspecting operators', () => {
-  const plane = useControlPlane();
-  const kubelet = useKubelet(plane);
-  const proxy = useFaultProxy(plane);
+  const { plane, kubelet, proxy } = useClusterWithPods();
 
   const inspect = (namespace, kubeconfig = plane().kubeconfig) =>
     openTriage(kubeconfig).operators.inspect(searchIn(namespace));

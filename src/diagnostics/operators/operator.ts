@@ -37,7 +37,7 @@ export function objectOf({ pod }: Pick<Operator, 'pod'>): ObjectReference {
 }
 
 export function objectKey({ kind, namespace, name }: ObjectReference): string {
-  return `${kind} ${namespace ?? ''}/${name ?? ''}`;
+  return `${kind} ${namespace ? `${namespace}/` : ''}${name ?? ''}`;
 }
 
 /** The leader of the one workload that is meant. An operator installed many times is meant in the object's namespace. */

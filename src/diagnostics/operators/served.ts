@@ -27,8 +27,9 @@ export function judgeKind({ kind, apiVersion, ...facts }: Facts, discovery: Disc
   const served = (sameGroup.length > 0 ? sameGroup : sameKind).map((each) => each.apiVersion);
   if (served.length === 0) return judge(discovery, 'active', `${cluster} serves no ${kind}, in any version.`);
   const evidence = `${cluster} serves ${kind} as ${served.join(' and ')}, not ${apiVersion ?? `in ${group ?? ''}`}.`;
-  const nextStep = `Switch the manifests to ${served[0] ?? ''}, or use a release of the client that asks for it.`;
-  return { ...judge(discovery, 'active', evidence), message: evidence, nextStep };
+  const best = served[0] ?? '';
+  const nextStep = `Change the apiVersion of its manifests to ${best}. An operator needs a release that uses that version.`;
+  return { ...judge(discovery, 'active', evidence), message: `${evidence} Switch to ${best}.`, nextStep };
 }
 
 /** What discovery says of a name, as typed to kubectl, that a client knew no resource type for. */
