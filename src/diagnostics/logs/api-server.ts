@@ -12,7 +12,8 @@ const SIGNS = new RegExp(
     API_PATH,
     // client-go's discovery and health requests
     /\/(?:apis?|api\/v1|version|healthz|readyz|livez|openapi\/v[23])\/?\?timeout=\d/.source,
-    /\/apis(?:"?: |\/?\?)|(?:[Ss]erver|[Kk]ubernetes) version: /.source,
+    /https:\/\/[\d.]{7,15}(?::8?443)?\/(?:api|version)"?: |\/apis(?:"?: |\/?\?)|(?:[Ss]erver|[Kk]ubernetes) version: /
+      .source,
     // The usual addresses: the secure port, and the first of a Service range
     /(?::|port=)1?644[34]\b|kubernetes\.default\b|\b(?:10|100|172|192|198)\.\d{1,3}\.\d{1,3}\.1(?:\]?:|', port=)443\b/
       .source,
@@ -20,7 +21,8 @@ const SIGNS = new RegExp(
     // What only a Kubernetes client says
     /[Uu]nable to connect to the server|Kubernetes cluster unreachable|(?:[Ff]ailed to (?:list|watch)|watch of) \*\w{1,30}\.[A-Z]/
       .source,
-    /resource lock|update lock|server API group list|get server groups|get API group resources|download openapi/.source,
+    /resource lock|update lock|server API group list|get server groups|get API [Gg]roup[ -][Rr]esources|download openapi/
+      .source,
     /\b(?:reflector|memcache|leaderelection)\.go:|X-Kubernetes-Pf|'Audit-Id'|WatchConnectionManager/.source,
     /\bkubernetes(?:_asyncio)?\.(?:client|dynamic)\.|KubernetesClientException|io\.kubernetes\.client|kopf\.(?:_cogs\.)?clients|pykube\./
       .source,

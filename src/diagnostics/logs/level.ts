@@ -37,9 +37,9 @@ const COMMAND_ERROR =
 export const EXCEPTION = /^(?:[\w$]{1,60}\.){0,12}(?:(?:[A-Z][\w$]{0,60})?Exception|[A-Z][\w$]{0,60}Error)(?::|$)/;
 
 const WARNING_EVENT = /type: '?Warning'? reason:|\btype\\?"?[=:] ?\\?"Warning\\?"/;
-const ERROR_FIELD = /\b(?:err|error)"?(?:=|": ?)(?!"?(?:<nil>|null|nil|none|false|0|"|\s|$))/;
+const ERROR_FIELD = /\b(?:err|error)"?(?:=|": ?)(?!""|"?(?:<nil>|null|nil|none|false|0\b|\{\}|\s|$))/;
 const FAILURE =
-  /\b(?:(?:[Ff]ailed|[Uu]nable) to|[Cc]ould(?: not|n't)|[Ee]rror [a-z]{2,20}ing) [^:]{1,200}: \S| failed: \S|: Error \d{3}: /;
+  /\b(?:(?:[Ff]ailed|[Uu]nable) to|[Cc]ould(?: not|n't)|[Ee]rror [a-z]{2,20}ing) [^:]{1,200}: \S| (?:failed|is forbidden): \S|: Error \d{3}: /;
 const TROUBLE = /\b(?:[Ee]rr(?:or)?|[Ff]ail(?:ed|ure|ing)|[Uu]nable|[Cc]annot|[Cc]ould(?: not|n't))\b(?![=/.-]|":)/;
 
 /** klog's level with the month and the first digit of the day */
@@ -54,7 +54,7 @@ export const COMPLAINT_MARKS: readonly string[] = [
   ...['ERRO', 'ERR ', 'ERR]', 'err=', 'err"', '=err', 'SEVERE', 'level":50', 'level":60', ' E |', ' C |'],
   ...['atal', 'FATA', 'FTL ', 'anic', 'PANIC', 'crit', 'CRIT', 'emerg', 'EMERG', 'alert', 'ALERT'],
   ...['warn', 'Warn', 'WARN', 'WRN ', 'level":40', ' W |'],
-  ...['ailed', 'AILED', 'nable to', 'ould not', "ouldn't", 'xception', 'Traceback', '✗ '],
+  ...['ailed', 'is forbidden', 'AILED', 'nable to', 'ould not', "ouldn't", 'xception', 'Traceback', '✗ '],
   ...KLOG_MARKS,
 ];
 
@@ -70,8 +70,8 @@ export function headerOf(line: string): Header | undefined {
 
 /** How bad an entry says that it is. Undefined where it does not say. */
 export function levelOf(text: string, header: Header | undefined): Level | undefined {
-  // The help for a flag says what can go wrong.
-  if (/^(?:-\w, )?--\w/.test(text)) return 'info';
+  // The help for a flag and the labels of a metric only name what can go wrong.
+  if (/^(?:(?:-\w, )?--\w|\w{1,200}\{\w{1,60}=")/.test(text)) return 'info';
   if (CRASH.test(text)) return 'fatal';
   if (COMMAND_ERROR.test(text) || EXCEPTION.test(text)) return 'error';
   if (header)

@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { LOG_CLASSES } from '../../../src/diagnostics/logs/classes';
 import { classifyMessage, scanLog } from '../../../src/diagnostics/logs/scan';
-import { CONFLICT, EXAMPLES, FORMATS, REFUSAL, UNREACHABLE } from './examples';
+import { CONFLICT, EXAMPLES, REFUSAL, UNREACHABLE } from './examples';
+import { FORMATS } from './formats';
 
 test('every class has an example, and every example a class', () => {
   const withExamples = Object.entries(EXAMPLES).filter(([, examples]) => examples.length > 0);
@@ -32,6 +33,7 @@ test.each([
   '{"ts":1741082401000,"v":0,"msg":"cannot be sure yet, failed to 0 nodes: ok"}',
   'namespaces "shop" already exists, skipping',
   '2025/03/04 10:00:01 Setting the log level to ERROR',
+  'log_entries_total{level="error"} 0',
   'NAME      STATUS    MESSAGE   ERROR',
   'localhost : ok=4 changed=1 unreachable=0 failed=0',
   '  --strict   If the server is unable to start: exit. Use level=error to see why.',
@@ -39,6 +41,11 @@ test.each([
   'kim@laptop:~$ kubectl logs backup-0 | grep "leader election lost"',
 ])('leaves alone: %s', (line) => {
   expect(scanLog(line)).toEqual([]);
+});
+
+test('an error field makes an info entry a complaint', () => {
+  const entry = JSON.stringify({ level: 'info', msg: 'Trying again', error: 'services "web" already exists' });
+  expect(scanLog(entry)).toMatchObject([{ code: 'already-exists' }]);
 });
 
 test('finds a cause in an info entry', () => {

@@ -3,7 +3,8 @@ import { describe, expect, test } from 'vitest';
 import { operatorLog } from '../../../scripts/bench/operator-log';
 import { MAX_LENGTH } from '../../../src/diagnostics/logs/lines';
 import { LogScan, scanLog } from '../../../src/diagnostics/logs/scan';
-import { EXAMPLES, FORMATS, PREFIXES, REFUSAL, UNREACHABLE } from './examples';
+import { EXAMPLES, REFUSAL, UNREACHABLE } from './examples';
+import { FORMATS, PREFIXES } from './formats';
 
 const NOW = Date.parse('2025-06-01T00:00:00Z');
 const HEALTHY = 'I0304 10:00:02.000000       1 main.go:9] all is well';
@@ -131,6 +132,8 @@ test('joins the parts of a line that the container runtime cut', () => {
 test.each([
   ['five backslashes', REFUSAL.replaceAll('"', '\\\\\\\\\\"')],
   ['smart quotes', REFUSAL.replace(/"([^"]*)"/g, '“$1”')],
+  ['CSV', REFUSAL.replaceAll('"', '""')],
+  ['lost quotes', REFUSAL.replaceAll('"', '')],
   ['HTML', REFUSAL.replaceAll('"', '&quot;')],
   ["grep's colour", REFUSAL.replace('forbidden', '\x1b[01;31m\x1b[Kforbidden\x1b[m\x1b[K')],
 ])('reads through %s', (_, line) => {

@@ -3,7 +3,8 @@ import type { Finding } from '../../../src/diagnostics/finding';
 import { mergeFindings } from '../../../src/diagnostics/logs/merge';
 import { classifyMessage, scanLog } from '../../../src/diagnostics/logs/scan';
 import { MAX_GROUPS } from '../../../src/diagnostics/logs/tally';
-import { CONFLICT, FINALIZERS, FORMATS, REFUSAL, UNREACHABLE } from './examples';
+import { CONFLICT, FINALIZERS, REFUSAL, UNREACHABLE } from './examples';
+import { FORMATS } from './formats';
 
 const START = Date.parse('2025-03-04T10:00:00Z');
 const SYNC = 'timed out waiting for cache to be synced';

@@ -1,9 +1,9 @@
 import { capture, qualifiedResource, shellWord, splitResource, type Facts } from '../facts';
 import type { LogClass } from '../log-class';
 
-const USER = /User ["']?(?<user>[^"']{1,253}?)["']?/.source;
+const USER = /User ["']{0,2}(?<user>[^"']{0,253}?)["']{0,2}/.source;
 const SCOPE =
-  /(?:in (?:the namespace|project) ["']?(?<namespace>[^"' ]{0,252}[^"' .,])|at the cluster scope|in the cluster|in all namespaces)/
+  /(?:in (?:the namespace|project) ["']{0,2}(?<namespace>[^"' ]{0,252}[^"' .,])|at the cluster scope|in the cluster|in all namespaces)/
     .source;
 const REFUSED_OBJECT = /(?<![\w.-])(?<qualified>[a-z][a-z\d.-]{0,320}) (?:"(?<name>[^"]{1,253})" )?is forbidden/;
 const INFORMER =
@@ -14,11 +14,12 @@ export const rbacForbidden: LogClass = {
   severity: 'error',
   patterns: [
     new RegExp(
-      `${USER} cannot (?<verb>\\S{1,30}) resource ["']?(?<resource>[^"' ]{1,320})["']? in API group ["']?(?<group>[^"' ]{0,253})["']? ${SCOPE}`,
+      `${USER} cannot (?<verb>\\S{1,30}) resource ["']{0,2}(?<resource>[^"' ]{1,320})["']{0,2} in API group ?["']{0,2}(?<group>[^"' ]{0,253})["']{0,2} ${SCOPE}`,
     ),
     new RegExp(`${USER} cannot (?<verb>[a-z]{1,30}) path "(?<nonResourceURL>[^"]{1,300})"`),
     // Before Kubernetes 1.12, and OpenShift 3
     new RegExp(`${USER} cannot (?<verb>[a-z]{1,30}) (?:all )?(?<qualified>[\\w./-]{1,320}) ${SCOPE}`),
+    new RegExp(`${USER} cannot "(?<verb>[a-z]{1,30})" on "(?<nonResourceURL>[^"]{1,300})"`),
     // A kubelet, or kube-rbac-proxy
     /Forbidden \(user=(?<user>[^,]{1,253}), verb=(?<verb>\w{1,30}), resource=(?<resource>\w{0,63}), subresource(?:\(s\))?=\[?(?<subresource>\w{0,63})/,
     // Cut short. Without its scope, the permission is not known.
@@ -118,7 +119,7 @@ function canI(facts: Facts): string {
 export const rbacEscalation: LogClass = {
   code: 'rbac-escalation',
   severity: 'error',
-  patterns: [/attempting to grant RBAC permissions not currently held/, /attempt to grant extra privileges/],
+  patterns: [/attempting to grant RBAC permissions/, /attempt to grant extra privileges/],
   facts: (_, entry) => ({
     ...capture(/(?:user "|user=&\{)(?<user>[^" ]{1,253})/, entry),
     ...capture(/not currently held: (?<reason>\{.{1,2000}\]\})/, entry),
@@ -149,7 +150,7 @@ export const finalizersForbidden: LogClass = {
   code: 'finalizers-forbidden',
   severity: 'error',
   patterns: [
-    /cannot set (?<wording>blockOwnerDeletion) if an ownerReference refers to a resource/,
+    /cannot set (?<wording>blockOwnerDeletion) if an ownerReference/,
     /cannot set an (?<wording>ownerRef) on a resource you can/,
   ],
   facts: ({ wording }, entry) => ({

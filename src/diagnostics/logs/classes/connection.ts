@@ -5,7 +5,7 @@ import type { LogClass } from '../log-class';
 export const tlsUntrusted: LogClass = {
   code: 'tls-untrusted',
   severity: 'error',
-  patterns: [/The server uses a certificate signed by (?:an )?unknown authority/],
+  patterns: [/server uses a certificate signed by (?:an )?unknown authority/],
   clientPatterns: [
     /(?:x509: |verify )certificate(?! request)/,
     /x509: cannot validate certificate/,
@@ -61,7 +61,7 @@ export const unauthorized: LogClass = {
   ],
   clientPatterns: [/(?:[:=(] ?["']?|401(?:[,:]| -)? )Unauthorized\b/],
   // client-go gives the bare word, where other clients add a status code or a reason.
-  complaintPatterns: [/(?:(?<!401|Status|Code): |\berr(?:or)?"?[:=] ?")Unauthorized(?:$|"| {0,2}\{| \w{1,30}=)/],
+  complaintPatterns: [/(?:(?<!401|Status|Code): |\berr(?:or)?"?[:=] ?")Unauthorized\.?(?:$|"| {0,2}\{| \w{1,30}=)/],
   title: 'The login was refused',
   message: "The API server refused the client's credentials. Log in again, or give the pod a fresh token.",
   meaning: 'The answer was 401: the server does not know who is asking. No role can mend that.',
@@ -78,7 +78,7 @@ export const apiserverUnreachable: LogClass = {
   patterns: [
     /The connection to the server \S{1,300} was refused/,
     /nable to connect to the server(?!: getting credentials)/,
-    /Kubernetes cluster unreachable/,
+    /Kubernetes cluster unreachable(?!: invalid configuration)/,
   ],
   clientPatterns: [
     // Go
@@ -138,7 +138,8 @@ export const etcdTrouble: LogClass = {
   code: 'etcd-trouble',
   severity: ({ reason = '' }) => (/leader changed|took too long|on time/.test(reason) ? 'warning' : 'error'),
   patterns: [
-    /etcdserver: (?<reason>request is too large|(?:mvcc: )?database space exceeded|request timed out|leader changed|no leader|too many requests|no space|corrupt cluster|unhealthy cluster|server stopped)/,
+    /etcdserver: (?<reason>request is too large|(?:mvcc: )?database space exceeded|request timed out|leader changed|no leader|too many requests|no space|corrupt cluster|unhealthy cluster|server stopped|not capable|not leader)/,
+    /trying to send message (?<reason>larger than max) \(\d{1,20} vs\. 2097152\)/,
     /etcd cluster is (?<reason>unavailable)/,
     /apply request (?<reason>took too long)/,
     /(?<reason>took too long) \([\d.]{1,20}m?s\) to execute/,
@@ -167,5 +168,5 @@ export const etcdTrouble: LogClass = {
 };
 
 function isTooLarge(reason: string | undefined): boolean {
-  return reason === 'request is too large';
+  return reason === 'request is too large' || reason === 'larger than max';
 }

@@ -7,7 +7,7 @@ export const schemeNotRegistered: LogClass = {
   code: 'scheme-not-registered',
   severity: 'error',
   patterns: [
-    /no kind is registered for the type (?:\w{1,63}\.(?<kind>\w{1,63}))?/,
+    /no kind is registered for the type(?: \w{1,63}\.(?<kind>\w{1,63}))?/,
     /no kind "(?<kind>[^"]{0,63})" is registered for (?:version "(?<apiVersion>[^"]{0,320})"|the internal version)/,
     /no version "[^"]{1,320}" has been registered/,
     /is not suitable for converting to "[^"]{0,320}" in scheme/,
@@ -32,7 +32,7 @@ export const panic: LogClass = {
     /Observed a panic(?: in reconciler)?(?:: "?|"?[ ,].{0,1000}?panic"?[:=] ?")?(?<reason>[^"|{]{0,300})/,
     /(?:^|[ "])panic: (?<reason>[^"]{1,300}?)(?: \[(?:recovered|signal)| goroutine \d|"|$)/,
     /^panic: (?<reason>.{0,300})/,
-    /^fatal error: (?<reason>(?:concurrent map|all goroutines|runtime:|stack overflow|out of memory|sync:|unexpected signal)[\w :-]{0,60}?)(?: goroutine|$|[^\w :-])/,
+    /fatal error: (?<reason>(?:concurrent map|all goroutines|runtime:|stack overflow|out of memory|sync:|unexpected signal)[\w :-]{0,60}?)(?: goroutine|$|[^\w :-])/,
     /runtime error: (?<reason>invalid memory address or nil pointer dereference|index out of range|slice bounds out of range|integer divide by zero)/,
     /panic serving \S{1,100}: (?<reason>.{0,300})/,
     /signal SIG(?:SEGV|BUS|ABRT)\b/,
@@ -59,7 +59,7 @@ export const leaderElectionLost: LogClass = {
   code: 'leader-election-lost',
   severity: 'error',
   patterns: [/eader ?election lost/, /ailed to renew lease/],
-  complaintPatterns: [/eadership lost/, /ost leader(?:ship| election| lease)/, /leader lost/],
+  complaintPatterns: [/eadership lost/, /ost leader(?:ship| election| lease)/, /leader lost/, /lost master\b/],
   causedBy: ({ code, facts }) =>
     NO_CONNECTION.includes(code) || (code === 'rbac-forbidden' && facts.resource === 'leases'),
   title: 'Leader election lost',
@@ -82,6 +82,7 @@ export const cacheSyncTimeout: LogClass = {
     /ailed to sync (?:informer )?caches?\b/,
     /failed waiting for (?:\S{1,100} ){1,2}Informer to sync/,
     /cache did not sync/,
+    /imeout waiting for (?:\S{1,100} )?caches? (?:to )?sync/,
   ],
   facts: (_, entry) => capture(/(?:for Kind|kind source:|waiting for) \*\w{1,30}\.(?<kind>\w{1,63})/, entry),
   causedBy: ({ code, facts }) =>

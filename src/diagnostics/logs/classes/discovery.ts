@@ -11,6 +11,7 @@ export const kindNotServed: LogClass = {
     /REST mapping for GroupVersionKind\(\/?(?<apiVersion>[\w./-]+), Kind=(?<kind>\w+)\): no matches/,
     /no matches for (?<group>[\w.-]*)\/(?<version>\w*), (?:Kind=(?<kind>\w+)|Resource=)/,
     /cannot find RESTMapping for APIVersion (?<apiVersion>\S+) Kind (?<kind>\w+)/,
+    /failed to find API group "(?<group>[^"]{1,253})"/,
     // Argo CD, Terraform, and the dynamic clients of Ansible and Python
     /The Kubernetes API could not find (?:version "(?<version>\w+)" of )?(?<group>[\w.-]*)\/(?<kind>\w+)/,
     /API did not recognize GroupVersionKind/,

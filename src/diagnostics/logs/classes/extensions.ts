@@ -84,6 +84,8 @@ export const apiserviceUnavailable: LogClass = {
     ),
     new RegExp(`t get resource list for ${GROUP_VERSION}\\b${OTHER_CAUSE}`),
     new RegExp(`t get resource list for ${GROUP_VERSION}: the server could not find`),
+    // The metrics APIs are always aggregated, so a refusal from one is not about the client's login.
+    /complete list of server APIs: (?<apiVersion>[a-z.]{0,30}metrics\.k8s\.io\/v\w{1,30}): (?!Get )/,
     new RegExp(`stale GroupVersion discovery(?:: ${GROUP_VERSION})?`),
     new RegExp(`empty response for: ${GROUP_VERSION}`),
     new RegExp(`failing or missing response from (?:\\S{1,300}/apis/${GROUP_VERSION})?`),
@@ -93,6 +95,7 @@ export const apiserviceUnavailable: LogClass = {
     /(?<absent>)Metrics API not available/,
     /FailedDiscoveryCheck/,
     /MissingEndpoints/,
+    /retrieve the complete list of server APIs(?!: \S)/,
     /failed to discover some groups/,
     // Said of a built-in resource, it is the API server itself that is overloaded.
     /server is currently unable to handle the request(?! \([a-z]{1,20} [a-z])/,

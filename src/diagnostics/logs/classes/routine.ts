@@ -5,7 +5,7 @@ import type { LogClass } from '../log-class';
 const PLURAL = /[a-z]{2,62}(?<![sui])s/.source;
 const WITH_GROUP = /[A-Za-z]\w{1,62}\.[a-z\d.-]{1,253}/.source;
 const SINGULAR =
-  /[Ss]ecret|[Cc]onfig[Mm]ap|[Nn]ode|[Pp]od|[Nn]amespace|[Ss]ervice(?:[Aa]ccount)?|[Pp]ersistent[Vv]olume(?:[Cc]laim)?|[Dd]eployment|(?:[Rr]eplica|[Ss]tateful|[Dd]aemon)[Ss]et|Endpoints|Job|[Ii]ngress/
+  /[Ss]ecret|[Cc]onfig[Mm]ap|[Nn]ode|[Pp]od|[Nn]amespace|[Ss]ervice(?:[Aa]ccount)?|[Pp]ersistent[Vv]olume(?:[Cc]laim)?|[Dd]eployment|(?:[Rr]eplica|[Ss]tateful|[Dd]aemon)[Ss]et|Endpoints|(?:Cron)?Job|[Ii]ngress|(?:Cluster)?Role(?:Binding)?|Lease|StorageClass/
     .source;
 const OBJECT = String.raw`(?<![\w.-])(?<qualified>${PLURAL}|${WITH_GROUP}|${SINGULAR}) "(?<name>[^" ]{1,253})"`;
 const UNQUOTED_OBJECT = String.raw`\b(?<qualified>${SINGULAR}) (?='|[a-z\d]{1,63}[/-])'?(?<name>[a-z\d/.-]{1,320})'?`;
@@ -28,7 +28,7 @@ export const conflict: LogClass = {
   severity: 'info',
   patterns: [
     /Operation cannot be fulfilled on (?<qualified>[\w.-]{1,320}) ["']?(?<name>[^"' ]{1,253})/,
-    /the object has been modified; please apply/,
+    /the object has been modified/,
     /Apply failed with \d{1,5} (?<wording>conflict)/,
     /Error from server \(Conflict\)/,
     /ApiException: \(409\)(?!.{0,2000}?already exists)/,
@@ -157,6 +157,7 @@ export const apiDeprecated: LogClass = {
     // Any other deprecation that the API server sends as a Warning header
     /warnings\.go:\d{1,5}\] (?<reason>.{0,300}deprecated.{0,300})/,
     /KubeAPIWarningLogger\W{1,10}(?<reason>.{0,300}deprecated[^"]{0,300})/,
+    /is deprecated in v1\.\d{1,3}\+/,
   ],
   identity: ['apiVersion', 'kind', 'reason'],
   title: ({ apiVersion = 'An', kind = 'API' }) => `${apiVersion} ${kind} is deprecated`,
