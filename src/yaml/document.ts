@@ -2,10 +2,13 @@ import { kubectlRefusal, respell } from './dialect';
 import { LimitExceeded } from './limits';
 import { placeholderActions } from './placeholders';
 import { readSyntax, type Syntax } from './syntax';
-import { type Mask, maskTemplate } from './template-mask';
-import { lineEndAt, lineStartAt } from './text';
+import { hideBlockAt, type Mask, maskTemplate } from './template-mask';
+import { lineEndAt } from './text';
 import type { YamlDocument, YamlError } from './tree';
 import { TreeBuilder } from './tree-builder';
+
+/** Each costs another parse. A template with more is not read. */
+const MAX_HIDDEN_BLOCKS = 12;
 
 /** A document's share of its file's template. */
 export interface Template {
@@ -43,16 +46,13 @@ function readPlain(text: string): Reading {
   return substituted.errors.length === 0 ? substituted : reading;
 }
 
-/** Past a place that cannot be read the structure is a guess, so all that follows counts as an expression. */
+/** What cannot be read, as where two branches give a key different shapes, counts as one more expression. */
 function readTemplate(mask: Mask): Reading {
   let reading = read(mask);
   for (let tries = 1; reading.errors[0]; tries++) {
-    const start = tries > 3 ? 0 : lineStartAt(mask.text, reading.errors[0].span.start);
-    const insertions = [
-      ...mask.insertions.filter(({ end }) => end <= start),
-      { start, end: mask.text.length, indent: 0 },
-    ];
-    reading = read({ text: mask.text.slice(0, start), actions: mask.actions, insertions });
+    if (tries > MAX_HIDDEN_BLOCKS) return { contents: null, errors: [], mask };
+    mask = hideBlockAt(mask, reading.errors[0].span.start, tries > MAX_HIDDEN_BLOCKS / 2);
+    reading = read(mask);
   }
   return reading;
 }

@@ -1,7 +1,7 @@
 import { readDocument, type Template } from './document';
 import { Branches, findActions } from './template-actions';
-import { maskTemplate, shifted } from './template-mask';
-import { type Span, spansWithin } from './text';
+import { maskTemplate } from './template-mask';
+import { shifted, type Span, spansWithin } from './text';
 import { startsNodeWithAction } from './tokens';
 import type { YamlDocument, YamlFile } from './tree';
 

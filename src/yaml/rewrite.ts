@@ -22,9 +22,12 @@ export class Rewrite {
   /** The value is plain JSON, in which what `move` and `copy` return may stand. */
   set(map: YamlMap, key: string, value: unknown): void {
     const old = entryOf(map, key)?.value;
-    if (old?.type === 'scalar' && isScalar(value)) return this.replace(old, value);
-    this.remove(map, key);
-    this.add(map, key, value);
+    if (old?.type === 'scalar' && isScalar(value)) {
+      this.replace(old, value);
+    } else {
+      this.remove(map, key);
+      this.add(map, key, value);
+    }
   }
 
   /** For a key that is new, or whose old entry is renamed. */

@@ -60,7 +60,10 @@ function topLevelTokens(text: string): CST.Token[] {
   return [...tokens, ...parser.end()];
 }
 
+const NO_COLON = 'This line needs a colon and a space after its key.';
+
 const PLAIN_WORDS: Partial<Record<YAMLError['code'], string>> = {
+  BAD_ALIAS: 'A string that starts with * or & must be quoted.',
   BLOCK_AS_IMPLICIT_KEY: 'A value cannot hold ": ". Quote it, or check the indentation of the next line.',
   MULTILINE_IMPLICIT_KEY: 'This line has no colon after its key, or the next line is indented wrongly.',
   TAB_AS_INDENT: TAB_MESSAGE,
@@ -70,7 +73,9 @@ function describe(text: string, { code, message, pos }: YAMLError): YamlError {
   const start = Math.max(0, Math.min(pos[0], text.trimEnd().length - 1));
   const end = Math.min(Math.max(pos[1], start + 1), text.length);
   return {
-    message: PLAIN_WORDS[code] ?? `${message.slice(0, 200)}.`,
+    // What the library quotes after a colon may be a Secret's value.
+    message:
+      PLAIN_WORDS[code] ?? message.replace(/(?<=\w): [^]*|$/, '.').replace(/^Implicit map keys need.*/, NO_COLON),
     span: { start, end: start + lineEndAt(text.slice(start, end), 0) },
   };
 }

@@ -58,9 +58,21 @@ export function maskTemplate(text: string, actions: readonly Action[]): Mask {
   return { text: applySpanEdits(text, edits), actions, insertions };
 }
 
-/** The part of a file's mask that covers one document, in that document's offsets. */
-export function shifted<T extends Span>(spans: readonly T[], by: number): T[] {
-  return spans.map((span) => ({ ...span, start: span.start + by, end: span.end + by }));
+/** Masks the last line with text up to the offset, and the lines below it. */
+export function hideBlockAt({ text, actions, insertions }: Mask, offset: number, withSiblings: boolean): Mask {
+  const start = lineStartAt(text, text.slice(0, offset + 1).trimEnd().length);
+  const column = text.slice(start).search(/[^ ]|$/);
+  // A key's list may stand at the key's own column.
+  const sibling = withSiblings ? '' : `|\\n {${column}}[^\\s#${text[start + column] === '-' ? '' : '-'}]`;
+  const outer = new RegExp(`\\n(?! {${column}}) *[^\\s#]${sibling}`, 'g');
+  outer.lastIndex = start;
+  const end = outer.exec(text)?.index ?? text.length;
+  const [before, after] = [insertions.filter((one) => one.end <= start), insertions.filter((one) => one.start >= end)];
+  return {
+    text: applySpanEdits(text, [{ start, end, text: ' '.repeat(end - start) }]),
+    actions,
+    insertions: [...before, { start, end, indent: 0 }, ...after],
+  };
 }
 
 function linesOf(text: string, actions: readonly Action[]): Line[] {
@@ -89,9 +101,12 @@ function trailingActions(text: string, { actions, end }: Line): Action[] {
  * A line that starts with an action and goes on with text has no known column, unless that action is a key. It is
  * hidden together with the lines below it.
  */
-function endOfUnreadable(text: string, { start, end, actions: [first] }: Line): number | undefined {
+function endOfUnreadable(text: string, { start, end, actions }: Line): number | undefined {
+  const [first] = actions;
   if (!first || text.slice(start, first.start).trim() !== '') return undefined;
-  const rest = text.slice(first.end, end);
+  const rest = actions.map((action, index) => text.slice(action.end, actions[index + 1]?.start ?? end)).join('x');
+  const endsString = ['"', "'"].some((quote) => rest.trimEnd().endsWith(quote) && rest.split(quote).length % 2 === 0);
+  if (endsString) return undefined;
   if (first.role === 'output') return /:(\s|$)/.test(rest) ? undefined : end;
 
   const column = first.start - start + rest.search(/\S|$/);

@@ -117,3 +117,7 @@ export function spansWithin<T extends Span>(spans: readonly T[], { start, end }:
     firstIndexWhere(spans, (span) => span.start >= end),
   );
 }
+
+export function shifted<T extends Span>(spans: readonly T[], by: number): T[] {
+  return spans.map((span) => ({ ...span, start: span.start + by, end: span.end + by }));
+}

@@ -70,6 +70,8 @@ export class TreeBuilder {
     let node: YamlNode;
     if (!source || isEmpty(source)) node = this.empty(room);
     else if (isScalar(source)) node = this.scalar(source, room);
+    else if (this.continuesInsertion(source, room))
+      node = this.unknown({ start: source.range[0], end: source.range[1] });
     else node = isMap(source) ? this.map(source, room, depth + 1) : this.list(source, room, depth + 1);
 
     if (source?.anchor) {
@@ -83,7 +85,7 @@ export class TreeBuilder {
     const span = { start: range[0], end: range[1] };
     const anchor = this.anchors.get(name);
     if (!anchor) {
-      this.errors.push({ message: `No anchor &${name} comes before this alias in its document.`, span });
+      this.errors.push({ message: 'No anchor of this name comes before it. Quote a string that starts with *.', span });
       return this.unknown(span);
     }
     this.size += anchor.size;
@@ -194,6 +196,12 @@ export class TreeBuilder {
         this.errors.push({ message: 'Only maps can be merged with <<.', span: source.span });
     }
     return sources.every((source) => source.type === 'map' && !source.open);
+  }
+
+  /** The lines below `{{ include "container" . | nindent 6 }}` that are indented further belong to that container. */
+  private continuesInsertion({ range: [start] }: ParsedNode, room: Span): boolean {
+    const indent = spansWithin(this.mask.insertions, { start: room.start, end: start }).at(-1)?.indent ?? 0;
+    return indent > 0 && indent < columnAt(this.mask.text, start);
   }
 
   private isOpen(span: Span, room: Span, flow: boolean): boolean {

@@ -18,6 +18,10 @@ describe('as kubectl reads it', () => {
     expect(errors).toEqual([{ message: expect.stringContaining(message), span: expect.anything() }]);
   });
 
+  test.each(['*hunter2', '|hunter2', '!a!hunter2 b', '[a]]hunter2'])('does not quote the password %s', (password) => {
+    expect(read(`password: ${password}`).errors).toMatchObject([{ message: expect.not.stringContaining('hunter2') }]);
+  });
+
   test('names the key that a later one overrides, but not a merged one', () => {
     const { overridden } = read('a: &a {p: 1}\nb: 1\nb:\n  <<: *a\n  p: 2');
     expect(overridden.map(({ key, keySpan }) => [key, keySpan.start])).toEqual([['b', 13]]);

@@ -44,6 +44,7 @@ test.each([
   ['more items', 'a:\n  - b\n{{ toYaml .a | indent 2 }}\nc: 1', '{a: [b, …], c: 1}'],
   ['more of unknown indent', 'a:\n  b: 1\n{{ include "x" . }}\nc:\n  d: 1', '{a: {b: 1, …}, c: {d: 1}, …}'],
   ['keys before written ones', 'a: {{- include "x" . | nindent 2 }}\n  b: 1\nc: 1', '{a: {b: 1, …}, c: 1}'],
+  ['the rest of what an expression began', 'a:\n  {{- include "item" . | nindent 2 }}\n    b: 1\nc: 1', '{a: ?, c: 1}'],
   ['an item that goes on', '- {{ toYaml .a | nindent 2 }}\n  b: 1', '[{b: 1, …}]'],
   [
     'a block scalar',
@@ -69,12 +70,19 @@ test.each([
     '{{- if .a }}\na: 1\n---\nb: 1\n{{- end }}\n---\nc: 1',
     'if {a: 1} --- if {b: 1} --- {c: 1}',
   ],
+  [
+    'two values for one key',
+    'a:\n{{ if .a }}\n  {}\n{{ else }}\n  b: 1\n{{ end }}\nc: 1',
+    '{a: {b: if 1, …}, c: 1, …}',
+  ],
+  ['a string of several lines', 'a: "{{ range .a }}\n  x\n{{ end }}"\nb: 1', '{a: ?, b: 1}'],
+  ['a key that cannot be read, with its list', 'a:\n- 1\n"b"{{ .b }}:\n- 2\nc: 1', '{a: [1, …], c: 1, …}'],
   ['Jinja', 'a: {{ a }}\n{% if b %}\nb: 1\n{% endif %}\nc: 1', '{a: ?, b: if 1, c: 1}'],
   ['an action that is being typed', 'a: {{ .Val\nb: {{ .b }}\nc: 1', '{a: ?, b: ?, c: 1}'],
   [
     'branches of different shapes',
     'a: 1\nb:\n{{ if .b }}\n  - c\n{{ else }}\n  d: 1\n{{ end }}\ne: 1',
-    '{a: 1, b: [if c, …], …}',
+    '{a: 1, b: {d: if 1, …}, e: 1, …}',
   ],
 ])('masks %s', (_, text, tree) => {
   expect(read(text)).toBe(tree);

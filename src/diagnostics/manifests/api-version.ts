@@ -68,7 +68,9 @@ function checkDeprecation(manifest: Manifest, catalog: Catalog, served: readonly
     const isSibling = other !== apiVersion && splitApiVersion(other).group === group;
     return other === removed?.successor || (isSibling && catalog.deprecationOf(other, kind) === undefined);
   });
-  const message = [warning.replace(/[^.!?]$/, '$&.'), removed?.instead].filter(Boolean).join(' ');
+  const basis = catalog.discovery?.basis;
+  const source = basis && basis.source !== 'live' && `Checked against ${describeBasis(basis)}.`;
+  const message = [warning.replace(/[^.!?]$/, '$&.'), removed?.instead, source].filter(Boolean).join(' ');
   const fixes = switchFixes(manifest, targets, { sure: true });
   return [{ ...placeOf(manifest), code: 'api-deprecated', severity: 'warning', message, fixes }];
 }

@@ -164,6 +164,13 @@ describe('a deprecated version', () => {
     });
   });
 
+  test('says when it rests on a cache', () => {
+    const deprecations = { 'kubeflow.org/v1 TFJob': 'Use TrainJob.' };
+    expect(verdictOn('kubeflow.org/v1 TFJob', { deprecations, basis: CACHE })).toEqual([
+      'warning: Use TrainJob. Checked against prod (cached 3 h ago).',
+    ]);
+  });
+
   test('of a built-in kind needs no word from the server, once there is a way out', () => {
     expect(verdictOn('batch/v1beta1 CronJob', { kinds: ['batch/v1beta1 CronJob'] })).toEqual([]);
     expect(verdictOn('batch/v1beta1 CronJob', { kinds: [...KINDS, 'batch/v1beta1 CronJob'] })).toEqual([

@@ -35,7 +35,7 @@ export function makeStructural(root: YamlMap, migration: Migration, options: Opt
 }
 
 function migrateProperty(properties: YamlMap, entry: YamlEntry, migration: Migration, options: Options): void {
-  if (entry.value.type === 'map') return migrateSchema(entry.value, migration, options);
+  if (entry.value.type === 'map') migrateSchema(entry.value, migration, options);
   if (!isAbsent(entry.value)) return;
   migration.removeEntry(properties, entry);
   migration.add(properties, entry.key, ANY_VALUE);
