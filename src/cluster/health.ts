@@ -59,6 +59,8 @@ export class Health {
   /** Lets the next request try the server, however it failed. */
   release(): void {
     this.holdUntil = 0;
+    // A probe that was sent into the outage says nothing of the server now.
+    if (this.failure) this.probing = undefined;
   }
 
   /** Resolves when the connection works, or the signal aborts. */
@@ -76,13 +78,15 @@ export class Health {
   }
 
   private probe(): Promise<void> {
+    if (this.probing) return this.probing;
     const started = Date.now();
-    return (this.probing ??= probe(this.route, this.failure?.finding.code === 'unauthorized')
-      .finally(() => (this.probing = undefined))
-      .then((outage) => {
-        // A server that answered others meanwhile is slow, not gone.
-        if (!outage?.slow || this.lastAnswer <= started) this.record(outage);
-      }));
+    const probing: Promise<void> = probe(this.route, this.failure?.finding.code === 'unauthorized').then((outage) => {
+      if (this.probing !== probing) return this.probing;
+      this.probing = undefined;
+      // A server that answered others meanwhile is slow, not gone.
+      if (!outage?.slow || this.lastAnswer <= started) this.record(outage);
+    });
+    return (this.probing = probing);
   }
 
   private record(outage: Outage | undefined): void {

@@ -6,7 +6,7 @@ export const LIMITS = {
   answerMiB: 256,
   /** A request this quiet makes us probe the server. Twice this and the probe's limit stay under 15 s. */
   slow: 2000,
-  probe: 9000,
+  probe: 7000,
   /** A request this quiet, on a server that works, is sent again with twice the time. */
   silence: 10_000,
   /** For an answer that keeps trickling in. */

@@ -1,42 +1,19 @@
-import { execFile } from 'node:child_process';
-import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import http from 'node:http';
-import https from 'node:https';
-import net from 'node:net';
 import { delimiter, relative } from 'node:path';
-import { promisify } from 'node:util';
-import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { beforeAll, expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { end, freePort, waitFor } from '../../scripts/sandbox/processes';
-import type { ConnectionOptions } from '../../src/cluster/connection';
 import { certify } from '../support/certificates';
 import { describeWith, useControlPlane } from '../support/cluster';
-import {
-  base64,
-  configOf,
-  failureOf,
-  folderWith,
-  kubeconfigOf,
-  open,
-  plugin,
-  serve,
-  webServer,
-} from '../support/connections';
+import { base64, configOf, failureOf, folderWith, kubeconfigOf, open, plugin } from '../support/connections';
+import { besideKubectl, envOf, REVIEWS } from '../support/kubectl';
 
-const REVIEWS = '/apis/authentication.k8s.io/v1/selfsubjectreviews';
 const authority = certify('test-authority', { authority: true });
 const alice = certify('alice', { issuer: authority });
 const BOB = 'system:serviceaccount:default:bob';
 
-describeWith('cluster')('beside kubectl', () => {
+describeWith('cluster')('kubeconfigs and logins, beside kubectl', () => {
   const plane = useControlPlane({ flags: [`--client-ca-file=${folderWith({ ca: authority.cert })('ca')}`] });
-  const cluster = (more = {}) => ({
-    server: plane().server,
-    'certificate-authority': plane().certificateFile,
-    ...more,
-  });
-  const admin = () => ({ token: plane().token });
+  const { cluster, admin, kubectl, kubectlsUser, ourUser, expectBothToBe } = besideKubectl(plane);
   let bobsToken: string;
 
   beforeAll(async () => {
@@ -44,73 +21,6 @@ describeWith('cluster')('beside kubectl', () => {
     await plane().request('POST', accounts, { metadata: { name: 'bob' } });
     bobsToken = JSON.parse((await plane().request('POST', `${accounts}/bob/token`, { spec: {} })).text).status.token;
   });
-
-  const envOf = ({ env }: ConnectionOptions) => ({ PATH: process.env.PATH, HOME: process.env.HOME, ...env });
-
-  async function kubectl(options: ConnectionOptions, ...args: string[]) {
-    const flags = (['kubeconfig', 'context'] as const).flatMap((flag) =>
-      options[flag] ? `--${flag}=${options[flag]}` : [],
-    );
-    const run = promisify(execFile)(plane().programs.kubectl, [...flags, ...args], { env: envOf(options) });
-    run.child.stdin!.end();
-    return (await run).stdout;
-  }
-
-  const kubectlsUser = async (options: ConnectionOptions) =>
-    JSON.parse(await kubectl(options, 'auth', 'whoami', '-o', 'json')).status.userInfo;
-
-  async function ourUser(options: ConnectionOptions) {
-    const { text } = await open({ ...options, env: envOf(options) }).request(REVIEWS, { method: 'POST', body: {} });
-    return JSON.parse(text).status.userInfo;
-  }
-
-  async function expectBothToBe(username: string, options: ConnectionOptions) {
-    const theirs = await kubectlsUser(options);
-    expect(theirs.username).toBe(username);
-    expect(await ourUser(options)).toEqual(theirs);
-  }
-
-  /** A TLS gateway to the API server, which logs in as the administrator. It records each request. */
-  async function gateway(tls: https.ServerOptions | undefined, prefix = '') {
-    const seen: http.IncomingMessage[] = [];
-    const server = await webServer((request, response) => {
-      seen.push(request);
-      const { pathname, search } = new URL(request.url!, 'http://gateway.invalid');
-      if (!pathname.startsWith(prefix)) return void response.writeHead(404).end();
-      const headers = { ...request.headers, host: '127.0.0.1', authorization: `Bearer ${plane().token}` };
-      const options = { method: request.method, headers, ca: readFileSync(plane().certificateFile), agent: false };
-      const upstream = https.request(plane().server + pathname.slice(prefix.length) + search, options, (answer) =>
-        answer.pipe(response.writeHead(answer.statusCode!, answer.headers)),
-      );
-      request.pipe(upstream);
-    }, tls);
-    return { server, seen };
-  }
-
-  /** Whatever is asked for, these proxies lead to the API server. */
-  function tunnel(client: net.Socket) {
-    const upstream = net.connect(plane().port, '127.0.0.1').on('error', () => client.destroy());
-    client
-      .on('error', () => upstream.destroy())
-      .pipe(upstream)
-      .pipe(client);
-  }
-
-  async function connectProxy(tls?: https.ServerOptions) {
-    const seen: string[] = [];
-    const server = (tls ? https.createServer(tls) : http.createServer()).on(
-      'connect',
-      (request, client: net.Socket) => {
-        seen.push([request.url, request.headers['proxy-authorization']].join(' ').trim());
-        client.write('HTTP/1.1 200 OK\r\n\r\n');
-        tunnel(client);
-      },
-    );
-    return { address: `127.0.0.1:${await serve(server)}`, seen };
-  }
-
-  const hidden = (more = {}) =>
-    cluster({ server: 'https://cluster.invalid:6443', 'tls-server-name': 'kubernetes', ...more });
 
   test('in a KUBECONFIG list, the first file to define a thing wins, and absent files are skipped', async () => {
     const path = folderWith({
@@ -248,93 +158,6 @@ describeWith('cluster')('beside kubectl', () => {
       headers: { 'Impersonate-User': 'carol' },
     });
     expect(JSON.parse(text).status.userInfo).toEqual({ username: 'carol', groups: ['system:authenticated'] });
-  });
-
-  test('proxy-url, with a password', async () => {
-    const { address, seen } = await connectProxy();
-    await expectBothToBe('admin', {
-      kubeconfig: kubeconfigOf(hidden({ 'proxy-url': `http://me:p%40ss@${address}` }), admin()),
-    });
-    expect(seen).toEqual(Array(2).fill(`cluster.invalid:6443 Basic ${base64('me:p@ss')}`));
-  });
-
-  test('a proxy that itself speaks TLS', async () => {
-    const { address, seen } = await connectProxy({
-      cert: readFileSync(plane().certificateFile),
-      key: readFileSync(plane().keyFile),
-    });
-    await expectBothToBe('admin', {
-      kubeconfig: kubeconfigOf(cluster({ 'proxy-url': `https://${address}` }), admin()),
-    });
-    expect(seen).toHaveLength(2);
-  });
-
-  test('a SOCKS proxy resolves the name', async () => {
-    const names: string[] = [];
-    const socks = net.createServer(async (client) => {
-      await once(client, 'data');
-      client.write(Buffer.of(5, 0));
-      const [request] = await once(client, 'data');
-      names.push(request.subarray(5, -2).toString());
-      client.write(Buffer.of(5, 0, 0, 1, 0, 0, 0, 0, 0, 0));
-      tunnel(client);
-    });
-    const proxy = `socks5://127.0.0.1:${await serve(socks)}`;
-    await expectBothToBe('admin', { kubeconfig: kubeconfigOf(hidden({ 'proxy-url': proxy }), admin()) });
-    expect(names).toEqual(['cluster.invalid', 'cluster.invalid']);
-  });
-
-  test('the proxy variables, which never apply to loopback', async () => {
-    const { address, seen } = await connectProxy();
-    await expectBothToBe('admin', { kubeconfig: kubeconfigOf(cluster(), admin()), env: { HTTPS_PROXY: address } });
-    expect(seen).toEqual([]);
-    const kubeconfig = kubeconfigOf(hidden(), admin());
-    await expectBothToBe('admin', {
-      kubeconfig,
-      env: { https_proxy: address, NO_PROXY: 'other.invalid,cluster.invalid:1' },
-    });
-    expect(seen).toHaveLength(2);
-  });
-
-  test('HTTP_PROXY for a plain server', async () => {
-    const { server, seen } = await gateway(undefined);
-    await expectBothToBe('admin', {
-      kubeconfig: kubeconfigOf({ server: 'http://cluster.invalid' }),
-      env: { HTTP_PROXY: server },
-    });
-    expect(seen.at(-1)!.url).toBe(`http://cluster.invalid${REVIEWS}`);
-  });
-
-  test('a server URL with a path, tls-server-name, an intermediate authority and a password', async () => {
-    const intermediate = certify('intermediate', { issuer: authority, authority: true });
-    const { server, seen } = await gateway(
-      certify('gateway', { issuer: intermediate, hosts: ['api.invalid'] }),
-      '/k8s/c-1',
-    );
-    const behind = {
-      server: `${server}/k8s/c-1/`,
-      'tls-server-name': 'api.invalid',
-      'certificate-authority-data': base64(intermediate.cert),
-    };
-    await expectBothToBe('admin', { kubeconfig: kubeconfigOf(behind, { username: 'me', password: 'pä55' }) });
-    expect(seen.map(({ headers }) => headers.authorization)).toEqual(Array(2).fill(`Basic ${base64('me:pä55')}`));
-  });
-
-  test.skipIf(process.platform !== 'linux')("the system's authorities, where the kubeconfig names none", async () => {
-    const kubeconfig = kubeconfigOf({ server: plane().server }, admin());
-    await expectBothToBe('admin', { kubeconfig, env: { SSL_CERT_FILE: plane().certificateFile } });
-  });
-
-  test('kubectl proxy, with and without a scheme or a user', async () => {
-    const port = await freePort();
-    const proxy = plane().run('kubectl', ['proxy', `--port=${port}`, `--kubeconfig=${plane().kubeconfig}`]);
-    onTestFinished(() => end(proxy));
-    await waitFor('kubectl proxy', () => fetch(`http://127.0.0.1:${port}/version`));
-    await expectBothToBe('admin', {
-      kubeconfig: kubeconfigOf({ server: `http://127.0.0.1:${port}` }, { token: bobsToken }),
-    });
-    const config = { ...configOf({ server: `127.0.0.1:${port}` }), users: [] };
-    await expectBothToBe('admin', { kubeconfig: folderWith({ config })('config') });
   });
 
   // kubectl reads the mount from a fixed place, so it cannot take part here.

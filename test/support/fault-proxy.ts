@@ -33,7 +33,7 @@ interface Rule {
 }
 
 /** Stands before a real API server, records what is asked of it, and breaks what a test tells it to. */
-export class FaultProxy {
+class FaultProxy {
   requests: SeenRequest[] = [];
   /** Connections accepted, and the most requests that were open at once. */
   connections = 0;

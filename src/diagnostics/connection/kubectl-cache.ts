@@ -36,7 +36,7 @@ export function checkKubectlCache(
   return connectionFinding('stale-discovery-cache', {
     severity: 'warning',
     title: "kubectl's discovery cache is stale",
-    fact: `kubectl's discovery cache, ${describeAge(cache.ageMs)} old, ${differences.join(', and ')}.`,
+    fact: `kubectl's discovery cache in ${cache.folder}, ${describeAge(cache.ageMs)} old, ${differences.join(', and ')}.`,
     cause: 'A CRD or an add-on changed after kubectl last asked, or another cluster had this address.',
     nextStep: `kubectl rebuilds it if you delete the folder ${cache.folder}`,
     facts: { folder: cache.folder },

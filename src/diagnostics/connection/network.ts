@@ -48,7 +48,7 @@ const KINDS: readonly FaultKind[] = [
     codes: /^ETIMEDOUT$/,
     code: 'apiserver-unreachable',
     title: 'Connection timed out',
-    fact: ({ message }) => `timed out (${excerpt(message)})`,
+    fact: () => 'timed out without a complete answer',
     cause: 'A firewall drops the traffic, the VPN is down, or the server is too busy to answer.',
     nextStep: "Connect to the cluster's network, and check that it admits this machine's address.",
   },

@@ -38,7 +38,7 @@ export interface ConnectionProblem extends Partial<Pick<Finding, 'severity' | 'o
 export function connectionFinding(code: ConnectionCode, problem: ConnectionProblem): Finding {
   const { fact, cause, nextStep, ...rest } = problem;
   const explanation = { meaning: MEANINGS[code], cause, nextStep };
-  return { code, severity: 'error', message: `${fact} ${nextStep}`, explanation, ...rest };
+  return { code, severity: 'error', message: fact, explanation, ...rest };
 }
 
 /** Another program's words, masked and on one short line. */
@@ -46,7 +46,8 @@ export function excerpt(text: string): string {
   const line = maskSecrets(text)
     .replace(/[\s\p{Cc}]+/gu, ' ')
     .trim();
-  return line.length > MAX_QUOTE ? `${line.slice(0, MAX_QUOTE)}…` : line;
+  // The end is kept too, since that is where a stack trace gives its reason.
+  return line.length > MAX_QUOTE ? `${line.slice(0, MAX_QUOTE / 2)} … ${line.slice(-MAX_QUOTE / 2)}` : line;
 }
 
 /** "a, b, c and 4 more". */

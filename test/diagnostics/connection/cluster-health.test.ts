@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { checkNodes, stateOf } from '../../../src/diagnostics/connection/nodes';
 import { checkPendingPods } from '../../../src/diagnostics/connection/system-pods';
 import { servicesOf, webhookUnavailable } from '../../../src/diagnostics/connection/webhooks';
+import { adviceOf } from '../../support/diagnosis';
 
 const NOW = Date.parse('2025-01-01T12:00:00Z');
 
@@ -16,7 +17,7 @@ test('nodes that give the same reason are one finding', () => {
     node('c', silent),
     node('d', { status: 'False', message: 'PLEG is not healthy' }),
   ];
-  expect(checkNodes(nodes).map(({ message }) => message)).toEqual([
+  expect(checkNodes(nodes).map(adviceOf)).toEqual([
     expect.stringMatching(/^Nodes a, c are not ready \(NodeStatusUnknown.*journalctl/),
     expect.stringMatching(/^Node d is not ready \(PLEG is not healthy\).*kubectl describe node d$/),
   ]);
