@@ -1,5 +1,5 @@
 import { apiPath, type Connection } from './connection';
-import { DEFINITIONS } from './definitions';
+import { DEFINITIONS, groupOfDefinition } from './definitions';
 
 const POLL_MS = 30_000;
 /** The pauses between looks after a CRD has changed. Discovery follows it in a moment, and OpenAPI later still. */
@@ -76,7 +76,7 @@ export class CatalogWatch {
     if (this.generations?.get(name) === generation) return;
     if (generation === undefined) this.generations?.delete(name);
     else this.generations?.set(name, generation);
-    this.groups.add(name.slice(name.indexOf('.') + 1));
+    this.groups.add(groupOfDefinition(name));
     this.pauses = [...FOLLOW_UP_MS];
     this.schedule(this.pauses.shift() ?? 0);
   }

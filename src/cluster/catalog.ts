@@ -145,10 +145,7 @@ export class ClusterCatalog implements Catalog {
     const changed = new Set([...changedGroups(before, served), ...(occasion?.groups ?? [])]);
 
     const news = this.replace({ ...served, basis: { source: 'live', context: this.options.cluster?.context ?? '' } });
-    const reloads = [
-      this.schemas.revalidate(reconnected),
-      this.definitions.reload((group) => all || changed.has(group)),
-    ];
+    const reloads = [this.schemas.revalidate(reconnected), this.definitions.reload(all ? 'all' : changed)];
     // Only now, so that what the listeners ask for is not fetched twice.
     if (news) this.arrivals.changed();
     if (served !== before || !(await this.cache?.confirm(DISCOVERY))) await this.cache?.write(DISCOVERY, served);
@@ -179,7 +176,8 @@ export class ClusterCatalog implements Catalog {
   }
 
   private async fallBack(): Promise<void> {
-    if (this.last) return this.publishLast();
+    this.publishLast();
+    if (this.last) return;
     const { discovery } = await loadBundledCatalog();
     const provisional = !!this.options.connection;
     this.publish({ ...discovery, basis: { ...discovery.basis, ...(provisional && { provisional }) } });

@@ -23,25 +23,35 @@ interface Sources {
 
 /** What discovery and OpenAPI leave out: the versions that a CRD lists, and which of the served ones are deprecated. */
 export class Definitions {
+  /** The served groups in which a kind was looked for. */
+  readonly groups = new Set<string>();
+  private readonly names: Lookup<readonly string[]>;
+  /** By name, not by kind, so that typing a kind costs no request for each letter. */
   private readonly definitions: Lookup<Definition>;
   private readonly deprecations: Lookup<string>;
-  private names: Promise<readonly string[] | undefined> | undefined;
 
   constructor(
     arrivals: Arrivals,
     private readonly sources: Sources,
   ) {
-    this.definitions = new Lookup(arrivals, (key) => this.readDefinition(...split(key)));
-    this.deprecations = new Lookup(arrivals, (key) => this.readDeprecation(...split(key)));
-  }
-
-  /** The groups in which a kind was looked for. */
-  get groups(): readonly string[] {
-    return this.definitions.keys.map((key) => split(key)[0]);
+    this.names = new Lookup(arrivals, () => this.readNames());
+    this.definitions = new Lookup(arrivals, (name) => this.readDefinition(name));
+    this.deprecations = new Lookup(arrivals, (key) => this.readDeprecation(key));
   }
 
   definitionOf(group: string, kind: string): Definition | undefined {
-    return isBuiltInGroup(group) || !group.includes('.') ? undefined : this.definitions.get(`${group} ${kind}`);
+    if (isBuiltInGroup(group) || !group.includes('.')) return undefined;
+    const inGroup = this.sources.discovery()?.kinds.filter((served) => served.group === group) ?? [];
+    if (inGroup.length > 0) this.groups.add(group);
+    const nameOf = ({ resource }: ServedKind): string => `${resource}.${group}`;
+    const served = inGroup.find((candidate) => candidate.kind === kind);
+    if (served) return this.definitions.get(nameOf(served));
+
+    // A kind with no served version has no plural in discovery, so it can only be one of the group's other CRDs.
+    const known = new Set(inGroup.map(nameOf));
+    const others = this.names.get('')?.filter((name) => groupOfDefinition(name) === group && !known.has(name)) ?? [];
+    const found = others.slice(0, MAX_UNSERVED_DEFINITIONS).map((name) => this.definitions.get(name));
+    return found.find((definition) => definition?.kind === kind);
   }
 
   deprecationOf(served: ServedKind): string | undefined {
@@ -49,35 +59,28 @@ export class Definitions {
   }
 
   /** Asks again about the groups that changed, and for what could not be had before. */
-  async reload(hasChanged: (group: string) => boolean): Promise<void> {
-    this.names = undefined;
+  async reload(groups: ReadonlySet<string> | 'all'): Promise<void> {
+    const hasChanged = (group: string): boolean => groups === 'all' || groups.has(group);
     await Promise.all([
-      this.definitions.reload((key, failed) => failed || hasChanged(split(key)[0])),
-      this.deprecations.reload((key, failed) => failed || hasChanged(splitApiVersion(split(key)[0]).group)),
+      this.names.reload((_, failed) => failed || groups === 'all' || groups.size > 0),
+      this.definitions.reload((name, failed) => failed || hasChanged(groupOfDefinition(name))),
+      this.deprecations.reload((key, failed) => failed || hasChanged(splitApiVersion(key).group)),
     ]);
   }
 
-  private async readDefinition(group: string, kind: string): Promise<Definition | undefined> {
-    const connection = this.connection();
-    const inGroup = (this.sources.discovery()?.kinds ?? []).filter((served) => served.group === group);
-    const nameOf = ({ resource }: ServedKind): string => `${resource}.${group}`;
-    const served = inGroup.find((candidate) => candidate.kind === kind);
-    let names = served && [nameOf(served)];
-    if (!names) {
-      // A kind with no served version has no plural in discovery, so it can only be one of the group's other CRDs.
-      const all = (await (this.names ??= unlessRefused(listNames(connection)))) ?? [];
-      const known = new Set(inGroup.map(nameOf));
-      names = all.filter((name) => name.slice(name.indexOf('.') + 1) === group && !known.has(name));
-    }
-    for (const name of names.slice(0, MAX_UNSERVED_DEFINITIONS)) {
-      const path = apiPath({ ...DEFINITIONS, name });
-      const found = await unlessRefused(connection.json<Wire<V1CustomResourceDefinition>>(path));
-      if (found?.spec.names.kind === kind) return definitionFrom(found);
-    }
-    return undefined;
+  private async readNames(): Promise<readonly string[] | undefined> {
+    const list = this.connection().all<{ metadata: { name: string } }>(apiPath(DEFINITIONS), { metadataOnly: true });
+    return (await unlessRefused(list))?.map(({ metadata }) => metadata.name);
   }
 
-  private async readDeprecation(apiVersion: string, kind: string): Promise<string | undefined> {
+  private async readDefinition(name: string): Promise<Definition | undefined> {
+    const path = apiPath({ ...DEFINITIONS, name });
+    const found = await unlessRefused(this.connection().json<Wire<V1CustomResourceDefinition>>(path));
+    return found && definitionFrom(found);
+  }
+
+  private async readDeprecation(key: string): Promise<string | undefined> {
+    const [apiVersion = '', kind = ''] = key.split(' ');
     const connection = this.connection();
     const served = servedKind(this.sources.discovery(), apiVersion, kind);
     if (!served) return undefined;
@@ -108,9 +111,9 @@ function mayBeDeprecated({ apiVersion, group, kind, verbs }: ServedKind): boolea
   return !isBuiltInGroup(group) || /alpha|beta/.test(splitApiVersion(apiVersion).version);
 }
 
-async function listNames(connection: Connection): Promise<string[]> {
-  const all = await connection.all<{ metadata: { name: string } }>(apiPath(DEFINITIONS), { metadataOnly: true });
-  return all.map(({ metadata }) => metadata.name);
+/** A CRD's name is its plural, a dot and its group. */
+export function groupOfDefinition(name: string): string {
+  return name.slice(name.indexOf('.') + 1);
 }
 
 function definitionFrom({ spec }: Wire<V1CustomResourceDefinition>): Definition {
@@ -119,17 +122,13 @@ function definitionFrom({ spec }: Wire<V1CustomResourceDefinition>): Definition 
     kind: spec.names.kind,
     resource: spec.names.plural,
     namespaced: spec.scope === 'Namespaced',
-    versions: spec.versions.map(({ name, served, storage, deprecated = false, deprecationWarning }) => ({
+    versions: spec.versions.map(({ name, served, storage, deprecated = false, deprecationWarning, subresources }) => ({
       name,
       served,
       storage,
       deprecated,
       deprecationWarning,
+      specReplicasPath: subresources?.scale?.specReplicasPath,
     })),
   };
-}
-
-function split(key: string): [string, string] {
-  const space = key.indexOf(' ');
-  return [key.slice(0, space), key.slice(space + 1)];
 }

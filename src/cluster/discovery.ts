@@ -2,7 +2,7 @@ import type { V1APIGroupList, V1APIResourceList } from '@kubernetes/client-node'
 import pLimit from 'p-limit';
 import { type Discovery, type ServedKind, splitApiVersion } from '../diagnostics/discovery';
 import type { Wire } from '../diagnostics/wire';
-import type { Connection } from './connection';
+import type { Connection, RequestOptions } from './connection';
 import { ApiError } from './errors';
 
 export type Served = Omit<Discovery, 'basis'>;
@@ -60,7 +60,7 @@ export async function readSteadyDiscovery(connection: Connection, before?: Serve
   const lost = before ? apiVersionsOf(before).filter((apiVersion) => !listed.has(apiVersion)) : [];
   if (lost.length === 0) return served;
   try {
-    await connection.request('/readyz', { accept: '*/*' });
+    await connection.request('/readyz', { accept: '*/*', tries: 1 });
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
     if (error.status >= 500) return joined([served, { kinds: [], unknown: lost }]);
@@ -99,7 +99,9 @@ async function readRoot(connection: Connection, path: '/api' | '/apis', earlier?
     if (earlier && known.has(apiVersion) && !earlier.isDue(apiVersion)) return partOf(earlier.served, apiVersion);
     const unknown = { kinds: [], unknown: [apiVersion] };
     // Once the connection has failed, every further version would wait out its own time limit.
-    return connection.failure ? unknown : readVersion(connection, apiVersion).catch(() => unknown);
+    if (connection.failure) return unknown;
+    const failedBefore = earlier?.served.unknown.includes(apiVersion);
+    return readVersion(connection, apiVersion, failedBefore ? { tries: 1 } : {}).catch(() => unknown);
   });
   return joined(parts);
 }
@@ -126,13 +128,13 @@ function fromAggregated({ items = [] }: AggregatedList): Served {
   return joined(parts);
 }
 
-async function readVersion(connection: Connection, apiVersion: string): Promise<Served> {
-  const { resources } = await connection.json<Wire<V1APIResourceList>>(pathOfVersion(apiVersion));
+async function readVersion(connection: Connection, apiVersion: string, options?: RequestOptions): Promise<Served> {
+  const { resources } = await connection.json<Wire<V1APIResourceList>>(pathOfVersion(apiVersion), options);
   const names = resources.map(({ name }) => name.split('/'));
   const kinds = resources
     .filter(({ name }) => !name.includes('/'))
     .map(({ name, kind, namespaced, verbs, shortNames = [] }): ServedKind => {
-      const subresources = names.flatMap(([parent, subresource]) => (parent === name && subresource) || []);
+      const subresources = names.flatMap(([parent, ...below]) => (parent === name ? below : []));
       const { group } = splitApiVersion(apiVersion);
       return { apiVersion, group, kind, resource: name, namespaced, verbs, subresources, shortNames };
     });

@@ -43,7 +43,8 @@ export async function sendDryRun(
     const type = isCore('Pod') ? 'strategic-merge-patch' : 'merge-patch';
     const refusal = await send('PATCH', { name }, `application/${type}+json`);
     // A user who may not patch may still create.
-    if (refusal?.status !== 404 && !/cannot patch resource/.test(refusal?.message ?? '')) return rejectionOf(refusal);
+    if (refusal?.status !== 404 && !(refusal?.message ?? '').includes('cannot patch resource'))
+      return rejectionOf(refusal);
   }
   return rejectionOf(await send('POST', {}, 'application/json'));
 }
@@ -52,7 +53,7 @@ function rejectionOf(error: ApiError | undefined): Rejection | undefined {
   // The name is looked up last, after validation and admission.
   if (!error || error.reason === 'AlreadyExists') return undefined;
   const isBusy =
-    error.status === 429 || error.status === 409 || (error.status >= 500 && !/webhook/.test(error.message));
+    error.status === 429 || error.status === 409 || (error.status >= 500 && !error.message.includes('webhook'));
   if (isBusy) throw error;
   return { status: error.status, message: error.message, causes: error.details?.causes ?? [] };
 }

@@ -38,6 +38,11 @@ export function readDefinition(root: YamlMap): WrittenDefinition | undefined {
       storage: !version || valueOf(nodeAt(version, 'storage')) === true,
       deprecated: valueOf(nodeAt(version, 'deprecated')) === true,
       deprecationWarning: stringAt(version, 'deprecationWarning'),
+      specReplicasPath: stringAt(
+        nodeAt(version, 'subresources') ?? nodeAt(spec, 'subresources'),
+        'scale',
+        'specReplicasPath',
+      ),
       openApiV3Schema: schema?.type === 'map' ? schemaFrom(schema, preserves === true) : undefined,
     };
   });

@@ -23,7 +23,7 @@ export async function readSuppliedFields(
   };
   const addLabels = (): void => {
     add(LABEL_FIELDS);
-    for (const field of ['selector', 'matchLabels', 'labels']) replace([field]);
+    for (const field of ['selector', 'matchLabels']) replace([field]);
   };
   const addReplacement = (replacement: YamlNode): void => {
     for (const target of itemsOf(nodeAt(replacement, 'targets'))) {

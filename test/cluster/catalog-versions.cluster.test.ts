@@ -75,6 +75,17 @@ for (const version of [...OLD_VERSIONS, undefined]) {
     });
 
     if (isLegacy) {
+      test('fetches OpenAPI v2 once for all its versions, and then only if it changed', async () => {
+        await open().findings('pod.yaml');
+        proxy().reset();
+        const window = open();
+        expect(await window.squiggles('pod.yaml')).toEqual(POD);
+        await window.findings('widget.yaml');
+        const asked = proxy().requests.filter(({ url }) => url === '/openapi/v2');
+        expect(asked).toMatchObject([{ headers: { 'if-none-match': expect.any(String) } }]);
+        expect(window.catalog.schemaBasisOf('v1').source).toBe('live');
+      });
+
       test('takes a version that fails for unknown, until it answers', async () => {
         proxy().inject({ status: 503 }, { match: /^\/apis\/example.com\/v1$/ });
         const window = open({ pollMs: 100 });

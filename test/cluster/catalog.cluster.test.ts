@@ -69,6 +69,15 @@ describeWith('cluster')('the catalog of a cluster', () => {
       expect(listener).not.toHaveBeenCalled();
     });
 
+    test('nothing for each letter of a kind that is being typed', async () => {
+      const { job } = open();
+      const type = (kind) => job.check({ uri: 'untitled:1', text: resourceOf(kind, 'v1') });
+      await type('R');
+      proxy().reset();
+      for (const kind of ['Re', 'Rel', 'Reli', 'Relic']) await type(kind);
+      expect(proxy().urls()).toEqual([]);
+    });
+
     test('nothing offline', async () => {
       expect(await open(newContext(), { offline: true }).squiggles('job.yaml')).toEqual(SLIP);
       expect(proxy().urls()).toEqual([]);

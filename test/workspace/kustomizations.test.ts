@@ -135,6 +135,22 @@ describe('what kustomize supplies to a resource', () => {
     expect(await missingIn(files)).toEqual(['selector']);
   });
 
+  test('a stand-in that a replacement overwrites, but not one that stays', async () => {
+    const repo = repository({
+      'kustomization.yaml': 'resources: [a.yaml]\nreplacements: [{targets: [{fieldPaths: [metadata.namespace]}]}]',
+      'a.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: NAME_HERE, namespace: NAMESPACE_HERE}',
+    });
+    expect(await repo.squiggles('a.yaml')).toEqual(['error invalid-value 3: NAME_HERE']);
+  });
+
+  test('labels that make a template match its selector', async () => {
+    const text = `${DEPLOYMENT.replace('{name: web}]', '{name: web, image: a}]')}\n    selector: {matchLabels: {app: web, tier: a}}`;
+    const repo = repository({ 'a.yaml': text });
+    expect(await repo.findings('a.yaml')).toMatchObject([{ code: 'invalid-value' }]);
+    repo.write('kustomization.yaml', 'resources: [a.yaml]\ncommonLabels: {tier: a}');
+    expect(await repo.findings('a.yaml')).toEqual([]);
+  });
+
   test('a namespace', async () => {
     const repo = repository({
       'binding.yaml': `

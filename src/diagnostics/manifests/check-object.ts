@@ -3,6 +3,7 @@ import { checkApiVersion } from './api-version';
 import { isBuiltInGroup } from './built-in-groups';
 import { checkBuiltInValues } from './built-in/check';
 import type { Manifest, ManifestFacts, Problem } from './rule';
+import { checkScale } from './schema/scale';
 import type { Schema } from './schema/schema';
 import { checkSchema } from './schema/validate';
 
@@ -63,7 +64,9 @@ function checkAgainst(schema: Schema, manifest: Manifest, facts: ManifestFacts, 
   const keyOf = ({ code, span, facts }: Problem): string =>
     `${span.start} ${span.end} ${code === 'missing-field' ? (facts?.field ?? '') : ''}`;
   const taken = new Set(problems.filter(isError).map(keyOf));
-  const values = checkBuiltInValues(manifest, facts).filter((problem) => !taken.has(keyOf(problem)));
+  const values = [...checkBuiltInValues(manifest, facts), ...(custom ? checkScale(manifest, facts) : [])].filter(
+    (problem) => !taken.has(keyOf(problem)),
+  );
   const confirmed = new Set(values.map(keyOf));
   return [...problems.filter((problem) => !confirmed.has(keyOf(problem))), ...values];
 }

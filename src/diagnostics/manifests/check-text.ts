@@ -33,7 +33,7 @@ export function duplicateKeys({ overridden, root }: YamlDocument): Problem[] {
 
 /** For a document whose tree cannot be trusted: whether its text has an object's apiVersion and kind at the top. */
 export function looksLikeManifest(text: string): boolean {
-  const isJson = /^(---.*\s)?\s*\{/.test(text);
+  const isJson = /^(---.*[\r\n])?\s*\{/.test(text);
   const find = (key: string): { indent: string; value: string } | undefined => {
     const start = isJson ? '()"?\\b' : '^([ \\t]{0,4})["\']?';
     const pattern = new RegExp(`${start}${key}["']?(?::[ \\t]{0,8}| )["'[]?([\\w./-]*)`, 'gm');
@@ -44,7 +44,7 @@ export function looksLikeManifest(text: string): boolean {
   const [apiVersion, kind] = [find('apiVersion'), find('kind')];
   // One of the two may be the line that slipped.
   if (!apiVersion || !kind || (apiVersion.indent && kind.indent)) return false;
-  const hasMetadata = isJson ? /"metadata"/.test(text) : /^[ \t]?metadata\b/m.test(text);
+  const hasMetadata = isJson ? text.includes('"metadata"') : /^[ \t]?metadata\b/m.test(text);
   return (
     (hasMetadata || !(apiVersion.indent || kind.indent)) && isClusterType(apiVersion.value, kind.value, hasMetadata)
   );

@@ -5,7 +5,7 @@ import { checkBody, checkType } from './check-object';
 import { duplicateKeys, looksLikeManifest, syntaxProblems } from './check-text';
 import { marksPartial, withoutIgnored } from './comments';
 import type { FileRole } from './file-role';
-import { survivesKustomize } from './kustomized';
+import { afterKustomize } from './kustomized';
 import { isEncrypted, manifestsOf } from './manifest';
 import { checkMissingType } from './missing-type';
 import type { Manifest, ManifestFacts, Problem } from './rule';
@@ -56,7 +56,7 @@ function judge(document: YamlDocument, context: DocumentContext, facts: Manifest
   const problemsOf = (manifest: Manifest): readonly Problem[] =>
     encrypted
       ? checkType(manifest, facts).map((problem) => ({ ...problem, fixes: undefined }))
-      : checkManifest(manifest, facts).filter((problem) => survivesKustomize(problem, manifest, context.role));
+      : afterKustomize(checkManifest(manifest, facts), manifest, context.role);
   const objects = manifests.map((manifest) => ({ manifest, problems: problemsOf(manifest) }));
   const safe = confirmedFixes(objects, { problemsOf, knowsSchemaOf: (manifest) => !!checkBody(manifest, facts) });
   const problems = objects.flatMap(({ manifest, problems }) =>

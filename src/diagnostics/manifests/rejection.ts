@@ -24,7 +24,7 @@ export function explainRejection(
   if (NO_VERDICT.test(message) || (needs !== undefined && created.has(needs))) return [];
   // Another file may create what is missing, and a webhook may come back. A Secret is sent as new even if it exists.
   const passing =
-    needs !== undefined || status >= 500 || (manifest.kind === 'Secret' && /exceeded quota/.test(message));
+    needs !== undefined || status >= 500 || (manifest.kind === 'Secret' && message.includes('exceeded quota'));
 
   const problem = (path: string | undefined, text: string): Problem => ({
     code: 'rejected-by-server',
@@ -32,14 +32,19 @@ export function explainRejection(
     message: `${context} refuses it: ${withoutSecrets(manifest, text).slice(0, MAX_MESSAGE)}`,
     span: spanAt(manifest, path ?? ''),
   });
-  // A patch's refusal quotes the whole object before it says what is wrong.
-  const [, decoding] = /(?:strict decoding error|": json): (?!.*strict decoding error)(.*)$/s.exec(message) ?? [];
+  const decoding = decodingFaultIn(message);
   const unknown = [...(decoding ?? '').matchAll(/unknown field "([^"]+)"/g)];
   if (unknown.length > 0) return unknown.map(([text, path]) => problem(path, text));
   const named = causes.filter(({ field }) => field && field !== 'patch');
   if (named.length > 0) return named.map(({ field = '', message = '' }) => problem(field, `${field}: ${message}`));
   const path = status === 404 && needs !== undefined ? 'metadata.namespace' : pathIn(decoding ?? message);
   return [problem(path, decoding ?? message)];
+}
+
+/** The refusal of a patch quotes the whole live object before it says what could not be decoded. */
+function decodingFaultIn(message: string): string | undefined {
+  const parts = message.split(/strict decoding error: |": json: /);
+  return parts.length > 1 ? parts.at(-1) : undefined;
 }
 
 /** A webhook or a decoder names a field, if at all, in its prose. */

@@ -47,6 +47,8 @@ export interface DefinitionVersion {
   readonly storage: boolean;
   readonly deprecated: boolean;
   readonly deprecationWarning?: string;
+  /** Of its scale subresource. */
+  readonly specReplicasPath?: string;
 }
 
 export interface WorkspaceDefinition extends Definition {
