@@ -24,8 +24,12 @@ const WORDINGS = LOG_CLASSES.flatMap((logClass) =>
 ).map((wording, rank) => ({ ...wording, rank, phrase: phraseOf(wording.pattern) }));
 
 const BY_PHRASE = new PhraseIndex(WORDINGS.map((wording) => [wording.phrase, wording]));
+/** So many healthy lines say these that they count only beside a sign of complaint. */
+const EVERYDAY = ['not found', 'already exists'];
 const SUSPECT = new PhraseIndex(
-  [...COMPLAINT_MARKS, ...WORDINGS.map(({ phrase }) => phrase)].map((phrase) => [phrase, true]),
+  [...new Set([...COMPLAINT_MARKS, ...WORDINGS.map(({ phrase }) => phrase)])]
+    .filter((phrase) => !EVERYDAY.includes(phrase))
+    .map((phrase) => [phrase, true]),
 );
 
 const EVENT_ROW = /(?:^| )Warning [A-Z]/;
@@ -44,7 +48,7 @@ export function isSuspect(line: string): boolean {
 
 /** The root cause that an entry gives, if it gives one. */
 export function classify({ message, header, level }: Pick<Entry, 'message' | 'header' | 'level'>): Verdict | undefined {
-  if (level === 'info' && !mayHoldCause(message)) return undefined;
+  if (level === 'info' && !message.includes('\n') && !BY_PHRASE.find(message, 1)) return undefined;
   if (!header && SEARCH_COMMAND.test(message)) return undefined;
   const text = unescaped(message.replace(STACK_FIELD, ''));
   const known = knownCause(text, level !== 'info' || reportsFailure(text));
@@ -57,14 +61,6 @@ export function classify({ message, header, level }: Pick<Entry, 'message' | 'he
   // The program says itself that it has another way.
   if (level !== 'fatal' && /\b[Ff]alling back to /.test(text)) return { ...unknown, severity: 'info' };
   return level === 'warning' ? { ...unknown, severity: 'warning' } : unknown;
-}
-
-/** Spares most healthy entries the unescaping. */
-function mayHoldCause(message: string): boolean {
-  const wordings = BY_PHRASE.find(message);
-  return (
-    wordings !== undefined && (wordings.some(({ list }) => list !== 'complaintPatterns') || reportsFailure(message))
-  );
 }
 
 function knownCause(text: string, complains: boolean): Verdict | undefined {

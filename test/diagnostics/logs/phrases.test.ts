@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { PhraseIndex, phraseOf } from '../../../src/diagnostics/logs/phrases';
 
 test('the index agrees with includes', () => {
-  const unit = fc.constantFrom('a', 'b', 'é');
+  const unit = fc.constantFrom('a', ' ', 'é');
   const phrases = fc.uniqueArray(fc.string({ unit, minLength: 4, maxLength: 9 }), { maxLength: 30 });
   fc.assert(
     fc.property(phrases, fc.string({ unit, minLength: 100, maxLength: 300 }), (all, text) => {
