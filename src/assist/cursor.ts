@@ -44,8 +44,8 @@ function isListItem({ entry, map, isObject }: Cursor): boolean {
 }
 
 function isEmbedded(map: YamlMap, schema: Schema | undefined): boolean {
-  const shapeless = schema !== undefined && !schema.additionalProperties && !schema.properties?.spec;
-  const takesAny = shapeless && (schema.preservesUnknownFields === true || !schema.properties);
+  if (!schema || schema.additionalProperties) return false;
+  const takesAny = schema.preservesUnknownFields === true || !schema.properties;
   return takesAny && stringAt(map, 'apiVersion') !== undefined && stringAt(map, 'kind') !== undefined;
 }
 

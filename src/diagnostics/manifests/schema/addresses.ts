@@ -38,7 +38,7 @@ export function parseIp(text: string): Ip | undefined {
 }
 
 function fourDigits(group: string): string {
-  return group && group.padStart(4, '0');
+  return group === '' ? '' : group.padStart(4, '0');
 }
 
 export function parseCidr(text: string): Cidr | undefined {

@@ -1,4 +1,3 @@
-import type { Span } from '../../../yaml/text';
 import {
   isAbsent,
   type YamlEntry,
@@ -7,11 +6,14 @@ import {
   type YamlNode,
   type YamlScalar,
 } from '../../../yaml/tree';
+import { defaultedFieldsOf, nodeOf } from './defaults';
 import { describeNativeFault } from './formats';
 import { nameOf, type Place, placeOfEntry, placeOfItem, report, underline, type Walk } from './place';
 import { fieldOf } from './schema';
 import { reportUnknownField } from './unknown-field';
 import { hasType, reportWrongType } from './wrong-type';
+
+const STEPS_PER_DEFAULT = 20;
 
 /**
  * Reports unknown fields and wrong types, and returns the value that the server goes on to validate: without nulls,
@@ -59,7 +61,8 @@ function decodeMap(map: YamlMap, place: Place, walk: Walk): YamlMap {
     }
   }
   if (!place.native && !walk.manifest.partial) entries.push(...defaultsOf(place, entries, walk));
-  return { ...map, entries, open };
+  // Past the budget, a field that looks missing may have a default.
+  return { ...map, entries, open: open || walk.budget.exhausted };
 }
 
 function decodeList(list: YamlList, place: Place, walk: Walk): YamlList {
@@ -74,28 +77,16 @@ function decodeList(list: YamlList, place: Place, walk: Walk): YamlList {
 
 function defaultsOf(place: Place, present: readonly YamlEntry[], walk: Walk): YamlEntry[] {
   const defaults: YamlEntry[] = [];
-  for (const [key, schema] of Object.entries(place.schema.properties ?? {})) {
-    // The default of a Go type is only its zero value.
-    if (schema.default === undefined || schema.definition || present.some((entry) => entry.key === key)) continue;
+  for (const [key, schema] of defaultedFieldsOf(place.schema)) {
+    if (present.some((entry) => entry.key === key)) continue;
+    // A default list may hold maps with default lists, and so double with each level.
+    if (!walk.budget.spend(STEPS_PER_DEFAULT + JSON.stringify(schema.default).length)) break;
     const span = underline(place, walk);
     const entry = { key, keySpan: span, value: nodeOf(schema.default, span) };
     // A default has defaults of its own. If it has faults, they are the CRD's.
     defaults.push({ ...entry, value: decode(placeOfEntry(place, entry, schema), { ...walk, problems: [] }) });
   }
   return defaults;
-}
-
-/** A default as if it were written at the span. */
-function nodeOf(value: unknown, span: Span): YamlNode {
-  const placed = { span, conditional: false };
-  if (value === null || typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean') {
-    return { ...placed, type: 'scalar', value, style: 'plain' };
-  }
-  if (typeof value !== 'object') return { ...placed, type: 'unknown', source: '' };
-  const collection = { ...placed, flow: true, open: false };
-  if (Array.isArray(value)) return { ...collection, type: 'list', items: value.map((item) => nodeOf(item, span)) };
-  const entries = Object.entries(value).map(([key, field]) => ({ key, keySpan: span, value: nodeOf(field, span) }));
-  return { ...collection, type: 'map', entries };
 }
 
 function takesAnyField(place: Place): boolean {

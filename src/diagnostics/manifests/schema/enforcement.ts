@@ -1,3 +1,4 @@
+import { itemsOf, nodeAt, stringAt } from '../../../yaml/tree';
 import type { Severity } from '../../finding';
 import type { Place } from './place';
 
@@ -84,9 +85,16 @@ function nativeSeverity(place: Place): Severity | undefined {
     if (step === 'status' && schema.properties) return undefined;
     if (step === 'metadata' && parent?.parent) return undefined;
     const doubtful = parent && typeof step === 'string' && DOUBTFUL.has(fieldName(parent, step));
-    if (doubtful || (native && !isMeasured(schema.definition))) severity = 'warning';
+    if (doubtful || isReplacedVolume(at) || (native && !isMeasured(schema.definition))) severity = 'warning';
   }
   return severity;
+}
+
+/** A StatefulSet's volume gives way to the claim template of the same name. */
+function isReplacedVolume({ node, parent: volumes }: Place): boolean {
+  if (volumes?.step !== 'volumes') return false;
+  const claims = itemsOf(nodeAt(volumes.parent?.parent?.parent?.node, 'volumeClaimTemplates'));
+  return claims.some((claim) => stringAt(claim, 'metadata', 'name') === stringAt(node, 'name'));
 }
 
 /** The tables say nothing of aggregated APIs, or of versions that are not yet stable. */

@@ -23,6 +23,7 @@ const BOUNDS = [
 export class LinkedSchema implements Schema {
   readonly definition;
   readonly type;
+  readonly types;
   readonly description;
   readonly format;
   readonly default;
@@ -36,7 +37,6 @@ export class LinkedSchema implements Schema {
   readonly anyOf;
   readonly oneOf;
   readonly not;
-  readonly intOrString;
   readonly preservesUnknownFields;
   readonly dropsUnknownFields;
   readonly listType;
@@ -55,11 +55,13 @@ export class LinkedSchema implements Schema {
     const wrapped = asObjects(written.allOf);
     const reference = asString(written.$ref ?? (wrapped?.length === 1 ? wrapped[0]?.$ref : undefined));
     this.definition = reference?.slice(reference.lastIndexOf('/') + 1);
-    const json: Json = this.definition ? { ...links.resolve(this.definition), ...written, allOf: undefined } : written;
+    const target = this.definition === undefined ? undefined : links.resolve(this.definition);
+    const json: Json = reference ? { ...target, ...written, allOf: target?.allOf } : written;
     this.json = json;
     this.isResource = json['x-kubernetes-embedded-resource'] === true;
 
     this.type = asString(json.type);
+    this.types = json['x-kubernetes-int-or-string'] === true ? ['integer', 'string'] : asStrings(json.types);
     this.description = asString(json.description);
     this.format = asString(json.format);
     this.default = json.default;
@@ -74,8 +76,7 @@ export class LinkedSchema implements Schema {
     this.allOf = this.linkEach(json.allOf);
     this.anyOf = this.linkEach(json.anyOf);
     this.oneOf = this.linkEach(json.oneOf);
-    this.not = this.link(json.not);
-    this.intOrString = json['x-kubernetes-int-or-string'] === true;
+    this.not = this.linkEach(json.not && [json.not])?.[0];
     this.preservesUnknownFields = json['x-kubernetes-preserve-unknown-fields'] === true;
     this.dropsUnknownFields = json.dropsUnknownFields === true;
     this.listType = asString(json['x-kubernetes-list-type']);
@@ -129,8 +130,9 @@ export class LinkedSchema implements Schema {
     return json && new LinkedSchema(json, this.links);
   }
 
+  /** No CRD has a reference among its alternatives, and one that led back here would never end. */
   private linkEach(written: unknown): Schema[] | undefined {
-    return asObjects(written)?.map((json) => new LinkedSchema(json, this.links));
+    return asObjects(written)?.map((json) => new LinkedSchema(json, { ...this.links, resolve: () => undefined }));
   }
 }
 

@@ -44,7 +44,7 @@ export function fits({ value }: YamlEntry, schema: Schema | undefined): boolean 
 export function moveEdits(document: YamlDocument, from: YamlNode, key: string, home: Home): SpanEdit[] | undefined {
   if (from.type !== 'map' || home.node?.type !== 'map') return undefined;
   const rewrite = new Rewrite(document);
-  const [first = key, ...rest] = [...home.unwritten, key];
+  const [first, ...rest] = [...home.unwritten, key];
   const nested = rest.reduceRight<unknown>((value, outer) => ({ [outer]: value }), rewrite.move(from, key));
   rewrite.set(home.node, first, nested);
   return rewrite.edits();

@@ -5,8 +5,8 @@ const JSON_SCHEMA = /^(io\.k8s\.apiextensions-apiserver\..*\.JSONSchemaProps)Or\
 
 /** Go types that decode themselves, and so take other JSON than OpenAPI says. */
 const SELF_DECODING = new Map<string, Json>([
-  ['io.k8s.apimachinery.pkg.api.resource.Quantity', { format: 'quantity' }],
-  ['io.k8s.apimachinery.pkg.util.intstr.IntOrString', { format: 'int32', 'x-kubernetes-int-or-string': true }],
+  ['io.k8s.apimachinery.pkg.api.resource.Quantity', { format: 'quantity', types: ['number', 'string'] }],
+  ['io.k8s.apimachinery.pkg.util.intstr.IntOrString', { format: 'int32', types: ['integer', 'string'] }],
   ['io.k8s.apimachinery.pkg.runtime.RawExtension', {}],
   ['io.k8s.apimachinery.pkg.apis.meta.v1.FieldsV1', {}],
 ]);
@@ -53,5 +53,6 @@ function definitionIn(definitions: Json, name: string): Json | undefined {
   // A CRD's `items` and `additionalProperties` are published without a shape, and decoded as a schema, but not strictly.
   const [, jsonSchema] = JSON_SCHEMA.exec(name) ?? [];
   if (!jsonSchema) return definition;
-  return { description, properties: asObject(definitions[jsonSchema])?.properties, dropsUnknownFields: true };
+  const types = name.endsWith('OrBool') ? ['object', 'boolean'] : undefined;
+  return { description, types, properties: asObject(definitions[jsonSchema])?.properties, dropsUnknownFields: true };
 }

@@ -1,7 +1,7 @@
 import type { Span } from '../../../yaml/text';
 import type { YamlEntry, YamlNode } from '../../../yaml/tree';
 import type { Manifest, Problem } from '../rule';
-import type { Budget } from './cel/budget';
+import type { Budget } from './budget';
 import type { Schema } from './schema';
 
 /** One walk of a manifest. */

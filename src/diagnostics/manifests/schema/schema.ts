@@ -3,6 +3,8 @@ export interface Schema extends Limits {
   /** The name of the definition that it came from, such as `io.k8s.api.core.v1.PodSpec`. */
   readonly definition?: string;
   readonly type?: string;
+  /** In place of `type`, where there are several, as for int-or-string. */
+  readonly types?: readonly string[];
   readonly description?: string;
   readonly format?: string;
   readonly default?: unknown;
@@ -18,7 +20,6 @@ export interface Schema extends Limits {
   readonly oneOf?: readonly Schema[];
   readonly not?: Schema;
 
-  readonly intOrString?: boolean;
   readonly preservesUnknownFields?: boolean;
   /** Here and below, the server drops unknown fields without complaint. */
   readonly dropsUnknownFields?: boolean;

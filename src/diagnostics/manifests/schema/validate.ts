@@ -1,11 +1,14 @@
+import type { YamlNode } from '../../../yaml/tree';
 import type { Manifest, Problem } from '../rule';
-import { Budget } from './cel/budget';
+import { Budget, COST_LIMIT } from './budget';
 import { checkConstraints } from './constraints';
 import { decode } from './decode';
-import type { Place, Walk } from './place';
+import { type Place, report, type Walk } from './place';
 import type { Schema } from './schema';
 
-export interface SchemaOptions {
+const TOO_COSTLY = `The CRD's defaults and CEL rules pass the limit of ${COST_LIMIT} steps on this object, so not all were checked.`;
+
+interface SchemaOptions {
   /** The server enforces a custom resource's schema as written. A built-in kind's only describes its Go type. */
   readonly custom: boolean;
   /** The kind has no status subresource, so the server keeps and validates a new object's status. */
@@ -17,13 +20,14 @@ export function checkSchema(manifest: Manifest, schema: Schema, { custom, keepsS
   const walk: Walk = { manifest, problems: [], budget: new Budget() };
   const root: Place = { node: manifest.root, schema, native: !custom };
   const node = decode(root, walk);
-  if (node.type !== 'map' || (custom && keepsStatus)) {
-    checkConstraints({ ...root, node }, walk);
-    return walk.problems;
-  }
-  const entries = node.entries.filter(({ key }) => key !== 'status');
-  checkConstraints({ ...root, node: { ...node, entries } }, walk);
-  return custom ? walk.problems.map(softenedInStatus) : walk.problems;
+  const dropsStatus = !(custom && keepsStatus);
+  checkConstraints({ ...root, node: dropsStatus ? withoutStatus(node) : node }, walk);
+  if (walk.budget.exhausted) report(walk, root, { code: 'limit-exceeded', severity: 'warning', message: TOO_COSTLY });
+  return custom && dropsStatus ? walk.problems.map(softenedInStatus) : walk.problems;
+}
+
+function withoutStatus(node: YamlNode): YamlNode {
+  return node.type === 'map' ? { ...node, entries: node.entries.filter(({ key }) => key !== 'status') } : node;
 }
 
 /** Only server-side apply looks at the types in a custom resource's status before it is dropped. */

@@ -18,10 +18,8 @@ const TYPE_NAMES = new Map([
 const PLAIN_LITERAL = /^(true|false|-?(0|[1-9]\d{0,14})(\.\d{1,15})?)$/;
 
 /** The JSON types that a schema takes: none if it takes any. */
-export function typesOf({ type, format, intOrString }: Schema): readonly string[] {
-  if (intOrString) return ['integer', 'string'];
-  if (type === undefined) return format === 'quantity' ? ['number', 'string'] : [];
-  return TYPE_NAMES.has(type) ? [type] : [];
+export function typesOf({ type = '', types }: Schema): readonly string[] {
+  return types ?? (TYPE_NAMES.has(type) ? [type] : []);
 }
 
 export function hasType(node: YamlNode, schema: Schema): boolean {

@@ -118,6 +118,23 @@ export const BUILT_IN_EXAMPLES = {
     status: {phaze: Active}
     #        ^^^^^ unknown-field`,
   ),
+  'a volume that a claim template replaces': object(
+    'apps/v1 StatefulSet',
+    `
+    metadata: {name: a}
+    spec:
+      selector: {matchLabels: {a: a}}
+      volumeClaimTemplates:
+        - {metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}
+      template:
+        metadata: {labels: {a: a}}
+        spec:
+          containers: [{name: a, image: a}]
+          volumes:
+            - name: data
+              persistentVolumeClaim: {}
+              #^^^^^^^^^^^^^^^^^^^^ missing-field warning`,
+  ),
   'raw JSON': object(
     'apps/v1 ControllerRevision',
     `
@@ -127,6 +144,9 @@ export const BUILT_IN_EXAMPLES = {
   "a wrong type in a CRD's items": definition(`
     items: {type: string, maxLength: "5"}
     #                                ^^^ wrong-type`),
+  "a string for a CRD's additionalProperties": definition(`
+    items: {type: object, additionalProperties: "true"}
+    #                                           ^^^^^^ wrong-type: must be a map or a boolean`),
   "an unknown field in a CRD's items": definition(`
     items: {type: string, maxLenght: 5}
     #                     ^^^^^^^^^ unknown-field warning: so the server drops it. Did you mean "maxLength"?`),

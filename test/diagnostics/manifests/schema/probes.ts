@@ -17,7 +17,7 @@ const PREREQUISITES = {
 function sample(schema, next = '', depth = 0) {
   if (schema.enum) return schema.enum.find((choice) => choice.toLowerCase() === next.toLowerCase()) ?? schema.enum[0];
   if (schema.type === 'array') return [sample(schema.items, '', depth)];
-  if (schema.type === 'integer' || schema.type === 'number' || schema.intOrString) return 1;
+  if (schema.type === 'integer' || schema.type === 'number' || schema.types?.includes('integer')) return 1;
   if (schema.type === 'boolean') return true;
   if (schema.format in SAMPLES) return SAMPLES[schema.format];
   if (schema.type === 'string') return next ? next[0].toUpperCase() + next.slice(1) : 'a';

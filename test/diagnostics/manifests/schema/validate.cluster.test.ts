@@ -1,8 +1,9 @@
 import { beforeAll, expect, test } from 'vitest';
 import { kindSchemas } from '../../../../src/diagnostics/manifests/schema/openapi';
+import { checkScale } from '../../../../src/diagnostics/manifests/schema/scale';
 import { checkSchema } from '../../../../src/diagnostics/manifests/schema/validate';
 import { describeWith, useControlPlane } from '../../../support/cluster';
-import { dedent, manifestOf } from '../../../support/screen';
+import { dedent, factsOf, manifestOf } from '../../../support/screen';
 import { OLD_VERSIONS } from '../../../support/versions';
 import { BUILT_IN_EXAMPLES } from './built-in-examples';
 import { objectionTo, probesOf } from './probes';
@@ -62,9 +63,12 @@ describeWith('cluster')('the API server', () => {
   beforeAll(async () => {
     const status = { type: 'object', required: ['phase'], properties: { phase: { type: 'string' } } };
     const named = { 'x-kubernetes-validations': [{ rule: "self.metadata.name.startsWith('w')" }] };
+    const swarm = { type: 'object', properties: { size: { type: 'integer' } } };
+    const scale = { specReplicasPath: '.spec.size', statusReplicasPath: '.status.size' };
     await plane().apply(
-      definitionOf('Widget', { ...widgetSchema(), ...named }),
+      definitionOf('Widget', { ...widgetSchema(), ...named, allOf: [{ not: { required: ['text', 'count'] } }] }),
       definitionOf('Gadget', { type: 'object', properties: { status } }, { subresources: { status: {} } }),
+      definitionOf('Swarm', { type: 'object', properties: { spec: swarm } }, { subresources: { scale } }),
       definitionOf('Gizmo', { type: 'object', properties: { status } }),
     );
     kinds = await servedKinds(plane());
@@ -94,6 +98,8 @@ describeWith('cluster')('the API server', () => {
     },
   );
 
+  test('applies what the root of a schema asks', () => expectBoth(widget('text: a\ncount: 1'), 'refused'));
+
   test("gives a rule's message as we do", async () => {
     const { errors, objection } = await expectBoth(widget(EXAMPLES.range.refused[0]), 'refused');
     expect(objection).toContain(errors[0].message);
@@ -119,6 +125,18 @@ describeWith('cluster')('the API server', () => {
   ])('finds the status of a %s, %s, %s', (kind, status, verdict) =>
     expectBoth(widget(`status: ${status}`).replace('Widget', kind), verdict),
   );
+
+  test.each([
+    [0, 201],
+    [-1, 422],
+    [2 ** 31, 422],
+  ])('answers %i replicas in a scale path with %i', async (size, status) => {
+    const text = widget(`spec: {size: ${size}}`).replace('Widget', 'Swarm');
+    const versions = [{ name: 'v1', specReplicasPath: '.spec.size' }];
+    const facts = factsOf({ workspaceDefinitions: [{ group: 'shop.example', kind: 'Swarm', versions }] });
+    expect((await plane().request('POST', kinds.find(({ kind }) => kind === 'Swarm').url, text)).status).toBe(status);
+    expect(checkScale(manifestOf(text), facts)).toHaveLength(status === 201 ? 0 : 1);
+  });
 
   test('refuses every missing field and enum value of a built-in kind that we call an error', async () => {
     const { falseErrors, agreed } = await probeBuiltInKinds(plane(), kinds);

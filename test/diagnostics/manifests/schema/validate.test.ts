@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { COST_LIMIT } from '../../../../src/diagnostics/manifests/schema/cel/budget';
+import { COST_LIMIT } from '../../../../src/diagnostics/manifests/schema/budget';
+import { kindSchemas } from '../../../../src/diagnostics/manifests/schema/openapi';
 import { expectFix, expectProblems, factsOf, manifestOf } from '../../../support/screen';
 import { BUILT_IN_EXAMPLES } from './built-in-examples';
 import { checkBuiltIn, checkCustom } from './checks';
@@ -121,11 +122,27 @@ describe('what is doubtful or unknown', () => {
 });
 
 describe('hostile input', () => {
+  const TOO_COSTLY = { code: 'limit-exceeded', severity: 'warning', message: expect.stringContaining(`${COST_LIMIT}`) };
+
   test('rules stop at the cost limit, and say so', () => {
     const rule = 'self.all(a, self.all(b, self.all(c, self.all(d, a + b + c + d >= 0)))) && false';
     const items = Array.from({ length: 500 }, (_, index) => index).join();
-    const mark = `limit-exceeded warning: cost limit of ${COST_LIMIT.toLocaleString('en')}`;
-    expectProblems(withRules({ type: 'array' }, { rule }), facts, widget(`spec: [${items}]\n#^^^ ${mark}`));
+    expect(withRules({ type: 'array' }, { rule })(manifestOf(widget(`spec: [${items}]`)))).toMatchObject([TOO_COSTLY]);
+  });
+
+  test('so do defaults that double with each level', () => {
+    let list = { type: 'array', default: [] };
+    for (let level = 0; level < 40; level++) {
+      list = { type: 'array', default: [{}, {}], items: { type: 'object', required: ['list'], properties: { list } } };
+    }
+    expect(checkCustom({ type: 'object', properties: { list } })(manifestOf(widget('')))).toMatchObject([TOO_COSTLY]);
+  });
+
+  test('a definition that is its own alternative is linked', () => {
+    const loop = { $ref: '#/definitions/Loop' };
+    const type = { 'x-kubernetes-group-version-kind': [{ group: '', version: 'v1', kind: 'Loop' }] };
+    const schemaOf = kindSchemas({ definitions: { Loop: { ...type, anyOf: [loop], properties: { next: loop } } } });
+    expect(schemaOf('v1', 'Loop').properties.next.properties.next.definition).toBe('Loop');
   });
 
   test('a pattern that would make JavaScript backtrack for ever is matched', () => {

@@ -1,10 +1,10 @@
 import { Environment, EvaluationError, type ParseResult } from '@marcbachmann/cel-js';
-import { Budget } from './budget';
+import { Budget } from '../budget';
 import { COLLECTIONS } from './collections';
 import { NETWORK, NETWORK_TYPES } from './network';
 import { ORDERED, ORDERED_TYPES } from './ordered';
 import { STRING_TYPES, STRINGS } from './strings';
-import { translate } from './translate';
+import { stepsOf, translate } from './translate';
 import { areEqual, BAD_ARGUMENT, type Library, membersOf } from './values';
 
 /** `fault` is why the server, too, would fail to evaluate it. With neither, we cannot tell what the server would get. */
@@ -37,8 +37,8 @@ export function evaluate(expression: string, self: unknown, budget: Budget): Out
     if (programs.size >= MOST_PROGRAMS) programs.clear();
     programs.set(expression, compile(expression));
   }
+  if (!budget.spend(stepsOf(expression))) return {};
   try {
-    budget.spend(expression.length / 16);
     const value: unknown = programs.get(expression)?.({ self, _budget: budget });
     return budget.exhausted ? {} : { value };
   } catch (error) {

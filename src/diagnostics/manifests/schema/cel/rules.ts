@@ -1,7 +1,6 @@
 import { entryOf, stringAt } from '../../../../yaml/tree';
 import { nameOf, type Place, placeOfEntry, report, type Walk } from '../place';
 import type { ValidationRule } from '../schema';
-import { COST_LIMIT } from './budget';
 import { evaluate } from './program';
 import { celValueOf } from './values';
 
@@ -12,12 +11,11 @@ const LONGEST_MESSAGE = 5 * 1024;
 /** Evaluates a schema's CEL rules on a value that is wholly known. A rule whose result we cannot tell passes. */
 export function checkRules(place: Place, walk: Walk): void {
   const { node, schema, parent } = place;
-  if (!schema.rules || walk.budget.exhausted) return;
+  if (!schema.rules || schema.hidesDefaults || walk.budget.exhausted) return;
   const self = celValueOf(node, schema);
   // From `generateName`, the server makes up a name before it validates.
   const unnamed = !parent && stringAt(node, 'metadata', 'name') === undefined;
   for (const rule of schema.rules) if (!(unnamed && rule.rule.includes('metadata'))) checkRule(rule, self, place, walk);
-  reportExhaustion(place, walk);
 }
 
 function checkRule(rule: ValidationRule, self: unknown, place: Place, walk: Walk): void {
@@ -34,13 +32,6 @@ function checkRule(rule: ValidationRule, self: unknown, place: Place, walk: Walk
 function computedMessage({ messageExpression }: ValidationRule, self: unknown, walk: Walk): string | undefined {
   const { value } = messageExpression ? evaluate(messageExpression, self, walk.budget) : {};
   return typeof value === 'string' && value.trim() && value.length <= LONGEST_MESSAGE ? value : undefined;
-}
-
-function reportExhaustion(place: Place, walk: Walk): void {
-  if (!walk.budget.exhausted) return;
-  const limit = COST_LIMIT.toLocaleString('en');
-  const message = `This object's CEL rules pass the cost limit of ${limit} steps here, so the rest were not checked.`;
-  report(walk, place, { code: 'limit-exceeded', severity: 'warning', message });
 }
 
 /** As far along a path such as `.tls['ca.crt']` as the manifest goes. */

@@ -56,6 +56,11 @@ export function translate(node: ASTNode): string {
   }
 }
 
+/** A step for every few characters is close to one for every operator. */
+export function stepsOf(expression: string): number {
+  return Math.ceil(expression.length / 16);
+}
+
 function paid(node: ASTNode): string {
   return node.op === 'value' ? translate(node) : `_budget.read(${translate(node)})`;
 }
@@ -93,8 +98,7 @@ function method([name, receiver, args]: Method): string {
 
 function loop([name, receiver, args]: Method): string {
   const [first = '', ...rest] = args.map(translate);
-  // A step for every few characters is close to one for every operator.
-  const range = `_budget.loop(${translate(receiver)}, ${Math.ceil(rest.join().length / 16)})`;
+  const range = `_budget.loop(${translate(receiver)}, ${stepsOf(rest.join())})`;
   const macro = LOOP_NAMES.get(name) ?? name;
   if (args.length < 3 || name === 'map') return `${range}.${macro}(${first}, ${rest.join()})`;
   const [second = '', ...bodies] = rest;

@@ -1,12 +1,12 @@
-import { membersOf } from './values';
+import { membersOf } from './cel/values';
 
-/** For all the rules of one object. The server's own budget, in similar units, is five times this. */
+/** For the defaults and the CEL rules of one object. The server's own budget for rules, in similar units, is five times this. */
 export const COST_LIMIT = 2_000_000;
 
 /** Reading a character or an item is far cheaper than evaluating an operator. */
 const READS_PER_STEP = 10;
 
-/** What is left to spend on rules. Compiled rules pay before they loop over a value or hand it to a function. */
+/** What is left to spend on one object. Compiled rules pay before they loop over a value or hand it to a function. */
 export class Budget {
   private left = COST_LIMIT;
   private readonly sizes = new WeakMap<object, number>();
@@ -15,19 +15,24 @@ export class Budget {
     return this.left < 0;
   }
 
-  spend(steps: number): void {
+  /** Returns whether there was enough. */
+  spend(steps: number): boolean {
     this.left -= steps;
-    if (this.exhausted) throw new RangeError('The cost limit is reached.');
+    return !this.exhausted;
   }
 
   loop(range: unknown, stepsEach: bigint): unknown {
-    this.spend((Array.isArray(range) ? range : membersOf(range)).length * Number(stepsEach));
+    this.spendOrStop((Array.isArray(range) ? range : membersOf(range)).length * Number(stepsEach));
     return range;
   }
 
   read(value: unknown): unknown {
-    this.spend(this.sizeOf(value) / READS_PER_STEP);
+    this.spendOrStop(this.sizeOf(value) / READS_PER_STEP);
     return value;
+  }
+
+  private spendOrStop(steps: number): void {
+    if (!this.spend(steps)) throw new RangeError('The cost limit is reached.');
   }
 
   private sizeOf(value: unknown): number {

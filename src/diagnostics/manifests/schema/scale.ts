@@ -1,0 +1,28 @@
+import { nodeAt, type YamlNode } from '../../../yaml/tree';
+import { servedKind, splitApiVersion } from '../../discovery';
+import type { ManifestRule } from '../rule';
+
+const MOST_REPLICAS = 2 ** 31 - 1;
+
+/** A CRD's scale subresource bounds the field that it counts replicas in, though its schema may not say so. */
+export const checkScale: ManifestRule = ({ root, apiVersion, kind }, facts) => {
+  // Only the CRD names that field, and it is fetched only where some number could not be a count.
+  if (!holdsBadCount(nodeAt(root, 'spec'))) return [];
+  const served = servedKind(facts.catalog.discovery, apiVersion, kind);
+  if (served && !served.subresources.includes('scale')) return [];
+  const { group, version } = splitApiVersion(apiVersion);
+  const definition = served ? facts.catalog.definitionOf(group, kind) : facts.workspaceDefinitionOf(group, kind);
+  const path = definition?.versions
+    .find(({ name }) => name === version)
+    ?.specReplicasPath?.split('.')
+    .slice(1);
+  const replicas = path && nodeAt(root, ...path);
+  if (!path || replicas?.type !== 'scalar' || !holdsBadCount(replicas)) return [];
+  const message = `${path.at(-1) ?? ''} counts the replicas of ${kind}, so it must be between 0 and ${MOST_REPLICAS}.`;
+  return [{ code: 'invalid-value', severity: 'error', message, span: replicas.span }];
+};
+
+function holdsBadCount(node: YamlNode | undefined): boolean {
+  if (node?.type === 'map') return node.entries.some(({ value }) => holdsBadCount(value));
+  return node?.type === 'scalar' && typeof node.value === 'number' && (node.value < 0 || node.value > MOST_REPLICAS);
+}
