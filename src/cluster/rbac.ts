@@ -1,11 +1,13 @@
-import type { V1Role, V1RoleBinding } from '@kubernetes/client-node';
-import type { Account, Binding, ClusterPolicy, Named, Role } from '../diagnostics/rbac/policy';
+import type { V1ServiceAccount } from '@kubernetes/client-node';
+import type { Account, ClusterPolicy } from '../diagnostics/rbac/policy';
 import type { Wire } from '../diagnostics/wire';
+import type { Source } from './collection';
 import { apiPath, type Connection } from './connection';
 import { unlessRefused } from './errors';
+import { BINDINGS, ROLES } from './operator-sources';
 import { RecentAnswers } from './recent-answers';
 
-const RBAC = 'rbac.authorization.k8s.io/v1';
+const KINDS = ['ClusterRole', 'ClusterRoleBinding', 'Role', 'RoleBinding'];
 const KEEP_MS = 30_000;
 
 const recentPolicies = new WeakMap<Connection, RecentAnswers<ClusterPolicy>>();
@@ -35,37 +37,24 @@ export async function readPolicy(connection: Connection, namespaces: readonly st
 /** Undefined if this user may not list them. */
 export function readAccounts(connection: Connection, namespace: string): Promise<Account[] | undefined> {
   const path = apiPath({ apiVersion: 'v1', resource: 'serviceaccounts', namespace });
-  const pages = connection.list<Wire<V1Role>>(path, { metadataOnly: true });
+  const pages = connection.list<Wire<V1ServiceAccount>>(path, { metadataOnly: true });
   return unlessRefused(collect(pages, ({ metadata }) => ({ namespace, name: metadata?.name ?? '' })));
 }
 
 async function readScope(connection: Connection, namespace: string | undefined): Promise<ClusterPolicy> {
   const hidden: string[] = [];
-  async function list<Item extends Wire<V1Role>, T>(kind: string, slim: (item: Item, named: Named) => T): Promise<T[]> {
-    if (namespace && kind.startsWith('Cluster')) return [];
-    const pages = connection.list<Item>(apiPath({ apiVersion: RBAC, resource: `${kind.toLowerCase()}s`, namespace }));
-    const items = await unlessRefused(
-      collect(pages, (item) =>
-        slim(item, { kind, namespace: item.metadata?.namespace, name: item.metadata?.name ?? '' }),
-      ),
-    );
-    if (!items) hidden.push(kind);
-    return items ?? [];
+  async function list<T>(sources: readonly Source<T>[]): Promise<T[]> {
+    const inScope = sources.filter(({ clusterScoped }) => !(namespace && clusterScoped));
+    const lists = inScope.map(async (source) => {
+      const pages = connection.list<object>(apiPath({ ...source, namespace }));
+      const items = await unlessRefused(collect(pages, (item) => source.factsOf(item)));
+      if (!items) hidden.push(...KINDS.filter((kind) => `${kind.toLowerCase()}s` === source.resource));
+      return items ?? [];
+    });
+    return (await Promise.all(lists)).flat();
   }
-  const [roles, bindings] = await Promise.all([
-    Promise.all(['ClusterRole', 'Role'].map((kind) => list(kind, toRole))),
-    Promise.all(['ClusterRoleBinding', 'RoleBinding'].map((kind) => list(kind, toBinding))),
-  ]);
-  const namespaces = namespace && hidden.length === 0 ? [namespace] : [];
-  return { roles: roles.flat(), bindings: bindings.flat(), hidden: hidden.sort(), namespaces };
-}
-
-function toRole({ rules }: Wire<V1Role>, named: Named): Role {
-  return { ...named, rules: rules ?? [] };
-}
-
-function toBinding({ roleRef, subjects }: Wire<V1RoleBinding>, named: Named): Binding {
-  return { ...named, roleRef, subjects: subjects ?? [] };
+  const [roles, bindings] = await Promise.all([list(ROLES), list(BINDINGS)]);
+  return { roles, bindings, hidden: hidden.sort(), namespaces: namespace && hidden.length === 0 ? [namespace] : [] };
 }
 
 async function collect<Item, T>(pages: AsyncIterable<readonly Item[]>, slim: (item: Item) => T): Promise<T[]> {

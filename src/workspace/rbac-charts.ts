@@ -33,7 +33,7 @@ export async function readChart(
     (a, b) => isOwn(a) - isOwn(b),
   );
 
-  const likelyRoles = uris.filter((uri) => isOwn(uri) && /role|rbac/i.test(uri.slice(folder.length)));
+  const likelyRoles = uris.filter((uri) => isOwn(uri) && /role|binding|rbac/i.test(uri.slice(folder.length)));
 
   const [description, valuesFile, defines, computed] = await Promise.all([
     readYaml(`${folder}Chart.yaml`),

@@ -29,24 +29,28 @@ export function newRules(
   around: Sources,
 ): NewRules {
   const markers = markersBehind(role, around.markers);
-  const behind = (other: SourceRole): string =>
-    markersBehind(other, around.markers)
-      .map(({ uri }) => uri)
-      .join();
-  // controller-gen writes role.yaml, and a chart keeps a copy of it. Other copies are built from those.
-  const copies = around.source
-    .flatMap(({ roles, chart }) =>
-      markers.length > 0 ? roles.filter(({ place }) => chart !== undefined || /\/role\.yaml$/.test(place.uri)) : [],
-    )
-    .filter((other) => other.kind === role.kind && behind(other) === behind(role))
-    .filter((other, index, all) => all.findIndex((one) => listKeyOf(one) === listKeyOf(other)) === index);
+  const copies = copiesOf(role, markers, around);
   const isCopy = (other: SourceRole): boolean => listKeyOf(other) === listKeyOf(role);
   const [first = role, ...rest] = copies.some(isCopy) ? [role, ...copies.filter((other) => !isCopy(other))] : copies;
 
   const sharing = bundle.bindings.filter((one) => rolesOf(bundle, one).some(isCopy));
-  const subjects = ('place' in binding ? sharing : [binding]).flatMap((one) => one.subjects);
-  const holders = [describeAccount(account), ...subjects.map(describeObject)];
-  return { type: 'rules', permissions, roles: [first, ...rest], markers, holders };
+  const bindings = 'place' in binding ? sharing : [binding];
+  const holders = [describeAccount(account), ...bindings.flatMap(({ subjects }) => subjects.map(describeObject))];
+  const clusterWide = bindings.some(({ kind }) => kind === 'ClusterRoleBinding');
+  return { type: 'rules', permissions, roles: [first, ...rest], markers, holders, clusterWide };
+}
+
+/** controller-gen writes role.yaml, and a chart keeps a copy of it that may lag. Any other copy is built from those. */
+function copiesOf({ kind }: SourceRole, markers: readonly MarkerFile[], around: Sources): SourceRole[] {
+  if (markers.length === 0) return [];
+  const kept = around.source.flatMap(({ roles, chart }) =>
+    roles.filter((role) => role.kind === kind && (chart !== undefined || role.place.uri.endsWith('/role.yaml'))),
+  );
+  return [...new Map(kept.map((role) => [listKeyOf(role), role])).values()].filter((role) => {
+    const behind = markersBehind(role, around.markers);
+    const shared = behind.filter(({ uri }) => markers.some((file) => file.uri === uri));
+    return shared.length * 2 > Math.min(behind.length, markers.length);
+  });
 }
 
 export function hasEdits(remedy: NewRules): boolean {

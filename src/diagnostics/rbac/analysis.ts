@@ -6,7 +6,7 @@ import { boundRoles, type Candidate, candidatesFor, possibleRoles } from './cand
 import { type Cause, describeCause } from './causes';
 import { type LiveFacts, misbindingOf, workloadOf } from './misbinding';
 import { controls } from './owners';
-import { type Account, allows, bindingsOf, grantsOf, reaches } from './policy';
+import { type Account, allows, grantsOf, reaches } from './policy';
 import { type Need, permissionsFor } from './refusal';
 import type { Remedy } from './remedy';
 import { install, listKeyOf, type SourceObject, type SourcePolicy, type SourceRole } from './source';
@@ -30,19 +30,17 @@ export interface Analysis {
   readonly safe: boolean;
 }
 
+type Conclusion = Pick<Analysis, 'type' | 'cause' | 'nextStep' | 'objects'>;
+
 /** Why the permission is lacking, and the edits that would supply it. */
 export function analyse(need: Need, around: Surroundings): Analysis {
   const { account, access, owner } = need;
   const { source, live } = around;
-  const bound = boundRoles(source, need, account && live ? bindingsOf(live.policy, account) : []);
+  const bound = boundRoles(source, need, live?.policy);
   const liveRoles = account && live ? grantsOf(live.policy, account).map(({ role }) => role) : [];
   const candidates = candidatesFor(need, bound, bound.length > 0 ? [] : possibleRoles(source, need), liveRoles);
   const permits = ({ role }: Candidate): boolean => allows(role.certainRules, access);
-  const conclude = (
-    found: Pick<Analysis, 'type' | 'cause' | 'nextStep' | 'objects'>,
-    remedies: readonly Remedy[],
-    decided = true,
-  ): Analysis => {
+  const conclude = (found: Conclusion, remedies: readonly Remedy[], decided = true): Analysis => {
     const [only] = remedies;
     const isDecided = decided && remedies.length === 1 && owner?.certain !== false;
     const safe = isDecided && owner !== undefined && only?.type === 'rules' && controls(only.roles[0].rules, owner);
@@ -55,10 +53,9 @@ export function analyse(need: Need, around: Surroundings): Analysis {
     if (moved) return conclude(notApplied([moved]), []);
     const found = misbindingOf(need, account, source, live);
     if (found?.corrected && found.object) return conclude(notApplied([found.object]), []);
-    if (
-      found &&
-      (found.cause.type === 'wrong-scope' || found.correction || bound.length > 0 || !candidates.some(permits))
-    ) {
+    // A cause that only the cluster shows yields to a likely role in the source that has it right.
+    const isSuperseded = bound.length === 0 && candidates.some(permits) && !found?.object;
+    if (found && !isSuperseded) {
       const { cause, object, correction } = found;
       const inScope = cause.type === 'wrong-scope' ? candidates : [];
       const remedies = correction ? [correction] : additions(need, inScope, around);
@@ -81,10 +78,7 @@ export function analyse(need: Need, around: Surroundings): Analysis {
 
   const remedies = additions(need, candidates, around);
   const roles = candidates.map(({ role }) => role);
-  return conclude(
-    { ...missingRule(need, roles, account !== undefined && liveRoles.length + bound.length === 0), objects: roles },
-    remedies,
-  );
+  return conclude(missingRule(need, roles, liveRoles.length + bound.length === 0), remedies);
 }
 
 /** The workload of a pod that runs as `default`, if the source already gives it an account of its own. */
@@ -94,42 +88,28 @@ function movedOffDefault(need: Need, account: Account, source: SourcePolicy): So
   return workloads.every((workload) => workload.account !== 'default') ? workloads[0] : undefined;
 }
 
-function notApplied(objects: readonly SourceObject[]): Pick<Analysis, 'type' | 'cause' | 'nextStep' | 'objects'> {
+function notApplied(objects: readonly SourceObject[]): Conclusion {
   const files = allOf(objects.map(({ place }) => place.file));
-  const cause = `The fix is already in your source, in ${files}, but was not applied yet when this was refused.`;
+  const cause = `The fix is already in your source, in ${files}, and was not applied yet.`;
   return { type: 'not-applied', cause, nextStep: `Apply ${files} to the cluster.`, objects };
 }
 
-function missingRule(
-  need: Need,
-  roles: readonly SourceRole[],
-  unbound: boolean,
-): Pick<Analysis, 'type' | 'cause' | 'nextStep'> {
+function missingRule(need: Need, objects: readonly SourceRole[], unbound: boolean): Conclusion {
   const permissions = describePermissions(permissionsFor(need));
-  const names = anyOf(roles.map(({ kind, name }) => `${kind} ${name}`));
   if (unbound && need.account?.name === 'default') {
-    return {
-      type: 'default-account',
-      cause: 'The pod runs as default, the account that every pod in its namespace shares unless it names one.',
-      nextStep: `Set serviceAccountName in the pod's template, and grant ${permissions} to that account.`,
-    };
+    const cause = 'The pod runs as default, the account that every pod in its namespace shares unless it names one.';
+    const nextStep = `Set serviceAccountName in the pod's template, and grant ${permissions} to that account.`;
+    return { type: 'default-account', cause, nextStep, objects };
   }
+  const names = anyOf(objects.map(({ kind, name }) => `${kind} ${name}`));
   const cause = `A rule for ${permissions} is missing${names && ` from ${names}`}.`;
-  if (roles.some(({ list }) => list))
-    return {
-      type: 'missing-rule',
-      cause,
-      nextStep: 'If the operator should have it, add the rule and apply the role.',
-    };
-  const why =
-    roles.length > 0
-      ? 'That role is aggregated or computed, so no rule can be added to it'
-      : "No role of the operator's for that scope is in the workspace";
-  return {
-    type: 'missing-rule',
-    cause,
-    nextStep: `${why}. If the operator should have it, grant it in a role of its own.`,
-  };
+  const obstacle = names
+    ? 'That role is aggregated or computed, so no rule can be added to it'
+    : "No role of the operator's for that scope is in the workspace";
+  const nextStep = objects.some(({ list }) => list)
+    ? 'If the operator should have it, add the rule and apply the role.'
+    : `${obstacle}. If the operator should have it, grant it in a role of its own.`;
+  return { type: 'missing-rule', cause, nextStep, objects };
 }
 
 export function relatedPlaceOf(object: SourceObject): RelatedPlace {

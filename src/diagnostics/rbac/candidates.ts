@@ -1,3 +1,4 @@
+import { isBuiltInGroup } from '../manifests/built-in-groups';
 import { RELEASE_NAMESPACE } from './chart-names';
 import { best, fitOf, isPattern } from './name-patterns';
 import { controlledBy, controls } from './owners';
@@ -6,10 +7,12 @@ import {
   accountsOf,
   allows,
   type Binding,
+  bindingsOf,
   grantsOf,
   groupBy,
   type Named,
   permissionsOf,
+  type Policy,
   reaches,
   type Role,
 } from './policy';
@@ -24,17 +27,20 @@ export interface Candidate {
   readonly account: Account;
 }
 
+const LEADER_ELECTION = ['leases', 'configmaps', 'endpoints', 'events'];
+const NO_POLICY: Policy = { roles: [], bindings: [] };
+
 /** The roles that the files bind to the account, and those that bear the name of a role that the cluster binds to it. */
 export function boundRoles(
   source: SourcePolicy,
   { account, namespace }: Refusal,
-  live: readonly Binding[],
+  live: Policy = NO_POLICY,
 ): Candidate[] {
   if (!account) return [];
   const inFiles = installsOf(source, account, namespace).flatMap((bundle) =>
     grantsOf(bundle, account).map((grant) => ({ ...grant, bundle, account })),
   );
-  const byName = live.flatMap((binding) => {
+  const byName = bindingsOf(live, account).flatMap((binding) => {
     const fit = ({ role, bundle }: Candidate): number =>
       role.kind === binding.roleRef.kind && mayBeIn(role, binding.namespace)
         ? fitOf(role.name, binding.roleRef.name, bundle.chart)
@@ -43,7 +49,20 @@ export function boundRoles(
     const all = source.flatMap((bundle) => bundle.roles.map((role) => ({ role, bundle, binding, account })));
     return best(all, fit).filter((candidate) => fit(candidate) > 0);
   });
-  return [...inFiles, ...byName];
+  const liveRoles = grantsOf(live, account).map(({ role }) => role);
+  return [...inFiles, ...byName].filter(({ bundle }) => !isAnothers(bundle, liveRoles));
+}
+
+/** A name such as `{{ .Release.Name }}-manager` fits many operators. The kinds that they control tell them apart. */
+function isAnothers({ chart, roles }: Bundle, live: readonly Role[]): boolean {
+  const installed = controlledGroups(live);
+  const written = chart === undefined || installed.length === 0 ? [] : controlledGroups(roles);
+  return written.length > 0 && !written.some((group) => installed.includes(group));
+}
+
+function controlledGroups(roles: readonly Role[]): string[] {
+  const groups = roles.flatMap(({ rules }) => controlledBy(rules)).map(({ group }) => group);
+  return groups.filter((group) => !isBuiltInGroup(group));
 }
 
 function mayBeIn({ namespace }: Named, wanted: string | undefined): boolean {
@@ -72,7 +91,7 @@ export function possibleRoles(source: SourcePolicy, { account, namespace, depend
         });
     }),
   );
-  if (account || access || !dependent) return all;
+  if (account || access?.verb === 'delete' || !dependent) return all;
   // One account may hold its permissions in several roles.
   const byAccount = [...groupBy(all, ({ bundle }) => [bundle]).values()];
   return byAccount
@@ -90,19 +109,20 @@ export function candidatesFor(
   const { access, account, owner } = need;
   const inScope = ({ binding }: Candidate): boolean =>
     reaches(binding, access.namespace) || (!account && !owner?.clusterScoped);
-  const customGroups = new Set([access, ...controlledBy(live.flatMap(({ rules }) => rules))].map(({ group }) => group));
+  const groups = [access.group, ...controlledGroups(live)];
   const isLikely = ({ role, bundle }: Candidate): boolean => {
+    if (isAnothers(bundle, live)) return false;
     if (owner) return controls(role.rules, owner, account ? undefined : ['/status']);
     if (!account) return controls(role.rules, access) && controlledBy(role.rules).length > 0;
     const named = bundle.chart === undefined || account.name.includes(bundle.chart);
-    return named || controlledBy(role.rules).some(({ group }) => group.includes('.') && customGroups.has(group));
+    return named || controlledGroups([role]).some((group) => groups.includes(group));
   };
   const found = (bound.length > 0 ? bound : possible.filter(isLikely)).filter(inScope);
 
   // Each way to install the operator puts one role forward, unless that role is plainly not the operator's.
   const perBundle = [...groupBy(found, ({ bundle }) => [bundle]).values()];
   const ranked = best(
-    account ? perBundle.flatMap((same) => best(same, ({ role }) => affinity(role, need))) : found,
+    account ? perBundle.flatMap((same) => best(same, (candidate) => affinity(candidate, need))) : found,
     ({ role }) => Number(owner ? controls(role.rules, owner) : controlledBy(role.rules).length > 0),
   );
   // A base is met again in each overlay, and last under the name that it is installed with.
@@ -110,20 +130,20 @@ export function candidatesFor(
   return [...byList.values()].flatMap((same) => best(same, ({ role }) => role.name.length).slice(0, 1));
 }
 
-/** How well a rule fits into a role: next to its own resource, else its group, else in the role that does the work. */
-function affinity({ rules, list }: SourceRole, { access, owner }: Need): number {
+/** How well a rule fits into a role. Each sign outweighs all those below it. */
+function affinity({ role: { rules, list }, binding }: Candidate, { access, owner }: Need): number {
   const permissions = permissionsOf(rules);
   const base = (resource: string): string => resource.replace(/\/.*/, '');
   const inGroup = permissions.filter(({ group }) => group === access.group);
+  const work = permissions.filter(({ resource }) => !LEADER_ELECTION.includes(base(resource)));
   const signs = [
     owner !== undefined && controls(rules, owner),
     list !== undefined,
+    binding.kind === 'RoleBinding' && work.length > 0,
     inGroup.some(({ resource }) => base(resource) === base(access.resource)),
     access.group !== '' && inGroup.length > 0,
     controlledBy(rules).some(({ group }) => group !== ''),
-    permissions.some(
-      ({ verb, resource }) => ['watch', '*'].includes(verb) && !['leases', 'configmaps'].includes(resource),
-    ),
+    work.some(({ verb }) => verb === 'watch' || verb === '*'),
   ];
   return signs.reduce((score, sign) => score * 2 + Number(sign), 0);
 }

@@ -64,7 +64,7 @@ export function causeOf<R extends Role, B extends Binding>(
     const sameName = subject.name === name && account.name !== 'default';
     if (subject.namespace !== account.namespace && !sameName && !(scene.own && state === 'missing')) return false;
     const alike = name !== undefined && (isAlike(subject.name, name) || binding.name === name || role.name === name);
-    if (state === 'missing') return bare || alike;
+    if (state === 'missing') return alike || (scene.own ? bare : grants.length === 0 && account.name !== 'default');
     if (elsewhere) return false;
     return sameName ? bare : grants.length === 0 && (alike || state === 'idle');
   };

@@ -37,6 +37,8 @@ const FUNCTIONS = new Map<string, (...args: unknown[]) => unknown>(
     contains: (part, text) => print(text).includes(print(part)),
     trimSuffix: (suffix, text) =>
       print(text).endsWith(print(suffix)) ? print(text).slice(0, -print(suffix).length) : text,
+    replace: (part, by, text) => print(text).replaceAll(print(part), () => print(by)),
+    index: (value, ...keys) => keys.map(print).reduce(fieldOf, value),
     print: (...args) => args.map(print).join(''),
     printf: (format, ...args) => print(format).replace(/%[svd]/g, () => print(args.shift())),
     dict: (...args) => Object.fromEntries(args.flatMap((key, i) => (i % 2 ? [] : [[print(key), args[i + 1]]]))),

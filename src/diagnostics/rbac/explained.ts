@@ -1,7 +1,7 @@
 import type { Finding } from '../finding';
 import { type Analysis, relatedPlaceOf } from './analysis';
 import type { Owner } from './owners';
-import type { ClusterPolicy } from './policy';
+import type { Access, ClusterPolicy } from './policy';
 import type { Need, Refusal } from './refusal';
 import { allOf, anyOf, describeAccount, describeResource, describeScope } from './wording';
 
@@ -34,18 +34,19 @@ export function explained<T extends Finding>(finding: T, refusal: Refusal, outco
   const evidence = [
     ...describeOwners(outcomes),
     ...outcomes.flatMap(describeReview),
-    ...analyses.map(({ cause }) => cause),
+    ...(only ? [] : analyses.map(({ cause }) => cause)),
     ...describeStranger(refusal),
     ...outcomes.flatMap((outcome) => (outcome.analysis ? describeHidden(outcome.policy) : [])),
   ];
-  const isNews = analysis && analysis.type !== 'missing-rule' && !finding.message.includes(analysis.cause);
   return {
     ...finding,
     state,
     severity: state === 'resolved' ? 'info' : finding.severity,
-    message: isNews ? `${finding.message} ${analysis.cause}` : finding.message,
+    message: (only && messageOf(only, state)) ?? finding.message,
     facts: {
       ...finding.facts,
+      ...(owner && { ownerGroup: owner.group, ownerResource: owner.resource }),
+      ...(owner?.namespace && { namespace: finding.facts?.namespace ?? owner.namespace }),
       ...(owner?.kind && { ownerKind: owner.kind }),
       ...(owner?.apiVersion && { ownerApiVersion: finding.facts?.ownerApiVersion ?? owner.apiVersion }),
       ...(analysis && { cause: analysis.type }),
@@ -54,6 +55,18 @@ export function explained<T extends Finding>(finding: T, refusal: Refusal, outco
     evidence: [...new Set(evidence)],
     related: analyses.flatMap(({ objects }) => objects.map(relatedPlaceOf)),
   };
+}
+
+/** The log's own message stands as long as a missing rule is the whole story. */
+function messageOf({ need, analysis }: Outcome, state: Finding['state']): string | undefined {
+  const who = need.account ? describeAccount(need.account) : 'The operator';
+  const request = describeRequest(need.access);
+  if (state === 'resolved') return `${who} was refused, but may now ${request}.`;
+  return analysis && analysis.type !== 'missing-rule' ? `${who} may not ${request}. ${analysis.cause}` : undefined;
+}
+
+function describeRequest(access: Access): string {
+  return `${access.verb} ${describeResource(access)} ${describeScope(access.namespace)}`;
 }
 
 function advice(state: Finding['state'], analysis: Analysis | undefined): { cause?: string; nextStep?: string } {
@@ -74,8 +87,7 @@ function describeOwners(outcomes: readonly Outcome[]): string[] {
 function describeReview({ need: { account, access }, review }: Outcome): string[] {
   if (!review || !account) return [];
   if (typeof review === 'string') return [review];
-  const request = `${access.verb} ${describeResource(access)} ${describeScope(access.namespace)}`;
-  const verdict = `By ${review.by}, ${describeAccount(account)} ${review.allowed ? 'may now' : 'may not'} ${request}.`;
+  const verdict = `By ${review.by}, ${describeAccount(account)} ${review.allowed ? 'may now' : 'may not'} ${describeRequest(access)}.`;
   return review.remark ? [verdict, `The authorizer adds: ${review.remark}`] : [verdict];
 }
 

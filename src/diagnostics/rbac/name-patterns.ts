@@ -1,6 +1,7 @@
 import { RELEASE_NAME } from './chart-names';
 
-const EXPRESSION = /\{\{[^{}]*\}\}|\$[{(][^${}()]*[})]|\$\w+/;
+/** A template's action, a shell's variable, `<namespace>` or `REPLACE_NAMESPACE`. */
+const EXPRESSION = /\{\{[^{}]*\}\}|\$[{(][^${}()]*[})]|\$\w+|<[^<>]*>|[_%@{]{0,2}[A-Z][A-Z_]+[%@}]{0,2}/;
 
 /** Whether a name from the source depends on how it is installed. */
 export function isPattern(name: string): boolean {
@@ -15,14 +16,15 @@ export function fitOf(pattern: string, name: string, chart?: string): number {
   if (!isPattern(pattern)) return pattern === name ? Infinity : 0;
   const forms = [pattern];
   // Helm's usual `fullname` is the release's name alone, where that holds the chart's.
-  if (chart) forms.push(pattern.replace(`${RELEASE_NAME}-${chart}`, () => `{{}}${chart}{{}}`));
+  if (chart && name.includes(chart)) forms.push(pattern.replace(`${RELEASE_NAME}-${chart}`, () => `{{}}${chart}{{}}`));
   const fitting = forms.map((form) => form.split(EXPRESSION)).filter((parts) => holdsInOrder(name, parts));
   return Math.max(0, ...fitting.map((parts) => parts.join('').length));
 }
 
 /** The one of the source's names that fits a real name best. */
 export function bestFit(patterns: Iterable<string>, name: string, chart?: string): string | undefined {
-  return best([...patterns], (pattern) => fitOf(pattern, name, chart)).find((found) => fitOf(found, name, chart) > 0);
+  const fit = (pattern: string): number => fitOf(pattern, name, chart);
+  return best([...patterns].filter(fit), fit)[0];
 }
 
 /** All the items that have the highest score. */

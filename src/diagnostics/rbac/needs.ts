@@ -2,7 +2,7 @@ import type { Finding } from '../finding';
 import { boundRoles, possibleRoles } from './candidates';
 import { best } from './name-patterns';
 import { controls, finalizersOf, type KnownKind, type Owner, ownersOf, type Warning } from './owners';
-import { allows, bindingsOf, type ClusterPolicy, type Grant, grantsOf, type GroupResource, type Rule } from './policy';
+import { allows, type ClusterPolicy, type Grant, grantsOf, type GroupResource, type Rule } from './policy';
 import type { Need, Refusal } from './refusal';
 import type { SourcePolicy } from './source';
 
@@ -20,7 +20,7 @@ export function finalizersNeeds(finding: Finding, refusal: Refusal, clues: NeedC
   const { account, access } = refusal;
   const { source, policy } = clues;
   const live = account && policy ? grantsOf(policy, account) : [];
-  const bound = boundRoles(source, refusal, account && policy ? bindingsOf(policy, account) : []);
+  const bound = boundRoles(source, refusal, policy);
   const known = [...live, ...bound];
   const guessed = (): readonly Grant[] =>
     possibleRoles(source, refusal).filter(

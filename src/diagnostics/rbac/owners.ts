@@ -41,13 +41,22 @@ export function controls(rules: readonly Rule[], { group, resource }: GroupResou
   );
 }
 
+// Every refusal asks this of every role in the workspace.
+const controlledByRules = new WeakMap<readonly Rule[], readonly GroupResource[]>();
+
 /** The resources whose status the rules name and may update. */
-export function controlledBy(rules: readonly Rule[]): GroupResource[] {
+export function controlledBy(rules: readonly Rule[]): readonly GroupResource[] {
+  const known = controlledByRules.get(rules);
+  if (known) return known;
   const statuses = permissionsOf(rules).filter(
     ({ verb, group, resource }) =>
       ['update', 'patch', '*'].includes(verb) && group !== '*' && /^[^*]+\/status$/.test(resource),
   );
-  return distinct(statuses.map(({ group, resource }) => ({ group, resource: resource.slice(0, -'/status'.length) })));
+  const found = distinct(
+    statuses.map(({ group, resource }) => ({ group, resource: resource.slice(0, -'/status'.length) })),
+  );
+  controlledByRules.set(rules, found);
+  return found;
 }
 
 /** Whose finalizers a refused `blockOwnerDeletion` may be about. The message names only the dependent. */

@@ -67,6 +67,9 @@ export interface Grant<R extends Role = Role, B extends Binding = Binding> {
   readonly binding: B;
 }
 
+/** Of one rule. Its three lists multiply, so a short text could spell out billions. */
+const MAX_PAIRS = 20_000;
+
 export function userOf({ namespace, name }: Account): string {
   return `system:serviceaccount:${namespace}:${name}`;
 }
@@ -97,12 +100,13 @@ export function allows(rules: readonly Rule[], access: Access): boolean {
 
 /** Every verb and resource pair that the rules spell out, wildcards as written. */
 export function permissionsOf(rules: readonly Rule[]): Permission[] {
-  return rules.flatMap(({ apiGroups = [], resources = [], nonResourceURLs = [], verbs }) =>
-    [
+  return rules.flatMap(({ apiGroups = [], resources = [], nonResourceURLs = [], verbs }) => {
+    if ((apiGroups.length * resources.length + nonResourceURLs.length) * (verbs.length + 1) > MAX_PAIRS) return [];
+    return [
       ...apiGroups.flatMap((group) => resources.map((resource) => ({ group, resource }))),
       ...nonResourceURLs.map((resource) => ({ group: '', resource })),
-    ].flatMap((target) => verbs.map((verb) => ({ ...target, verb }))),
-  );
+    ].flatMap((target) => verbs.map((verb) => ({ ...target, verb })));
+  });
 }
 
 /** Whether a binding has effect in a namespace or, without one, at cluster scope. */

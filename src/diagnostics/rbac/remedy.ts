@@ -26,6 +26,7 @@ export interface NewRules {
   readonly markers: readonly MarkerFile[];
   /** Everyone whom the role is bound to. */
   readonly holders: readonly string[];
+  readonly clusterWide: boolean;
 }
 
 export interface NewRole {
@@ -74,7 +75,8 @@ export function titleOf(remedy: Remedy): string {
   }
   const [{ kind, name }] = remedy.roles;
   const files = ruleEdits([remedy]).map(({ file }) => file.file);
-  return `${addition} to ${kind} ${name}, for ${allOf(remedy.holders)}, in ${allOf(files)}${warning}`;
+  const holders = allOf(remedy.holders) + (remedy.clusterWide ? ' cluster-wide' : '');
+  return `${addition} to ${kind} ${name}, for ${holders}, in ${allOf(files)}${warning}`;
 }
 
 export function editsOf(remedies: readonly Remedy[]): Record<string, TextEdit[]> {

@@ -9,6 +9,7 @@ import { describeAddition, describeResource } from './wording';
 import { findWrongGroups } from './wrong-group';
 import { ruleOf, rulesOf, textOf } from './written-rules';
 
+const MAX_RESOURCES = 2000;
 /** Created by any controller, and owned by nothing. */
 const UNOWNED = /^(events|leases|\w+reviews)$|\//;
 
@@ -18,13 +19,17 @@ export const checkRole: ManifestRule = (manifest, facts) => {
   const list = nodeAt(root, 'rules');
   const isRole = (kind === 'Role' || kind === 'ClusterRole') && /^(rbac\.authorization\.k8s\.io\/|$)/.test(apiVersion);
   if (!isRole || list?.type !== 'list' || entryOf(root, 'aggregationRule')) return [];
+  if (rulesOf(list).flatMap(({ resources = [] }) => resources).length > MAX_RESOURCES) {
+    const message = `This role is over the limit of ${MAX_RESOURCES} resources, so its rules were not compared.`;
+    return [{ code: 'limit-exceeded', severity: 'info', message, span: entryOf(root, 'rules')?.keySpan ?? list.span }];
+  }
   return [...findMissingFinalizers(manifest, list, facts), ...findWrongGroups(manifest, list, facts.catalog.discovery)];
 };
 
 function findMissingFinalizers({ document, root, kind }: Manifest, list: YamlList, facts: ManifestFacts): Problem[] {
   const labels = nodeAt(root, 'metadata', 'labels');
   const isForPeople =
-    labels?.type === 'map' && labels.entries.some(({ key }) => /aggregate-to-.*(admin|edit|view)$/.test(key));
+    labels?.type === 'map' && labels.entries.some(({ key }) => /aggregate-to-[\w-]{0,63}(admin|edit|view)$/.test(key));
   // The rule may be among what a template computes.
   const mayHaveMore = list.open || list.items.some((item) => !isSpeltOut(nodeAt(item, 'resources')));
   if (isForPeople || mayHaveMore) return [];

@@ -32,13 +32,16 @@ const WORKLOAD_KINDS = [
   'CronJob',
   'Pod',
 ];
+/** A name's variables are looked for this far into its file, and into its document. */
+const MAX_PREAMBLE = 10_000;
 const ROLE_KINDS = ['Role', 'ClusterRole'];
 const BINDING_KINDS = ['RoleBinding', 'ClusterRoleBinding'];
 export const BUNDLE_KINDS = [...ROLE_KINDS, ...BINDING_KINDS, 'ServiceAccount', ...WORKLOAD_KINDS];
 
 export function bundleOf(objects: readonly WrittenObject[], chart?: Chart): Bundle {
   const read = objects.map((object) => {
-    const preamble = object.place.text.slice(0, object.place.offset + object.root.span.end);
+    const { text: file, offset, document } = object.place;
+    const preamble = file.slice(0, Math.min(offset, MAX_PREAMBLE)) + document.text.slice(0, MAX_PREAMBLE);
     const resolve = (node: YamlNode | undefined): string | undefined => {
       const text = textOf(node);
       return chart && text?.includes('{{') ? resolveName(text, chart, preamble) : text;
