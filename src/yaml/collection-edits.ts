@@ -2,7 +2,7 @@ import { Layout } from './layout';
 import { isCollection, Renderer } from './render';
 import { quotingIn, type Style, styleOf } from './style';
 import { columnAt, lineEndAt, lineStartAt, type Span, type SpanEdit } from './text';
-import { commentsIn } from './tokens';
+import { commentsIn, holdsAnchor } from './tokens';
 import type { YamlDocument, YamlEntry, YamlList, YamlMap } from './tree';
 
 /** What changes among the children of one map or list. */
@@ -39,7 +39,11 @@ export class CollectionEdits {
   /** `key` is the one that holds the collection in a block map. */
   edits(key: Span | undefined): SpanEdit[] {
     const { node, changes } = this;
-    if ([...changes.removed.keys()].some(({ merged }) => merged)) throw new Unwritable();
+    for (const [entry, { moved }] of changes.removed) {
+      const { start, end } = spanOfEntry(entry);
+      const losesAnchor = (!moved || node.flow) && holdsAnchor(this.text.slice(start, end));
+      if (entry.merged || losesAnchor) throw new Unwritable();
+    }
     if (!node.flow) return this.inBlock();
     if (!/[[{]/.test(this.text.charAt(node.span.start))) throw new Unwritable();
     const isEmpty = /^.\s*.$/.test(this.text.slice(node.span.start, node.span.end));

@@ -17,7 +17,7 @@ const PREFIXED_INTEGER = /^([-+]?)0(x[\da-f]+|o[0-7]+|b[01]+|[0-7]+)$/i;
 const DECIMAL = /^[-+]?(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?$/i;
 
 /** What kubectl makes of an unquoted scalar. It is neither YAML 1.1 nor 1.2: dates and `22:22` stay strings. */
-export function plainValue(text: string): Value {
+function plainValue(text: string): Value {
   const word = text.length <= 5 ? WORDS.get(text) : undefined;
   if (word !== undefined) return word;
   if (!/^([-+\d]|\.\d)/.test(text)) return text;

@@ -29,6 +29,10 @@ export function startsNodeWithAction(text: string): boolean {
   return false;
 }
 
+export function holdsAnchor(text: string): boolean {
+  return text.includes('&') && [...tokensOf(text)].some(({ type }) => type === 'anchor');
+}
+
 export function commentsIn(text: string): string[] {
   if (!text.includes('#')) return [];
   return [...tokensOf(text)].filter(({ type }) => type === 'comment').map(({ source }) => source.trimEnd());

@@ -90,6 +90,7 @@ describe('in a template, a new item stays out of conditionals', () => {
 
 test.each([
   ['an alias', 'a: &a {k: 1}\nv: *a'],
+  ['an anchor', 'v:\n  k: &a 1\n  b: *a'],
   ['a merged key', 'a: &a {k: 1}\nv:\n  <<: *a\n  b: 1'],
   ['a key of an inline merge', 'v:\n  <<: &a\n    k: 1\n  b: 1'],
   ['half of a conditional', 'v:\n  k:\n  {{ if .a }}\n    l: 1\n  {{ end }}\n  b: 1'],

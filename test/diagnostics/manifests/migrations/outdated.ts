@@ -1,4 +1,4 @@
-// One object for each way in which a removed version differs from its successor, all valid in their own day.
+// One object for each way in which a removed version differs from its successor.
 import { loadBundledCatalog } from '../../../../src/cluster/bundled-catalog';
 import { checkApiVersion } from '../../../../src/diagnostics/manifests/api-version';
 import { applySpanEdits } from '../../../../src/yaml/text';
