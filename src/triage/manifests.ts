@@ -38,15 +38,17 @@ interface Dependencies {
   readonly workspace: Workspace;
 }
 
-type Judged = PlacedDocument & { readonly verdict: DocumentVerdict };
+/** A verdict, and what it was reached with. */
+interface KeptVerdict {
+  readonly facts: string;
+  readonly partial: boolean;
+  readonly verdict: DocumentVerdict;
+}
 
 /** Will this cluster take this manifest? */
 export class ManifestJob {
   readonly facts: ManifestFacts;
-  private readonly verdicts = new WeakMap<
-    YamlDocument,
-    { readonly stamp: string; readonly verdict: DocumentVerdict }
-  >();
+  private readonly verdicts = new WeakMap<YamlDocument, KeptVerdict>();
 
   constructor(private readonly deps: Dependencies) {
     this.facts = manifestFacts(deps.catalog, deps.workspace);
@@ -62,22 +64,20 @@ export class ManifestJob {
     // Until its role is known, a patch or a template would look like a broken manifest.
     const { file, documents } = read(source, role ?? { use: 'input' }, previous?.file);
     const facts = `${catalog.arrivals.revision} ${workspace.arrivals.revision} ${String(source.template)}`;
-    const judged = documents.map((placed) => {
-      const { document, context } = placed;
-      const stamp = context.partial ? `${facts} partial` : facts;
-      let known = this.verdicts.get(document);
-      if (known?.stamp !== stamp) {
-        this.verdicts.set(document, (known = { stamp, verdict: checkDocument(document, context, this.facts) }));
-      }
-      return { ...placed, verdict: known.verdict };
+    const verdicts = documents.map(({ document, context }) => {
+      const known = this.verdicts.get(document);
+      if (known?.facts === facts && known.partial === context.partial) return known.verdict;
+      const verdict = checkDocument(document, context, this.facts);
+      this.verdicts.set(document, { facts, partial: context.partial, verdict });
+      return verdict;
     });
-    return { file, findings: findingsIn(judged, source.uri) };
+    return { file, findings: findingsIn(file, verdicts, source.uri) };
   }
 
   /** Waits for all that the verdict needs. */
   async check(source: Source): Promise<CheckedFile> {
     const { file, documents } = read(source, await this.prepare(source));
-    return { file, findings: findingsIn(await this.judge(documents), source.uri) };
+    return { file, findings: findingsIn(file, await this.judge(documents), source.uri) };
   }
 
   /** Every safe fix, as edits of the source's text that do not overlap. */
@@ -87,7 +87,7 @@ export class ManifestJob {
     const passes = original.documents.map((): SpanEdit[][] => []);
     let { file, documents } = original;
     for (let pass = 0; pass < MAX_FIX_PASSES; pass++) {
-      const edits = (await this.judge(documents)).map(({ verdict }) => safeEditsOf(verdict));
+      const edits = (await this.judge(documents)).map(safeEditsOf);
       if (edits.every(({ length }) => length === 0)) break;
       for (const [index, some] of edits.entries()) if (some.length > 0) passes[index]?.push(some);
       const text = documents.map(({ document }, index) => applySpanEdits(document.text, edits[index] ?? [])).join('');
@@ -117,15 +117,14 @@ export class ManifestJob {
     return workspace.readRole(uri);
   }
 
-  private judge(documents: readonly PlacedDocument[]): Promise<Judged[]> {
+  private judge(documents: readonly PlacedDocument[]): Promise<DocumentVerdict[]> {
     const { catalog, workspace } = this.deps;
     const sources = [catalog.arrivals, workspace.arrivals];
-    const judge = (placed: PlacedDocument): Promise<Judged> =>
-      Arrivals.complete(sources, () => ({
-        ...placed,
-        verdict: checkDocument(placed.document, placed.context, this.facts),
-      }));
-    return Promise.all(documents.map(judge));
+    return Promise.all(
+      documents.map(({ document, context }) =>
+        Arrivals.complete(sources, () => checkDocument(document, context, this.facts)),
+      ),
+    );
   }
 }
 
@@ -133,17 +132,18 @@ function read(source: Source, found: FileRole, previous?: YamlFile): { file: Yam
   const role: FileRole = source.template && found.use !== 'input' ? { ...found, use: 'template' } : found;
   const file = parseYaml(source.text, { template: role.use === 'template' || source.template, previous });
   const partial = source.partial === true || role.use === 'patch' || role.fragment === true;
-  const documents = file.documents.map((placed, index) => {
+  const documents = file.documents.map(({ document, offset, line }, index) => {
     // A comment above the first `---` is a document of its own.
-    const above = file.documents[index - 1]?.document;
-    return { ...placed, context: { role, partial: partial || (!!above && !above.root && marksPartial(above.text)) } };
+    const above = index > 0 ? file.documents[index - 1]?.document : undefined;
+    const marked = above !== undefined && !above.root && marksPartial(above.text);
+    return { document, offset, line, context: { role, partial: partial || marked } };
   });
   return { file, documents };
 }
 
-function findingsIn(documents: readonly Judged[], uri: string): Finding[] {
-  if (!documents.some(({ verdict }) => verdict.isManifest)) return [];
-  return documents.flatMap((judged) => findingsOf(judged.verdict.problems, judged, uri));
+function findingsIn({ documents }: YamlFile, verdicts: readonly DocumentVerdict[], uri: string): Finding[] {
+  if (!verdicts.some(({ isManifest }) => isManifest)) return [];
+  return documents.flatMap((placed, index) => findingsOf(verdicts[index]?.problems ?? [], placed, uri));
 }
 
 function safeEditsOf({ problems }: DocumentVerdict): SpanEdit[] {

@@ -32,6 +32,7 @@ describe('which documents are manifests', () => {
     ['a broken workflow', 'on: push\njobs:\n  a: [\n'],
     ['a broken kubeconfig', 'apiVersion: v1\nkind: Config\nclusters: ['],
     ['a broken playbook', '- k8s:\n    apiVersion: v1\n    kind: Pod\n    metadata: ['],
+    ['broken JSON that quotes an object', '{\n  "a": {\n    "apiVersion": "v1",\n    "kind": "Pod"\n  ]'],
     ['a local config', SERVICE.replace('name: web', 'annotations: {config.kubernetes.io/local-config: "true"}')],
   ])('%s gets nothing', async (_, text) => {
     expect(await squigglesOf(text)).toEqual([]);
@@ -74,6 +75,7 @@ describe('the text itself', () => {
     ['that hides the type', 'metadata: {name: "a\napiVersion: v1\nkind: Pod'],
     ['in the kind', 'apiVersion: v1\n kind: Pod\nmetadata:\n  name: a'],
     ['in JSON', '{"metadata": {"name": "a" "b"], "apiVersion": "v1", "kind": "Pod"}'],
+    ['above JSON', '// pod\n{\n  "apiVersion": "v1",\n  "kind": "Pod"\n}'],
     ['in another document of the file', 'apiVersion: v1\nkind: Namespace\nmetadata: {name: a}\n---\nb: ['],
   ])('a syntax error %s is the only finding', async (_, text) => {
     expect(await squigglesOf(text)).toEqual([expect.stringMatching(/^error yaml-syntax/)]);

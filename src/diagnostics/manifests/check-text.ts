@@ -33,9 +33,11 @@ export function duplicateKeys({ overridden, root }: YamlDocument): Problem[] {
 
 /** For a document whose tree cannot be trusted: whether its text has an object's apiVersion and kind at the top. */
 export function looksLikeManifest(text: string): boolean {
-  const isJson = /^(---.*[\r\n])?\s*\{/.test(text);
+  // The top level of JSON is as deep as its first key. JSON on one line shows no levels.
+  const [json, jsonIndent] = /^\{[ \t]{0,8}(?:\r?\n([ \t]{0,16}))?"/m.exec(text) ?? [];
+  const jsonKey = jsonIndent === undefined ? '()"' : `^()${jsonIndent}"`;
+  const start = json ? jsonKey : '^([ \\t]{0,4})["\']?';
   const find = (key: string): { indent: string; value: string } | undefined => {
-    const start = isJson ? '()"?\\b' : '^([ \\t]{0,4})["\']?';
     const pattern = new RegExp(`${start}${key}["']?(?::[ \\t]{0,8}| )["'[]?([\\w./-]*)`, 'gm');
     const found = [...text.matchAll(pattern)];
     const [, indent, value = ''] = found.find((match) => !match[1]) ?? found[0] ?? [];
@@ -44,7 +46,7 @@ export function looksLikeManifest(text: string): boolean {
   const [apiVersion, kind] = [find('apiVersion'), find('kind')];
   // One of the two may be the line that slipped.
   if (!apiVersion || !kind || (apiVersion.indent && kind.indent)) return false;
-  const hasMetadata = isJson ? text.includes('"metadata"') : /^[ \t]?metadata\b/m.test(text);
+  const hasMetadata = json ? text.includes('"metadata"') : /^[ \t]?metadata\b/m.test(text);
   return (
     (hasMetadata || !(apiVersion.indent || kind.indent)) && isClusterType(apiVersion.value, kind.value, hasMetadata)
   );
