@@ -5,7 +5,7 @@ import type { ControlPlane } from '../sandbox/control-plane';
 import type { ContainerLog, Kubelet } from '../sandbox/kubelet';
 import { waitFor } from '../sandbox/processes';
 
-export interface ClusterSizes {
+interface ClusterSizes {
   readonly crds: number;
   /** The operators' pods included. */
   readonly pods: number;

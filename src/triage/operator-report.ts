@@ -13,7 +13,10 @@ export interface OperatorPod {
   /** The topmost owner, such as a Deployment; the pod itself if it has none. */
   readonly workload: ObjectReference;
   readonly serviceAccount: string;
-  /** As `kubectl get pods` shows it: `Running`, `Pending`, `CrashLoopBackOff`. */
+  /**
+   * As `kubectl get pods` shows it: `Running`, `Pending`, `CrashLoopBackOff`. Or `NotCreated`: the row then has no
+   * containers, and bears the name of the ReplicaSet, StatefulSet or DaemonSet that fails to create the pod.
+   */
   readonly status: string;
   readonly ready: boolean;
   readonly restarts: number;

@@ -34,8 +34,8 @@ export async function watchSurvey(
   const confirmDue = confirmer(survey, catalog);
   try {
     while (!signal.aborted) {
-      if (censusChanged([revisionsOf(census.collections), Math.floor(Date.now() / RECHECK_MS)]))
-        await survey.update(signal);
+      const period = Math.floor(Date.now() / RECHECK_MS);
+      if (censusChanged([revisionsOf(census.collections), period])) await survey.update(signal);
       if (signal.aborted as boolean) return;
       for (const pod of survey.pods) pod.watch();
       confirmDue();
@@ -61,6 +61,7 @@ function confirmer(survey: Survey, catalog: ClusterCatalog): () => void {
     const interval = Math.max(RECHECK_MS, survey.pods.filter((pod) => pod.hasVerdicts).length * RECHECK_MS_PER_POD);
     for (const pod of survey.pods) {
       const age = now - pod.confirmedAt;
+      // Roles can change all the time on a busy cluster, so a change only shortens the wait.
       const isOutdated = pod.confirmedAt > 0 && age >= (pod.confirmedAt < changedAt ? interval / 5 : interval);
       if (asking.has(pod) || !(isOutdated || (age >= 2 * TICK_MS && pod.hasNews))) continue;
       asking.add(pod);

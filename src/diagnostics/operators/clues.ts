@@ -3,7 +3,7 @@ import { type BoundRole, type Clues, customWritesOf, holderOf, type Lease, mayBe
 import type { Pod } from './pod';
 import type { Selector } from './selector';
 
-export interface ClusterFacts {
+interface ClusterFacts {
   readonly pods: readonly Pod[];
   readonly leases: readonly Lease[];
   readonly selectors: readonly Selector[];

@@ -1,7 +1,7 @@
+import { splitApiVersion } from '../discovery';
 import type { ObjectReference } from '../finding';
 import { isBuiltInGroup } from '../manifests/built-in-groups';
 import { type GroupResource, permissionsOf, type Role } from '../rbac/policy';
-import { splitApiVersion } from '../discovery';
 import { hasFinished, type Owner, type Pod } from './pod';
 import type { Selector } from './selector';
 
@@ -20,7 +20,7 @@ export interface BoundRole {
   readonly file?: string;
 }
 
-export interface CustomWrite extends GroupResource, BoundRole {}
+interface CustomWrite extends GroupResource, BoundRole {}
 
 export interface Lease {
   readonly namespace: string;
@@ -62,16 +62,14 @@ const USUAL_NAME = /(?:^|-)(?:operator|controller|controller-manager)$/;
 
 /** The custom resources that these roles may write. A wildcard group names none: it marks an administrator. */
 export function customWritesOf(roles: readonly BoundRole[]): CustomWrite[] {
+  const isCustom = ({ group, resource }: GroupResource): boolean =>
+    group !== '*' && !isBuiltInGroup(group) && /^[^/]+(\/status)?$/.test(resource);
   return roles
     .filter(({ role }) => role.kind !== 'ClusterRole' || !ROLES_FOR_PEOPLE.has(role.name))
-    .flatMap((bound) =>
-      permissionsOf(
-        bound.role.rules
-          .filter(({ verbs }) => verbs.some((verb) => WRITE_VERBS.has(verb)))
-          .map((rule) => ({ ...rule, verbs: ['*'] })),
-      )
-        .filter(({ group, resource }) => group !== '*' && !isBuiltInGroup(group) && /^[^/]+(\/status)?$/.test(resource))
-        .map(({ group, resource }) => ({ group, resource, ...bound })),
+    .flatMap(({ role, file }) =>
+      permissionsOf(role.rules)
+        .filter((permission) => WRITE_VERBS.has(permission.verb) && isCustom(permission))
+        .map(({ group, resource }) => ({ group, resource, role, file })),
     );
 }
 

@@ -7,7 +7,7 @@ import { isSteady, statusFindings } from './status-findings';
 import { flatten, keyOf, verdict, withVerdict } from './verdict';
 import type { Warning } from './warning';
 
-export interface LogFinding extends Finding {
+interface LogFinding extends Finding {
   readonly log?: { readonly container: string; readonly previous: boolean };
 }
 
