@@ -62,13 +62,11 @@ describe('documents', () => {
 
   test('are reused where their text is unchanged', () => {
     const previous = parseYaml('a: 1\n---\nb: 1\n---\nc: 1\n');
-    const { documents } = parseYaml('a: 1\n---\nb: 1\nb2: 2\n---\nc: 1\n', { previous });
-    expect(documents.map(({ document }, index) => document === previous.documents[index].document)).toEqual([
-      true,
-      false,
-      true,
+    const { documents } = parseYaml('a: 1\n---\nb: 2\n---\n---\nc: 1\n', { previous });
+    expect(documents.map(({ document }) => previous.documents.findIndex((old) => old.document === document))).toEqual([
+      0, -1, -1, 2,
     ]);
-    expect(documents[2]).toMatchObject({ offset: 20, line: 4 });
+    expect(documents[3]).toMatchObject({ offset: 18, line: 4 });
   });
 });
 
