@@ -88,11 +88,6 @@ export class ClusterCatalog implements Catalog {
     return this.current ?? (await loadBundledCatalog()).discovery;
   }
 
-  /** Resolves when all that a lookup missed has arrived or failed. */
-  settled(): Promise<void> {
-    return this.arrivals.settled();
-  }
-
   /** Stays current until the signal aborts. */
   watch(): void {
     const { connection, signal } = this.options;
