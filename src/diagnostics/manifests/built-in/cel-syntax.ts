@@ -8,9 +8,19 @@ const CLOSERS = new Map([
   ['{', '}'],
 ]);
 
+function codeOf(expression: string): string {
+  return expression.replace(NOT_CODE, (match) => (match.startsWith('//') ? '' : 'x')).trim();
+}
+
+/** The fields that it reads of `self`, less those whose names are escaped. */
+export function fieldsOfSelf(expression: string): string[] {
+  const selections = codeOf(expression).matchAll(/(?<![\w.])self\.(\w+)\b(?!\s*\()/g);
+  return [...selections].map(([, name = '']) => name).filter((name) => !name.includes('__'));
+}
+
 /** Only slips that no version of CEL takes. Its grammar and functions grow with the server, so this is no parser. */
 function isWellFormed(expression: string): boolean {
-  const code = expression.replace(NOT_CODE, (match) => (match.startsWith('//') ? '' : 'x')).trim();
+  const code = codeOf(expression);
   const open: string[] = [];
   for (const [bracket] of code.matchAll(/[()[\]{}]/g)) {
     const closer = CLOSERS.get(bracket);

@@ -1,15 +1,20 @@
 import { servedKind, splitApiVersion } from '../../discovery';
 import type { Manifest, ManifestFacts, ManifestRule } from '../rule';
+import { checkDefaults } from './definition-defaults';
 import { Field } from './engine/field';
 import { type Rules, violationsOf } from './engine/rules';
 import { KINDS } from './kinds';
 import { problemsOf } from './problems';
+import { DEFINITION } from './tables/definitions';
 import { namespaced, storedObject, subdomainName } from './tables/metadata';
 
 /** The value rules that OpenAPI leaves out: all of a built-in kind's, and those of any other kind's metadata. */
 export const checkBuiltInValues: ManifestRule = (manifest, facts) => {
   const root = Field.root(manifest.root, manifest.partial);
-  return problemsOf(violationsOf(rulesFor(manifest, root, facts), root), manifest, facts.catalog);
+  const problems = problemsOf(violationsOf(rulesFor(manifest, root, facts), root), manifest, facts.catalog);
+  return `${manifest.apiVersion} ${manifest.kind}` === DEFINITION
+    ? [...problems, ...checkDefaults(manifest, root)]
+    : problems;
 };
 
 function rulesFor({ apiVersion, kind }: Manifest, root: Field, facts: ManifestFacts): Rules {

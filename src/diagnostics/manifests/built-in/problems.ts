@@ -1,5 +1,5 @@
-import { replaceScalar } from '../../../yaml/edits';
-import type { YamlDocument } from '../../../yaml/tree';
+import { renameKey, replaceScalar } from '../../../yaml/edits';
+import type { YamlDocument, YamlEntry } from '../../../yaml/tree';
 import { closestSpelling } from '../../spelling';
 import type { Catalog, DocumentFix, Manifest, Problem } from '../rule';
 import type { Schema } from '../schema/schema';
@@ -10,46 +10,56 @@ import { leastMinorVersion } from './release';
 /** Each suggestion costs a pass over the choices, and a manifest can have any number of both. */
 const MOST_SUGGESTIONS = 100;
 
-/** One problem a field: the first rule that it breaks.   */
+interface Misspelling {
+  readonly entry: YamlEntry;
+  readonly meant: string;
+  /** Else the map takes any key, as `requests` does. */
+  readonly isUnknownField: boolean;
+}
+
+/** One problem a field: the first rule that it breaks. */
 export function problemsOf(
   violations: readonly (Violation & Circumstances)[],
   { document, apiVersion, kind }: Manifest,
   catalog: Catalog,
 ): Problem[] {
-  const minor = leastMinorVersion(catalog.discovery);
   const problems = new Map<string, Problem>();
   for (const violation of violations) {
     const { field, demand, missing, clause, since = 0 } = violation;
-    const { span, label } = field;
-    const place = `${span.start} ${label}`;
-    const isSure = since <= minor;
+    const place = `${field.span.start} ${field.label}`;
+    const isSure = since <= leastMinorVersion(catalog.discovery);
     const earlier = problems.get(place);
     if (earlier && (earlier.severity === 'error' || !isSure)) continue;
-    if (missing && isMisspelt(field, missing, catalog.schemaOf(apiVersion, kind))) continue;
 
-    const sentence = `${label} ${demand}${clause ? ` when ${clause}` : ''}.`;
+    const slip = missing && misspellingOf(field, missing, catalog.schemaOf(apiVersion, kind));
+    // An unknown field has its own finding, with the same fix.
+    if (slip?.isUnknownField) continue;
+    const sentence = `${field.label} ${demand}${clause ? ` when ${clause}` : ''}.`;
     problems.set(place, {
       code: missing ? 'missing-field' : 'invalid-value',
       severity: isSure ? 'error' : 'warning',
       message: isSure ? sentence : `${sentence} Kubernetes 1.${since} and later enforce this.`,
-      span,
+      span: slip?.entry.keySpan ?? field.span,
       facts: missing?.[0] === undefined ? undefined : { field: missing[0] },
-      fixes: problems.size < MOST_SUGGESTIONS ? respellings(violation, document) : [],
+      fixes: problems.size < MOST_SUGGESTIONS ? respellings(violation, slip, document) : [],
     });
   }
   return [...problems.values()];
 }
 
-/** A key that is missing because it is misspelt is an unknown field, which has its own finding and fix. */
-function isMisspelt(field: Field, missing: readonly string[], root: Schema | undefined): boolean {
+/** The written key that is likely a slip for a missing one. */
+function misspellingOf(field: Field, missing: readonly string[], root: Schema | undefined): Misspelling | undefined {
   const map = field.node ? field : field.parent;
-  if (map?.node?.type !== 'map') return false;
-  const { properties } = schemaAt(map, root) ?? {};
-  const unknownKeys = map.node.entries.map(({ key }) => key).filter((key) => properties && !properties[key]);
-  return unknownKeys.some((key) => closestSpelling(key, missing) !== undefined);
+  const schema = map && schemaAt(map, root);
+  if (!schema || map.node?.type !== 'map') return undefined;
+  for (const entry of map.node.entries) {
+    const meant = schema.properties?.[entry.key] ? undefined : closestSpelling(entry.key, missing);
+    if (meant) return { entry, meant, isUnknownField: schema.properties !== undefined };
+  }
+  return undefined;
 }
 
-/** Only where the server refuses unknown fields. */
+/** Undefined where the server drops unknown fields without a word. */
 function schemaAt({ parent, key }: Field, root: Schema | undefined): Schema | undefined {
   if (!parent) return root;
   const { items, properties, additionalProperties: others } = schemaAt(parent, root) ?? {};
@@ -57,8 +67,14 @@ function schemaAt({ parent, key }: Field, root: Schema | undefined): Schema | un
   return typeof schema === 'object' && !schema.dropsUnknownFields ? schema : undefined;
 }
 
-function respellings({ field: { node, text }, choices }: Violation, document: YamlDocument): DocumentFix[] {
-  const spelling = choices && text !== undefined && closestSpelling(text, choices);
-  if (!spelling || node?.type !== 'scalar') return [];
-  return [{ title: `Change to ${spelling}`, edits: [replaceScalar(document, node, spelling)], safe: false }];
+function respellings(
+  { field, choices }: Violation,
+  slip: Misspelling | undefined,
+  document: YamlDocument,
+): DocumentFix[] {
+  if (slip)
+    return [{ title: `Rename to ${slip.meant}`, edits: [renameKey(document, slip.entry, slip.meant)], safe: false }];
+  const spelling = choices && field.text !== undefined && closestSpelling(field.text, choices);
+  if (!spelling || field.node?.type !== 'scalar') return [];
+  return [{ title: `Change to ${spelling}`, edits: [replaceScalar(document, field.node, spelling)], safe: false }];
 }

@@ -37,10 +37,8 @@ async function judgeOn(plane) {
 const { tables, names } = traceRules({ ...KINDS, storedObject, namespaced });
 const EXAMPLES = examples();
 
-let breaking;
-/** The variants that break a rule, less those that repeat another's slip on the same kind. Found once for all servers. */
+/** The variants that break a rule, less those that repeat another's slip on the same kind. */
 function breakingVariants() {
-  if (breaking) return breaking;
   const distinct = new Map();
   for (const { object: original, listed, slipped } of EXAMPLES) {
     const scope = original.metadata.namespace === 'default' ? tables.namespaced : [];
@@ -52,8 +50,14 @@ function breakingVariants() {
       if (broken.length > 0) distinct.set(slip, { ...variant, original, manifest, broken });
     }
   }
-  return (breaking = [...distinct.values()]);
+  return [...distinct.values()];
 }
+
+// Found before any server starts, since its idle connections would close during so long a pause.
+let breaking;
+beforeAll(() => {
+  breaking = breakingVariants();
+});
 
 const errorIn = (manifest, facts) => checkBuiltInValues(manifest, facts).find(({ severity }) => severity === 'error');
 
@@ -72,21 +76,23 @@ describeWith('cluster')(`the value rules, beside kube-apiserver ${CATALOG_VERSIO
     expect(checkBuiltInValues(manifestFor(object), judge.facts)).toEqual([]);
   });
 
-  test('each variant that an example lists as refused gets an error', () => {
-    const missed = EXAMPLES.flatMap(({ listed }) => listed).filter(
-      ({ object }) => !errorIn(manifestFor(object), judge.facts),
-    );
-    expect(missed.map(({ name }) => name)).toEqual([]);
+  test('both refuse each variant that an example lists', async () => {
+    const disagreements = [];
+    for (const { object, name } of EXAMPLES.flatMap(({ listed }) => listed)) {
+      if (!errorIn(manifestFor(object), judge.facts) || !isRefusal(await judge.create(object)))
+        disagreements.push(name);
+    }
+    expect(disagreements).toEqual([]);
   });
 
   test('every rule has a variant that breaks it alone', () => {
-    const shown = new Set(breakingVariants().flatMap(({ broken }) => (broken.length === 1 ? broken : [])));
+    const shown = new Set(breaking.flatMap(({ broken }) => (broken.length === 1 ? broken : [])));
     expect(names.filter((rule) => !shown.has(rule))).toEqual([]);
   });
 
   test('the server refuses every variant that breaks a rule', async () => {
-    const answers = await Promise.all(breakingVariants().map(({ object }) => judge.create(object)));
-    const accepted = breakingVariants().filter((_, index) => !isRefusal(answers[index]));
+    const answers = await Promise.all(breaking.map(({ object }) => judge.create(object)));
+    const accepted = breaking.filter((_, index) => !isRefusal(answers[index]));
     expect(accepted.map(({ name, broken }) => `${name} breaks ${broken.join()}`)).toEqual([]);
   });
 });
@@ -108,7 +114,7 @@ for (const version of OLD_VERSIONS) {
         paths.every(
           (path) => valueAt(original, path) === undefined || valueAt(stored.get(original), path) !== undefined,
         );
-      const withErrors = breakingVariants().filter((variant) => isKnown(variant) && errorIn(variant.manifest, facts));
+      const withErrors = breaking.filter((variant) => isKnown(variant) && errorIn(variant.manifest, facts));
       const distinct = [
         ...new Map(withErrors.map((variant) => [variant.original.kind + variant.broken, variant])).values(),
       ];

@@ -5,7 +5,8 @@ import { kindSchemas } from '../../../../src/diagnostics/manifests/schema/openap
 import { expectFix, expectProblems, factsOf, manifestOf } from '../../../support/screen';
 
 const { discovery, openApi } = await loadBundledCatalog();
-const facts = factsOf({ discovery, schemas: { 'v1 Pod': kindSchemas(openApi)('v1', 'Pod') } });
+const facts = factsOf({ discovery });
+facts.catalog.schemaOf = kindSchemas(openApi);
 const expectScreen = (screen, options) => expectProblems(checkBuiltInValues, facts, screen, options);
 
 describe('a problem', () => {
@@ -55,6 +56,22 @@ describe('a problem', () => {
         volumes: [{ name: settings }]
         containers: [{ name: web, image: web, volumeMounts: [{ name: ${name}, mountPath: /etc/web }] }]`;
     expectFix(checkBuiltInValues, facts, { before: pod('setings'), after: pod('settings') });
+  });
+
+  test('sits on the misspelt key of a map that takes any key', () => {
+    const secret = (key) => `
+      apiVersion: v1
+      kind: Secret
+      metadata: { name: shop }
+      type: kubernetes.io/tls
+      data:
+        tls.key: ''
+        ${key}: ''`;
+    expectFix(checkBuiltInValues, facts, {
+      before: `${secret('tls.cert')}
+      # ^^^^^^^^ missing-field: data needs the key tls.crt when type is kubernetes.io/tls.`,
+      after: secret('tls.crt'),
+    });
   });
 
   test('is left to the schema for a wrong type or a misspelt key', () => {

@@ -1,5 +1,6 @@
 // Each document in examples/ is a manifest that the server accepts. Its variants differ from it by one slip at any
 // place, or by an item of its `refusedWith`, which maps paths to values. `{ repeat, times }` stands for a long value.
+// With `slips: false`, only its metadata gets slips.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -27,7 +28,7 @@ export function examples() {
   return readdirSync(folder)
     .flatMap((file) => parseAllDocuments(readFileSync(join(folder, file), 'utf8')))
     .map((document) => {
-      const { refusedWith = [], ...object } = document.toJS();
+      const { refusedWith = [], slips = true, ...object } = document.toJS();
       const listed = refusedWith.map((changes) =>
         variant(
           object,
@@ -37,7 +38,7 @@ export function examples() {
       return {
         object,
         listed,
-        slipped: [...METADATA_SLIPS, ...slipsIn(object)].map((change) => variant(object, [change])),
+        slipped: [...METADATA_SLIPS, ...(slips ? slipsIn(object) : [])].map((change) => variant(object, [change])),
       };
     });
 }

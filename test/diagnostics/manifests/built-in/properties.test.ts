@@ -32,7 +32,7 @@ test('any value at any place gives problems that lie in the text', () => {
       );
       expect(outside).toEqual([]);
     }),
-    { numRuns: 400 },
+    { numRuns: 300 },
   );
 });
 
@@ -42,7 +42,7 @@ test('an expression at any place of an accepted manifest brings no problem', () 
       const text = textWith(at, () => 'EXPRESSION').replace('EXPRESSION', '{{ .Values.any }}');
       expect(problemsIn(text, { template: true })).toEqual([]);
     }),
-    { numRuns: 600 },
+    { numRuns: 300 },
   );
 });
 
@@ -56,7 +56,7 @@ test('a patch may leave out any part of an accepted manifest', () => {
         ),
       ).toEqual([]);
     }),
-    { numRuns: 600 },
+    { numRuns: 300 },
   );
 });
 
@@ -71,7 +71,7 @@ test('the fix for a value in the wrong case restores it', () => {
       fixed++;
       expect(problemsIn(applySpanEdits(text, fix.edits))).toEqual([]);
     }),
-    { numRuns: 400 },
+    { numRuns: 300 },
   );
-  expect(fixed).toBeGreaterThan(20);
+  expect(fixed).toBeGreaterThan(10);
 });

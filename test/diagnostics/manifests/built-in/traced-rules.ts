@@ -9,9 +9,10 @@ export function traceRules(tables) {
   const copies = new Map();
   const copy = (rules, path) => {
     if (typeof rules === 'function') {
-      const rule = `${path} (rule ${names.length}${rules.name && `, ${rules.name}`})`;
+      const rule = `${path} (rule ${names.length})`;
       names.push(rule);
-      return (field) => [rules(field) ?? []].flat().map((violation) => ({ ...violation, rule }));
+      const traced = (field) => [rules(field) ?? []].flat().map((violation) => ({ ...violation, rule }));
+      return Object.assign(traced, rules);
     }
     if (!copies.has(rules)) copies.set(rules, copyParts(rules, path));
     return copies.get(rules);

@@ -4,11 +4,17 @@ import type { Field } from './field';
 import { fieldAt, fieldsAt, type Path, textsAt } from './paths';
 import type { Check } from './rules';
 
+function demands(isLacking: (field: Field) => boolean): Check {
+  const check: Check = (field) => {
+    if (!isLacking(field)) return undefined;
+    return { field, demand: isAbsent(field.node) ? 'is required' : 'must not be empty', missing: [String(field.key)] };
+  };
+  return Object.assign(check, { judgesAbsence: true });
+}
+
 /** An empty string or list is as good as none. */
-export const required: Check = (field) => {
-  if (!field.isUnset) return undefined;
-  return { field, demand: isAbsent(field.node) ? 'is required' : 'must not be empty', missing: [String(field.key)] };
-};
+export const required = demands((field) => field.isUnset);
+export const requiredEvenIfEmpty = demands((field) => field.isUnset && isAbsent(field.node));
 
 export const forbidden: Check = (field) => (field.isSet ? { field, demand: 'must be left out' } : undefined);
 

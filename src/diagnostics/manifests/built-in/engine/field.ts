@@ -13,6 +13,8 @@ const EXPRESSION = /\{\{|\$[{(]/;
  * neither `isSet` nor `isUnset`, and one of the wrong type has no `text`, `number` or `items`, so no rule fires on it.
  */
 export class Field {
+  private knownChildren?: readonly Field[];
+
   private constructor(
     readonly node: YamlNode | undefined,
     readonly partial: boolean,
@@ -68,9 +70,14 @@ export class Field {
 
   get items(): Field[] {
     if (this.node?.type !== 'list') return [];
-    return this.node.items.flatMap((item, index) =>
-      isDeletion(item) ? [] : new Field(item, this.partial, this, index),
-    );
+    const items = this.node.items.map((item, index) => new Field(item, this.partial, this, index));
+    return this.partial ? items.filter(({ node }) => !isDeletion(node)) : items;
+  }
+
+  /** Every entry as written, with those of all of a template's branches. */
+  get children(): readonly Field[] {
+    return (this.knownChildren ??=
+      this.node?.type === 'map' ? this.node.entries.map((entry) => this.child(entry)) : []);
   }
 
   /** The values of a map whose keys are the user's own, such as labels. */
@@ -99,8 +106,8 @@ export class Field {
   /** Like `get`, but with the key of every branch of a template. */
   branches(key: string): Field[] {
     const field = this.get(key);
-    if (!field.node?.conditional || this.node?.type !== 'map') return [field];
-    return this.node.entries.filter((entry) => entry.key === key).map((entry) => this.child(entry));
+    if (!field.node?.conditional) return [field];
+    return this.children.filter((child) => child.key === key);
   }
 
   /** What to underline: a scalar itself, else the nearest key. */
@@ -137,6 +144,6 @@ export class Field {
   }
 }
 
-function isDeletion(node: YamlNode): boolean {
+function isDeletion(node: YamlNode | undefined): boolean {
   return stringAt(node, '$patch') === 'delete';
 }

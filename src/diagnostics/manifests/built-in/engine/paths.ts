@@ -18,7 +18,7 @@ export function fieldAt(field: Field, path: Path): Field {
 }
 
 export function fieldsAt(field: Field, path: Path): Field[] {
-  return stepsOf(path).reduce((fields, step) => fields.flatMap((from) => follow(from, step)), [field]);
+  return stepsOf(path).reduce(followAll, [field]);
 }
 
 /** Every string that the paths may hold, or undefined where a template or a patch may bring others. */
@@ -28,7 +28,7 @@ export function textsAt(field: Field, ...paths: Path[]): Set<string> | undefined
     let fields = [field];
     for (const step of stepsOf(path)) {
       if (step !== '^' && !fields.every((from) => from.isClosed)) return undefined;
-      fields = fields.flatMap((from) => follow(from, step));
+      fields = followAll(fields, step);
     }
     for (const { text } of fields) {
       if (text === undefined) return undefined;
@@ -36,6 +36,13 @@ export function textsAt(field: Field, ...paths: Path[]): Set<string> | undefined
     }
   }
   return texts;
+}
+
+/** A loop, since `flatMap` is several times slower and every manifest comes through here. */
+function followAll(fields: Field[], step: string): Field[] {
+  const reached: Field[] = [];
+  for (const from of fields) for (const to of follow(from, step)) reached.push(to);
+  return reached;
 }
 
 function follow(field: Field, step: string): Field[] {

@@ -1,11 +1,16 @@
+import { entryOf } from '../../../../yaml/tree';
 import type { Field } from './field';
 import { fieldsAt, type Path } from './paths';
 
 /** What must hold of one field. A list means all of its members. */
 export type Rules = Check | Table | Scope | readonly Rules[];
 
-/** One rule of the server's. It is also asked about a field that is not written. */
-export type Check = (field: Field) => Violation | readonly Violation[] | undefined;
+/** One rule of the server's. */
+export interface Check {
+  (field: Field): Violation | readonly Violation[] | undefined;
+  /** Only such a check needs asking about a field that is not written, which most are not. */
+  readonly judgesAbsence?: boolean;
+}
 
 /** The rules for a map's fields, by key. They apply only where the map is written. */
 export interface Table {
@@ -67,11 +72,29 @@ export function violationsOf(rules: Rules, root: Field): (Violation & Circumstan
       // Of a field that is missing, nothing more needs saying.
       for (const member of rules) if (field.node || found.length === before) apply(member, field, outer);
     } else if (field.node?.type === 'map') {
-      for (const key in rules) for (const branch of field.branches(key)) apply(rules[key] ?? [], branch, outer);
+      for (const child of field.children) {
+        if (Object.hasOwn(rules, child.key)) apply(rules[child.key] ?? [], child, outer);
+      }
+      for (const key of demandedKeys(rules)) {
+        if (!entryOf(field.node, key)) apply(rules[key] ?? [], field.get(key), outer);
+      }
     }
   };
   apply(rules, root, {});
   return found;
+}
+
+const demanded = new WeakMap<Table, readonly string[]>();
+
+function demandedKeys(table: Table): readonly string[] {
+  let keys = demanded.get(table);
+  if (!keys) demanded.set(table, (keys = Object.keys(table).filter((key) => judgesAbsence(table[key] ?? []))));
+  return keys;
+}
+
+function judgesAbsence(rules: Rules): boolean {
+  if (typeof rules === 'function') return rules.judgesAbsence ?? false;
+  return rules instanceof Scope ? judgesAbsence(rules.rules) : isList(rules) && rules.some(judgesAbsence);
 }
 
 function narrowed(outer: Circumstances, inner: Circumstances): Circumstances {

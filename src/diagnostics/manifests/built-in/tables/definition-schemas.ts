@@ -1,5 +1,6 @@
+import { itemsOf } from '../../../../yaml/tree';
 import { compilePattern } from '../../schema/patterns';
-import { celExpression } from '../cel-syntax';
+import { celExpression, fieldsOfSelf } from '../cel-syntax';
 import { forbidden, must, notTrue, oneOf, required, textMust, unique } from '../engine/checks';
 import { both, has, is, isNot, when, where } from '../engine/conditions';
 import type { Field } from '../engine/field';
@@ -26,6 +27,8 @@ function nested(...paths: string[]): (root: Field) => Field[] {
 
 const STRUCTURE = ['properties.*', 'items', 'additionalProperties'];
 const JUNCTORS = ['allOf[]', 'anyOf[]', 'oneOf[]', 'not'];
+
+export const structureOf = nested(...STRUCTURE);
 
 /** The parts of JSON Schema that Kubernetes leaves out, and what holds of the rest wherever it is written. */
 const anySchema: Rules = [
@@ -72,35 +75,19 @@ const topology: Rules = [
   where(is(LIST_TYPE, 'map').holds, keysAreProperties),
 ];
 
-function typeOf({ node }: Field): string | undefined {
-  if (node?.type !== 'scalar') return node && { map: 'object', list: 'array', unknown: undefined }[node.type];
-  if (typeof node.value === 'number') return Number.isInteger(node.value) ? 'integer' : 'number';
-  return node.value === null ? undefined : typeof node.value;
-}
+/** The server adds these to the root and to an embedded resource. */
+const OBJECT_FIELDS = ['apiVersion', 'kind', 'metadata'];
 
-const defaultValue: Rules = [
-  must("be of the schema's type", (field) => {
-    const [actual, { value: declared }] = [typeOf(field), fieldAt(field, '^.type')];
-    return (
-      actual !== undefined &&
-      typeof declared === 'string' &&
-      actual !== declared &&
-      !(actual === 'integer' && declared === 'number')
-    );
-  }),
-  must('be among the values of enum', (field) => {
-    const choices = field.text !== undefined && textsAt(field, '^.enum[]');
-    return choices ? choices.size > 0 && !choices.has(field.text ?? '') : false;
-  }),
-  must('lie between minimum and maximum', (field) => {
-    const [least, most] = ['^.minimum', '^.maximum'].map((path) => fieldAt(field, path).value);
-    const { number = NaN } = field;
-    return (typeof least === 'number' && number < least) || (typeof most === 'number' && number > most);
-  }),
-];
+const readsOwnFields: Check = (field) => {
+  const properties = fieldAt(field, '^.^.^.properties');
+  if (field.text === undefined || !properties.isSet || !properties.isClosed) return undefined;
+  const known = new Set([...OBJECT_FIELDS, ...properties.keys.map(({ key }) => key)]);
+  const unknown = fieldsOfSelf(field.text).find((name) => !known.has(name));
+  return unknown ? { field, demand: `must not read self.${unknown}, which is not among the properties` } : undefined;
+};
 
 const validationRule: Table = {
-  rule: [required, celExpression],
+  rule: [required, celExpression, readsOwnFields],
   message: textMust('be one line', (message) => !message.trim().includes('\n')),
   messageExpression: since(27, celExpression),
   reason: since(28, oneOf('FieldValueInvalid', 'FieldValueForbidden', 'FieldValueRequired', 'FieldValueDuplicate')),
@@ -116,7 +103,7 @@ const structural: Rules = [
     where(isNot(KEEPS_UNKNOWN, true).holds, { properties: required }),
   ),
   topology,
-  { default: defaultValue, 'x-kubernetes-validations': since(25, each(validationRule)) },
+  { 'x-kubernetes-validations': since(25, each(validationRule)) },
 ];
 
 const inJunctor: Table = {
@@ -127,7 +114,11 @@ const inJunctor: Table = {
 };
 
 function isIntOrString(type: Field): boolean {
-  return type.parent?.parent?.key === 'anyOf' && (type.text === 'integer' || type.text === 'string');
+  const list = fieldAt(type, '^.^');
+  if (list.key !== 'anyOf' || !list.isClosed) return list.key === 'anyOf';
+  if (itemsOf(list.node).length !== 2) return false;
+  const [first = 'integer', second = 'string'] = list.items.map((item) => item.get('type').value);
+  return first === 'integer' && second === 'string';
 }
 
 const junctors = new Scope(
@@ -148,4 +139,4 @@ const root: Table = {
   },
 };
 
-export const definitionSchema: Rules = [root, new Scope(nested(...STRUCTURE), [anySchema, structural, junctors])];
+export const definitionSchema: Rules = [root, new Scope(structureOf, [anySchema, structural, junctors])];

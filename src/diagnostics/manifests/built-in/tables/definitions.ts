@@ -3,7 +3,7 @@ import { dictatedBy, forbidden, must, notTrue, oneOf, required, startsWith, text
 import { type Condition, is, isNot, when, where } from '../engine/conditions';
 import { type Field, UNSET } from '../engine/field';
 import { fieldAt } from '../engine/paths';
-import { at, each, type KindRules, type Rules, Scope, type Table } from '../engine/rules';
+import { at, each, type KindRules, type Rules, Scope, since, type Table } from '../engine/rules';
 import { kindName, letterLabel, subdomain } from '../formats';
 import { definitionSchema } from './definition-schemas';
 import { nameRules } from './metadata';
@@ -48,10 +48,26 @@ const printerColumn: Table = {
   jsonPath: [required, startsWith('.')],
 };
 
+function leadsNowhere(jsonPath: Field): boolean {
+  if (!/^\.[^[]+$/.test(jsonPath.text ?? '')) return false;
+  let schema = fieldAt(jsonPath, '^.^.^.schema.openAPIV3Schema');
+  for (const key of jsonPath.text?.slice(1).split('.') ?? []) {
+    if (!schema.isSet || !schema.get('additionalProperties').isUnset) return false;
+    schema = schema.get('properties').get(key);
+    if (schema.isUnset) return true;
+  }
+  return false;
+}
+
 const version: Rules = [
   {
     name: [required, letterLabel],
     additionalPrinterColumns: each(printerColumn),
+    selectableFields: since(
+      31,
+      each({ jsonPath: [required, startsWith('.', '['), must('lead to a field of the schema', leadsNowhere)] }),
+      unique('[].jsonPath'),
+    ),
     subresources: {
       scale: {
         specReplicasPath: [required, startsWith('.spec.')],
@@ -91,10 +107,8 @@ const spec: Table = {
   preserveUnknownFields: notTrue,
 };
 
+export const DEFINITION = 'apiextensions.k8s.io/v1 CustomResourceDefinition';
+
 export const DEFINITION_KINDS: KindRules = {
-  'apiextensions.k8s.io/v1 CustomResourceDefinition': [
-    nameRules(name),
-    when(inKubernetesGroup, approval),
-    { spec: [required, spec] },
-  ],
+  [DEFINITION]: [nameRules(name), when(inKubernetesGroup, approval), { spec: [required, spec] }],
 };

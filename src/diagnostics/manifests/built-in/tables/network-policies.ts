@@ -11,7 +11,7 @@ import { labelSelector } from './selectors';
 
 function liesOutsideBlock(exception: Field): boolean {
   const [inner, outer] = [exception, fieldAt(exception, '^.^.cidr')].map(({ value }) => parseCidr(String(value)));
-  if (!inner || !outer || inner.ip.family !== outer.ip.family) return false;
+  if (!inner || inner.ip.family !== outer?.ip.family) return false;
   const hostBits = BigInt(widthOf(outer.ip) - outer.prefixLength);
   return inner.prefixLength <= outer.prefixLength || inner.ip.bits >> hostBits !== outer.ip.bits >> hostBits;
 }

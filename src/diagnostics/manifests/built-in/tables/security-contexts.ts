@@ -1,4 +1,14 @@
-import { between, forbidden, must, notTrue, oneOf, required, textMust, unique } from '../engine/checks';
+import {
+  between,
+  forbidden,
+  must,
+  notTrue,
+  oneOf,
+  required,
+  requiredEvenIfEmpty,
+  textMust,
+  unique,
+} from '../engine/checks';
 import { is, when } from '../engine/conditions';
 import { each, type Rules, since, type Table } from '../engine/rules';
 import { relativePath, subdomain } from '../formats';
@@ -9,7 +19,7 @@ const profile: Rules = [
   { type: [required, oneOf('RuntimeDefault', 'Localhost', 'Unconfined')] },
   when(is('type', 'RuntimeDefault', 'Unconfined'), { localhostProfile: forbidden }),
   // Older servers take an empty path.
-  when(is('type', 'Localhost'), { localhostProfile: (field) => (field.node ? undefined : required(field)) }),
+  when(is('type', 'Localhost'), { localhostProfile: requiredEvenIfEmpty }),
 ];
 
 const shared: Table = {

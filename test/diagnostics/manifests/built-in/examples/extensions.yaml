@@ -103,6 +103,7 @@ refusedWith:
   - { metadata.name: orders.Shop.example, spec.group: Shop.example }
   - { metadata.name: 1orders.shop.k8s.io, spec.names.plural: 1orders }
   - spec.names.listKind: Order
+  - spec.versions.1.schema.openAPIV3Schema.type: string
   - spec.conversion.strategy: None
 ---
 apiVersion: apiextensions.k8s.io/v1
@@ -121,7 +122,7 @@ spec:
           type: object
           nullable: false
           x-kubernetes-validations:
-            - { rule: 'true', message: Never fails., messageExpression: "'never'", reason: FieldValueInvalid }
+            - { rule: 'has(self.kind) || has(self.code)', message: Never fails., messageExpression: "'never'", reason: FieldValueInvalid }
           properties:
             apiVersion: { type: string }
             kind: { type: string }
@@ -132,7 +133,7 @@ spec:
             port: { x-kubernetes-int-or-string: true, anyOf: [{ type: integer }, { type: string }] }
             extras: { type: object, properties: { a: { type: string } }, additionalProperties: true }
             notes: { type: object, x-kubernetes-map-type: atomic, additionalProperties: { type: string } }
-            tags: { type: array, uniqueItems: false, x-kubernetes-list-type: set, items: { type: string } }
+            tags: { type: array, uniqueItems: false, x-kubernetes-list-type: set, items: { type: string }, default: [a, a] }
             pod: { type: object, x-kubernetes-embedded-resource: true, x-kubernetes-preserve-unknown-fields: true }
             payer: { type: object, properties: { card: { type: string } }, oneOf: [{ required: [card] }] }
             lines:
@@ -162,5 +163,32 @@ refusedWith:
   - spec.versions.0.schema.openAPIV3Schema.properties.metadata: { type: string }
   - spec.versions.0.schema.openAPIV3Schema.properties.metadata.properties.labels: { type: object }
   - spec.versions.0.schema.openAPIV3Schema.x-kubernetes-validations.0.message: "Two\nlines."
-  - spec.versions.0.schema.openAPIV3Schema: { type: string }
+  - spec.versions.0.schema.openAPIV3Schema.properties.count.default: 10
+  - spec.versions.0.schema.openAPIV3Schema.properties.size.default: medium
+  - spec.versions.0.schema.openAPIV3Schema.properties.code.default: '1'
+  - spec.versions.0.schema.openAPIV3Schema.properties.lines.default: [{}]
+  - spec.versions.0.schema.openAPIV3Schema.properties.payer.default: { card: a, cash: b }
+  - spec.versions.0.schema.openAPIV3Schema.x-kubernetes-validations.0.rule: has(self.colour)
+  - spec.versions.0.schema.openAPIV3Schema.x-kubernetes-preserve-unknown-fields: false
   - spec.versions.0.schema.openAPIV3Schema.properties.notes.additionalProperties: {}
+---
+# kube-apiserver 1.34 drops the connection when selectableFields meet some faults of the schema.
+slips: false
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: { name: shelves.shop.example }
+spec:
+  group: shop.example
+  scope: Cluster
+  names: { plural: shelves, kind: Shelf }
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      selectableFields: [{ jsonPath: .size }]
+      schema: { openAPIV3Schema: { type: object, properties: { size: { type: string } } } }
+refusedWith:
+  - spec.versions.0.selectableFields: [{}]
+  - spec.versions.0.selectableFields: [{ jsonPath: size }]
+  - spec.versions.0.selectableFields: [{ jsonPath: .colour }]
+  - spec.versions.0.selectableFields: [{ jsonPath: .size }, { jsonPath: .size }]

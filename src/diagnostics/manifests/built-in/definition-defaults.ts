@@ -1,0 +1,37 @@
+import type { YamlMap, YamlNode } from '../../../yaml/tree';
+import { isKnown, valueOf } from '../../../yaml/value';
+import type { Manifest, Problem } from '../rule';
+import { customResourceSchema } from '../schema/openapi';
+import { checkSchema } from '../schema/validate';
+import type { Field } from './engine/field';
+import { fieldsAt } from './engine/paths';
+import { structureOf } from './tables/definition-schemas';
+
+/** Each default in a CRD must pass the schema that it stands in. */
+export function checkDefaults(manifest: Manifest, root: Field): Problem[] {
+  if (manifest.partial) return [];
+  return fieldsAt(root, 'spec.versions[].schema.openAPIV3Schema')
+    .flatMap(structureOf)
+    .flatMap(({ node }) => (node?.type === 'map' ? problemsOfDefault(node, manifest) : []));
+}
+
+function problemsOfDefault(schema: YamlMap, manifest: Manifest): Problem[] {
+  const entries = schema.entries.filter(({ key }) => key === 'default');
+  if (entries.length === 0 || !isKnown(schema)) return [];
+  // The default is checked as the one field of a resource, so that problems keep their places.
+  const holder = customResourceSchema({ type: 'object', properties: { default: withoutListTypes(schema) } });
+  const typeEntries = manifest.root.entries.filter(({ key }) => key === 'apiVersion' || key === 'kind');
+  const root = { ...schema, entries: [...typeEntries, ...entries] };
+  const problems = checkSchema({ ...manifest, root }, holder, { custom: true });
+  // Servers before 1.25 have no CEL.
+  return problems.filter(({ code, severity }) => severity === 'error' && code !== 'rule-failed');
+}
+
+/** The server does not look for repeated items in a default. */
+function withoutListTypes(schema: YamlNode): unknown {
+  const isListType = (key: string, value: unknown): boolean =>
+    key === 'x-kubernetes-list-type' && typeof value === 'string';
+  return JSON.parse(
+    JSON.stringify(valueOf(schema), (key, value: unknown) => (isListType(key, value) ? undefined : value)),
+  );
+}
