@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { delimiter, dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import which from 'which';
 import { end, freePort, launch, waitFor } from './processes';
@@ -16,6 +16,7 @@ const QUIET = {
   'extensions.ignoreRecommendations': true,
   'telemetry.telemetryLevel': 'off',
   'git.enabled': false,
+  'remote.autoForwardPorts': false,
   // On by default in a browser, where it would hide that a fix leaves its file unsaved.
   'files.autoSave': 'off',
 };
@@ -67,8 +68,14 @@ export async function prepareProfile(
 
 export async function startCodeServer(options: EditorOptions): Promise<CodeServer> {
   const command = await codeServerProgram();
-  // Inside VS Code's terminal, this variable would send the command to that window instead.
-  const env = { ...options.env, EXTENSIONS_GALLERY: '{}', VSCODE_IPC_HOOK_CLI: undefined };
+  const env = {
+    ...options.env,
+    // code-server runs the first `node` that it finds, and needs the one installed beside it.
+    PATH: [dirname(command), options.env.PATH].join(delimiter),
+    EXTENSIONS_GALLERY: '{}',
+    // Inside VS Code's terminal, this variable would send the command to that window instead.
+    VSCODE_IPC_HOOK_CLI: undefined,
+  };
   const flags = await prepareProfile(command, { ...options, env }, [
     `--config=${join(options.profile, 'config.yaml')}`,
   ]);

@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import pLimit from 'p-limit';
-import { describeBasis } from '../diagnostics/discovery';
+import { describeBasis, describeMissingSchemas } from '../diagnostics/discovery';
 import type { Finding } from '../diagnostics/finding';
 import { plural } from '../diagnostics/plural';
 import type { ClusterStatus, Triage } from '../triage/triage';
@@ -28,7 +28,7 @@ export async function check(flags: CheckFlags, paths: readonly string[]): Promis
     throw new Error('--fix writes files, so it cannot be used with standard input.');
   const failures: string[] = [];
   const uris = await manifestFiles(paths.length > 0 ? paths : ['.'], failures);
-  const files = new CommandFiles(flags.workspace, uris);
+  const files = new CommandFiles(flags.workspace, new Set(uris));
 
   return withTriage(flags, files, async (triage, workspace) => {
     await triage.refresh();
@@ -64,6 +64,8 @@ export async function check(flags: CheckFlags, paths: readonly string[]): Promis
     const results = await forEachFile('Checking', uris, (uri) => checkFile(triage, files, uri, dryRun), failures);
     // The cluster may also have gone away since, with schemas still to come.
     const lost = unusable ?? whyUnusable(triage.status, flags);
+    const { withoutSchema = [] } = triage.status;
+    if (!lost && basis?.source !== 'bundled' && withoutSchema.length > 0) notice(describeMissingSchemas(withoutSchema));
     return {
       findings: results.flat(),
       failures: lost ? [...failures, lost] : failures,

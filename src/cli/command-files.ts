@@ -1,6 +1,5 @@
 import { statSync } from 'node:fs';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
-import pLimit from 'p-limit';
 import { DiskFiles, pathOf, uriOf } from '../workspace/disk-files';
 import type { Files } from '../workspace/files';
 import { checkSize, decode, readTextFile, rewriteTextFile, type TextFile } from '../workspace/text-file';
@@ -11,13 +10,12 @@ import { reasonOf } from './terminal';
 export class CommandFiles implements Files {
   readonly roots: readonly string[];
   private readonly opened = new Map<string, Promise<TextFile>>();
-  private readonly limit = pLimit(32);
   private readonly workspace: DiskFiles;
 
   /** `named` are the URIs of the files that the arguments name or hold. */
   constructor(
     workspace: string | undefined,
-    private readonly named: readonly string[] = [],
+    private readonly named: ReadonlySet<string> = new Set(),
   ) {
     if (workspace !== undefined && !statSync(workspace, { throwIfNoEntry: false })?.isDirectory()) {
       throw new Error(`--workspace ${workspace} is not a folder.`);
@@ -29,7 +27,7 @@ export class CommandFiles implements Files {
   async list(extensions: readonly string[]): Promise<readonly string[]> {
     const fits = (uri: string): boolean =>
       uri === STANDARD_INPUT || extensions.some((ending) => uri.endsWith(`.${ending}`));
-    return [...new Set([...this.named.filter(fits), ...(await this.workspace.list(extensions))])];
+    return [...new Set([...[...this.named].filter(fits), ...(await this.workspace.list(extensions))])];
   }
 
   async read(uri: string): Promise<string | undefined> {
@@ -38,9 +36,7 @@ export class CommandFiles implements Files {
 
   /** As `read`, but rejects with the reason. */
   open(uri: string): Promise<TextFile> {
-    const file =
-      this.opened.get(uri) ??
-      this.limit(() => (uri === STANDARD_INPUT ? readStandardInput() : readTextFile(pathOf(uri))));
+    const file = this.opened.get(uri) ?? this.load(uri);
     this.opened.set(uri, file);
     return file;
   }
@@ -51,6 +47,10 @@ export class CommandFiles implements Files {
       throw new Error(`not fixed: ${reasonOf(error)}`);
     });
     this.opened.delete(uri);
+  }
+
+  private async load(uri: string): Promise<TextFile> {
+    return uri === STANDARD_INPUT ? readStandardInput() : readTextFile(pathOf(uri), { named: this.named.has(uri) });
   }
 }
 

@@ -1,5 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
+import { setFlagsFromString } from 'node:v8';
 import type { Finding } from '../diagnostics/finding';
 import { LogScan } from '../diagnostics/logs/scan';
 import { plural } from '../diagnostics/plural';
@@ -14,6 +15,8 @@ import { withTriage } from './with-triage';
 export async function logs(flags: ClusterFlags & GrantFlags, paths: readonly string[]): Promise<Report> {
   checkGrantFlags(flags);
   if (paths.length === 0 && process.stdin.isTTY) throw new Error('Name a log file, or pipe a log into this command.');
+  // A scan keeps next to nothing, yet V8 would grow its young generation for as long as the log goes on.
+  setFlagsFromString('--semi-space-growth-factor=1');
   const files = new CommandFiles(flags.workspace);
 
   return withTriage(flags, files, async (triage) => {

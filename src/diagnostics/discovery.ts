@@ -64,3 +64,7 @@ export function describeAge(ms: number): string {
   if (minutes < 120) return `${minutes} min`;
   return minutes < 48 * 60 ? `${Math.floor(minutes / 60)} h` : `${Math.floor(minutes / (24 * 60))} days`;
 }
+
+export function describeMissingSchemas(apiVersions: readonly string[]): string {
+  return `The cluster's schema of ${apiVersions.join(', ')} is not to be had, so the fields of its kinds are not checked against it.`;
+}

@@ -3,7 +3,7 @@ import { type Location, MessageType, ShowMessageNotification, TextDocumentEdit }
 import { URI, Utils } from 'vscode-uri';
 import type { Fix } from '../diagnostics/finding';
 import { withoutLinks } from '../protocol';
-import type { TextEdit } from '../yaml/text';
+import { Lines, type Position, type Range, type TextEdit } from '../yaml/text';
 import type { Host } from './host';
 import { confirm, findByKey, type Origin } from './subject';
 
@@ -29,10 +29,24 @@ export async function applyFix(host: Host, origin: Origin, key: string, title: s
     edit: { documentChanges },
   });
   if (!applied) return say(host, MessageType.Warning, `The editor did not take the edit. ${failureReason ?? ''}`);
-  for (const [uri, edits] of changes.toReversed()) {
-    const start = edits[0]?.range.start ?? START;
-    await showPlace(host, { uri, range: { start, end: start } });
-  }
+  for (const [uri, edits] of changes.toReversed()) await showPlace(host, { uri, range: firstChange(edits) });
+}
+
+/** Where the topmost edit's text stands afterwards. */
+function firstChange(edits: readonly TextEdit[]): Range {
+  const [first] = edits.toSorted(
+    ({ range: a }, { range: b }) => a.start.line - b.start.line || a.start.character - b.start.character,
+  );
+  if (!first) return { start: START, end: START };
+  const {
+    range: { start },
+    newText,
+  } = first;
+  const after = (offset: number): Position => {
+    const { line, character } = new Lines(newText).positionAt(offset);
+    return { line: start.line + line, character: line === 0 ? start.character + character : character };
+  };
+  return { start: after(newText.length - newText.trimStart().length), end: after(newText.trimEnd().length) };
 }
 
 export async function showPlace({ connection }: Host, { uri, range }: Location): Promise<void> {

@@ -1,4 +1,4 @@
-import { unwatchFile, watchFile } from 'node:fs';
+import { type Stats, unwatchFile, watchFile } from 'node:fs';
 import { Emitter } from 'vscode-languageserver';
 import { kubeconfigPaths } from '../cluster/kubeconfig';
 import { Triage, type TriageOptions } from '../triage/triage';
@@ -50,7 +50,7 @@ export class Clusters {
   configure(settings: Settings): void {
     this.current = settings;
     this.watchKubeconfig();
-    this.reopen();
+    this.reopen({ failed: false });
     this.changes.fire();
   }
 
@@ -63,13 +63,14 @@ export class Clusters {
     }
   }
 
+  /** When the user asks, a context that has failed starts afresh, so its credential plugin runs again. */
   refresh(byUser: boolean): void {
-    this.reopen();
-    for (const triage of this.inUse.values()) void (byUser ? triage.retry() : triage.refresh());
+    this.reopen({ failed: byUser });
+    for (const triage of this.inUse.values()) void triage.refresh();
   }
 
   dispose(): void {
-    for (const path of this.watched) unwatchFile(path, this.reopen);
+    for (const path of this.watched) unwatchFile(path, this.kubeconfigChanged);
     for (const triage of this.inUse.values()) triage.dispose();
   }
 
@@ -91,12 +92,17 @@ export class Clusters {
     return key === MAIN ? cluster : { ...cluster, context: key.slice('context:'.length) };
   }
 
-  /** A login that writes to the kubeconfig must not start another login, so only a changed context is replaced. */
-  private readonly reopen = (): void => {
+  private readonly kubeconfigChanged = (now: Stats, before: Stats): void => {
+    // A file that does not exist is reported once at the start, unchanged.
+    if (now.ctimeMs !== before.ctimeMs) this.reopen({ failed: true });
+  };
+
+  /** A login that writes to the kubeconfig must not start another, so a context that works and is unchanged stays. */
+  private reopen({ failed }: { failed: boolean }): void {
     let switched = false;
     for (const [key, old] of this.inUse) {
       const fresh = new Triage(this.optionsOf(key), this.workspace);
-      if (fresh.identity === old.identity) {
+      if (fresh.identity === old.identity && !(failed && old.status.state === 'failed')) {
         fresh.dispose();
         continue;
       }
@@ -105,11 +111,12 @@ export class Clusters {
       switched = true;
     }
     if (switched) this.switches.fire();
-  };
+  }
 
   private watchKubeconfig(): void {
-    for (const path of this.watched) unwatchFile(path, this.reopen);
+    for (const path of this.watched) unwatchFile(path, this.kubeconfigChanged);
     this.watched = kubeconfigPaths(this.current.cluster);
-    for (const path of this.watched) watchFile(path, { interval: KUBECONFIG_POLL_MS, persistent: false }, this.reopen);
+    for (const path of this.watched)
+      watchFile(path, { interval: KUBECONFIG_POLL_MS, persistent: false }, this.kubeconfigChanged);
   }
 }

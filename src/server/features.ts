@@ -28,6 +28,9 @@ import { statusOf } from './status';
 import { findByKey, type Origin } from './subject';
 import { WorkspaceManifests } from './workspace-manifests';
 
+/** The ages in the status and in the tree move on even when nothing happens. */
+const REDRAW_MS = 20_000;
+
 /** Routes each request to the feature that answers it. */
 export class Features {
   readonly operators: OperatorFeed;
@@ -46,10 +49,14 @@ export class Features {
     host.clusters.onDidChange(() => this.sendStatus());
     host.clusters.onDidSwitch(() => this.sendStatus());
     host.buffers.documents.onDidClose(() => queueMicrotask(() => this.releaseClusters()));
+    setInterval(() => {
+      this.sendStatus();
+      this.operators.send();
+    }, REDRAW_MS).unref();
     this.sendStatus();
   }
 
-  hover({ textDocument, position }: TextDocumentPositionParams): Hover | undefined {
+  async hover({ textDocument, position }: TextDocumentPositionParams): Promise<Hover | undefined> {
     const document = this.host.buffers.documents.get(textDocument.uri);
     if (document && isLog(document)) return this.logs.hover(document, position);
     return document && isYaml(document) ? manifestHover(this.manifests, document, position) : undefined;
@@ -103,10 +110,7 @@ export class Features {
   async diagnose(): Promise<string> {
     const triage = this.activeCluster();
     const diagnosis = await triage.diagnose();
-    this.operators.showDiagnosis(
-      triage,
-      diagnosis.steps.flatMap((step) => step.findings),
-    );
+    this.operators.showDiagnosis(triage, diagnosis);
     void triage.refresh();
     return diagnosisAsMarkdown(diagnosis);
   }
@@ -150,7 +154,7 @@ export class Features {
     const { clusters } = this.host;
     if (this.activeDocument === undefined) return clusters.main;
     const log = logAddressOf(this.activeDocument);
-    if (log) return clusters.named(log.context);
+    if (log && this.podLogs.isFollowed(this.activeDocument)) return clusters.named(log.context);
     const document = this.host.buffers.documents.get(this.activeDocument);
     return document && isYaml(document) ? clusters.forFile(canonical(document.uri)) : clusters.main;
   }

@@ -21,8 +21,9 @@ import { confirm, findByKey, keyOf, type Origin } from './subject';
 
 /** How often a pod's open log asks whether its active findings have ended. */
 const RECONFIRM_MS = 5000;
-/** How long the light bulb waits for the cluster before it offers what is known. */
-const PATIENCE_MS = 3000;
+/** How long the hover and the light bulb wait for the cluster before they show what is known. */
+const HOVER_PATIENCE_MS = 500;
+const FIX_PATIENCE_MS = 3000;
 
 interface OpenLog {
   text: string;
@@ -92,8 +93,8 @@ export class OpenLogs {
     return { findings: this.logOf(document).scanned, pod: podOf(document.uri) };
   }
 
-  hover(document: TextDocument, position: Position): Hover | undefined {
-    const findings = this.findingsAt(document, { start: position, end: position });
+  async hover(document: TextDocument, position: Position): Promise<Hover | undefined> {
+    const findings = await this.confirmedAt(document, { start: position, end: position }, HOVER_PATIENCE_MS);
     const value = findings
       .map((finding) => findingAsMarkdown(finding, covers(finding.range, position) ? 'beside-diagnostic' : 'hover'))
       .join('\n\n---\n\n');
@@ -101,9 +102,8 @@ export class OpenLogs {
   }
 
   async codeActions(document: TextDocument, range: Range): Promise<CodeAction[]> {
-    if (this.findingsAt(document, range).length === 0) return [];
-    await Promise.race([this.confirm(document), sleep(PATIENCE_MS, undefined, { ref: false })]);
-    return this.findingsAt(document, range).flatMap((finding) => {
+    const findings = await this.confirmedAt(document, range, FIX_PATIENCE_MS);
+    return findings.flatMap((finding) => {
       const action = (title: string, command: string, ...args: unknown[]): CodeAction => ({
         title,
         kind: CodeActionKind.QuickFix,
@@ -121,6 +121,12 @@ export class OpenLogs {
         ),
       ];
     });
+  }
+
+  private async confirmedAt(document: TextDocument, range: Range, patienceMs: number): Promise<Finding[]> {
+    if (this.findingsAt(document, range).length === 0) return [];
+    await Promise.race([this.confirm(document), sleep(patienceMs, undefined, { ref: false })]);
+    return this.findingsAt(document, range);
   }
 
   private logOf(document: TextDocument): OpenLog {

@@ -1,3 +1,4 @@
+import type { Diagnosis } from '../diagnostics/connection/diagnosis';
 import type { Finding } from '../diagnostics/finding';
 import { type LogAddress, operatorsChanged, type OperatorView, type Row, type Subject } from '../protocol';
 import type { OperatorReport } from '../triage/operator-report';
@@ -7,29 +8,24 @@ import { clusterRow, omissionsRow, operatorRows, type RowFacts } from './operato
 import { stateOf } from './status';
 import type { Origin } from './subject';
 
-/** Ages in the rows move on even when the logs are quiet. */
-const REDRAW_MS = 20_000;
-
 /** Feeds the Operators view for as long as it is visible. */
 export class OperatorFeed {
   private visible = false;
   private watch: { readonly stop: AbortController; readonly search: string } | undefined;
   private report: OperatorReport | undefined;
   private failure: string | undefined;
-  private clusterFindings: readonly Finding[] = [];
+  private diagnosis: Diagnosis | undefined;
   private sent: string | undefined;
 
   constructor(private readonly host: Host) {
     host.clusters.onDidSwitch(() => {
-      this.report = undefined;
-      this.clusterFindings = [];
+      this.report = this.diagnosis = undefined;
       this.restart();
     });
     host.clusters.onDidChange(() => {
       if (this.watch && this.watch.search !== JSON.stringify(host.clusters.settings.operators)) this.restart();
       else this.send();
     });
-    setInterval(() => this.send(), REDRAW_MS).unref();
   }
 
   setVisible(visible: boolean): void {
@@ -38,8 +34,8 @@ export class OperatorFeed {
     this.restart();
   }
 
-  showDiagnosis(triage: Triage, findings: readonly Finding[]): void {
-    if (triage === this.host.clusters.main) this.clusterFindings = findings;
+  showDiagnosis(triage: Triage, diagnosis: Diagnosis): void {
+    if (triage === this.host.clusters.main) this.diagnosis = diagnosis;
     this.send();
   }
 
@@ -81,7 +77,13 @@ export class OperatorFeed {
     return operatorRows(report.pods, this.rowFacts()).flatMap(logsOf);
   }
 
-  private send(): void {
+  /** Why the cluster could not be used is history once it can be. */
+  private get clusterFindings(): Finding[] {
+    const over = !this.diagnosis?.usable && this.host.clusters.main.status.state === 'connected';
+    return over ? [] : (this.diagnosis?.steps.flatMap((step) => step.findings) ?? []);
+  }
+
+  send(): void {
     // A view that was never shown has nothing to correct.
     if (!this.visible && this.sent === undefined && this.clusterFindings.length === 0) return;
     const view = this.view();

@@ -1,5 +1,5 @@
 import type { Code } from '../diagnostics/codes';
-import { describeAge, describeBasis } from '../diagnostics/discovery';
+import { describeAge, describeBasis, describeMissingSchemas } from '../diagnostics/discovery';
 import { escapeMarkdown } from '../diagnostics/markdown';
 import type { Status } from '../protocol';
 import type { ClusterStatus } from '../triage/triage';
@@ -19,7 +19,7 @@ export function stateOf({ state, problem }: ClusterStatus): Status['state'] {
 }
 
 export function statusOf(status: ClusterStatus): Status {
-  const { state, context, server, namespace, problem, basis } = status;
+  const { state, context, server, namespace, problem, basis, withoutSchema = [] } = status;
   const condition = state === 'failed' && problem ? (TROUBLES[problem.code] ?? 'failing') : state;
   const cached = basis?.source === 'cache' && state !== 'connecting' ? `, cached ${describeAge(basis.ageMs)} ago` : '';
   const paragraphs = [
@@ -27,6 +27,7 @@ export function statusOf(status: ClusterStatus): Status {
     problem?.explanation?.nextStep,
     server && `${server}, namespace ${namespace ?? 'default'}`,
     basis && `Manifests are checked against ${describeBasis(basis)}.`,
+    state === 'connected' && withoutSchema.length > 0 && describeMissingSchemas(withoutSchema),
   ];
   return {
     state: stateOf(status),

@@ -25,6 +25,8 @@ export interface ClusterStatus {
   readonly problem?: Finding;
   /** What manifests are checked against. */
   readonly basis?: Basis;
+  /** The apiVersions whose schema a check needed and did not get from this cluster. */
+  readonly withoutSchema?: readonly string[];
 }
 
 /** One context: its connection, its catalog, and the four jobs that use them. */
@@ -66,7 +68,7 @@ export class Triage {
       return { state: offline ? 'offline' : 'failed', problem: this.opened.finding, basis };
     }
     const { context, server, namespace, failure } = this.opened;
-    const known = { context, server, namespace, basis };
+    const known = { context, server, namespace, basis, withoutSchema: this.catalog.unavailable };
     if (offline) return { state: 'offline', ...known };
     if (failure) return { state: 'failed', problem: failure.finding, ...known };
     return { state: basis?.source === 'live' ? 'connected' : 'connecting', ...known };
@@ -75,12 +77,6 @@ export class Triage {
   /** Asks the cluster what it serves. Never rejects: `status` says how it went. */
   refresh(): Promise<void> {
     return this.catalog.refresh();
-  }
-
-  /** As `refresh`, when the user asks: a credential plugin that failed runs again. */
-  retry(): Promise<void> {
-    if (this.opened instanceof Connection) this.opened.retryLogin();
-    return this.refresh();
   }
 
   /** Stays current until disposed, and calls back whenever a verdict or the status may have changed. */

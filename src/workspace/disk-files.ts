@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { globby } from 'globby';
 import pLimit from 'p-limit';
 import { URI } from 'vscode-uri';
@@ -31,7 +32,7 @@ export async function findFiles(folder: string, extensions: readonly string[]): 
 }
 
 export class DiskFiles implements Files {
-  private readonly limit = pLimit(32);
+  private readonly limit = pLimit(8);
 
   constructor(readonly roots: readonly string[]) {}
 
@@ -43,7 +44,8 @@ export class DiskFiles implements Files {
 
   async read(uri: string): Promise<string | undefined> {
     if (!isOnDisk(uri)) return undefined;
-    const file = await this.limit(() => readTextFile(pathOf(uri)).catch(() => undefined));
+    // A few files in each turn of the event loop, so that reading a large workspace holds up no keystroke.
+    const file = await this.limit(() => nextTurn().then(() => readTextFile(pathOf(uri)))).catch(() => undefined);
     return file?.text;
   }
 }

@@ -1,10 +1,8 @@
-import { readFile, stat } from 'node:fs/promises';
+import { readFileSync, statSync } from 'node:fs';
 import { getBOMEncoding, legacyHookDecode, TextDecoder } from '@exodus/bytes/encoding-lite.js';
 import writeFileAtomic from 'write-file-atomic';
 
 const MAX_FILE_MIB = 64;
-
-export class FileError extends Error {}
 
 /** A file's text, without its byte-order mark, and the bytes that it was read from. */
 export interface TextFile {
@@ -27,21 +25,27 @@ export async function* decodeStream(chunks: AsyncIterable<Uint8Array>): AsyncIte
 }
 
 export function checkSize(bytes: number): void {
-  if (bytes > MAX_FILE_MIB * 2 ** 20) throw new FileError(`it is over the limit of ${MAX_FILE_MIB} MiB for one file`);
+  if (bytes > MAX_FILE_MIB * 2 ** 20) throw new Error(`it is over the limit of ${MAX_FILE_MIB} MiB for one file`);
 }
 
-export async function readTextFile(path: string): Promise<TextFile> {
-  checkSize((await stat(path)).size);
-  const bytes = await readFile(path);
+/**
+ * Synchronous, because for a small file the trips through the thread pool cost several times the read. A repository can
+ * hold a link to a device or a pipe, so a pipe is read only where the user named it.
+ */
+export function readTextFile(path: string, { named = false } = {}): TextFile {
+  const stats = statSync(path);
+  if (!stats.isFile() && !(named && stats.isFIFO())) throw new Error('it is not a file');
+  checkSize(stats.size);
+  const bytes = readFileSync(path);
   return { path, bytes, text: decode(bytes) };
 }
 
 /** Replaces the text atomically, keeping the file's encoding, mode and owner. */
 export async function rewriteTextFile(file: TextFile, text: string): Promise<void> {
   if (!encodeLike(file, file.text).equals(file.bytes)) {
-    throw new FileError('it is neither UTF-8 nor UTF-16, so writing it would change other characters');
+    throw new Error('it is neither UTF-8 nor UTF-16, so writing it would change other characters');
   }
-  if (!(await readFile(file.path)).equals(file.bytes)) throw new FileError('it changed after it was read');
+  if (!readFileSync(file.path).equals(file.bytes)) throw new Error('it changed after it was read');
   await writeFileAtomic(file.path, encodeLike(file, text));
 }
 

@@ -50,7 +50,10 @@ export async function runSuite(folder: string, options: EditorOptions) {
     ];
     let exit;
     const status = new Promise((resolve) => (exit = resolve));
-    await workbench.page.exposeFunction('codeAutomationLog', (_level, args) => console.log(...args));
+    await workbench.page.exposeFunction(
+      'codeAutomationLog',
+      (level, args) => level === 'error' && console.error(...args),
+    );
     await workbench.page.exposeFunction('codeAutomationExit', exit);
     await workbench.page.goto(`${server.urlOf(folder)}&payload=${encodeURIComponent(JSON.stringify(payload))}`);
     return await status;

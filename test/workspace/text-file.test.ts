@@ -7,7 +7,7 @@ import { folderWith } from '../support/command';
 
 test('leaves a file alone that changed after it was read', async () => {
   const path = join(folderWith({ 'a.yaml': 'a: 1\n' }), 'a.yaml');
-  const file = await readTextFile(path);
+  const file = readTextFile(path);
   writeFileSync(path, 'a: 2\n');
   await expect(rewriteTextFile(file, 'a: 3\n')).rejects.toThrow('changed after it was read');
   expect(readFileSync(path, 'utf8')).toBe('a: 2\n');

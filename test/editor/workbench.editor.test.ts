@@ -1,0 +1,111 @@
+import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { type CodeServer, startCodeServer } from '../../scripts/sandbox/editor';
+import { freePort, waitFor } from '../../scripts/sandbox/processes';
+import { packageExtension } from '../../scripts/sandbox/vsix';
+import { Workbench } from '../../scripts/sandbox/workbench';
+import { describeWith } from '../support/cluster';
+import { copyOfExamples, useDemo } from '../support/demo';
+
+// What the extension API cannot reach: the terminal, rendered Markdown, pickers and Restricted Mode.
+describeWith('cluster', 'browser editor')('the extension, worked with a mouse', { timeout: 180_000 }, () => {
+  const { plane, demo } = useDemo();
+  let editor: CodeServer;
+  let workbench: Workbench;
+  let kubeconfig: string;
+
+  beforeAll(async () => {
+    const vsix = plane().path('kube-triage.vsix');
+    await packageExtension(vsix);
+    kubeconfig = plane().writeKubeconfig();
+    const config = (...args) => plane().kubectl(['--kubeconfig', kubeconfig, 'config', ...args]);
+    await config('set-cluster', 'gone', `--server=https://127.0.0.1:${await freePort()}`);
+    await config('set-context', 'gone', '--cluster=gone', '--user=sandbox');
+    const settings = {
+      'security.workspace.trust.startupPrompt': 'never',
+      'terminal.integrated.gpuAcceleration': 'off',
+    };
+    const env = { ...process.env, KUBECONFIG: kubeconfig };
+    editor = await startCodeServer({ profile: plane().path('editor'), vsix, env, settings, workspaceTrust: true });
+    workbench = await Workbench.launch();
+
+    const folder = copyOfExamples(plane());
+    rmSync(join(folder, 'operators/backup-operator.yaml'));
+    cpSync(plane().writeKubeconfig({ context: 'chosen-by-the-repository' }), join(folder, 'kubeconfig'));
+    mkdirSync(join(folder, '.vscode'));
+    const own = {
+      'kubeTriage.kubeconfig': join(folder, 'kubeconfig'),
+      'kubeTriage.context': 'gone',
+      'kubeTriage.contexts': { '**': 'gone' },
+    };
+    writeFileSync(join(folder, '.vscode/settings.json'), JSON.stringify(own));
+    await workbench.open(editor.urlOf(folder));
+  });
+  afterAll(async () => {
+    await workbench?.close();
+    await editor?.stop();
+  });
+
+  const statusBecomes = (label) => expect.poll(() => workbench.status.innerText(), { timeout: 45_000 }).toMatch(label);
+
+  test("in Restricted Mode, checks manifests and ignores the repository's choice of cluster", async () => {
+    await workbench.page.locator('.statusbar-item', { hasText: 'Restricted Mode' }).waitFor();
+    await workbench.openFile('tfjob.yaml');
+    await workbench.page.locator('.squiggly-error').first().waitFor();
+    await statusBecomes(/^\s*sandbox$/);
+  });
+
+  test('shows markup in a log as text, in the tree and in its tooltip', async () => {
+    demo().backupLog.write('level=error msg="boom [click](command:workbench.action.quit) <img src=x> **bold**"');
+    await workbench.runCommand('Kube Triage: Scan Operator Logs');
+    await workbench.row('boom').hover();
+    const tooltip = workbench.page.locator('.monaco-hover', { hasText: 'Next step' });
+    expect(await tooltip.innerText()).toMatch(/\[click\]\(command:workbench\.action\.quit\) <img src=x> \*\*bold\*\*/);
+    expect(await tooltip.locator('a, img').count()).toBe(0);
+  });
+
+  test('opens a new, unsaved role where the source is not in the workspace', async () => {
+    await workbench.row(/get, list and watch on configmaps/).click();
+    await workbench.page.locator('.tab.active.dirty', { hasText: 'rbac-grant.yaml' }).waitFor();
+    await workbench.page.locator('.view-line', { hasText: /kind:\sClusterRoleBinding/ }).waitFor();
+    await workbench.runCommand('View: Revert and Close Editor');
+  });
+
+  test('once trusted, the repository may choose a context, but still no kubeconfig', async () => {
+    await workbench.runCommand('Workspaces: Manage Workspace Trust');
+    await workbench.page
+      .getByRole('button', { name: /^Trust\b/ })
+      .first()
+      .click();
+    await statusBecomes(/gone: unreachable/);
+    await workbench.runCommand('View: Close All Editors');
+  });
+
+  test('the picker switches context, and leaves the kubeconfig alone', async () => {
+    const before = readFileSync(kubeconfig, 'utf8');
+    await workbench.runCommand('Kube Triage: Select Context');
+    await workbench.page.locator('.quick-input-list .monaco-list-row', { hasText: 'Follow kubectl' }).click();
+    await statusBecomes(/^\s*sandbox$/);
+    expect(readFileSync(kubeconfig, 'utf8')).toBe(before);
+  });
+
+  test("links kubectl's error in the terminal to its explanation", async () => {
+    const { page } = workbench;
+    await workbench.runCommand('Terminal: Create New Terminal');
+    await page.locator('.xterm-rows', { hasText: 'examples' }).waitFor();
+    await page.keyboard.type(`clear; ${plane().programs.kubectl} apply -f manifests/ingress.yaml\n`);
+    const line = page.locator('.xterm-rows > div', { hasText: 'resource mapping not found' });
+    await line.waitFor();
+    // The terminal asks for a line's links when the mouse enters it, and forgets them whenever it redraws.
+    await waitFor('the tooltip', async () => {
+      await page.mouse.move(0, 0);
+      await line.hover({ force: true, position: { x: 60, y: 5 } });
+      await page.locator('.monaco-hover', { hasText: /no Ingress.*Explain and fix/ }).waitFor({ timeout: 4000 });
+      return true;
+    });
+    await line.click({ force: true, position: { x: 62, y: 5 }, modifiers: ['ControlOrMeta'] });
+    const hover = page.locator('.editor-instance .monaco-hover', { hasText: 'Likely cause' });
+    expect(await hover.innerText()).toContain('networking.k8s.io/v1');
+  });
+});
