@@ -20,7 +20,6 @@ import { resources } from './resources';
 import { containerSecurityContext } from './security-contexts';
 
 export const protocol = oneOf('TCP', 'UDP', 'SCTP');
-export const pullPolicy = oneOf('Always', 'IfNotPresent', 'Never');
 
 const port: Rules = [required, format.portNumber, format.namedPort];
 const headerName = textMust("be letters, digits and '-'", (name) => /^[-a-z0-9]+$/i.test(name));
@@ -76,7 +75,7 @@ const volumeMount: Rules = [
 export const container: Table = {
   name: [required, format.dnsLabel],
   image: required,
-  imagePullPolicy: pullPolicy,
+  imagePullPolicy: oneOf('Always', 'IfNotPresent', 'Never'),
   terminationMessagePolicy: oneOf('File', 'FallbackToLogsOnError'),
   ports: [
     each({

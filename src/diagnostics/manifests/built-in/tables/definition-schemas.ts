@@ -78,16 +78,19 @@ const topology: Rules = [
 /** The server adds these to the root and to an embedded resource. */
 const OBJECT_FIELDS = ['apiVersion', 'kind', 'metadata'];
 
-const readsOwnFields: Check = (field) => {
-  const properties = fieldAt(field, '^.^.^.properties');
-  if (field.text === undefined || !properties.isSet || !properties.isClosed) return undefined;
+const rulesReadOwnFields: Check = (schema) => {
+  const rules = fieldsAt(schema, 'x-kubernetes-validations[].rule');
+  const properties = schema.get('properties');
+  if (rules.length === 0 || !properties.isSet || !properties.isClosed) return undefined;
   const known = new Set([...OBJECT_FIELDS, ...properties.keys.map(({ key }) => key)]);
-  const unknown = fieldsOfSelf(field.text).find((name) => !known.has(name));
-  return unknown ? { field, demand: `must not read self.${unknown}, which is not among the properties` } : undefined;
+  return rules.flatMap((field) => {
+    const unknown = fieldsOfSelf(field.text ?? '').find((name) => !known.has(name));
+    return unknown ? { field, demand: `must not read self.${unknown}, which is not among the properties` } : [];
+  });
 };
 
 const validationRule: Table = {
-  rule: [required, celExpression, readsOwnFields],
+  rule: [required, celExpression],
   message: textMust('be one line', (message) => !message.trim().includes('\n')),
   messageExpression: since(27, celExpression),
   reason: since(28, oneOf('FieldValueInvalid', 'FieldValueForbidden', 'FieldValueRequired', 'FieldValueDuplicate')),
@@ -103,7 +106,7 @@ const structural: Rules = [
     where(isNot(KEEPS_UNKNOWN, true).holds, { properties: required }),
   ),
   topology,
-  { 'x-kubernetes-validations': since(25, each(validationRule)) },
+  since(25, { 'x-kubernetes-validations': each(validationRule) }, rulesReadOwnFields),
 ];
 
 const inJunctor: Table = {
