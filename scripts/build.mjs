@@ -19,8 +19,7 @@ const { metafile } = await build({
   // The Node build of `yaml` reads process.env for every token, which costs a fifth of all parsing.
   alias: { yaml: './node_modules/yaml/browser/index.js' },
   external: ['vscode'],
-  minifyWhitespace: true,
-  minifySyntax: true,
+  minify: true,
   sourcemap: 'linked',
   metafile: true,
   logLevel: 'warning',

@@ -1,12 +1,7 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { description, version } from '../../package.json';
-import { check } from './check';
-import { doctor } from './doctor';
-import { logs } from './logs';
-import { operators } from './operators';
 import type { ClusterFlags, ReportFlags } from './flags';
 import { EXIT, type Report } from './report/report';
-import { printReport } from './report/print';
 import { complain, reasonOf } from './terminal';
 
 const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
@@ -57,7 +52,7 @@ function defineProgram(): Command {
       .addHelpText('after', examples(EXAMPLES[name] ?? []));
 
   const offline = new Option('--offline', 'send no request; use the cache or the bundled catalog');
-  reporting(command('check', 'check manifests against the cluster'), check)
+  reporting(command('check', 'check manifests against the cluster'), async () => (await import('./check')).check)
     .argument('[paths...]', 'files, folders, or - for standard input (default: the current folder)')
     .option('--fix', 'write the safe fixes, and report what is left')
     .option('--workspace <dir>', 'also look here for CRDs')
@@ -66,15 +61,23 @@ function defineProgram(): Command {
       new Option('--server-dry-run', 'also ask the API server, with its webhooks and policies').conflicts('offline'),
     );
 
-  granting(reporting(command('logs', 'classify the errors in saved logs'), logs))
+  granting(reporting(command('logs', 'classify the errors in saved logs'), async () => (await import('./logs')).logs))
     .argument('[files...]', 'log files, or - for standard input (the default)')
     .addOption(offline);
 
-  granting(reporting(command('operators', "find the cluster's operators and classify their errors"), operators))
+  granting(
+    reporting(
+      command('operators', "find the cluster's operators and classify their errors"),
+      async () => (await import('./operators')).operators,
+    ),
+  )
     .option('-l, --selector <selector>', 'also count pods with these labels as operators (repeatable)', collect)
     .option('--tail <lines>', 'how many lines to read from the end of each log', positiveInteger, 2000);
 
-  reporting(command('doctor', 'say why the cluster cannot be used, or what is broken in it'), doctor);
+  reporting(
+    command('doctor', 'say why the cluster cannot be used, or what is broken in it'),
+    async () => (await import('./doctor')).doctor,
+  );
 
   command('lsp', 'run the language server, for any editor')
     .option('--stdio', 'talk over standard input and output (the default)')
@@ -87,14 +90,16 @@ function defineProgram(): Command {
   return program;
 }
 
-function reporting(command: Command, job: (flags: never, args: string[]) => Promise<Report>): Command {
+/** A job is loaded when it runs, so that no command pays for another's start-up. */
+function reporting(command: Command, load: () => Promise<(flags: never, args: string[]) => Promise<Report>>): Command {
   return command
     .addOption(
       new Option('--format <format>', 'the form of the report').choices(['text', 'json', 'sarif']).default('text'),
     )
     .action(async () => {
       const flags = command.optsWithGlobals<ReportFlags>();
-      process.exitCode = printReport(await job(flags as never, command.args), flags.format);
+      const report = await (await load())(flags as never, command.args);
+      process.exitCode = (await import('./report/print')).printReport(report, flags.format);
     });
 }
 

@@ -1,5 +1,4 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { globby } from 'globby';
 import pLimit from 'p-limit';
 import { URI } from 'vscode-uri';
 import type { Files } from './files';
@@ -18,6 +17,8 @@ export function pathOf(uri: string): string {
 
 /** Absolute paths, sorted. */
 export async function findFiles(folder: string, extensions: readonly string[]): Promise<string[]> {
+  // Loaded late, since the first diagnostics of an open file need no listing.
+  const { globby } = await import('globby');
   const patterns = extensions.map((extension) => `**/*.${extension}`);
   const paths = await globby(patterns, {
     cwd: folder,

@@ -1,15 +1,18 @@
 import { isPattern } from './name-patterns';
 import { type Account, groupBy, type GroupResource, type Named, type Permission } from './policy';
 
-const AND = new Intl.ListFormat('en-GB', { type: 'conjunction' });
-const OR = new Intl.ListFormat('en-GB', { type: 'disjunction' });
+// Not Intl.ListFormat, which loads locale data for 20 ms.
+function joined(words: Iterable<string>, conjunction: string): string {
+  const all = [...new Set(words)];
+  return [all.slice(0, -1).join(', '), all.at(-1)].filter(Boolean).join(` ${conjunction} `);
+}
 
 export function allOf(words: Iterable<string>): string {
-  return AND.format(new Set(words));
+  return joined(words, 'and');
 }
 
 export function anyOf(words: Iterable<string>): string {
-  return OR.format(new Set(words));
+  return joined(words, 'or');
 }
 
 /** `ClusterRole backup`, `Role ops/backup`. */
