@@ -1,17 +1,17 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { build } from 'esbuild';
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { build, transform } from 'esbuild';
 
-const ENTRIES = { cli: 'src/cli/main.ts', server: 'src/server/main.ts', extension: 'src/extension.ts' };
-
-// Names given as arguments narrow the build.
-const wanted = process.argv.slice(2);
 const outdir = process.env.KUBE_TRIAGE_DIST ?? 'dist';
-const { metafile } = await build({
-  entryPoints: Object.fromEntries(Object.entries(ENTRIES).filter(([name]) => !wanted.length || wanted.includes(name))),
+
+// Split at each `import()`, so that a process compiles only what it runs, and the server and the command share one core.
+const { metafile, outputFiles } = await build({
+  entryPoints: { cli: 'src/cli/main.ts', server: 'src/server/main.ts', extension: 'src/extension.ts' },
   outdir,
   outExtension: { '.js': '.cjs' },
   bundle: true,
+  splitting: true,
+  format: 'esm',
   platform: 'node',
   target: 'node20',
   // The `main` of several packages is a UMD build, whose `require` calls cannot be bundled.
@@ -19,11 +19,31 @@ const { metafile } = await build({
   // The Node build of `yaml` reads process.env for every token, which costs a fifth of all parsing.
   alias: { yaml: './node_modules/yaml/browser/index.js' },
   external: ['vscode'],
-  minify: true,
-  sourcemap: 'linked',
+  sourcemap: 'inline',
   metafile: true,
+  write: false,
   logLevel: 'warning',
 });
+
+// esbuild splits only ES modules. VS Code needs CommonJS, and Node starts it sooner.
+const COMMON_JS = {
+  format: 'cjs',
+  platform: 'node',
+  supported: { 'dynamic-import': false },
+  minify: true,
+  sourcemap: true,
+};
+const converted = await Promise.all(
+  outputFiles.map(async ({ path, text }) => ({ path, ...(await transform(text, COMMON_JS)) })),
+);
+mkdirSync(outdir, { recursive: true });
+for (const name of readdirSync(outdir)) if (/\.cjs(\.map)?$/.test(name)) rmSync(join(outdir, name));
+for (const { path, code, map } of converted) {
+  writeFileSync(path, `${code}//# sourceMappingURL=${basename(path)}.map\n`, {
+    mode: code.startsWith('#!') ? 0o755 : 0o644,
+  });
+  writeFileSync(`${path}.map`, map);
+}
 
 // The bundles hold other people's code, whose licences ask that their text travels with it.
 const folders = Object.keys(metafile.inputs).flatMap(

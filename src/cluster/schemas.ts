@@ -143,11 +143,13 @@ export class Schemas {
     return { path, tag, schemaOf };
   }
 
-  private async store(path: string, stored: Stored): Promise<Publication> {
+  private async store(path: string, { tag, document }: Stored): Promise<Publication> {
     // What is stored under a tag is never asked for again.
-    if (!['openapi', 'swagger'].some((key) => key in stored.document)) throw new Error(`${path} is not OpenAPI.`);
-    await this.sources.cache?.write(path, stored);
-    return { path, tag: stored.tag, schemaOf: kindSchemas(stored.document) };
+    if (!['openapi', 'swagger'].some((key) => key in document)) throw new Error(`${path} is not OpenAPI.`);
+    // The description of the URLs is two thirds of a document, and would be read again at every start.
+    const schemas = { ...document, paths: undefined };
+    await this.sources.cache?.write(path, { tag, document: schemas });
+    return { path, tag, schemaOf: kindSchemas(schemas) };
   }
 
   private async readCached(path: string): Promise<Held | undefined> {

@@ -1,3 +1,4 @@
+import { isBuiltInGroup } from '../diagnostics/manifests/built-in-groups';
 import type { Catalog, ManifestFacts, WorkspaceDefinition } from '../diagnostics/manifests/rule';
 import { customResourceSchema } from '../diagnostics/manifests/schema/openapi';
 import type { Schema } from '../diagnostics/manifests/schema/schema';
@@ -19,6 +20,8 @@ export function manifestFacts(catalog: Catalog, workspace: Workspace): ManifestF
   return {
     catalog,
     workspaceDefinitionOf(group, kind): WorkspaceDefinition | undefined {
+      // Asking reads the whole workspace.
+      if (isBuiltInGroup(group)) return undefined;
       const copies = workspace.definitionsOf(kind)?.filter((definition) => definition.group === group) ?? [];
       const [best] = copies.sort(currentFirst);
       if (!best) return undefined;
