@@ -23,13 +23,17 @@ async function takePictures(workbench: Workbench): Promise<void> {
     await page.screenshot({ path: join(PROJECT, 'docs', 'images', `${name}.png`) });
   };
 
+  await workbench.openFile('deployment.yaml');
+  await page.locator('.squiggly-error').first().waitFor();
+  await workbench.runCommand('View: Toggle Problems');
   await workbench.openFile('tfjob.yaml');
   await page.locator('.squiggly-error').first().waitFor();
-  await page.keyboard.press('F8');
+  await page.keyboard.press('End');
   await page.keyboard.press('Control+.');
   await page.getByText('Switch apiVersion to kubeflow.org/v1').waitFor();
   await shoot('squiggle');
   await page.keyboard.press('Escape');
+  await workbench.runCommand('View: Toggle Panel Visibility');
 
   await workbench.runCommand('Kube Triage: Scan Operator Logs');
   await workbench.widenSideBar(560);

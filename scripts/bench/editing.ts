@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import type { Diagnostic, Range } from 'vscode-languageserver-protocol';
 import type { ControlPlane } from '../sandbox/control-plane';
 import { type ClientOptions, LanguageClient } from '../sandbox/language-client';
-import { CLI } from '../sandbox/project';
+import { SERVER } from '../sandbox/project';
 import { definitionOf, manifestsOf } from './manifests';
 import { memoryOf, percentile, PROBED, repeated, timed } from './measure';
 import { PEER, PEER_ARGS, peerSettings } from './peer';
@@ -22,7 +22,7 @@ const seesSlip = (diagnostics: Diagnostic[]): boolean =>
 export function serverOptions(plane: ControlPlane, env: NodeJS.ProcessEnv): ClientOptions {
   const root = plane.path('workspace');
   mkdirSync(root, { recursive: true });
-  return { args: [...PROBED, CLI, 'lsp', '--stdio'], root, env };
+  return { args: [...PROBED, SERVER, '--stdio'], root, env };
 }
 
 /** An open file in which one key, halfway down, is misspelt and put right in turn. */

@@ -1,11 +1,9 @@
 import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { ControlPlane } from '../sandbox/control-plane';
-import { PROJECT } from '../sandbox/project';
 
 export const PEER = 'yaml-language-server';
-export const PEER_ARGS = [join(PROJECT, 'node_modules', PEER, 'bin', PEER), '--stdio'];
+export const PEER_ARGS = [require.resolve('yaml-language-server/bin/yaml-language-server'), '--stdio'];
 
 /** Only the kinds that the benchmark's files hold, which spares the peer the rest. */
 const KINDS = [

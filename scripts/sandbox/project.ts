@@ -4,3 +4,4 @@ import { join } from 'node:path';
 export const PROJECT = process.cwd();
 export const EXAMPLES = join(PROJECT, 'examples');
 export const CLI = join(PROJECT, 'dist', 'cli.cjs');
+export const SERVER = join(PROJECT, 'dist', 'server.cjs');
