@@ -12,12 +12,16 @@ import { CLI, EXAMPLES } from './sandbox/project';
 import { packageExtension } from './sandbox/vsix';
 
 const scratch = mkdtempSync(join(tmpdir(), 'kube-triage-demo-'));
+const vsix = join(scratch, 'kube-triage.vsix');
 const cleanUps: (() => unknown)[] = [() => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 })];
 const interrupted = new Promise((resolve) => {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve);
 });
 
 async function demonstrate(): Promise<void> {
+  const atTerminal = process.stdin.isTTY && process.stdout.isTTY;
+  // First, so that its list of files does not push the findings off the screen.
+  if (atTerminal) await packageExtension(vsix);
   console.log('Starting a throwaway control plane on loopback…');
   const plane = await ControlPlane.start().catch(explainMissing);
   // Never the user's own cluster: without a control plane, KUBECONFIG names a file that does not exist.
@@ -32,7 +36,7 @@ async function demonstrate(): Promise<void> {
     await show(['check', 'manifests', '--offline'], env);
     await show(['logs', ...logs, '--offline'], env);
   }
-  if (!process.stdin.isTTY || !process.stdout.isTTY) return;
+  if (!atTerminal) return;
 
   const opened = await openEditor(env).catch(explainMissing);
   if (!opened) return;
@@ -57,8 +61,7 @@ async function show(args: readonly string[], env: NodeJS.ProcessEnv): Promise<vo
 
 /** Resolves to a sentence that says where the editor is. */
 async function openEditor(env: NodeJS.ProcessEnv): Promise<string> {
-  const options = { profile: join(scratch, 'editor'), vsix: join(scratch, 'kube-triage.vsix'), env };
-  await packageExtension(options.vsix);
+  const options = { profile: join(scratch, 'editor'), vsix, env };
   const desktop = desktopCode();
   if (desktop) {
     const flags = await prepareProfile(desktop.command, options);

@@ -49,7 +49,7 @@ function findingLines(finding: Reported): string[] {
     ...(finding.related ?? []).flatMap((at) =>
       labelled('see', `${nameOf(at.uri)}:${at.range.start.line + 1} ${at.message}`),
     ),
-    ...(finding.symptoms ?? []).flatMap((symptom) => labelled('causes', `${symptom.message} [${symptom.code}]`)),
+    ...(finding.symptoms ?? []).flatMap((symptom) => labelled('effect', `${symptom.message} [${symptom.code}]`)),
     ...(finding.fixes ?? []).flatMap(fixLines),
   ];
   return [
