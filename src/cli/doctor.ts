@@ -1,6 +1,7 @@
+import type { Step } from '../diagnostics/connection/diagnosis';
 import { CommandFiles } from './command-files';
 import type { ClusterFlags } from './flags';
-import type { Report } from './report/report';
+import type { Report, Section } from './report/report';
 import { withTriage } from './with-triage';
 
 export function doctor(flags: ClusterFlags): Promise<Report> {
@@ -9,12 +10,7 @@ export function doctor(flags: ClusterFlags): Promise<Report> {
     return {
       findings: steps.flatMap((step) => step.findings),
       failures: [],
-      sections: steps.map(({ name, outcome, evidence, findings }) => ({
-        outcome,
-        heading: name,
-        notes: evidence,
-        findings,
-      })),
+      sections: sectionsOf(steps),
       scope: `${context ?? 'the cluster'}, which ${usable ? 'can' : 'cannot'} be used`,
       details: {
         context,
@@ -22,6 +18,21 @@ export function doctor(flags: ClusterFlags): Promise<Report> {
         usable,
         steps: steps.map(({ name, outcome, evidence }) => ({ name, outcome, evidence })),
       },
+    };
+  });
+}
+
+/** Steps in a row that were skipped for one reason share it. */
+function sectionsOf(steps: readonly Step[]): Section[] {
+  const reasonOf = (step?: Step): string | undefined =>
+    step?.outcome === 'skipped' ? step.evidence.join() : undefined;
+  return steps.map((step, index) => {
+    const sharedWithNext = reasonOf(step) !== undefined && reasonOf(step) === reasonOf(steps[index + 1]);
+    return {
+      outcome: step.outcome,
+      heading: step.name,
+      notes: sharedWithNext ? [] : step.evidence,
+      findings: step.findings,
     };
   });
 }

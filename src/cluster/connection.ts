@@ -155,8 +155,10 @@ export class Connection {
     const { limits } = this.route;
     const endless = [options.query?.follow, options.query?.watch].some((flag) => String(flag) === 'true');
     const release = endless ? undefined : await this.takeSlot(this.slots.logs, options);
+    // The logs of a dead node must not hold up those of the others.
+    const slow = release && setTimeout(release, limits.slow);
     try {
-      const exchange = await this.requests.send(path, options, (opened) => opened);
+      const exchange = await this.requests.send(path, options, (opened) => opened).finally(() => clearTimeout(slow));
       const patience = this.requests.patience(options, limits.silence + (endless ? limits.watch : 0));
       try {
         yield* exchange.chunks(endless ? { ...patience, whileSlow: undefined } : patience);

@@ -94,12 +94,19 @@ describeWith('cluster')('a connection', () => {
     });
 
     test('logs that hang take no slot from other requests', async () => {
-      const connection = connect();
+      const connection = connect({ slow: 60_000, silence: 60_000 });
       proxy().inject('hang', { match: /log$/ });
       void many(20, () => readAll(connection.stream('/api/v1/namespaces/shop/pods/web/log')).catch(() => {}));
       await waitFor('the logs', () => proxy().urls(/log$/).length >= 8);
       await connection.json('/version');
       expect(proxy().urls(/log$/)).toHaveLength(8);
+    });
+
+    test('logs that hang make way for other logs', async () => {
+      const connection = connect({ slow: 100, silence: 600_000 });
+      proxy().inject('hang', { match: /log$/ });
+      void many(8, () => readAll(connection.stream('/api/v1/namespaces/shop/pods/web/log')).catch(() => {}));
+      expect(await readAll(connection.stream(`${MAPS}/a`))).toContain('ConfigMap');
     });
 
     test('a stream that is cut says so, and repeats nothing', async () => {

@@ -38,14 +38,16 @@ function findingLines(finding: Reported): string[] {
   const place = file
     ? `${printable(file)}${range ? `:${range.start.line + 1}:${range.start.character + 1}` : ''}: `
     : '';
+  const unsaid = (sentence?: string): string | undefined =>
+    sentence && message.includes(sentence) ? undefined : sentence;
   const details = [
     ...(range && sourceLine !== undefined ? excerpt(sourceLine, range, PAINT[severity]) : []),
     ...(history ? historyLines(history) : []),
     ...(state === 'resolved'
       ? []
-      : [...labelled('cause', explanation?.cause), ...labelled('next', explanation?.nextStep)]),
+      : [...labelled('cause', unsaid(explanation?.cause)), ...labelled('next', explanation?.nextStep)]),
     ...labelled('state', state === 'unverified' ? undefined : state),
-    ...(finding.evidence ?? []).flatMap((sentence) => labelled('seen', sentence)),
+    ...(finding.evidence ?? []).flatMap((sentence) => labelled('seen', unsaid(sentence))),
     ...(finding.related ?? []).flatMap((at) =>
       labelled('see', `${nameOf(at.uri)}:${at.range.start.line + 1} ${at.message}`),
     ),
