@@ -7,19 +7,22 @@ import { readPod } from './workloads';
 
 /**
  * A container's log as it is written, through restarts and dropped connections. It waits for a container that has not
- * started, and ends with the pod. It throws only if the server refuses for good.
+ * started, and ends with the pod. It throws only if the server refuses for good, and calls `onTrouble` once for each
+ * stretch in which the server answers but cannot give the log.
  */
 export async function* followLog(
   connection: Connection,
   address: ContainerAddress,
   tailLines: number,
   signal: AbortSignal,
+  onTrouble?: (error: ApiError) => void,
 ): AsyncIterable<string> {
   const reader = new LogReader(connection, address, tailLines, signal);
   const backoff = new Backoff(250, 4000);
   let uid: string | undefined;
   /** The restart count of the run that was read last. */
   let run: number | undefined;
+  let isTroubled = false;
 
   while (!signal.aborted) {
     try {
@@ -32,6 +35,7 @@ export async function* followLog(
         run = container.restarts;
         for await (const lines of reader.rest({ follow: container.running !== undefined })) {
           backoff.reset();
+          isTroubled = false;
           yield lines;
         }
       }
@@ -40,6 +44,10 @@ export async function* followLog(
       if (error instanceof ApiError && error.status === 404 && error.details?.kind === 'pods') return;
       // After the first lines, a refusal may be that of a server which has just started and not yet read its roles.
       if (error instanceof ApiError && error.status === 403 && run === undefined) throw error;
+      if (error instanceof ApiError && error.status >= 500 && !isTroubled) {
+        isTroubled = true;
+        onTrouble?.(error);
+      }
     }
     await backoff.wait(signal);
   }

@@ -5,7 +5,7 @@ import { judgeApiService, judgeNamespace, judgePod, judgeWebhook } from '../clus
 import { RecentAnswers } from '../cluster/recent-answers';
 import type { Discovery } from '../diagnostics/discovery';
 import type { Finding, RelatedPlace } from '../diagnostics/finding';
-import { judgeAggregatedApi, judgeKind, judgeResourceType } from '../diagnostics/operators/served';
+import { judgeAggregatedApi, judgeKind, judgeResourceType, judgeStaleClient } from '../diagnostics/operators/served';
 import { passStateToSymptoms, type Verdict, verdict, withVerdict } from '../diagnostics/operators/verdict';
 import type { Workspace } from '../workspace/workspace';
 import { Lines } from '../yaml/text';
@@ -25,6 +25,8 @@ interface LogDependencies {
 export class LogJob {
   /** A dead webhook shows in the logs of many operators at once. */
   private readonly recent = new RecentAnswers<Verdict | undefined>(() => 500);
+  /** When each kind that a log complains of was first found to be served. */
+  private readonly servedSince = new Map<string, number>();
 
   constructor(private readonly deps: LogDependencies) {}
 
@@ -37,14 +39,14 @@ export class LogJob {
     const explained = await this.deps.refusals.explain(findings, source);
     return Promise.all(
       explained.map(async (finding) => {
-        const found = await this.judge(finding).catch(notConfirmed);
+        const found = await this.judge(finding, source).catch(notConfirmed);
         const judged = found ? withVerdict(finding, found) : finding;
         return finding.symptoms ? { ...judged, symptoms: await this.judgeAll(finding.symptoms, source) } : judged;
       }),
     );
   }
 
-  private async judge({ code, facts = {} }: Finding): Promise<Verdict | undefined> {
+  private async judge({ code, facts = {}, history }: Finding, { pod }: LogSource): Promise<Verdict | undefined> {
     const ask = (question: (connection: Connection) => Promise<Verdict | undefined>): Promise<Verdict | undefined> => {
       const { connection } = this.deps;
       if (!connection) return Promise.resolve(undefined);
@@ -54,7 +56,15 @@ export class LogJob {
     switch (code) {
       case 'kind-not-served': {
         const found = (await this.byDiscovery(judgeKind.bind(undefined, facts))) ?? verdict('unverified');
-        return found.state === 'resolved' ? found : { ...found, related: await this.manifestsUsing(apiVersion, kind) };
+        const key = `${apiVersion ?? ''} ${kind ?? ''}`;
+        if (found.state === 'active') this.servedSince.delete(key);
+        if (found.state !== 'resolved') return { ...found, related: await this.manifestsUsing(apiVersion, kind) };
+        // Only a pod's log has the kubelet's times, which can be compared with ours.
+        if (!pod) return found;
+        const now = Date.now();
+        const servedSince = this.servedSince.get(key) ?? now;
+        this.servedSince.set(key, servedSince);
+        return judgeStaleClient(found, { lastSeen: history?.lastSeen ?? 0, servedSince, now });
       }
       case 'resource-type-unknown':
         return this.byDiscovery(judgeResourceType.bind(undefined, facts));

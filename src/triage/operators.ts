@@ -64,9 +64,14 @@ export class OperatorJob {
   }
 
   /** Whole lines in batches, each line behind the kubelet's timestamp. Throws if the log is refused, or a previous one is gone. */
-  async *follow(log: PodLog, tailLines: number, signal: AbortSignal): AsyncIterable<string> {
+  async *follow(
+    log: PodLog,
+    tailLines: number,
+    signal: AbortSignal,
+    onTrouble?: (error: Error) => void,
+  ): AsyncIterable<string> {
     const { connection } = this.deps;
     if (log.previous) yield (await new LogReader(connection, log, tailLines, signal).tail(true)).join('');
-    else yield* followLog(connection, log, tailLines, signal);
+    else yield* followLog(connection, log, tailLines, signal, onTrouble);
   }
 }

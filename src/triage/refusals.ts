@@ -4,6 +4,7 @@ import type { Connection } from '../cluster/connection';
 import { readAccounts, readPolicy } from '../cluster/rbac';
 import { RecentAnswers } from '../cluster/recent-answers';
 import type { Finding, Fix } from '../diagnostics/finding';
+import { generatedRules } from '../diagnostics/rbac/additions';
 import { analyse } from '../diagnostics/rbac/analysis';
 import { explained, type Outcome } from '../diagnostics/rbac/explained';
 import { finalizersNeeds } from '../diagnostics/rbac/needs';
@@ -11,6 +12,7 @@ import { type Offer, offersFor, type Plan, planOf } from '../diagnostics/rbac/of
 import type { KnownKind, Owner, Warning } from '../diagnostics/rbac/owners';
 import type { Account, ClusterPolicy } from '../diagnostics/rbac/policy';
 import { type Need, type Refusal, refusalOf, type RefusedPod } from '../diagnostics/rbac/refusal';
+import { fixOf } from '../diagnostics/rbac/remedy';
 import { describeAccount } from '../diagnostics/rbac/wording';
 import { readMarkers } from '../workspace/markers';
 import { readSourceKinds, readSourcePolicy } from '../workspace/roles';
@@ -73,6 +75,16 @@ export class Refusals {
       results.map(({ result }, i) => [refused[i], { ...result, fixes: offers[i]?.map(({ fix }) => fix) }]),
     );
     return findings.map((finding) => byFinding.get(finding) ?? finding);
+  }
+
+  /** For a `finalizers-rule-missing` in a role that kubebuilder markers generate, the fix that edits those too. */
+  async markerFixes(uri: string, finding: Finding): Promise<Fix[]> {
+    if (finding.code !== 'finalizers-rule-missing') return [];
+    const { workspace } = this.deps;
+    const markers = await readMarkers(workspace);
+    const source = markers.length > 0 ? await readSourcePolicy(workspace) : [];
+    const remedy = generatedRules(uri, finding, { source, markers });
+    return remedy ? [fixOf(remedy, false)] : [];
   }
 
   /** What `--fix` and `--grant VERB:RESOURCE` write, for findings that hold the fixes that `explain` gave them. */

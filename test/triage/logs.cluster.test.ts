@@ -48,6 +48,16 @@ describeWith('cluster')('confirming the findings of a log', () => {
     );
   });
 
+  test('a kind that is served is active again for a pod that goes on failing to find it', async () => {
+    const { logs } = openTriage(plane().kubeconfig);
+    const pod = { namespace: 'shop', name: 'trainer', serviceAccount: 'default' };
+    const stateAt = async (time) => {
+      const log = `${new Date(time).toISOString()} ${noMatch('v1')}`;
+      return (await logs.confirm(scanLog(log), { pod }))[0].state;
+    };
+    expect([await stateAt(Date.now()), await stateAt(Date.now() + 60_000)]).toEqual(['resolved', 'active']);
+  });
+
   test('an expired login is never "not served"', async () => {
     const kubeconfig = plane().writeKubeconfig({ user: { token: 'expired' } });
     expect(await verdictOn(noMatch('v1beta1'), { kubeconfig })).toMatch(

@@ -41,13 +41,14 @@ describeWith('cluster')('watching operators', () => {
     const stop = new AbortController();
     onTestFinished(() => stop.abort());
     const log = { namespace, pod: 'an-operator', container: 'manager', previous };
-    const lines = [];
+    const [lines, troubles] = [[], []];
+    const onTrouble = ({ message }) => troubles.push(message);
     const read = async () => {
-      for await (const batch of openTriage(proxy().kubeconfig).operators.follow(log, 3, stop.signal)) {
+      for await (const batch of openTriage(proxy().kubeconfig).operators.follow(log, 3, stop.signal, onTrouble)) {
         lines.push(...[...batch.matchAll(/^\d{4}-\S+Z (.*)\n/gm)].map(([, line]) => line));
       }
     };
-    return { lines, ended: read() };
+    return { lines, troubles, ended: read() };
   }
 
   const restarted = (restartCount) =>
@@ -199,6 +200,14 @@ describeWith('cluster')('watching operators', () => {
     proxy().dropConnections();
     await ended;
     expect(lines).toEqual(['same', 'same', 'same', 'live', 'last words', '1', '2', '3', '4']);
+  });
+
+  test('says why a followed log is empty while its kubelet fails, and goes on trying', async () => {
+    (await runOperator('failing')).write('at last');
+    proxy().inject({ status: 500 }, { match: /\/log\?/, times: 3 });
+    const { lines, troubles } = follow('failing');
+    await soon(() => lines).toEqual(['at last']);
+    expect(troubles).toEqual([expect.stringContaining('injected 500')]);
   });
 
   test('a previous log ends by itself, and a refused one says so', async () => {

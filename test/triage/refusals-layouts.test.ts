@@ -65,6 +65,16 @@ describe('a Helm chart', () => {
     expect((await fix(blocked('Backup'))).changed).toEqual([]);
   });
 
+  test.each([
+    ['{{- end -}}', '{{- end }}'],
+    ['{{- end }} {{- /* extras */ -}}', '{{- end }} {{- /* extras */}}'],
+  ])('gets the rule on a line of its own after %s, which eats the line break', async (end, kept) => {
+    const rules = `rules:\n${RULES}{{- if .Values.more }}\n- {apiGroups: [a], resources: [b], verbs: [get]}\n`;
+    const { texts, fix } = project(chart(`${rules}${end}\n`));
+    await fix(blocked('Backup'));
+    expect(texts[ROLE]).toContain(`${rules}${kept}\n- `);
+  });
+
   test('keeps its rules in values.yaml', async () => {
     const files = chart('rules:\n  {{- toYaml .Values.rules | nindent 2 }}\n', {
       values: `rules:\n${indented(RULES)}other: 1\n`,
@@ -88,6 +98,15 @@ describe('a Helm chart', () => {
     const files = chart(`rules:\n${RULES}`);
     for (const path of [ROLE, 'chart/templates/binding.yaml'])
       files[path] = files[path].replace(/^kind: ClusterRole(\w*)/m, kind);
+    expect(await additions(files, as('backup'))).toEqual({ [ROLE]: FINALIZERS });
+  });
+
+  test('chooses the kind in one way for the role and in another for its binding', async () => {
+    const files = chart(`rules:\n${RULES}`);
+    const lines = '{{- if .Values.wide }}\nkind: ClusterRole\n{{- else }}\nkind: Role\n{{- end }}';
+    files[ROLE] = files[ROLE].replace('kind: ClusterRole', lines);
+    const binding = 'chart/templates/binding.yaml';
+    files[binding] = files[binding].replaceAll('kind: Cluster', 'kind: {{ if .Values.wide }}Cluster{{ end }}');
     expect(await additions(files, as('backup'))).toEqual({ [ROLE]: FINALIZERS });
   });
 

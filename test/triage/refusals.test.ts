@@ -67,7 +67,7 @@ describe('the owner', () => {
   test('comes from a Warning event with the same message, on a kind of this operator', async () => {
     const warnings = [warning('Backup', 'Back-off'), warning('Stranger'), warning('Restore')];
     const [finding] = await project({ 'rbac.yaml': twoKinds }).explain(blocked(), { pod: POD, warnings });
-    expect(finding.facts.ownerKind).toBe('Restore');
+    expect(finding).toMatchObject({ facts: { ownerKind: 'Restore' }, message: expect.stringContaining('Restore') });
     expect(finding.fixes).toMatchObject([{ safe: true, title: expect.stringContaining('restores/finalizers') }]);
   });
 
@@ -87,8 +87,17 @@ describe('the owner', () => {
     const { explain, fix } = project({ 'rbac.yaml': twoKinds });
     expect((await explain(blocked()))[0].fixes).toMatchObject([{ safe: false }, { safe: false }]);
     expect((await fix(blocked())).changed).toEqual([]);
-    const { titles } = await fix(blocked(), { grants: ['update:restores/finalizers'] });
+    expect((await fix(blocked())).heldBack[0]).toContain('name the owner, as in --grant update:backups/finalizers');
+    const grants = ['update:restores/finalizers'];
+    const { titles } = await fix(blocked(), { grants });
     expect(titles).toEqual([expect.stringContaining('rule, update on restores/finalizers (acme.io), to')]);
+    expect((await fix(blocked(), { grants })).changed).toEqual([]);
+  });
+
+  test('is no built-in kind whose status the scaffolding left in the role, before or after the fix', async () => {
+    const { fix } = project({ 'rbac.yaml': operator([...CONTROLLER_RULES, rule('update', 'services/status')]) });
+    expect((await fix(blocked())).titles).toEqual([expect.stringContaining('backups/finalizers')]);
+    expect((await fix(blocked())).changed).toEqual([]);
   });
 
   test("has the plural that the workspace's CRD gives it", async () => {
@@ -125,7 +134,7 @@ describe('a saved log that names no account', () => {
     const options = { source: SAVED, grants: ['update:backups/finalizers'] };
     expect(await fix(blocked('Backup'), options)).toMatchObject({
       changed: [],
-      heldBack: [expect.stringMatching(/a\.yaml\n.*b\.yaml/)],
+      heldBack: ['narrow --workspace', 'a.yaml', 'b.yaml'].map((text) => expect.stringContaining(text)),
     });
     expect(apply(fixes[1])).toEqual(['b.yaml']);
     expect((await fix(blocked('Backup'), options)).changed).toEqual([]);
@@ -178,6 +187,13 @@ describe('any other grant', () => {
     ]);
   });
 
+  test('goes into the role of files that were installed into another namespace than they name', async () => {
+    const bound = { ...binding('x/backup', 'sample/backup', { kind: 'ClusterRole' }), metadata: { name: 'backup' } };
+    const { fix } = project({ 'rbac.yaml': yamlOf(deployment('backup'), role('backup'), bound) });
+    const log = refused('get services', { namespace: 'ops' });
+    expect((await fix(log, { grants: ['get:services'] })).changed).toEqual(['rbac.yaml']);
+  });
+
   test('may be for a URL', async () => {
     const log =
       'E0102 03:04:05.000006       1 a.go:1] forbidden: User "system:serviceaccount:ops:backup" cannot get path "/metrics"\n';
@@ -221,6 +237,7 @@ describe('a log that lies', () => {
 
   test.each([
     { verb: 'own' },
+    { incomplete: 'true' },
     { verb: 'get;create' },
     { resource: 'pods,secrets' },
     { resource: 'pods\n- secrets' },
@@ -234,6 +251,18 @@ describe('a log that lies', () => {
     expect(await refusals.explain([{ ...finding, facts: { ...finding.facts, ...facts } }], SAVED)).toMatchObject([
       { fixes: [] },
     ]);
+  });
+
+  test('gets no wildcard from a --grant that names none, nor as an owner', async () => {
+    const { refusals } = project({ 'rbac.yaml': operator([rule('update', 'backups', '*')]) });
+    const planFor = async (log, facts) => {
+      const [finding] = scanLog(log);
+      const findings = await refusals.explain([{ ...finding, facts: { ...finding.facts, ...facts } }], { pod: POD });
+      return refusals.plan(findings, ['list:services']);
+    };
+    const { titles, heldBack } = await planFor(refused('list services'), { group: '*' });
+    expect([titles, heldBack[0]]).toEqual([[], expect.stringMatching(/--grant 'list:services\.\*'.*wildcard/)]);
+    expect((await planFor(blocked('Backup'), { ownerGroup: '*' })).titles).toEqual([]);
   });
 
   test('is followed up to a limit', async () => {

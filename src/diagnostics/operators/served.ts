@@ -4,6 +4,10 @@ import { type Verdict, verdict } from './verdict';
 
 type Facts = Readonly<Partial<Record<string, string>>>;
 
+/** A client that reloads discovery by itself has done so by then. */
+const CATCH_UP_MS = 15_000;
+/** A controller that is stuck retries at least every 1000 s. */
+const LONGEST_RETRY_MS = 20 * 60_000;
 const STALE_CLIENT = "the client's discovery cache is stale, or it used another cluster";
 const REFRESH_CLIENT =
   'Restart the operator; for kubectl, delete ~/.kube/cache/discovery. If the error stays, check which context the client uses.';
@@ -30,6 +34,17 @@ export function judgeKind({ kind, apiVersion, ...facts }: Facts, discovery: Disc
   const best = served[0] ?? '';
   const nextStep = `Change the apiVersion of its manifests to ${best}. An operator needs a release that uses that version.`;
   return { ...judge(discovery, 'active', evidence), message: `${evidence} Switch to ${best}.`, nextStep };
+}
+
+/** A kind that is served does not end the trouble of a client that still fails to find it. */
+export function judgeStaleClient(
+  found: Verdict,
+  seen: { lastSeen: number; servedSince: number; now: number },
+): Verdict {
+  const goesOn = seen.lastSeen > seen.servedSince + CATCH_UP_MS && seen.now - seen.lastSeen < LONGEST_RETRY_MS;
+  return goesOn
+    ? { ...found, state: 'active', evidence: [...found.evidence, 'It has logged the error since.'] }
+    : found;
 }
 
 /** What discovery says of a name, as typed to kubectl, that a client knew no resource type for. */

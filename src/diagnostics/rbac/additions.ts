@@ -1,3 +1,5 @@
+import { Lines } from '../../yaml/text';
+import type { Finding } from '../finding';
 import type { Candidate } from './candidates';
 import { type MarkerFile, markersBehind } from './markers';
 import { isPattern } from './name-patterns';
@@ -28,16 +30,36 @@ export function newRules(
   permissions: readonly Permission[],
   around: Sources,
 ): NewRules {
-  const markers = markersBehind(role, around.markers);
-  const copies = copiesOf(role, markers, around);
   const isCopy = (other: SourceRole): boolean => listKeyOf(other) === listKeyOf(role);
-  const [first = role, ...rest] = copies.some(isCopy) ? [role, ...copies.filter((other) => !isCopy(other))] : copies;
-
   const sharing = bundle.bindings.filter((one) => rolesOf(bundle, one).some(isCopy));
   const bindings = 'place' in binding ? sharing : [binding];
   const holders = [describeAccount(account), ...bindings.flatMap(({ subjects }) => subjects.map(describeObject))];
   const clusterWide = bindings.some(({ kind }) => kind === 'ClusterRoleBinding');
-  return { type: 'rules', permissions, roles: [first, ...rest], markers, holders, clusterWide };
+  return { type: 'rules', permissions, ...placesOf(role, around), holders, clusterWide };
+}
+
+/** The rule that a finding in a role's own file asks for, if controller-gen would overwrite it there. */
+export function generatedRules(uri: string, { range, facts }: Finding, around: Sources): NewRules | undefined {
+  const { verb, group, resource } = facts ?? {};
+  const inFile = around.source.flatMap(({ roles }) => roles).filter(({ place }) => place.uri === uri);
+  if (!range || !verb || !group || !resource || !inFile[0]) return undefined;
+  const at = new Lines(inFile[0].place.text).offsetAt(range.start);
+  const role = inFile.find(
+    ({ place: { offset }, root: { span } }) => offset + span.start <= at && at < offset + span.end,
+  );
+  const places = role && placesOf(role, around);
+  if (!places?.markers.length) return undefined;
+  const permissions = [{ verb, group, resource }];
+  return { type: 'rules', permissions, ...places, holders: ['all who hold it'], clusterWide: false };
+}
+
+/** Where a role's new rule is written. */
+function placesOf(role: SourceRole, around: Sources): Pick<NewRules, 'roles' | 'markers'> {
+  const markers = markersBehind(role, around.markers);
+  const copies = copiesOf(role, markers, around);
+  const others = copies.filter((other) => listKeyOf(other) !== listKeyOf(role));
+  const [first = role, ...rest] = others.length < copies.length ? [role, ...others] : copies;
+  return { roles: [first, ...rest], markers };
 }
 
 /** controller-gen writes role.yaml, and a chart keeps a copy of it that may lag. Any other copy is built from those. */

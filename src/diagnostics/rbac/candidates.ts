@@ -87,7 +87,15 @@ export function possibleRoles(source: SourcePolicy, { account, namespace, depend
             namespace: home ?? account?.namespace ?? RELEASE_NAMESPACE,
           };
           const installed = install(bundle, written, assumed, namespace);
-          return grantsOf(installed, assumed).map((grant) => ({ ...grant, bundle: installed, account: assumed }));
+          // Files that name a namespace of their own are often installed into another.
+          const moved = (binding: Binding): Binding =>
+            account && binding.namespace === home ? { ...binding, namespace: home && account.namespace } : binding;
+          return grantsOf(installed, assumed).map(({ role, binding }) => ({
+            role,
+            binding: moved(binding),
+            bundle: installed,
+            account: account ?? assumed,
+          }));
         });
     }),
   );
@@ -125,9 +133,10 @@ export function candidatesFor(
     account ? perBundle.flatMap((same) => best(same, (candidate) => affinity(candidate, need))) : found,
     ({ role }) => Number(owner ? controls(role.rules, owner) : controlledBy(role.rules).length > 0),
   );
-  // A base is met again in each overlay, and last under the name that it is installed with.
+  // Of the roles that share their rules, the title names the widest, and a base by its name in the last overlay.
   const byList = groupBy(ranked, ({ role }) => [listKeyOf(role)]);
-  return [...byList.values()].flatMap((same) => best(same, ({ role }) => role.name.length).slice(0, 1));
+  const reach = ({ role }: Candidate): number => role.name.length + Number(role.kind === 'ClusterRole');
+  return [...byList.values()].flatMap((same) => best(same, reach).slice(0, 1));
 }
 
 /** How well a rule fits into a role. Each sign outweighs all those below it. */

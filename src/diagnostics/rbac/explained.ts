@@ -1,4 +1,6 @@
 import type { Finding } from '../finding';
+import { finalizersForbidden } from '../logs/classes/access';
+import { wordsFor } from '../logs/describe';
 import { type Analysis, relatedPlaceOf } from './analysis';
 import type { Owner } from './owners';
 import type { Access, ClusterPolicy } from './policy';
@@ -38,20 +40,22 @@ export function explained<T extends Finding>(finding: T, refusal: Refusal, outco
     ...describeStranger(refusal),
     ...outcomes.flatMap((outcome) => (outcome.analysis ? describeHidden(outcome.policy) : [])),
   ];
+  const facts = {
+    ...finding.facts,
+    ...(owner && { ownerGroup: owner.group, ownerResource: owner.resource }),
+    ...(owner?.namespace && { namespace: finding.facts?.namespace ?? owner.namespace }),
+    ...(owner?.kind && { ownerKind: owner.kind }),
+    ...(owner?.apiVersion && { ownerApiVersion: finding.facts?.ownerApiVersion ?? owner.apiVersion }),
+    ...(analysis && { cause: analysis.type }),
+  };
+  const { message, explanation } = { ...finding, ...(owner && wordsFor(finalizersForbidden, facts)) };
   return {
     ...finding,
     state,
     severity: state === 'resolved' ? 'info' : finding.severity,
-    message: (only && messageOf(only, state)) ?? finding.message,
-    facts: {
-      ...finding.facts,
-      ...(owner && { ownerGroup: owner.group, ownerResource: owner.resource }),
-      ...(owner?.namespace && { namespace: finding.facts?.namespace ?? owner.namespace }),
-      ...(owner?.kind && { ownerKind: owner.kind }),
-      ...(owner?.apiVersion && { ownerApiVersion: finding.facts?.ownerApiVersion ?? owner.apiVersion }),
-      ...(analysis && { cause: analysis.type }),
-    },
-    explanation: finding.explanation && { ...finding.explanation, ...advice(state, analysis) },
+    message: (only && messageOf(only, state)) ?? message,
+    facts,
+    explanation: explanation && { ...explanation, ...advice(state, analysis) },
     evidence: [...new Set(evidence)],
     related: analyses.flatMap(({ objects }) => objects.map(relatedPlaceOf)),
   };

@@ -64,6 +64,7 @@ export function finalizersNeeds(finding: Finding, refusal: Refusal, clues: NeedC
       ...refusal,
       access: { ...finalizersOf(owner), namespace },
       owner: { group, resource, certain: lacking.length === 1, clusterScoped: !owner.namespaced },
+      rivals: owners.filter((other) => other !== owner).map(finalizersOf),
     };
     return { need, owner };
   });

@@ -1,7 +1,7 @@
 import type { TextEdit } from '../../yaml/text';
 import type { Fix } from '../finding';
 import type { Outcome } from './explained';
-import { groupBy } from './policy';
+import { groupBy, type Permission } from './policy';
 import { grantsNaming } from './refusal';
 import { editsOf, fixOf, merged, type Remedy, targetOf, titleOf } from './remedy';
 
@@ -17,7 +17,7 @@ export interface Plan {
   readonly edits: Record<string, TextEdit[]>;
   /** Of what the edits grant. */
   readonly titles: string[];
-  /** For each fix that is not among them, a sentence that says why. */
+  /** Lines that say why each other fix is not among them. */
   readonly heldBack: string[];
 }
 
@@ -53,37 +53,38 @@ function numbered(offers: readonly Offer[]): Offer[] {
 
 /** What `--fix` writes, given each finding's offers: what is safe, and what a `--grant` names and leaves no choice in. */
 export function planOf(findings: readonly (readonly Offer[])[], grants: readonly string[]): Plan {
-  const isNamed = ({ outcome }: Offer): boolean =>
-    outcome !== undefined && grantsNaming(outcome.need.access).some((name) => grants.includes(name));
+  const isGranted = (permission: Permission): boolean => grantsNaming(permission).some((name) => grants.includes(name));
   const written: Remedy[] = [];
   const heldBack = new Set<string>();
 
   for (const all of findings) {
-    const offers = all.filter(({ outcome }) => outcome);
-    // Naming the permission settles which of several owners it is.
-    const [offer, ...others] = offers.some(isNamed) ? offers.filter(isNamed) : offers;
-    if (!offer?.outcome) continue;
-    const { fix, remedy, outcome } = offer;
-    const isOpen = others.length > 0 || (outcome.analysis?.type === 'not-applied' && !outcome.analysis.decided);
-    if (isOpen) {
-      const titles = [offer, ...others].map((one) => `\n  ${one.fix.title}`).join('');
-      heldBack.add(
-        `Not written, since there are several candidates. Pick one in the editor, or narrow --workspace:${titles}`,
-      );
-    } else if (remedy.type === 'role')
+    const offers = all.flatMap(({ outcome, ...offer }) => (outcome ? { ...offer, ...outcome } : []));
+    // Naming the permission settles which of several owners it is, also once that one has its rule.
+    const named = offers.filter(({ need }) => isGranted(need.access));
+    const choices = named.length > 0 ? named : offers.filter(({ need }) => !need.rivals?.some(isGranted));
+    const [first] = choices;
+    if (!first) continue;
+    const { fix, remedy, need, analysis } = first;
+    // A valid permission holds nothing else that a shell would read.
+    const grant = grantsNaming(need.access)[0].replace(/^.*\*.*/, "'$&'");
+    if (choices.length > 1 || (analysis?.type === 'not-applied' && !analysis.decided)) {
+      const isOwnerOpen = choices.some((choice) => choice.need !== need);
+      const way = isOwnerOpen ? `name the owner, as in --grant ${grant}` : 'narrow --workspace';
+      const titles = choices.map((choice) => `\n  ${choice.fix.title}`).join('');
+      heldBack.add(`Not written, since there are several candidates. Pick one in the editor, or ${way}:${titles}`);
+    } else if (remedy.type === 'role') {
       heldBack.add(`Not written, since no file is the place for a new role: ${fix.title}.`);
-    else if (fix.safe || isNamed(offer)) written.push(remedy);
-    else heldBack.add(`Not written without --grant ${quoted(grantsNaming(outcome.need.access)[0])}: ${fix.title}.`);
+    } else if (fix.safe || named.length > 0) written.push(remedy);
+    else heldBack.add(`Not written without --grant ${grant}: ${fix.title}.`);
   }
 
   const asked = findings.flat().flatMap(({ outcome }) => (outcome ? grantsNaming(outcome.need.access) : []));
   for (const grant of grants)
     if (!asked.includes(grant)) heldBack.add(`--grant ${grant} names no refusal that has a fix.`);
   const remedies = merged(written);
-  return { edits: editsOf(remedies), titles: remedies.map(titleOf), heldBack: [...heldBack] };
-}
-
-/** A valid permission holds nothing else that a shell would read. */
-function quoted(grant: string): string {
-  return grant.includes('*') ? `'${grant}'` : grant;
+  return {
+    edits: editsOf(remedies),
+    titles: remedies.map(titleOf),
+    heldBack: [...heldBack].flatMap((text) => text.split('\n')),
+  };
 }

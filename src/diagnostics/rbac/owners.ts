@@ -1,5 +1,6 @@
 import { splitApiVersion } from '../discovery';
 import type { Finding } from '../finding';
+import { isBuiltInGroup } from '../manifests/built-in-groups';
 import { allows, type GroupResource, permissionsOf, type Rule } from './policy';
 import { isValid, type Refusal } from './refusal';
 
@@ -87,10 +88,16 @@ export function ownersOf({ facts = {} }: Finding, { dependent }: Refusal, clues:
   const updated = controlled
     .filter((owner) => isServed(owner) && (owner.resource !== dependent?.resource || owner.group !== dependent.group))
     .map((owner) => described(owner, 'status', clues));
+  // Scaffolding gives many roles `services/status` or `configmaps/status`, which says nothing of what they reconcile.
+  const custom = updated.filter(({ group }) => !isBuiltInGroup(group));
 
-  return (
-    [logged, warned, updated].map((owners) => distinct(owners.filter(isValid))).find(({ length }) => length > 0) ?? []
-  );
+  const byTrust = [logged, warned, custom, updated].map((owners) => distinct(owners.filter(isOneKind)));
+  return byTrust.find(({ length }) => length > 0) ?? [];
+}
+
+/** `--fix` writes an owner's rule unasked, so a log may not make that a wildcard. */
+function isOneKind(owner: GroupResource): boolean {
+  return isValid(owner) && !/[*/]/.test(owner.group + owner.resource);
 }
 
 function mentions(message: string, dependent: GroupResource | undefined): boolean {

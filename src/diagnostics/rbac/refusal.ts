@@ -21,6 +21,8 @@ export interface Need extends Refusal {
   readonly access: Access;
   /** In a refused `blockOwnerDeletion`, whose finalizers. `certain` is false for one of several that it may be. */
   readonly owner?: GroupResource & { readonly certain: boolean; readonly clusterScoped: boolean };
+  /** The permissions that the other kinds would need, of which the owner might have been one. */
+  readonly rivals?: readonly Permission[];
 }
 
 export interface RefusedPod {
@@ -49,7 +51,7 @@ export function isValid({ group, resource }: GroupResource): boolean {
 /** Undefined if the entry does not say, in valid names, what was refused. */
 export function refusalOf({ code, facts = {} }: Finding, pod: RefusedPod | undefined): Refusal | undefined {
   const { user, verb = '', resource = '', group = '', namespace, name, nonResourceURL } = facts;
-  if (namespace !== undefined && !NAMESPACE.test(namespace)) return undefined;
+  if (facts.incomplete || (namespace !== undefined && !NAMESPACE.test(namespace))) return undefined;
   const own = pod && { namespace: pod.namespace, name: pod.serviceAccount };
   const account = user === undefined ? own : accountNamed(user);
   const isStranger = !account || (own && userOf(own) !== user);
@@ -83,9 +85,7 @@ export function permissionsFor({ access: { verb, group, resource }, informer }: 
 
 /** The `--grant` values that name this refusal. The first is the one to suggest. */
 export function grantsNaming({ verb, group, resource }: Permission): [string, ...string[]] {
-  return [
-    `${verb}:${resource}`,
-    `${verb}:${resource.replace(/$|\//, (rest) => `.${group}${rest}`)}`,
-    `${verb}:${resource}.${group}`,
-  ];
+  const qualified = `${verb}:${resource.replace(/$|\//, (rest) => `.${group}${rest}`)}`;
+  // Whoever allows `list:pods` has not allowed it in every group.
+  return [group === '*' ? qualified : `${verb}:${resource}`, qualified, `${verb}:${resource}.${group}`];
 }

@@ -54,13 +54,12 @@ function findMissingFinalizers({ document, root, kind }: Manifest, list: YamlLis
     );
     const status = itemsOf(nodeAt(rule, 'resources')).find((item) => stringAt(item) === `${owner.resource}/status`);
     const edits = addRules(document, { node: list }, leastRules([finalizers]));
-    const generated = name === 'manager-role' ? ' If controller-gen writes this role, add its marker too.' : '';
     return {
       code: 'finalizers-rule-missing',
       severity: 'warning',
       message:
         `This role may update the status of ${describeResource(owner)} and create other objects, but not update ${finalizers.resource}. ` +
-        `Clusters that enforce owner references, such as OpenShift, refuse the objects that it creates for one.${generated}`,
+        'Clusters that enforce owner references, such as OpenShift, refuse the objects that it creates for one.',
       span: (status ?? list).span,
       facts: { ...finalizers },
       // Not in bulk: nothing was refused yet, and a permission is for a person to choose.

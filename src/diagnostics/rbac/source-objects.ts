@@ -1,5 +1,5 @@
 import { parseYaml } from '../../yaml/parse';
-import { entryOf, itemsOf, nodeAt, type YamlEntry, type YamlMap, type YamlNode } from '../../yaml/tree';
+import { entryOf, itemsOf, nodeAt, stringAt, type YamlEntry, type YamlMap, type YamlNode } from '../../yaml/tree';
 import { type ChartScope, resolveName } from './chart-names';
 import { actionsOf, blocksAfter } from './go-template';
 import type { Named } from './policy';
@@ -39,6 +39,7 @@ const BINDING_KINDS = ['RoleBinding', 'ClusterRoleBinding'];
 export const BUNDLE_KINDS = [...ROLE_KINDS, ...BINDING_KINDS, 'ServiceAccount', ...WORKLOAD_KINDS];
 
 export function bundleOf(objects: readonly WrittenObject[], chart?: Chart): Bundle {
+  const usesTwins = objects.some(({ root }) => kindsIn(root).length > 1);
   const read = objects.map((object) => {
     const { text: file, offset, document } = object.place;
     const preamble = file.slice(0, Math.min(offset, MAX_PREAMBLE)) + document.text.slice(0, MAX_PREAMBLE);
@@ -46,12 +47,15 @@ export function bundleOf(objects: readonly WrittenObject[], chart?: Chart): Bund
       const text = textOf(node);
       return chart && text?.includes('{{') ? resolveName(text, chart, preamble) : text;
     };
-    const named = (node: YamlNode | undefined, kind = kindOf(node, resolve)): Named => ({
+    const named = (node: YamlNode | undefined, kind = kindOf(node, resolve, usesTwins)): Named => ({
       kind,
       name: resolve(nodeAt(node, 'name')) ?? '',
       namespace: kind.startsWith('Cluster') ? undefined : resolve(nodeAt(node, 'namespace')),
     });
-    const source: SourceObject = { ...object, ...named(nodeAt(object.root, 'metadata'), kindOf(object.root, resolve)) };
+    const source: SourceObject = {
+      ...object,
+      ...named(nodeAt(object.root, 'metadata'), kindOf(object.root, resolve, usesTwins)),
+    };
     return { source, resolve, named };
   });
   const ofKinds = (kinds: readonly string[]): typeof read => read.filter(({ source }) => kinds.includes(source.kind));
@@ -100,10 +104,23 @@ export function accountNodeOf(podSpec: YamlMap): YamlNode | undefined {
   return nodeAt(podSpec, 'serviceAccountName') ?? nodeAt(podSpec, 'serviceAccount');
 }
 
-/** Where a chart lets its values choose between a namespaced kind and its cluster-wide twin, the twin serves for both. */
-function kindOf(node: YamlNode | undefined, resolve: (node: YamlNode) => string | undefined): string {
-  const entries = node?.type === 'map' ? node.entries.filter(({ key }) => key === 'kind') : [];
-  const kinds = entries.flatMap(({ value }) => resolve(value) ?? []);
+function kindsIn(node: YamlNode | undefined): YamlNode[] {
+  return node?.type === 'map' ? node.entries.flatMap(({ key, value }) => (key === 'kind' ? value : [])) : [];
+}
+
+/**
+ * Where an `if` chooses between the lines `kind: Role` and `kind: ClusterRole`, the cluster-wide twin serves for both.
+ * That chart's computed kinds follow suit, or its bindings would miss its roles.
+ */
+function kindOf(
+  node: YamlNode | undefined,
+  resolve: (node: YamlNode) => string | undefined,
+  usesTwins: boolean,
+): string {
+  const kinds = kindsIn(node).map((value) => {
+    const kind = resolve(value) ?? '';
+    return usesTwins && kind !== stringAt(value) ? kind.replace(/^Role/, 'ClusterRole') : kind;
+  });
   return kinds.find((kind) => kind.startsWith('Cluster')) ?? kinds[0] ?? '';
 }
 
