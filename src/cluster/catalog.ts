@@ -1,5 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
+import { requestFailed } from '../diagnostics/connection/api-server';
 import { type Basis, describeBasis, type Discovery, servedKind, splitApiVersion } from '../diagnostics/discovery';
+import type { Finding } from '../diagnostics/finding';
 import { Arrivals } from '../diagnostics/lookup';
 import { isBuiltInGroup } from '../diagnostics/manifests/built-in-groups';
 import type { Catalog, Definition } from '../diagnostics/manifests/rule';
@@ -10,6 +12,7 @@ import { CatalogWatch, type Occasion } from './catalog-watch';
 import type { Connection } from './connection';
 import { Definitions } from './definitions';
 import { apiVersionsOf, changedGroups, readSteadyDiscovery, type Served } from './discovery';
+import { ApiError, ConnectionError } from './errors';
 import { Schemas } from './schemas';
 
 const DISCOVERY = 'discovery';
@@ -34,6 +37,7 @@ export class ClusterCatalog implements Catalog {
   private current: Discovery | undefined;
   /** The cluster's last answer, in this run or an earlier one. */
   private last: { readonly served: Served; readonly confirmedAt: number } | undefined;
+  private lastProblem: Finding | undefined;
   private watcher: CatalogWatch | undefined;
   private first: Promise<void> | undefined;
   private asked: Promise<void> | undefined;
@@ -51,6 +55,11 @@ export class ClusterCatalog implements Catalog {
 
   get discovery(): Discovery | undefined {
     return this.current;
+  }
+
+  /** Why discovery fails on a server that answers. */
+  get problem(): Finding | undefined {
+    return this.lastProblem;
   }
 
   /** The apiVersions that a check needed and that went without this cluster's schema. */
@@ -128,7 +137,22 @@ export class ClusterCatalog implements Catalog {
     if (!connection || (occasion && connection.failure)) return undefined;
     const before = this.last?.served;
     const earlier = this.isLive && before ? { served: before, isDue: this.versionsDue(before, occasion) } : undefined;
-    return readSteadyDiscovery(connection, before, earlier).catch(() => undefined);
+    try {
+      const served = await readSteadyDiscovery(connection, before, earlier);
+      this.noteProblem(undefined);
+      return served;
+    } catch (error) {
+      // A connection that has failed says so itself, and is the first to know when that is over.
+      if (error instanceof ConnectionError) this.noteProblem(connection.failure ? undefined : error.finding);
+      else if (error instanceof ApiError) this.noteProblem(requestFailed('discovery', error.message, 'error'));
+      return undefined;
+    }
+  }
+
+  private noteProblem(problem: Finding | undefined): void {
+    const changed = problem?.message !== this.lastProblem?.message;
+    this.lastProblem = problem;
+    if (changed) this.arrivals.changed();
   }
 
   private async adopt(answer: Served, occasion: Occasion | undefined): Promise<void> {

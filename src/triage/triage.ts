@@ -70,7 +70,8 @@ export class Triage {
     const { context, server, namespace, failure } = this.opened;
     const known = { context, server, namespace, basis, withoutSchema: this.catalog.unavailable };
     if (offline) return { state: 'offline', ...known };
-    if (failure) return { state: 'failed', problem: failure.finding, ...known };
+    const problem = failure?.finding ?? this.catalog.problem;
+    if (problem) return { state: 'failed', problem, ...known };
     return { state: basis?.source === 'live' ? 'connected' : 'connecting', ...known };
   }
 

@@ -6,9 +6,11 @@ import { namespaceUser } from '../../scripts/sandbox/users';
 import { describeWith } from '../support/cluster';
 import { kubeTriage, kubeTriageJson } from '../support/command';
 import { copyOfExamples, useDemo } from '../support/demo';
+import { useFaultProxy } from '../support/fault-proxy';
 
 describeWith('cluster')('the command line', () => {
   const { plane } = useDemo();
+  const proxy = useFaultProxy(plane);
   const as = (kubeconfig) => ({ cwd: copyOfExamples(plane()), env: { KUBECONFIG: kubeconfig } });
 
   test('does every job for a user who may only view one namespace', async () => {
@@ -64,6 +66,17 @@ describeWith('cluster')('the command line', () => {
     }
     const { status, findings } = await kubeTriageJson(['logs', 'logs/backup-operator.log'], options);
     expect([status, findings[0].state]).toEqual([1, 'unverified']);
+  });
+
+  test.each([
+    [500, /^\/apis(\?|$)/, /reading discovery failed/],
+    [403, /./, /does not let this user|may not list pods/],
+  ])('check and operators exit 2 where discovery answers %i', async (status, match, cause) => {
+    proxy().inject({ status }, { match });
+    for (const command of ['check', 'operators']) {
+      const result = await kubeTriage([command], as(proxy().kubeconfig));
+      expect(result).toMatchObject({ status: 2, stderr: expect.stringMatching(cause) });
+    }
   });
 
   test('check uses the cache, with its age, while the cluster is away', async () => {
