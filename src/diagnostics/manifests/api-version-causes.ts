@@ -95,7 +95,7 @@ function otherVersion(unserved: Unserved): Cause | undefined {
   return {
     message: `${cluster} serves ${manifest.kind} as ${listOf(served)}, not ${version}.${removal(manifest)}`,
     // An upgrade or a feature gate may bring any other version.
-    holds: removed || !/^v\d+((alpha|beta)\d+)?$/.test(version) ? 'final' : 'now',
+    holds: removed?.removedIn || !/^v\d+((alpha|beta)\d+)?$/.test(version) ? 'final' : 'now',
     fixes: switchFixes(manifest, targets, { sure: true }),
   };
 }
@@ -164,7 +164,7 @@ function notInstalled({ manifest: { apiVersion, kind }, cluster, builtIn }: Unse
 
 function removal({ apiVersion, kind }: Manifest): string {
   const removed = removedApi(apiVersion, kind);
-  return removed ? ` Kubernetes ${removed.removedIn} removed that version.` : '';
+  return removed?.removedIn ? ` Kubernetes ${removed.removedIn} removed that version.` : '';
 }
 
 function servedInGroup({ served, group }: Unserved): string[] {

@@ -57,7 +57,7 @@ function checkDeprecation(manifest: Manifest, catalog: Catalog, served: readonly
   const removed = removedApi(apiVersion, kind);
   const hasWayOut = removed?.instead !== undefined || served.some((other) => other === removed?.successor);
   const planned =
-    removed && hasWayOut
+    removed?.removedIn && hasWayOut
       ? `${apiVersion} ${kind} is deprecated, and Kubernetes ${removed.removedIn} removes it`
       : undefined;
   const warning = catalog.deprecationOf(apiVersion, kind) ?? planned;

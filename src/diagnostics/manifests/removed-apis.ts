@@ -1,4 +1,4 @@
-import { migrateAutoscalerMetrics, migrateScaleTarget } from './migrations/autoscaler';
+import { migrateAutoscalerMetrics, migrateExtensionsAutoscaler, migrateScaleTarget } from './migrations/autoscaler';
 import { migrateDefinition } from './migrations/definition';
 import { migrateIngress } from './migrations/ingress';
 import type { Migrate } from './migrations/migration';
@@ -10,12 +10,14 @@ import {
   migrateDisruptionBudget,
   migrateEndpointSlice,
   migratePriorityLevel,
+  migrateResourceClaim,
   migrateSigningRequest,
 } from './migrations/small-changes';
 import { migrateWebhooks } from './migrations/webhooks';
 import {
   migrateAppsBeta1Deployment,
   migrateExtensionsDeployment,
+  migrateExtensionsJob,
   migrateUpdatedOnDelete,
   migrateWorkload,
   withPodLabels,
@@ -23,6 +25,7 @@ import {
 
 /** A built-in version that Kubernetes has stopped serving. Whether a cluster serves it is for discovery to say. */
 export interface RemovedApi {
+  /** Empty for a version that is only switched off by default. */
   readonly removedIn: string;
   readonly successor?: string;
   /** Absent where the body stays as it is. */
@@ -37,6 +40,7 @@ const RBAC = 'rbac.authorization.k8s.io';
 const RBAC_KINDS = 'Role ClusterRole RoleBinding ClusterRoleBinding';
 const ADMISSION = 'admissionregistration.k8s.io';
 const FLOW = 'flowcontrol.apiserver.k8s.io';
+const CLAIMS = 'ResourceClaim ResourceClaimTemplate';
 const REVIEWS = 'SubjectAccessReview LocalSubjectAccessReview SelfSubjectAccessReview SelfSubjectRulesReview';
 
 /** A successor without a group is in the same group. */
@@ -46,6 +50,8 @@ const SUCCEEDED: readonly Row[] = [
   ['extensions/v1beta1', 'ReplicaSet', '1.16', 'apps/v1', withPodLabels(migrateWorkload)],
   ['extensions/v1beta1', 'NetworkPolicy', '1.16', 'networking.k8s.io/v1'],
   ['extensions/v1beta1', 'Ingress', '1.22', 'networking.k8s.io/v1', migrateIngress],
+  ['extensions/v1beta1', 'HorizontalPodAutoscaler', '1.6', 'autoscaling/v1', migrateExtensionsAutoscaler],
+  ['extensions/v1beta1', 'Job', '1.6', 'batch/v1', migrateExtensionsJob],
   ['apps/v1beta1', 'Deployment', '1.16', 'v1', withPodLabels(migrateAppsBeta1Deployment)],
   ['apps/v1beta1', 'StatefulSet', '1.16', 'v1', withPodLabels(migrateUpdatedOnDelete)],
   ['apps/v1beta2', 'Deployment DaemonSet ReplicaSet StatefulSet', '1.16', 'v1', migrateWorkload],
@@ -60,6 +66,7 @@ const SUCCEEDED: readonly Row[] = [
   ['apiregistration.k8s.io/v1beta1', 'APIService', '1.22', 'v1'],
   ['authentication.k8s.io/v1beta1', 'TokenReview', '1.22', 'v1'],
   ['authorization.k8s.io/v1beta1', REVIEWS, '1.22', 'v1', migrateAccessReview],
+  ['autoscaling/v2alpha1', 'HorizontalPodAutoscaler', '1.8', 'v2', migrateAutoscalerMetrics],
   ['autoscaling/v2beta1', 'HorizontalPodAutoscaler', '1.25', 'v2', migrateAutoscalerMetrics],
   ['autoscaling/v2beta2', 'HorizontalPodAutoscaler', '1.26', 'v2', migrateScaleTarget],
   ['batch/v2alpha1', 'CronJob', '1.21', 'v1', migrateAlphaCronJob],
@@ -79,6 +86,8 @@ const SUCCEEDED: readonly Row[] = [
   ['policy/v1beta1', 'PodDisruptionBudget', '1.25', 'v1', migrateDisruptionBudget],
   [`${RBAC}/v1alpha1`, RBAC_KINDS, '1.23', 'v1', migrateAlphaRbac],
   [`${RBAC}/v1beta1`, RBAC_KINDS, '1.22', 'v1'],
+  ['resource.k8s.io/v1alpha3', CLAIMS, '1.34', 'v1', migrateResourceClaim],
+  ['resource.k8s.io/v1beta1', CLAIMS, '', 'v1', migrateResourceClaim],
   ['scheduling.k8s.io/v1alpha1', 'PriorityClass', '1.23', 'v1'],
   ['scheduling.k8s.io/v1beta1', 'PriorityClass', '1.22', 'v1'],
   ['storage.k8s.io/v1beta1', 'CSIDriver CSINode StorageClass VolumeAttachment', '1.22', 'v1'],

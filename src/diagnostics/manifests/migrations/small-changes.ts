@@ -20,8 +20,10 @@ export const migrateAlphaCronJob: Migrate = (root, migration) => {
 };
 
 export const migrateAlphaRbac: Migrate = (root, migration) => {
+  // The successor of each apiVersion, apiGroup, follows from the kind beside it.
+  const roleRef = mapAt(root, 'roleRef');
+  if (roleRef) migration.remove(roleRef, 'apiVersion');
   for (const subject of mapsAt(root, 'subjects')) {
-    // Its successor, apiGroup, follows from the subject's kind.
     migration.remove(subject, 'apiVersion');
     if (stringAt(subject, 'kind') === 'User' && stringAt(subject, 'name') === '*') {
       migration.set(subject, 'kind', 'Group');
@@ -50,6 +52,24 @@ export const migratePriorityLevel: Migrate = (root, migration) => {
   // Zero stood for the default, and in v1 it is zero.
   const shares = nodeAt(limited, 'assuredConcurrencyShares') ?? nodeAt(limited, 'nominalConcurrencyShares');
   if (shares && valueOf(shares) === 0) migration.replace(shares, 30);
+};
+
+const EXACT_REQUEST = [
+  'deviceClassName',
+  'selectors',
+  'allocationMode',
+  'count',
+  'adminAccess',
+  'tolerations',
+  'capacity',
+];
+
+export const migrateResourceClaim: Migrate = (root, migration) => {
+  const spec = mapAt(root, 'spec', 'spec') ?? mapAt(root, 'spec');
+  for (const request of mapsAt(spec, 'devices', 'requests')) {
+    const moved = EXACT_REQUEST.filter((key) => nodeAt(request, key)).map((key) => [key, migration.move(request, key)]);
+    if (moved.length > 0) migration.set(request, 'exactly', Object.fromEntries(moved));
+  }
 };
 
 export const migrateSigningRequest: Migrate = (root, migration) => {

@@ -37,6 +37,14 @@ export const migrateAppsBeta1Deployment: Migrate = (root, migration) => {
   if (spec) migration.fillIn(spec, { revisionHistoryLimit: 2 });
 };
 
+/** In batch/v1 the server makes a Job's selector, unless the Job says that its own is meant. */
+export const migrateExtensionsJob: Migrate = (root, migration) => {
+  const spec = mapAt(root, 'spec');
+  if (!spec) return;
+  migration.remove(spec, 'autoSelector');
+  if (mapAt(spec, 'selector')) migration.fillIn(spec, { manualSelector: true });
+};
+
 /** The first DaemonSets and StatefulSets did not restart their pods on a change. */
 export const migrateUpdatedOnDelete: Migrate = (root, migration) => {
   migrateWorkload(root, migration);

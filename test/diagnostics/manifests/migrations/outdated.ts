@@ -134,6 +134,27 @@ export const OUTDATED = [
   ),
   object('autoscaling/v2beta2', 'HorizontalPodAutoscaler', autoscaler([])),
   object('batch/v1beta1', 'CronJob', { spec: job }),
+  object(
+    'autoscaling/v2alpha1',
+    'HorizontalPodAutoscaler',
+    autoscaler([{ type: 'Pods', pods: { metricName: 'jobs', targetAverageValue: 2 } }]),
+  ),
+  object('extensions/v1beta1', 'HorizontalPodAutoscaler', {
+    spec: {
+      scaleRef: { kind: 'Deployment', name: 'web', subresource: 'scale' },
+      maxReplicas: 3,
+      cpuUtilization: { targetPercentage: 50 },
+    },
+  }),
+  object('extensions/v1beta1', 'Job', {
+    spec: {
+      selector: { matchLabels: { app: 'web' } },
+      template: { ...template, spec: { ...pod, restartPolicy: 'Never' } },
+    },
+  }),
+  object('resource.k8s.io/v1beta1', 'ResourceClaimTemplate', {
+    spec: { spec: { devices: { requests: [{ name: 'gpu', deviceClassName: 'gpu.example.com', count: 2 }] } } },
+  }),
   object('batch/v2alpha1', 'CronJob', { spec: job }),
   object('coordination.k8s.io/v1beta1', 'Lease', { spec: { holderIdentity: 'web' } }),
   object('discovery.k8s.io/v1beta1', 'EndpointSlice', {
@@ -156,7 +177,7 @@ export const OUTDATED = [
   }),
   object('policy/v1beta1', 'PodDisruptionBudget', { spec: { minAvailable: 1, selector: {} } }),
   object('rbac.authorization.k8s.io/v1alpha1', 'ClusterRoleBinding', {
-    roleRef,
+    roleRef: { apiVersion: 'rbac.authorization.k8s.io/v1alpha1', kind: 'ClusterRole', name: 'view' },
     subjects: [{ apiVersion: 'v1', kind: 'User', name: '*' }],
   }),
   object('rbac.authorization.k8s.io/v1beta1', 'RoleBinding', { roleRef, subjects: [{ kind: 'Group', name: 'dev' }] }),
