@@ -135,9 +135,11 @@ describeWith('cluster')('manifests on a cluster', () => {
       expect((await ask(`apiVersion: v1\nkind: Namespace\nmetadata: {name: later}\n---\n${text}`)).marks).toEqual([]);
     });
 
-    test("the user's own lack of permission is no verdict", async () => {
+    test("the user's own lack of permission is no verdict, and is told", async () => {
       const kubeconfig = await namespaceUser(plane(), 'view', 'shop');
-      expect((await ask(service('name: a', BAD_PORT), { kubeconfig })).marks).toEqual([]);
+      const { marks, findings } = await ask(service('name: a', BAD_PORT), { kubeconfig });
+      expect(marks).toEqual(['info 2: Service']);
+      expect(findings[0].message).toMatch(/could not check it: .* cannot create resource "services"/);
     });
 
     test('a server that gives no answer is no verdict either', async () => {

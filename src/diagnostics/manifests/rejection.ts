@@ -21,7 +21,12 @@ export function explainRejection(
 ): Problem[] {
   const missing = /"([^"]{1,253})" not found|no \w+ with name (\S{1,253}) was found/.exec(message);
   const needs = status === 422 ? undefined : (missing?.[1] ?? missing?.[2]);
-  if (NO_VERDICT.test(message) || (needs !== undefined && created.has(needs))) return [];
+  if (needs !== undefined && created.has(needs)) return [];
+  if (NO_VERDICT.test(message)) {
+    const reason = withoutSecrets(manifest, message).slice(0, MAX_MESSAGE);
+    const told = `The dry run on ${context} could not check it: ${reason}`;
+    return [{ code: 'rejected-by-server', severity: 'info', message: told, span: spanAt(manifest, '') }];
+  }
   // Another file may create what is missing, and a webhook may come back. A Secret is sent as new even if it exists.
   const passing =
     needs !== undefined || status >= 500 || (manifest.kind === 'Secret' && message.includes('exceeded quota'));
