@@ -94,7 +94,8 @@ export class Workspace {
   /** As `roleOf`, without keeping the file under watch. */
   async readRole(uri: string): Promise<FileRole> {
     const role = (await this.charts.roleOf(uri)) ?? (await this.kustomizations.roleOf(uri));
-    return role ?? { use: TEST_ASSERTION.test(baseNameOf(uri)) ? 'input' : 'manifest' };
+    const isAssertion = (role?.use ?? 'patch') === 'patch' && TEST_ASSERTION.test(baseNameOf(uri));
+    return isAssertion ? { use: 'input' } : (role ?? { use: 'manifest' });
   }
 
   /** The CRDs of that kind, in any group. Undefined if there is none, and until they have been read. */

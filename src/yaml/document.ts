@@ -66,9 +66,9 @@ function read(mask: Mask): Reading {
   return respelt.errors.length < syntax.errors.length ? { ...respelt, mask: { ...mask, text } } : { ...syntax, mask };
 }
 
-/** For kubectl `---#note` is a separator too, and a lone carriage return ends a line. */
+/** For kubectl `---#note` is a separator too. */
 function forLibrary(text: string): string {
-  return text.replace(/^---\S.*/, (separator) => '---'.padEnd(separator.length)).replace(/\r(?!\n)/g, '\n');
+  return text.replace(/^---\S.*/, (separator) => '---'.padEnd(separator.length));
 }
 
 function separatorError(text: string): YamlError | undefined {

@@ -24,7 +24,9 @@ interface Memo {
 const memos = new WeakMap<YamlDocument, Memo>();
 
 /** Reads a file as kubectl does: it splits the text first, and then parses each document alone. */
-export function parseYaml(text: string, { template = false, previous }: ParseOptions = {}): YamlFile {
+export function parseYaml(written: string, { template = false, previous }: ParseOptions = {}): YamlFile {
+  // A lone carriage return ends a line for YAML and for an editor. Nothing further on need know of it.
+  const text = written.replace(/\r(?!\n)/g, '\n');
   const templated = /\{[{%]/.test(text) && (template || isTemplate(text, previous));
   const mask = templated ? maskTemplate(text, findActions(text)) : undefined;
   const branches = new Branches(mask?.actions ?? []);
@@ -85,7 +87,6 @@ function isSame(a: Template | undefined, b: Template | undefined): boolean {
   return a?.depth === b?.depth && a?.mask.text === b?.mask.text;
 }
 
-/** An editor breaks the line at a lone carriage return too. */
 function countLines(text: string): number {
-  return text.match(/\r\n?|\n/g)?.length ?? 0;
+  return text.match(/\n/g)?.length ?? 0;
 }

@@ -1,13 +1,13 @@
 import type { Action } from './template-actions';
 
-/** `${IMAGE}` and an unquoted `{{ image }}` mark a value wherever they stand in it. */
-const IN_ANY_TEXT = /\$\{[\w.][^{}\n]{0,200}\}/;
+/** `${IMAGE}`, `<%= image %>` and an unquoted `{{ image }}` mark a value wherever they stand in it. */
+const IN_ANY_TEXT = /\$\{ ?[\w.][^{}\n]{0,200}\}|<%=[^<>\n]{1,200}%>/;
 
 const IN_ONE_WORD = new RegExp(
   [
-    /\$\([A-Za-z_][\w.-]{0,100}\)/, // $(NAME)
+    /\$\([A-Za-z_][\w.-]{0,100}\)|^\(\([\w.-]{1,100}\)\)$/, // $(NAME) and ((name))
     /\$[A-Za-z_]\w/, // $NAME
-    /(?<!\?P?)<[A-Za-z][^<>]{0,100}>/, // <your-name>, but not a regular expression's named group
+    /(?<!\?P?)<\+?[A-Za-z][^<>]{0,100}>/, // <your-name>, but not a regular expression's named group
     /(?<!\\[pP])\{[A-Za-z_][\w.-]{0,100}\}/, // {NAME}, but not a regular expression's \p{L}
     /%[A-Z][A-Z_\d]{2,100}%|@[A-Z][A-Z_\d]{2,100}@|__[A-Z][A-Z_\d]{1,100}__|#\{[\w.]{1,100}\}#/,
   ]
@@ -17,7 +17,7 @@ const IN_ONE_WORD = new RegExp(
 
 /** Whether something will be substituted in a value before it is applied. Prose and scripts are taken as written. */
 export function holdsPlaceholder(value: string, plain: boolean): boolean {
-  if (!/[$<{%@]|__/.test(value)) return false;
+  if (!/[$<{%@]|__|\(\(/.test(value)) return false;
   const text = value.trim();
   if (text.includes('\n')) return false;
   if (IN_ANY_TEXT.test(text) || (plain && text.includes('{{'))) return true;

@@ -1,6 +1,6 @@
 import { firstEndingAfter, lineEndAt, type Span } from './text';
 
-/** One `{{ … }}` of a Go template, or one `{% … %}` of Jinja. A whole `define` block is one silent action. */
+/** One `{{ … }}` of a Go template, or one `{% … %}` of Jinja. A `define` that holds no object is one silent action. */
 export interface Action extends Span {
   readonly role: 'output' | 'silent' | 'open' | 'else' | 'end';
 }
@@ -15,7 +15,7 @@ const ROLES: readonly (readonly [RegExp, Action['role']])[] = [
 export function findActions(text: string): Action[] {
   const actions: Action[] = [];
   const opening = /\{\{|\{%[-+]?\s(?=(if|elif|else|for|set|include|end\w+)\b)/g;
-  let definition: { start: number; depth: number } | undefined;
+  let definition: { start: number; depth: number; actions: Action[] } | undefined;
 
   for (let found; (found = opening.exec(text));) {
     const start = found.index;
@@ -24,15 +24,27 @@ export function findActions(text: string): Action[] {
     const role = ROLES.find(([pattern]) => pattern.test(body))?.[1] ?? 'output';
     opening.lastIndex = scanned;
 
-    if (!definition && /^define\b/.test(body)) definition = { start, depth: 0 };
-    if (!definition) actions.push({ start, end, role });
-    else if ((definition.depth += depthChange(role)) === 0) {
-      actions.push({ start: definition.start, end, role: 'silent' });
+    if (!definition && /^define\b/.test(body)) definition = { start, depth: 0, actions: [] };
+    (definition?.actions ?? actions).push({ start, end, role });
+    if (definition && (definition.depth += depthChange(role)) === 0) {
+      const whole: Action = { start: definition.start, end, role: 'silent' };
+      for (const action of holdsObject(text.slice(whole.start, end)) ? definition.actions : [whole])
+        actions.push(action);
       definition = undefined;
     }
   }
   if (definition) actions.push({ start: definition.start, end: text.length, role: 'silent' });
   return actions;
+}
+
+export function definesObject(text: string): boolean {
+  const defines = ({ role, start, end }: Action): boolean =>
+    role === 'open' && /^\{\{-?\s*define\b/.test(text.slice(start, end));
+  return text.includes('define') && findActions(text).some(defines);
+}
+
+function holdsObject(text: string): boolean {
+  return /^apiVersion:/m.test(text) && /^kind:/m.test(text) && /^metadata:/m.test(text);
 }
 
 /** An action that is still being typed ends with its line. What was scanned is not scanned again. */

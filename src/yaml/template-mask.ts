@@ -36,6 +36,10 @@ export function maskTemplate(text: string, actions: readonly Action[]): Mask {
       if (line.end > done) fill({ start: done, end: (done = line.end) }, ' ');
       continue;
     }
+    if (writesSeparator(text, line)) {
+      edits.push({ start: line.start, end: line.end, text: '---'.padEnd(line.end - line.start) });
+      continue;
+    }
     const trailing = trailingActions(text, line);
     const before = text.slice(line.start, trailing[0]?.start ?? line.end).trimEnd();
     const hiddenEnd = before === '' ? undefined : endOfUnreadable(text, line);
@@ -88,23 +92,36 @@ function linesOf(text: string, actions: readonly Action[]): Line[] {
   return lines;
 }
 
+/** As in `{{ print "---" }}` and `{{ if $more }}---{{ end }}`. */
+function writesSeparator(text: string, line: Line): boolean {
+  const { start, end, actions } = line;
+  if (actions[0]?.start !== start) return false;
+  const literal = textsAfter(text, line).join('');
+  return literal.trim() === '---' || /^\{\{-? *(print\w* +)?"(\\n)?---(\\n)?"/.test(text.slice(start, end));
+}
+
 /** The run of actions that ends the line, or that only a comment follows. */
-function trailingActions(text: string, { actions, end }: Line): Action[] {
-  const last = actions.findLastIndex((action, index) => {
-    const after = text.slice(action.end, actions[index + 1]?.start ?? end);
-    return index === actions.length - 1 ? !NOTHING_MORE.test(after) : after.trim() !== '';
-  });
-  return actions.slice(last + 1);
+function trailingActions(text: string, line: Line): Action[] {
+  const last = textsAfter(text, line).findLastIndex((after, index, { length }) =>
+    index === length - 1 ? !NOTHING_MORE.test(after) : after.trim() !== '',
+  );
+  return line.actions.slice(last + 1);
+}
+
+/** The literal text that follows each action. */
+function textsAfter(text: string, { actions, end }: Line): string[] {
+  return actions.map((action, index) => text.slice(action.end, actions[index + 1]?.start ?? end));
 }
 
 /**
  * A line that starts with an action and goes on with text has no known column, unless that action is a key. It is
  * hidden together with the lines below it.
  */
-function endOfUnreadable(text: string, { start, end, actions }: Line): number | undefined {
-  const [first] = actions;
+function endOfUnreadable(text: string, line: Line): number | undefined {
+  const { start, end } = line;
+  const [first] = line.actions;
   if (!first || text.slice(start, first.start).trim() !== '') return undefined;
-  const rest = actions.map((action, index) => text.slice(action.end, actions[index + 1]?.start ?? end)).join('x');
+  const rest = textsAfter(text, line).join('x');
   const endsString = ['"', "'"].some((quote) => rest.trimEnd().endsWith(quote) && rest.split(quote).length % 2 === 0);
   if (endsString) return undefined;
   if (first.role === 'output') return /:(\s|$)/.test(rest) ? undefined : end;

@@ -19,6 +19,8 @@ const SLIP = 'error unknown-field 6: prots';
 describe('which documents are manifests', () => {
   test.each([
     ['a kustomization', 'apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization'],
+    ['an early kustomization', 'apiVersion: v1beta1\nkind: Kustomization'],
+    ['a file that SOPS encrypted whole', 'apiVersion: ENC[a]\nkind: ENC[b]\nmetadata:\n  name: ENC[c]\nsops: {mac: d}'],
     ['a kind cluster', 'kind: Cluster\napiVersion: kind.x-k8s.io/v1alpha4'],
     ['a kubeadm config', 'apiVersion: kubeadm.k8s.io/v1beta3\nkind: InitConfiguration'],
     ['a skaffold config', 'apiVersion: skaffold/v4beta6\nkind: Config\nmetadata: {name: a}'],
@@ -26,6 +28,9 @@ describe('which documents are manifests', () => {
     ['a kubeconfig', 'apiVersion: v1\nkind: Config\nclusters: []'],
     ['an encryption config', 'apiVersion: v1\nkind: EncryptionConfig'],
     ['a Talos machine', 'apiVersion: v1alpha1\nkind: KmsgLogConfig\nname: a'],
+    ["the scheduler's policy", 'apiVersion: v1\nkind: Policy\npredicates: []'],
+    ["a controller's own config", 'apiVersion: descheduler/v1alpha2\nkind: DeschedulerPolicy\nprofiles: []'],
+    ["an installer's config", 'apiVersion: v1\nmetadata: {name: a}\nbaseDomain: example.com'],
     ['an Azure resource', 'apiVersion: "2019-12-01"\nkind: StorageV2'],
     ['a chart', 'apiVersion: v2\nname: shop'],
     ['a pipeline', 'kind: pipeline\nsteps: ['],
@@ -62,10 +67,31 @@ describe('which documents are manifests', () => {
     expect(await squigglesOf('apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: A_b}')).toEqual([]);
   });
 
-  test('CRLF changes nothing', async () => {
-    const text = `---\n${SERVICE}`.replaceAll('\n', '\r\n');
+  test('a kind that a CRD defines is an object, even if it is named like a config and lacks metadata', async () => {
+    const crd = `
+      apiVersion: apiextensions.k8s.io/v1
+      kind: CustomResourceDefinition
+      spec:
+        group: example.com
+        names: {kind: MailConfig, plural: mailconfigs}
+        versions: [{name: v1, schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object}}}}}]`;
+    const repo = repository({ 'crd.yaml': crd, 'a.yaml': 'apiVersion: example.com/v1\nkind: MailConfig\nspce: {}' });
+    expect(await repo.squiggles('a.yaml')).toContain('error unknown-field 3: spce');
+  });
+
+  test('a migration works in a file whose lines end in a lone CR', async () => {
+    const text =
+      'apiVersion: extensions/v1beta1\rkind: Ingress\rmetadata: {name: a}\rspec:\r  backend:\r    serviceName: a\r    servicePort: 80\r';
+    const { job } = repository({});
+    const fixed = applyTextEdits(text, await job.fixAll({ uri: 'untitled:1', text }));
+    expect(fixed).toContain('defaultBackend');
+    expect((await job.check({ uri: 'untitled:1', text: fixed })).findings).toEqual([]);
+  });
+
+  test.each(['\r\n', '\r'])('the line end %j changes nothing', async (lineEnd) => {
+    const text = `a: b\n---\n${SERVICE}`.replaceAll('\n', lineEnd);
     const { findings } = await repository({}).job.check({ uri: 'untitled:1', text });
-    expect(squiggles(text, findings)).toEqual(['error unknown-field 7: prots']);
+    expect(squiggles(text, findings)).toEqual(['error unknown-field 8: prots']);
   });
 });
 
@@ -128,6 +154,11 @@ describe('the text itself', () => {
     });
     expect(await repo.findings('a.yaml')).toMatchObject([{ code: 'kind-not-served', fixes: undefined }]);
     expect(await repo.job.fixAll(repo.source('a.yaml'))).toEqual([]);
+  });
+
+  test.each(['${ PORT }', '<%= port %>', '((port))', '<+input>'])('%s is a placeholder', async (port) => {
+    const text = `apiVersion: v1\nkind: Service\nmetadata: {name: a}\nspec:\n  ports:\n    - port: ${port}`;
+    expect(await squigglesOf(text)).toEqual([]);
   });
 
   test('an export, a generateName and a placeholder are fine', async () => {

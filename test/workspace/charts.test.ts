@@ -20,10 +20,15 @@ test('the literal text of a template is checked, inside a conditional too', asyn
   expect(await inChart(SERVICE, 'shop/templates/web/a.yaml')).toEqual(['error unknown-field 7: prots']);
 });
 
-test('a quoted expression is one only in a chart, or under the helm language', async () => {
-  const text = 'apiVersion: v1\nkind: Namespace\nmetadata:\n  name: "{{ lower .Values.a }} b"';
+test('a quoted expression is no error outside a chart either, and the text around it is checked', async () => {
+  const text = 'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: "{{ name }}"\nimmutable: "{{ frozen }}"\ndat: {}';
+  expect(await repository({ 'a.yaml': text }).squiggles('a.yaml')).toEqual(['error unknown-field 6: dat']);
+});
+
+test('a file is a template in a chart, or under the helm language', async () => {
+  const text = 'apiVersion: v1\nkind: Namespace\nmetadata:\n  name: "{{ print "a" }}"';
   const repo = repository({ 'templates/a.yaml': text });
-  expect(await repo.squiggles('templates/a.yaml')).toEqual([expect.stringContaining('invalid-value 4')]);
+  expect(await repo.squiggles('templates/a.yaml')).toEqual([expect.stringContaining('yaml-syntax 4')]);
   expect(await repo.squiggles('templates/a.yaml', { template: true })).toEqual([]);
   repo.write('Chart.yaml', 'name: shop');
   expect(await repo.squiggles('templates/a.yaml')).toEqual([]);
@@ -91,6 +96,66 @@ test('a kind that an expression chooses is checked as each kind that it could be
   ).toEqual(['error unknown-field 10: comand']);
 });
 
-test('an apiVersion that an expression chooses may have any field', async () => {
-  expect(await inChart('apiVersion: {{ include "ingress" . }}\nkind: Ingress\nspec: {backend: {}}')).toEqual([]);
+test('under an apiVersion that an expression chooses, only a misspelt key is reported', async () => {
+  expect(await inChart('apiVersion: {{ include "ingress" . }}\nkind: Ingress\nspec: {backend: {}, ruls: []}')).toEqual([
+    'warning unknown-field 3: ruls',
+  ]);
+});
+
+test('so it is in a branch that may be meant for another version', async () => {
+  expect(
+    await inChart(`
+      apiVersion: v1
+      kind: ConfigMap
+      metadata: {name: a}
+      {{- if .Capabilities.APIVersions.Has "v2" }}
+      imutable: true
+      BinaryData: {}
+      {{- end }}`),
+  ).toEqual(['warning unknown-field 5: imutable']);
+});
+
+test('each of the objects that a conditional chooses from is checked as its own kind', async () => {
+  expect(
+    await inChart(`
+      {{- if .Values.ingress }}
+      apiVersion: networking.k8s.io/v1
+      kind: Ingress
+      metadata: {name: a}
+      spec: {rules: [{host: a}], tsl: []}
+      {{- else if .Values.route }}
+      apiVersion: route.openshift.io/v1
+      kind: Route
+      metadata: {name: a}
+      spec: {to: {name: a}}
+      {{- else }}
+      apiVersion: v1
+      kind: Service
+      metadata: {name: a}
+      spec: {ports: [{port: 80}], rules: [a]}
+      {{- end }}`),
+  ).toEqual(['error unknown-field 5: tsl', 'error unknown-field 15: rules']);
+});
+
+test('an object in a named template is checked, as a part of one', async () => {
+  expect(
+    await inChart(`
+      {{- define "shop.labels" }}
+      app: shop
+      {{- end }}
+      {{- define "shop.deployment" }}
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: a}
+      spec: {replica: 2}
+      {{- end }}`),
+  ).toEqual(['error unknown-field 8: replica']);
+});
+
+test.each(['{{ print "---" }}', '{{ if .Values.more }}---{{ end }}'])('%s starts a document', async (separator) => {
+  const object = (kind) => `apiVersion: v1\nkind: ${kind}\nmetadata: {name: a}\ndat: {}\n`;
+  expect(await inChart(`${object('Secret')}${separator}\n${object('ConfigMap')}`)).toEqual([
+    'error unknown-field 4: dat',
+    'error unknown-field 9: dat',
+  ]);
 });

@@ -47,6 +47,11 @@ describe('patches', () => {
     ).toEqual(['image', 'selector']);
   });
 
+  test("a test's assertion below one is no patch", async () => {
+    const files = { 'kustomization.yaml': 'resources: []', 'e2e/01-assert.yaml': `${DEPLOYMENT}\n  (length(x)): 1` };
+    expect(await repository(files).squiggles('e2e/01-assert.yaml')).toEqual([]);
+  });
+
   test("Flux's Kustomization makes nothing a patch", async () => {
     const flux = 'apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization';
     expect(await missingIn({ 'base/kustomization.yaml': flux })).toEqual(['image', 'selector']);
@@ -124,6 +129,19 @@ describe('what kustomize supplies to a resource', () => {
     ['replacements: [{targets: [{fieldPaths: [spec.template.spec.containers.0.image]}]}]', ['selector']],
   ])('an overlay with %j', async (text, missing) => {
     expect(await missingIn(overlay(text))).toEqual(missing);
+  });
+
+  test('the volume that a mount names, while a bad value stays bad', async () => {
+    const pod = `
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec:
+        containers: [{name: Web, image: a, volumeMounts: [{name: certs, mountPath: /certs}]}]`;
+    const patch = JSON.stringify('kind: Pod\nspec: {volumes: [{name: certs}]}');
+    const marks = (files) => repository({ 'base/web.yaml': pod, ...files }).squiggles('base/web.yaml');
+    expect(await marks(BASE)).toEqual(['error invalid-value 5: Web', 'error invalid-value 5: certs']);
+    expect(await marks(overlay(`patches: [{patch: ${patch}}]`))).toEqual(['error invalid-value 5: Web']);
   });
 
   test('a component, and a cycle', async () => {

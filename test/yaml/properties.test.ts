@@ -45,7 +45,7 @@ test('no text crashes the parser, and every span lies in its document', () => {
   fc.assert(
     fc.property(texts, fc.boolean(), (text, template) => {
       const documents = parseYaml(text, { template }).documents.map(({ document }) => document);
-      expect(documents.map((document) => document.text).join('')).toBe(text);
+      expect(documents.map((document) => document.text).join('')).toBe(text.replace(/\r(?!\n)/g, '\n'));
       for (const { root, errors, text } of documents) {
         const nodes = root ? [...placesIn(root)].map(({ node }) => node) : [];
         const strays = [...errors, ...nodes].filter(

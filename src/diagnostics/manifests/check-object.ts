@@ -50,7 +50,7 @@ export function placeOf({ code, span, facts }: Problem): string {
 }
 
 /** A warning at most, with fixes that only a person may choose. */
-function doubtful(problem: Problem): Problem {
+export function doubtful(problem: Problem): Problem {
   const fixes = problem.fixes?.map((fix) => ({ ...fix, safe: false }));
   return { ...problem, severity: isError(problem) ? 'warning' : problem.severity, fixes };
 }

@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { entryOf, type YamlDocument, type YamlNode } from '../../yaml/tree';
 import { valueOf } from '../../yaml/value';
+import { splitApiVersion } from '../discovery';
+import { isBuiltInGroup } from './built-in-groups';
 import { isClusterType } from './manifest';
 import type { Problem } from './rule';
 
@@ -25,7 +27,7 @@ export function duplicateKeys({ overridden, root }: YamlDocument): Problem[] {
     return {
       code: 'duplicate-key',
       severity: harmless ? 'info' : 'warning',
-      message: `"${entry.key}" is written again below, ${harmless ? 'with the same value' : 'so this value is dropped'}. Keep one.`,
+      message: `"${entry.key}" is written again below, ${harmless ? 'and the last one counts' : 'so this value is dropped'}. Keep one.`,
       span: entry.keySpan,
     };
   });
@@ -47,9 +49,8 @@ export function looksLikeManifest(text: string): boolean {
   // One of the two may be the line that slipped.
   if (!apiVersion || !kind || (apiVersion.indent && kind.indent)) return false;
   const hasMetadata = json ? text.includes('"metadata"') : /^[ \t]?metadata\b/m.test(text);
-  return (
-    (hasMetadata || !(apiVersion.indent || kind.indent)) && isClusterType(apiVersion.value, kind.value, hasMetadata)
-  );
+  const isPlain = !apiVersion.indent && !kind.indent && isBuiltInGroup(splitApiVersion(apiVersion.value).group);
+  return (hasMetadata || isPlain) && isClusterType(apiVersion.value, kind.value, hasMetadata);
 }
 
 /** The value that replaced each overridden entry: that of the innermost map around it. */

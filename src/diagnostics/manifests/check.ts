@@ -1,3 +1,4 @@
+import { definesObject } from '../../yaml/template-actions';
 import { stringAt, type YamlDocument } from '../../yaml/tree';
 import type { ObjectReference } from '../finding';
 import { checkRole } from '../rbac/role-rules';
@@ -10,7 +11,11 @@ import { isEncrypted, manifestsOf } from './manifest';
 import { checkMissingType } from './missing-type';
 import type { Manifest, ManifestFacts, Problem } from './rule';
 import { confirmedFixes } from './safe-fixes';
-import { checkComputedKind, checkTemplate } from './template-branches';
+import { checkComputedType, checkTemplate } from './template-branches';
+import { isUnlistedConfig } from './tool-configs';
+
+/** Outside a chart it is a string, which Ansible or `tpl` may yet fill in. Where it is refused as it stands, one will. */
+const QUOTED_EXPRESSION = /^["'](?=.*\{\{)(?=.*\}\})/;
 
 export type ObjectProblem = Problem & { readonly object?: ObjectReference };
 
@@ -32,7 +37,9 @@ export function checkDocument(document: YamlDocument, context: DocumentContext, 
   return { ...verdict, problems: withoutIgnored(document.text, verdict.problems) };
 }
 
-export function isPartial({ text, root }: YamlDocument, context: DocumentContext): boolean {
+export function isPartial({ text, root, templated }: YamlDocument, context: DocumentContext): boolean {
+  // Whoever includes a named template may merge it with another.
+  if (templated && definesObject(text)) return true;
   return context.partial || marksPartial(text) || stringAt(root, '$patch') !== undefined;
 }
 
@@ -42,7 +49,7 @@ export function referenceTo({ kind, root }: Manifest): ObjectReference {
 
 function judge(document: YamlDocument, context: DocumentContext, facts: ManifestFacts): DocumentVerdict {
   const partial = isPartial(document, context);
-  const manifests = manifestsOf(document, { partial });
+  const manifests = manifestsOf(document, { partial }).filter((manifest) => !isUnlistedConfig(manifest, facts));
   // What follows a syntax error may be read as anything, so the other rules wait until it is mended.
   if (document.errors.length > 0) {
     return { isManifest: manifests.length > 0 || looksLikeManifest(document.text), problems: syntaxProblems(document) };
@@ -56,7 +63,7 @@ function judge(document: YamlDocument, context: DocumentContext, facts: Manifest
   const problemsOf = (manifest: Manifest): readonly Problem[] =>
     encrypted
       ? checkType(manifest, facts).map((problem) => ({ ...problem, fixes: undefined }))
-      : afterKustomize(checkManifest(manifest, facts), manifest, context.role);
+      : afterKustomize(manifest, context.role, (built) => checkManifest(built, facts));
   const objects = manifests.map((manifest) => ({ manifest, problems: problemsOf(manifest) }));
   const safe = confirmedFixes(objects, { problemsOf, knowsSchemaOf: (manifest) => !!checkBody(manifest, facts) });
   const problems = objects.flatMap(({ manifest, problems }) =>
@@ -74,15 +81,17 @@ function judge(document: YamlDocument, context: DocumentContext, facts: Manifest
 }
 
 function checkUntyped(document: YamlDocument, partial: boolean, facts: ManifestFacts): readonly Problem[] {
-  if (document.templated) return checkComputedKind(document, partial, facts);
-  return partial ? [] : checkMissingType(document, facts.catalog.discovery);
+  if (document.templated) return checkComputedType(document, partial, facts);
+  return partial ? [] : checkMissingType(document, facts.catalog);
 }
 
 function checkManifest(manifest: Manifest, facts: ManifestFacts): readonly Problem[] {
   const refusals = manifest.document.templated
     ? checkTemplate(manifest, facts)
     : [...checkType(manifest, facts), ...(checkBody(manifest, facts) ?? [])];
-  return [...refusals, ...checkRole(manifest, facts)];
+  const { text } = manifest.document;
+  const isLiteral = ({ span }: Problem): boolean => !QUOTED_EXPRESSION.test(text.slice(span.start, span.end));
+  return [...refusals, ...checkRole(manifest, facts)].filter(isLiteral);
 }
 
 /** In the order of the text. An alias repeats its anchor's problems, and a template's branches repeat one another's. */

@@ -1,4 +1,5 @@
 import { itemsOf, nodeAt, type YamlNode } from '../../yaml/tree';
+import { placeOf } from './check-object';
 import type { FileRole } from './file-role';
 import type { Manifest, Problem } from './rule';
 
@@ -7,15 +8,18 @@ const DIRECTIVE = /^["']?\$(patch|retainKeys|setElementOrder|deleteFromPrimitive
 
 /** The problems that are still there in what kustomize, or a patch, makes of the object. */
 export function afterKustomize(
-  problems: readonly Problem[],
-  { document, root, kind, partial }: Manifest,
+  manifest: Manifest,
   { targeted, supplied }: FileRole,
+  check: (manifest: Manifest) => readonly Problem[],
 ): readonly Problem[] {
+  const { document, root, kind, partial } = manifest;
   let keys: Map<number, readonly string[]> | undefined;
+  let lasting: Set<string> | undefined;
   const isIn = (fields: ReadonlySet<string>, field: string | undefined): boolean =>
     field !== undefined && (fields.has(`/${field}`) || fields.has(`${kind}/${field}`));
 
-  return problems.filter(({ code, span, facts }) => {
+  return check(manifest).filter((problem) => {
+    const { code, span, facts } = problem;
     if (partial && DIRECTIVE.test(document.text.slice(span.start, span.end))) return false;
     if (targeted && (code === 'kind-not-served' || code === 'api-deprecated')) return false;
     if (targeted && nodeAt(root, 'metadata', 'name')?.span.start === span.start) return false;
@@ -24,8 +28,21 @@ export function afterKustomize(
     if (code === 'missing-field') return facts?.field !== 'namespace' && !isIn(supplied.added, facts?.field);
     if (code !== 'invalid-value') return true;
     keys ??= new Map(keysIn(root));
-    return !keys.get(span.start)?.some((key) => isIn(supplied.replaced, key));
+    if (keys.get(span.start)?.some((key) => isIn(supplied.replaced, key))) return false;
+    // A value may refer to what a patch adds, as a mount does to its volume.
+    lasting ??= new Set(check({ ...manifest, root: opened(root, (key) => isIn(supplied.added, key)) }).map(placeOf));
+    return lasting.has(placeOf(problem));
   });
+}
+
+/** The tree, with room for more in each map and list that a patch reaches. */
+function opened<T extends YamlNode>(node: T, isPatched: (key: string) => boolean): T {
+  if (node.type === 'list') return { ...node, open: true, items: node.items.map((item) => opened(item, isPatched)) };
+  if (node.type !== 'map') return node;
+  const entries = node.entries.map((entry) =>
+    isPatched(entry.key) ? { ...entry, value: opened(entry.value, isPatched) } : entry,
+  );
+  return { ...node, open: true, entries };
 }
 
 /** For each key and scalar, by where it starts: its key, and that of the map around it. */

@@ -28,6 +28,8 @@ export function objectsIn(node: YamlNode | undefined): YamlMap[] {
 
 /** Other tools have borrowed `apiVersion` and `kind` for files of their own. */
 export function isClusterType(apiVersion: string, kind: string, hasMetadata: boolean): boolean {
+  // Unless told otherwise, SOPS encrypts these two as well.
+  if (apiVersion.startsWith('ENC[') || kind.startsWith('ENC[')) return false;
   return (hasMetadata || API_VERSION.test(apiVersion)) && !isToolConfig(apiVersion, kind, hasMetadata);
 }
 

@@ -1,24 +1,29 @@
 import { renameKey } from '../../yaml/edits';
 import { entryOf, isAbsent, nodeAt, stringAt, type YamlDocument, type YamlEntry } from '../../yaml/tree';
-import type { Discovery } from '../discovery';
 import { closestSpelling } from '../spelling';
-import type { Problem } from './rule';
+import type { Catalog, Problem } from './rule';
 
 /**
  * A document that lacks its apiVersion or its kind. That is certain only where it has a `metadata.name`, and the
- * cluster serves the other of the two.
+ * cluster serves a kind that fits the other of the two and the rest of its keys.
  */
-export function checkMissingType(document: YamlDocument, discovery: Discovery | undefined): Problem[] {
+export function checkMissingType(document: YamlDocument, catalog: Catalog): Problem[] {
   const { root } = document;
   if (root?.type !== 'map' || root.open || !stringAt(root, 'metadata', 'name')) return [];
   const field = (['apiVersion', 'kind'] as const).find((key) => isAbsent(nodeAt(root, key)));
   const other = field === 'kind' ? 'apiVersion' : 'kind';
   const [written, value] = [entryOf(root, other), stringAt(root, other)];
-  const served = field && discovery?.kinds.find((candidate) => candidate[other] === value);
-  if (!field || !served || !written) return [];
+  if (!field || !written) return [];
 
   const isMisspelt = ({ key }: YamlEntry): boolean => key !== field && closestSpelling(key, [field]) !== undefined;
   const misspelt = entryOf(root, field) ? undefined : root.entries.find(isMisspelt);
+  const keys = root.entries.filter((entry) => entry !== misspelt).map(({ key }) => key);
+  const served = catalog.discovery?.kinds.find((candidate) => {
+    const fields = candidate[other] === value && catalog.schemaOf(candidate.apiVersion, candidate.kind)?.properties;
+    return fields && keys.every((key) => key in fields);
+  });
+  if (!served) return [];
+
   const lack = field === 'kind' ? 'This object has no kind.' : `This ${served.kind} has no apiVersion.`;
   const hint = field === 'kind' ? 'kubectl needs one.' : `Write apiVersion: ${served.apiVersion}.`;
   return [

@@ -1,99 +1,114 @@
-import { findActions } from '../../yaml/template-actions';
-import { firstEndingAfter, type Span } from '../../yaml/text';
-import { entryOf, nodeAt, stringAt, type YamlDocument, type YamlMap } from '../../yaml/tree';
+import type { Span } from '../../yaml/text';
+import { nodeAt, stringAt, type YamlDocument, type YamlEntry, type YamlMap } from '../../yaml/tree';
 import { isBuiltInGroup } from './built-in-groups';
-import { checkBody, checkType, placeOf } from './check-object';
+import { checkBody, checkType, doubtful, placeOf } from './check-object';
+import { isClusterType } from './manifest';
 import type { Manifest, ManifestFacts, Problem } from './rule';
+import { type Block, blocksOf } from './template-blocks';
 
-/** A condition on what the cluster is, as in `semverCompare ">=1.19" .Capabilities.KubeVersion.Version`. */
-const ASKS_FOR_VERSION = /capabilities|semver|(kube|k8s|kubernetes|api|cluster)\w{0,12}version|isStable|supports[A-Z]/i;
-const MAX_VARIANTS = 8;
+/** A document that writes its apiVersion and kind more often than this is not checked. */
+const MAX_CHOICES = 16;
 
-/** The innermost `if`, `with` or `range` at some place of a template. */
-interface Block {
-  readonly start: number;
-  /** Where the innermost block that asks for the cluster's version starts: this one, or one around it. */
-  readonly versionGate: number;
+/** One apiVersion and kind that a template may render. */
+interface Variant {
+  /** Absent where an expression decides either. */
+  readonly manifest?: Manifest;
+  /** The blocks that write another apiVersion or kind, and so are not rendered with this one. */
+  readonly rivals: readonly Span[];
+  /** Where the later of the two is written. Blocks that open before it hold the whole object. */
+  readonly head: number;
 }
 
 /**
  * Checks a template, which may choose its apiVersion and kind by branches, and may write fields for other versions.
- * Only what is wrong whichever way the branches go is reported.
+ * Only what is wrong whichever way the branches go is an error.
  */
 export function checkTemplate(manifest: Manifest, facts: ManifestFacts): readonly Problem[] {
-  const variants = variantsOf(manifest);
-  const types = variants.flatMap((variant) => (variant ? checkType(variant, facts) : []));
-  return [...types, ...wrongInAll(manifest, variants, facts)];
+  const blockAt = blocksOf(manifest.document.text);
+  const variants = variantsOf(manifest, blockAt);
+  const types = variants.flatMap((variant) => (variant.manifest ? checkType(variant.manifest, facts) : []));
+  return [...types, ...wrongInAll(variants, blockAt, facts)];
 }
 
-/** Checks a template whose kind is an expression, against each of its built-in apiVersion's kinds that it could be. */
-export function checkComputedKind(document: YamlDocument, partial: boolean, facts: ManifestFacts): Problem[] {
-  const { root } = document;
-  const apiVersions = root?.type === 'map' ? root.entries.filter(({ key }) => key === 'apiVersion') : [];
-  if (root?.type !== 'map' || apiVersions.length !== 1 || nodeAt(root, 'kind')?.type !== 'unknown') return [];
+/** Checks a template whose apiVersion or kind is an expression, against each built-in kind that it could be. */
+export function checkComputedType(document: YamlDocument, partial: boolean, facts: ManifestFacts): Problem[] {
+  const { root, text } = document;
+  if (root?.type !== 'map') return [];
+  const written = root.entries.filter(({ key }) => key === 'apiVersion' || key === 'kind');
+  const literal = (['apiVersion', 'kind'] as const).find((key) => stringAt(root, key));
+  if (!literal || written.length !== 2 || !written.some(({ value }) => value.type === 'unknown')) return [];
+
   const candidates = (facts.catalog.discovery?.kinds ?? [])
-    .filter(({ apiVersion, group }) => apiVersion === stringAt(root, 'apiVersion') && isBuiltInGroup(group))
+    .filter((served) => served[literal] === stringAt(root, literal) && isBuiltInGroup(served.group))
     .map(({ apiVersion, kind }) => {
       const fields = facts.catalog.schemaOf(apiVersion, kind)?.properties ?? {};
       const fit = root.entries.filter(({ key }) => key in fields).length;
       return { fit, manifest: { document, root, apiVersion, kind, partial } };
     });
   const best = Math.max(...candidates.map(({ fit }) => fit));
-  const variants = candidates.filter(({ fit }) => fit === best).map(({ manifest }) => manifest);
-  const problems = wrongInAll({ document, root }, variants, facts);
+  const head = headOf(written);
+  const variants = candidates.filter(({ fit }) => fit === best).map(({ manifest }) => ({ manifest, rivals: [], head }));
+  const problems = wrongInAll(variants, blocksOf(text), facts);
+  // The expression may give a version that this cluster does not serve.
+  if (nodeAt(root, 'apiVersion')?.type === 'unknown') return problems.filter((one) => isSlip(one, text)).map(doubtful);
   // A fix is confirmed by checking its result as one kind.
   return problems.map((problem) => ({ ...problem, fixes: problem.fixes?.map((fix) => ({ ...fix, safe: false })) }));
 }
 
-function wrongInAll(
-  { document, root }: Pick<Manifest, 'document' | 'root'>,
-  variants: readonly (Manifest | undefined)[],
-  facts: ManifestFacts,
-): Problem[] {
-  const bodies = variants.map((variant) => variant && checkBody(variant, facts));
-  const [first = [], ...others] = bodies.filter((body) => body !== undefined);
-  const agreed = others.map((body) => new Set(body.map(placeOf)));
-  const common = first.filter((problem) => agreed.every((places) => places.has(placeOf(problem))));
-  if (common.length === 0) return [];
-
-  // Blocks that open before the last of apiVersion and kind hold the whole object.
-  const head = Math.max(...['apiVersion', 'kind'].map((key) => entryOf(root, key)?.keySpan.start ?? 0));
-  const blockAt = blocksOf(document);
-  const isDecided = ({ span }: Problem): boolean => {
-    const { start, versionGate } = blockAt(span.start);
-    // Where one variant's schema is unknown, any branch may be meant for that one.
-    return (bodies.includes(undefined) ? start : versionGate) < head;
-  };
-  return common.filter(isDecided);
+function wrongInAll(variants: readonly Variant[], blockAt: (offset: number) => Block, facts: ManifestFacts): Problem[] {
+  const checked = variants.map((variant) => {
+    const problems = variant.manifest && checkBody(variant.manifest, facts);
+    return { ...variant, problems, places: problems && new Set(problems.map(placeOf)) };
+  });
+  return checked.flatMap((variant) =>
+    (variant.problems ?? []).flatMap((problem) => {
+      const judges = checked.filter(({ rivals }) => !rivals.some((rival) => holds(rival, problem.span)));
+      const isFirst = judges.find(({ places }) => places) === variant;
+      if (!isFirst || judges.some(({ places }) => places?.has(placeOf(problem)) === false)) return [];
+      const { start, versionGate } = blockAt(problem.span.start);
+      // Where one variant's schema is unknown, any branch may be meant for that one.
+      const gate = judges.every(({ places }) => places) ? versionGate : start;
+      if (gate < Math.max(...judges.map(({ head }) => head))) return problem;
+      return isSlip(problem, variant.manifest?.document.text ?? '') ? doubtful(problem) : [];
+    }),
+  );
 }
 
-/** The object once for each apiVersion and kind that a branch gives it. Undefined where an expression does. */
-function variantsOf(manifest: Manifest): (Manifest | undefined)[] {
-  const choices = (root: YamlMap, key: string): YamlMap[] =>
-    root.entries
-      .filter((entry) => entry.key === key)
-      .slice(0, MAX_VARIANTS)
-      .map((chosen) => ({ ...root, entries: root.entries.filter((entry) => entry.key !== key || entry === chosen) }));
-  return choices(manifest.root, 'apiVersion')
-    .flatMap((root) => choices(root, 'kind'))
-    .map((root) => {
-      const [apiVersion, kind] = [stringAt(root, 'apiVersion'), stringAt(root, 'kind')];
-      return apiVersion && kind ? { ...manifest, root, apiVersion, kind } : undefined;
-    });
+/** A key that is a letter or two from a field is hardly one of another version. One in other capitals may be. */
+function isSlip({ code, span, fixes }: Problem, text: string): boolean {
+  const [rename, ...others] = code === 'unknown-field' ? (fixes?.[0]?.edits ?? []) : [];
+  if (rename?.start !== span.start || others.length > 0) return false;
+  return rename.text.toLowerCase() !== text.slice(span.start, span.end).toLowerCase();
 }
 
-function blocksOf({ text }: YamlDocument): (offset: number) => Block {
-  const outside: Block = { start: -1, versionGate: -1 };
-  const open: Block[] = [];
-  const stretches: (Span & { readonly block: Block })[] = [];
-  for (const { role, start, end } of findActions(text)) {
-    if (role === 'output' || role === 'silent') continue;
-    const around = open.at(-1) ?? outside;
-    stretches.push({ start: stretches.at(-1)?.end ?? 0, end, block: around });
-    if (role !== 'open') open.pop();
-    // An `else` depends on the condition of its `if`, too.
-    const versionGate = ASKS_FOR_VERSION.test(text.slice(start, end)) ? start : around.versionGate;
-    if (role !== 'end') open.push({ start, versionGate });
-  }
-  return (offset) => stretches[firstEndingAfter(stretches, offset)]?.block ?? open.at(-1) ?? outside;
+/** The object once for each apiVersion and kind that can be rendered together, without the other branches' keys. */
+function variantsOf(manifest: Manifest, blockAt: (offset: number) => Block): Variant[] {
+  const { entries } = manifest.root;
+  const choicesOf = (key: string): YamlEntry[] => entries.filter((entry) => entry.key === key);
+  const rivalsOf = (chosen: YamlEntry): Span[] =>
+    choicesOf(chosen.key)
+      .map(({ keySpan }) => blockAt(keySpan.start))
+      .filter((block) => !holds(block, chosen.keySpan));
+  if (entries.filter(({ key }) => key === 'apiVersion' || key === 'kind').length > MAX_CHOICES) return [];
+  const pairs = choicesOf('apiVersion').flatMap((apiVersion) => choicesOf('kind').map((kind) => [apiVersion, kind]));
+
+  return pairs.flatMap((pair): Variant[] => {
+    const rivals = pair.flatMap(rivalsOf);
+    const isRendered = (entry: YamlEntry): boolean =>
+      pair.every((chosen) => chosen === entry || chosen.key !== entry.key) &&
+      !rivals.some((rival) => holds(rival, entry.keySpan));
+    if (!pair.every(isRendered)) return [];
+    const root: YamlMap = { ...manifest.root, entries: entries.filter(isRendered) };
+    const [apiVersion, kind] = [stringAt(root, 'apiVersion'), stringAt(root, 'kind')];
+    const isObject = apiVersion && kind && isClusterType(apiVersion, kind, nodeAt(root, 'metadata') !== undefined);
+    return [{ manifest: isObject ? { ...manifest, root, apiVersion, kind } : undefined, rivals, head: headOf(pair) }];
+  });
+}
+
+function headOf(entries: readonly YamlEntry[]): number {
+  return Math.max(...entries.map(({ keySpan }) => keySpan.start));
+}
+
+function holds(outer: Span, { start }: Span): boolean {
+  return outer.start <= start && start < outer.end;
 }

@@ -1,5 +1,7 @@
+import { entryOf } from '../../yaml/tree';
 import { splitApiVersion } from '../discovery';
 import { isBuiltInGroup } from './built-in-groups';
+import type { Manifest, ManifestFacts } from './rule';
 
 /** Groups that a program reads from a file, and that no cluster serves. Each covers the groups below it too. */
 const FILE_GROUPS = [
@@ -36,8 +38,20 @@ export function isToolConfig(apiVersion: string, kind: string, hasMetadata: bool
   if (FILE_GROUPS.some((name) => group === name || group.endsWith(`.${name}`))) return true;
   // A kustomize plugin, and clusterctl's list of releases.
   if (apiVersion === 'builtin' || (group === 'clusterctl.cluster.x-k8s.io' && kind === 'Metadata')) return true;
-  // A kubeconfig, a Talos machine, and the first forms of the API server's own files.
-  if (group === '' || group === 'apiserver.k8s.io') return /^(\w*Config|\w+Configuration)$/.test(kind) && !hasMetadata;
-  // Any controller may have a component config. Unlike an object, it has no name.
-  return !hasMetadata && !isBuiltInGroup(group) && (/(^|\.)config\./.test(group) || /Config(uration)?$/.test(kind));
+  // The first kustomizations had no group.
+  if (group === '' && kind === 'Kustomization') return true;
+  // A kubeconfig, a Talos machine, and the first forms of the API server's and the scheduler's own files.
+  return (
+    (group === '' || group === 'apiserver.k8s.io') && /^(\w*Config|\w+Configuration|Policy)$/.test(kind) && !hasMetadata
+  );
+}
+
+/** Any program may have a config of its own. Unlike an object it has no metadata, and no CRD defines it. */
+export function isUnlistedConfig({ root, apiVersion, kind }: Manifest, facts: ManifestFacts): boolean {
+  const { group } = splitApiVersion(apiVersion);
+  if (entryOf(root, 'metadata') || isBuiltInGroup(group)) return false;
+  const hasOwnShape = root.entries.length > 2 && !entryOf(root, 'spec');
+  if (!hasOwnShape && !/(^|\.)config\./.test(group) && !/Config(uration)?$/.test(kind)) return false;
+  const isServed = facts.catalog.discovery?.kinds.some((served) => served.group === group && served.kind === kind);
+  return !isServed && !facts.workspaceDefinitionOf(group, kind);
 }
