@@ -75,8 +75,11 @@ describe('a Helm chart', () => {
     expect(texts[ROLE]).toContain(`${rules}${kept}\n- `);
   });
 
-  test('keeps its rules in values.yaml', async () => {
-    const files = chart('rules:\n  {{- toYaml .Values.rules | nindent 2 }}\n', {
+  test.each([
+    'rules:\n  {{- toYaml .Values.rules | nindent 2 }}\n',
+    '{{- with .Values.rules }}\nrules:\n  {{- toYaml . | nindent 2 }}\n{{- end }}\n',
+  ])('keeps its rules in values.yaml: %j', async (use) => {
+    const files = chart(use, {
       values: `rules:\n${indented(RULES)}other: 1\n`,
     });
     expect(await additions(files, as('backup'))).toEqual({ 'chart/values.yaml': indented(FINALIZERS) });

@@ -38,7 +38,7 @@ function cannotPull({ name, image = '', waiting }: Container): Finding | undefin
   if (!waiting || !PULL_FAILURES.test(waiting.reason)) return undefined;
   return {
     code: 'image-pull',
-    title: `Cannot pull ${image}`,
+    title: 'Cannot pull an image',
     message: `Container ${name} cannot start, because its image ${image} cannot be pulled.`,
     facts: { container: name, image },
     explanation: {
@@ -54,7 +54,7 @@ function cannotStart({ name, waiting }: Container): Finding | undefined {
   if (!waiting || !START_FAILURES.test(waiting.reason)) return undefined;
   return {
     code: 'crash-loop',
-    title: `Container ${name} cannot be started`,
+    title: `${name} cannot start`,
     message: `Container ${name} cannot be started: ${maskSecrets(waiting.message ?? waiting.reason)}`,
     facts: { container: name, reason: waiting.reason },
     explanation: {
@@ -78,7 +78,7 @@ function crashes(container: Container, now: number): Finding | undefined {
   const summary = outOfMemory ? 'ran out of memory' : isDown ? 'keeps crashing' : 'crashed and was restarted';
   const finding: Finding = {
     code: 'crash-loop',
-    title: `Container ${name} ${summary}`,
+    title: `${name} ${summary}`,
     message: `Container ${name} ${summary} (${plural(restarts, 'restart')}${exit ? `, last ${describeExit(exit)}` : ''}).`,
     facts: { container: name, reason: exit?.reason ?? waiting?.reason ?? 'Error' },
     explanation: outOfMemory ? OUT_OF_MEMORY : CRASH,

@@ -129,7 +129,9 @@ function roleOf(source: SourceObject, chart: Chart | undefined): SourceRole {
   const own: RuleList = { place, holder: { map: root, key: 'rules' }, node: nodeAt(root, 'rules') };
   const start = startOf(own);
   const inBlock = blocksAfter(chart ? place.document.text : '', start);
-  const included = chart ? includedLists(place.document.text, chart, start) : [];
+  // A `with` that names the list may open above its key.
+  const from = Math.min(start, entryOf(root, 'metadata')?.keySpan.end ?? start);
+  const included = chart ? includedLists(place.document.text, chart, from) : [];
   const isComputed = own.node?.type === 'unknown' || (place.document.templated && own.node?.type !== 'list');
   const places = itemsOf(own.node).length > 0 || !isComputed ? [own] : included.map(({ list }) => list);
   // A list from the values is mostly wrapped in a test of whether there is one.

@@ -17,7 +17,9 @@ export function findWrongGroups({ document }: Manifest, list: YamlList, discover
   if (!discovery) return [];
   const { homes, isKnown } = indexOf(discovery);
   const homesOf = (resource: string): readonly string[] => homes.get(resource.replace(/\/.*/, '')) ?? [];
-  const named = new Set(permissionsOf(rulesOf(list)).map(({ group, resource }) => `${group} ${resource}`));
+  // A template may compute the verbs, and a patch may leave them out.
+  const pairs = permissionsOf(rulesOf(list).map((rule) => ({ ...rule, verbs: ['*'] })));
+  const named = new Set(pairs.map(({ group, resource }) => `${group} ${resource}`));
 
   return list.items.flatMap((item) => {
     const groupList = nodeAt(item, 'apiGroups');

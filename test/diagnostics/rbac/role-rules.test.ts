@@ -111,6 +111,7 @@ describe('rule-matches-nothing', () => {
       'a second rule for newer clusters',
       [rule('get', 'deployments', 'extensions'), rule('get', 'deployments', 'apps')],
     ],
+    ['a rule whose verbs are left out', [{ apiGroups: [''], resources: ['pods'] }]],
     ['every group', [rule('get', 'deployments', '*')]],
     ['a group that is not installed', [rule('get', 'backups', 'velero.io'), rule('get', 'pods', 'metrics.k8s.io')]],
     ['a resource that nothing serves', [rule('use', 'podsecuritypolicies', 'policy')]],
