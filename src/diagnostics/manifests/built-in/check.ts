@@ -1,3 +1,5 @@
+import type { Span } from '../../../yaml/text';
+import { stringAt, type YamlMap } from '../../../yaml/tree';
 import { servedKind, splitApiVersion } from '../../discovery';
 import type { Manifest, ManifestFacts, ManifestRule } from '../rule';
 import { checkDefaults } from './definition-defaults';
@@ -16,6 +18,15 @@ export const checkBuiltInValues: ManifestRule = (manifest, facts) => {
     ? [...problems, ...checkDefaults(manifest, root)]
     : problems;
 };
+
+/** The strings that a built-in kind's rules take in place of the one at a span, where they can list them. */
+export function choicesAt(object: YamlMap, { start }: Span): string[] | undefined {
+  const rules = KINDS[`${stringAt(object, 'apiVersion') ?? ''} ${stringAt(object, 'kind') ?? ''}`] ?? [];
+  const [first, ...others] = violationsOf(rules, Field.root(object, false)).flatMap(({ field, choices }) =>
+    choices && field.span.start === start ? [new Set(choices)] : [],
+  );
+  return first && [...first].filter((choice) => others.every((other) => other.has(choice)));
+}
 
 function rulesFor({ apiVersion, kind }: Manifest, root: Field, facts: ManifestFacts): Rules {
   const served = servedKind(facts.catalog.discovery, apiVersion, kind);

@@ -1,7 +1,7 @@
 import { parseCidr, parseIp } from '../schema/addresses';
 import { between, must, notNegative, startsWith, textMust } from './engine/checks';
 import { where } from './engine/conditions';
-import type { Rules } from './engine/rules';
+import { type Rules, until } from './engine/rules';
 
 const LABEL = /^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?$/;
 const WORD = /^[a-z0-9](?:[-\w.]*[a-z0-9])?$/i;
@@ -21,12 +21,16 @@ const ENDS = 'with a letter or digit at each end';
 const WORD_RULE = `at most 63 letters, digits, '-', '_' and '.', ${ENDS}`;
 
 export const DNS_LABEL = `be at most 63 lower-case letters, digits and '-', ${ENDS}`;
-export const LETTER_LABEL = `${DNS_LABEL}, and start with a letter`;
+const LETTER_LABEL = `${DNS_LABEL}, and start with a letter`;
 export const SUBDOMAIN = `be at most 253 lower-case letters, digits, '-' and '.', ${ENDS} and around each '.'`;
 const QUALIFIED_NAME = `be ${WORD_RULE}, after an optional prefix such as example.com/`;
 
 export const dnsLabel = textMust(DNS_LABEL, isDnsLabel);
 export const letterLabel = textMust(LETTER_LABEL, isLetterLabel);
+export const serviceNameStart = until(
+  36,
+  textMust('start with a letter', (name) => !/^\d/.test(name)),
+);
 export const subdomain = textMust(SUBDOMAIN, isSubdomain);
 export const qualifiedName = textMust(QUALIFIED_NAME, isQualifiedName);
 export const anyCaseQualifiedName = textMust(QUALIFIED_NAME, (text) => isQualifiedName(text.toLowerCase()));

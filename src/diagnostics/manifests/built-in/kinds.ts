@@ -4,6 +4,7 @@ import { AUTOSCALING_KINDS } from './tables/autoscaling';
 import { CLUSTER_KINDS } from './tables/cluster';
 import { CONFIGURATION_KINDS } from './tables/configuration';
 import { DEFINITION_KINDS } from './tables/definitions';
+import { FLOW_CONTROL_KINDS } from './tables/flow-control';
 import { INGRESS_KINDS } from './tables/ingresses';
 import { JOB_KINDS } from './tables/jobs';
 import { NETWORK_POLICY_KINDS } from './tables/network-policies';
@@ -20,6 +21,7 @@ export const KINDS: KindRules = {
   ...CLUSTER_KINDS,
   ...CONFIGURATION_KINDS,
   ...DEFINITION_KINDS,
+  ...FLOW_CONTROL_KINDS,
   ...INGRESS_KINDS,
   ...JOB_KINDS,
   ...NETWORK_POLICY_KINDS,

@@ -1,8 +1,9 @@
-import { renameKey, replaceScalar } from '../../../yaml/edits';
+import { replaceScalar } from '../../../yaml/edits';
 import type { YamlDocument, YamlEntry } from '../../../yaml/tree';
 import { closestSpelling } from '../../spelling';
 import type { Catalog, DocumentFix, Manifest, Problem } from '../rule';
-import type { Schema } from '../schema/schema';
+import { fieldOf, type Schema } from '../schema/schema';
+import { misspeltEntry, renameFix } from '../schema/unknown-field';
 import type { Field } from './engine/field';
 import type { Circumstances, Violation } from './engine/rules';
 import { leastMinorVersion } from './release';
@@ -13,8 +14,8 @@ const MOST_SUGGESTIONS = 100;
 interface Misspelling {
   readonly entry: YamlEntry;
   readonly meant: string;
-  /** Else the map takes any key, as `requests` does. */
-  readonly isUnknownField: boolean;
+  /** As an unknown field. Else the server keeps the key, as in `requests`, or drops it. */
+  readonly isRefused: boolean;
 }
 
 /** One problem a field: the first rule that it breaks. */
@@ -25,15 +26,17 @@ export function problemsOf(
 ): Problem[] {
   const problems = new Map<string, Problem>();
   for (const violation of violations) {
-    const { field, demand, missing, clause, since = 0 } = violation;
+    const { field, demand, missing, clause, since = 0, until = Infinity } = violation;
+    const minor = leastMinorVersion(catalog.discovery);
+    if (minor >= until) continue;
     const place = `${field.span.start} ${field.label}`;
-    const isSure = since <= leastMinorVersion(catalog.discovery);
+    const isSure = since <= minor;
     const earlier = problems.get(place);
     if (earlier && (earlier.severity === 'error' || !isSure)) continue;
 
     const slip = missing && misspellingOf(field, missing, catalog.schemaOf(apiVersion, kind));
     // An unknown field has its own finding, with the same fix.
-    if (slip?.isUnknownField) continue;
+    if (slip?.isRefused) continue;
     const sentence = `${field.label} ${demand}${clause ? ` when ${clause}` : ''}.`;
     problems.set(place, {
       code: missing ? 'missing-field' : 'invalid-value',
@@ -47,24 +50,19 @@ export function problemsOf(
   return [...problems.values()];
 }
 
-/** The written key that is likely a slip for a missing one. */
 function misspellingOf(field: Field, missing: readonly string[], root: Schema | undefined): Misspelling | undefined {
   const map = field.node ? field : field.parent;
-  const schema = map && schemaAt(map, root);
-  if (!schema || map.node?.type !== 'map') return undefined;
-  for (const entry of map.node.entries) {
-    const meant = schema.properties?.[entry.key] ? undefined : closestSpelling(entry.key, missing);
-    if (meant) return { entry, meant, isUnknownField: schema.properties !== undefined };
-  }
-  return undefined;
+  const schemas = map ? schemasDownTo(map, root) : [];
+  const schema = schemas.at(-1);
+  const slip = schema && map?.node?.type === 'map' && misspeltEntry(map.node, schema, missing);
+  if (!slip) return undefined;
+  return { ...slip, isRefused: schema.properties !== undefined && !schemas.some((one) => one?.dropsUnknownFields) };
 }
 
-/** Undefined where the server drops unknown fields without a word. */
-function schemaAt({ parent, key }: Field, root: Schema | undefined): Schema | undefined {
-  if (!parent) return root;
-  const { items, properties, additionalProperties: others } = schemaAt(parent, root) ?? {};
-  const schema = typeof key === 'number' ? items : (properties?.[key] ?? others);
-  return typeof schema === 'object' && !schema.dropsUnknownFields ? schema : undefined;
+function schemasDownTo({ parent, key }: Field, root: Schema | undefined): (Schema | undefined)[] {
+  if (!parent) return [root];
+  const above = schemasDownTo(parent, root);
+  return [...above, typeof key === 'number' ? above.at(-1)?.items : fieldOf(above.at(-1), key)];
 }
 
 function respellings(
@@ -72,8 +70,7 @@ function respellings(
   slip: Misspelling | undefined,
   document: YamlDocument,
 ): DocumentFix[] {
-  if (slip)
-    return [{ title: `Rename to ${slip.meant}`, edits: [renameKey(document, slip.entry, slip.meant)], safe: false }];
+  if (slip) return [renameFix(document, slip.entry, slip.meant)];
   const spelling = choices && field.text !== undefined && closestSpelling(field.text, choices);
   if (!spelling || field.node?.type !== 'scalar') return [];
   return [{ title: `Change to ${spelling}`, edits: [replaceScalar(document, field.node, spelling)], safe: false }];

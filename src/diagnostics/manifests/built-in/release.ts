@@ -2,6 +2,7 @@ import { type Discovery, servedKind } from '../../discovery';
 
 /** Kinds that every server has served by default from a given minor version on, newest first. */
 const LANDMARKS = [
+  [36, 'admissionregistration.k8s.io/v1', 'MutatingAdmissionPolicy'],
   [34, 'storage.k8s.io/v1', 'VolumeAttributesClass'],
   [33, 'networking.k8s.io/v1', 'ServiceCIDR'],
   [30, 'admissionregistration.k8s.io/v1', 'ValidatingAdmissionPolicy'],

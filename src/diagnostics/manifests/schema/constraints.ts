@@ -7,6 +7,7 @@ import { describeBrokenLimit } from './limits';
 import { checkListKeys } from './list-keys';
 import { listOf, nameOf, type Place, placeOfEntry, placeOfItem, report, type Walk } from './place';
 import { fieldOf, type Schema } from './schema';
+import { misspeltEntry, renameFix } from './unknown-field';
 import { hasType } from './wrong-type';
 
 /** Checks a decoded value, and all below it, against what its schema asks beyond names and types. */
@@ -35,7 +36,11 @@ function checkMap(map: YamlMap, place: Place, walk: Walk): void {
     const severity = entryOf(map, key) ? undefined : requiredSeverity(place, key);
     if (!severity) continue;
     const message = `${nameOf(place, walk)} needs the field "${key}".`;
-    report(walk, place, { code: 'missing-field', severity, message, facts: { field: key } });
+    const problem = { code: 'missing-field', severity, message, facts: { field: key } } as const;
+    // Where unknown fields are kept, nothing else points at a misspelt one.
+    const slip = misspeltEntry(map, place.schema, [key]);
+    const fixes = slip && [renameFix(walk.manifest.document, slip.entry, key)];
+    report(walk, place, slip ? { ...problem, span: slip.entry.keySpan, fixes } : problem);
   }
   for (const entry of map.entries) {
     const schema = fieldOf(place.schema, entry.key);

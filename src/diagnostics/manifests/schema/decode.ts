@@ -9,11 +9,19 @@ import {
 import { defaultedFieldsOf, nodeOf } from './defaults';
 import { describeNativeFault } from './formats';
 import { nameOf, type Place, placeOfEntry, placeOfItem, report, underline, type Walk } from './place';
-import { fieldOf } from './schema';
+import { fieldOf, type Schema } from './schema';
 import { reportUnknownField } from './unknown-field';
 import { hasType, reportWrongType } from './wrong-type';
 
 const STEPS_PER_DEFAULT = 20;
+
+/** What `additionalProperties: true` lets a CRD's map hold: any value, but no field within it. */
+const FIELDLESS: Schema = {
+  nullable: true,
+  get items() {
+    return FIELDLESS;
+  },
+};
 
 /**
  * Reports unknown fields and wrong types, and returns the value that the server goes on to validate: without nulls,
@@ -48,8 +56,9 @@ function unknownFor({ span, conditional }: YamlNode): YamlNode {
 function decodeMap(map: YamlMap, place: Place, walk: Walk): YamlMap {
   const entries: YamlEntry[] = [];
   let { open } = map;
+  const prunesValues = place.schema.additionalProperties === true && !place.native && !preservesUnknownFields(place);
   for (const entry of map.entries) {
-    const schema = fieldOf(place.schema, entry.key);
+    const schema = fieldOf(place.schema, entry.key) ?? (prunesValues ? FIELDLESS : undefined);
     if (!schema) {
       if (takesAnyField(place)) entries.push(entry);
       else open = reportUnknownField(entry, place, walk) || open;
@@ -92,7 +101,7 @@ function defaultsOf(place: Place, present: readonly YamlEntry[], walk: Walk): Ya
 function takesAnyField(place: Place): boolean {
   const { schema, parent, native } = place;
   if (schema.additionalProperties === true || preservesUnknownFields(place)) return true;
-  if (schema.dropsUnknownFields) return false;
+  if (schema.dropsUnknownFields || schema === FIELDLESS) return false;
   // An object without fields refuses every field only within a CRD's schema. Elsewhere its shape is not published.
   return schema.type !== 'object' || (!schema.properties && (native || !parent));
 }

@@ -53,7 +53,7 @@ const DOUBTFUL = fieldsOf({
   MetricIdentifier: 'selector',
   MetricSpec: 'containerResource',
   NodeSpec: 'configSource',
-  PersistentVolumeClaimSpec: 'dataSource',
+  PersistentVolumeClaimSpec: 'dataSource dataSourceRef',
   PodAffinityTerm: 'namespaceSelector',
   PodSpec: 'ephemeralContainers resourceClaims',
   ResourceAttributes: 'fieldSelector labelSelector',

@@ -16,17 +16,18 @@ const format = (wanted: string, test: RegExp | ((text: string) => unknown)): For
 const uuid = (version: string, variant: string): RegExp =>
   new RegExp(`^[\\da-f]{8}-?[\\da-f]{4}-?${version}[\\da-f]{3}-?${variant}[\\da-f]{3}-?[\\da-f]{12}$`, 'i');
 
-const BYTES = format('base64 text', isBase64);
 const TIME = format('a time such as 2025-01-31T12:00:00Z', isDateTime);
 const QUANTITY = format('a quantity such as 500m, 2 or 128Mi', (text) => parseQuantity(text.trim()) !== undefined);
 
 /** The formats that Go types check while they are decoded. */
-const NATIVE_FORMATS = new Map(Object.entries({ byte: BYTES, 'date-time': TIME, quantity: QUANTITY }));
+const NATIVE_FORMATS = new Map(
+  Object.entries({ byte: format('base64 text', isBase64), 'date-time': TIME, quantity: QUANTITY }),
+);
 
 /** The formats that the server checks in a custom resource. It ignores any other, and the dashes in a name. */
 const CUSTOM_FORMATS = new Map(
   Object.entries({
-    byte: BYTES,
+    byte: format('base64 text on one line', (text) => /^\S+$/.test(text) && isBase64(text)),
     datetime: TIME,
     date: format('a date such as 2025-01-31', isDate),
     duration: format(

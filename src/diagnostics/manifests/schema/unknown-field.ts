@@ -1,10 +1,10 @@
 import { renameKey } from '../../../yaml/edits';
-import { entryOf, isAbsent, type YamlEntry } from '../../../yaml/tree';
+import { entryOf, isAbsent, type YamlDocument, type YamlEntry, type YamlMap } from '../../../yaml/tree';
 import { closestSpelling } from '../../spelling';
 import type { DocumentFix } from '../rule';
 import { fits, homeOf, moveEdits } from './misplaced-field';
 import { nameOf, type Place, placeOfEntry, report, type Walk } from './place';
-import { propertyOf } from './schema';
+import { propertyOf, type Schema } from './schema';
 
 /** Past this many findings in one object, a guess helps nobody, and each one costs a search. */
 const MOST_GUESSES = 100;
@@ -45,7 +45,22 @@ function guessField(entry: YamlEntry, place: Place, { manifest: { document } }: 
     const fix = edits && { title: `Put ${entry.key} ${where}`, edits, safe: false };
     return { advice: `Did you mean to put it ${where}?`, fix };
   }
-  if (!spelling) return undefined;
-  const fix = { title: `Rename to ${spelling}`, edits: [renameKey(document, entry, spelling)], safe: false };
-  return { advice: `Did you mean "${spelling}"?`, fix };
+  return spelling ? { advice: `Did you mean "${spelling}"?`, fix: renameFix(document, entry, spelling) } : undefined;
+}
+
+/** The undeclared key that is likely a slip for one of the missing ones. */
+export function misspeltEntry(
+  { entries }: YamlMap,
+  schema: Schema,
+  missing: readonly string[],
+): { entry: YamlEntry; meant: string } | undefined {
+  for (const entry of entries) {
+    const meant = propertyOf(schema, entry.key) ? undefined : closestSpelling(entry.key, missing);
+    if (meant) return { entry, meant };
+  }
+  return undefined;
+}
+
+export function renameFix(document: YamlDocument, entry: YamlEntry, key: string): DocumentFix {
+  return { title: `Rename to ${key}`, edits: [renameKey(document, entry, key)], safe: false };
 }

@@ -3,6 +3,7 @@ import { loadBundledCatalog } from '../../../../src/cluster/bundled-catalog';
 import { checkBuiltInValues } from '../../../../src/diagnostics/manifests/built-in/check';
 import { kindSchemas } from '../../../../src/diagnostics/manifests/schema/openapi';
 import { expectFix, expectProblems, factsOf, manifestOf } from '../../../support/screen';
+import { definitionOf } from '../schema/widget';
 
 const { discovery, openApi } = await loadBundledCatalog();
 const facts = factsOf({ discovery });
@@ -74,6 +75,14 @@ describe('a problem', () => {
     });
   });
 
+  test('sits on a misspelt key that the server drops', () => {
+    const schema = { type: 'object', properties: { tags: { type: 'array', items: { tpye: 'string' } } } };
+    const text = JSON.stringify(definitionOf('Widget', schema));
+    expect(checkBuiltInValues(manifestOf(text), facts)).toMatchObject([
+      { code: 'missing-field', span: { start: text.indexOf('"tpye"') }, fixes: [{ title: 'Rename to type' }] },
+    ]);
+  });
+
   test('is left to the schema for a wrong type or a misspelt key', () => {
     expectScreen(`
       apiVersion: v1
@@ -98,6 +107,13 @@ describe('a problem', () => {
         .dockerconfigjson: hunter2
       #                    ^^^^^^^ invalid-value: must be a JSON object`);
     expect(message).not.toContain('hunter2');
+  });
+
+  test('is none on a server that has dropped its rule', () => {
+    const service = manifestOf('{apiVersion: v1, kind: Service, metadata: {name: 2fa}, spec: {ports: [{port: 80}]}}');
+    const newer = factsOf({ kinds: ['v1 Service', 'admissionregistration.k8s.io/v1 MutatingAdmissionPolicy'] });
+    expect(checkBuiltInValues(service, facts)).toMatchObject([{ message: 'metadata.name must start with a letter.' }]);
+    expect(checkBuiltInValues(service, newer)).toEqual([]);
   });
 
   test('is a warning on a server that may be older than its rule', () => {

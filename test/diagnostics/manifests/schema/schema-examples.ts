@@ -45,7 +45,7 @@ export const SCHEMA_EXAMPLES = {
   ...limited('below', { type: 'number', maximum: 1, exclusiveMaximum: true }, ['0.9'], ['1'], 'be less than 1.'),
   ...limited('step', { type: 'number', multipleOf: 0.1 }, ['0.3'], ['0.35'], 'be a multiple of 0.1.'),
 
-  ...formatted('byte', ['aGk='], ['aGk', 'a b='], 'base64'),
+  ...formatted('byte', ['aGk='], ['aGk', 'a b=', '""'], 'base64'),
   ...formatted('date', ['2024-02-29'], ['2025-02-29', '31.1.2025'], 'a date'),
   ...formatted('date-time', ['2025-01-31T12:00:00.5+01:00'], ['2025-01-31', '2025-01-31T24:00:00Z'], 'a time'),
   ...formatted('duration', ['1h30m', '2 weeks', '"0"', '1d'], ['"30"', 'soon'], 'a duration'),
@@ -188,6 +188,15 @@ export const SCHEMA_EXAMPLES = {
       #               ^ wrong-type`,
     ],
   },
+  shallow: {
+    schema: { type: 'object', additionalProperties: true },
+    accepted: ['{a: 1, b: [c, null], d: {}, e: null}'],
+    refused: [
+      `
+      shallow: {a: [{b: c}]}
+      #              ^ unknown-field: a[0] has no field "b".`,
+    ],
+  },
   anything: { schema: { 'x-kubernetes-preserve-unknown-fields': true }, accepted: ['1', '[a]', '{a: b}'], refused: [] },
   embedded: {
     schema: { type: 'object', 'x-kubernetes-embedded-resource': true, 'x-kubernetes-preserve-unknown-fields': true },
@@ -196,6 +205,9 @@ export const SCHEMA_EXAMPLES = {
       `
       embedded: {apiVersion: v1}
       #^^^^^^^ missing-field: "kind"`,
+      `
+      embedded: {apiVersion: v1, knd: Pod}
+      #                          ^^^ missing-field: "kind"`,
       `
       embedded: {apiVersion: v1, kind: Pod, metadata: {nmae: a}}
       #                                                ^^^^ unknown-field: Did you mean "name"?`,

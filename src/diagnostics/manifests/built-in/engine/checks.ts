@@ -37,6 +37,13 @@ export function oneOf(...choices: string[]): Check {
   return (field) => (field.text === undefined || choices.includes(field.text) ? undefined : { field, demand, choices });
 }
 
+/** Most fields read an empty string as none. One that Go holds by pointer does not, and so gets no default. */
+export const notEmpty = must('be left out or have a value', ({ node }) => node?.type === 'scalar' && node.value === '');
+
+export function optionalOneOf(...choices: string[]): Check[] {
+  return [notEmpty, oneOf(...choices)];
+}
+
 export function between(least: number, most: number): Check {
   return must(`be from ${least} to ${most}`, ({ number = least }) => number < least || number > most);
 }

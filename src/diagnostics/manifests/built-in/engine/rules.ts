@@ -32,6 +32,8 @@ export interface Circumstances {
   readonly clause?: string;
   /** The minor version of the first servers that refuse it. */
   readonly since?: number;
+  /** The minor version of the first servers that take it again. */
+  readonly until?: number;
 }
 
 /** Applies rules to fields that it picks, starting from the current one. */
@@ -56,6 +58,10 @@ export const at = (path: Path, ...rules: Rules[]): Scope => new Scope((field) =>
 /** For rules that older servers lack, or that they skip because a feature gate drops the field. */
 export const since = (minor: number, ...rules: Rules[]): Scope =>
   new Scope((field) => [field], rules, { since: minor });
+
+/** For rules that newer servers have dropped. */
+export const until = (minor: number, ...rules: Rules[]): Scope =>
+  new Scope((field) => [field], rules, { until: minor });
 
 export function violationsOf(rules: Rules, root: Field): (Violation & Circumstances)[] {
   const found: (Violation & Circumstances)[] = [];
@@ -98,7 +104,7 @@ function judgesAbsence(rules: Rules): boolean {
 }
 
 function narrowed(outer: Circumstances, inner: Circumstances): Circumstances {
-  return { clause: inner.clause ?? outer.clause, since: Math.max(inner.since ?? 0, outer.since ?? 0) };
+  return { ...outer, ...inner, since: Math.max(inner.since ?? 0, outer.since ?? 0) };
 }
 
 const isList: (rules: Rules) => rules is readonly Rules[] = Array.isArray;

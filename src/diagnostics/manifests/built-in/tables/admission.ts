@@ -1,12 +1,22 @@
 import { celExpression } from '../cel-syntax';
-import { atLeastOne, between, exactlyOne, must, oneOf, required, textMust, unique } from '../engine/checks';
+import {
+  atLeastOne,
+  between,
+  exactlyOne,
+  must,
+  oneOf,
+  optionalOneOf,
+  required,
+  textMust,
+  unique,
+} from '../engine/checks';
 import { each, type KindRules, type Rules, since, type Table } from '../engine/rules';
 import { apiVersion, isSubdomain, kindName, pathSegment, qualifiedName, subdomain } from '../formats';
 import { subdomainName } from './metadata';
 import { labelSelector } from './selectors';
 import { clientConfig, reviewVersions } from './webhook-clients';
 
-const wildcardAlone = must("not list anything beside '*'", (list) => {
+export const wildcardAlone = must("not list anything beside '*'", (list) => {
   const items = list.items.filter(({ node }) => node?.type === 'scalar' && !node.conditional);
   return items.length > 1 && items.some(({ text }) => text === '*');
 });
@@ -22,17 +32,17 @@ const requestRule: Table = {
       return items.length > 1 && items.some(({ text }) => text === '*/*');
     }),
   ],
-  scope: oneOf('Cluster', 'Namespaced', '*'),
+  scope: optionalOneOf('Cluster', 'Namespaced', '*'),
 };
 
 const matching: Table = {
-  matchPolicy: oneOf('Equivalent', 'Exact'),
+  matchPolicy: optionalOneOf('Equivalent', 'Exact'),
   namespaceSelector: labelSelector,
   objectSelector: labelSelector,
 };
 
 const expression: Rules = [required, celExpression];
-const failurePolicy = oneOf('Fail', 'Ignore');
+const failurePolicy = optionalOneOf('Fail', 'Ignore');
 
 const matchConditions: Rules = [each({ name: [required, qualifiedName], expression }), unique('[].name')];
 
@@ -99,7 +109,7 @@ export const ADMISSION_KINDS: KindRules = {
   'admissionregistration.k8s.io/v1 ValidatingWebhookConfiguration': [subdomainName, { webhooks }],
   'admissionregistration.k8s.io/v1 MutatingWebhookConfiguration': [
     subdomainName,
-    { webhooks: [webhooks, each({ reinvocationPolicy: oneOf('Never', 'IfNeeded') })] },
+    { webhooks: [webhooks, each({ reinvocationPolicy: optionalOneOf('Never', 'IfNeeded') })] },
   ],
   'admissionregistration.k8s.io/v1 ValidatingAdmissionPolicy': [subdomainName, { spec: [required, policySpec] }],
   'admissionregistration.k8s.io/v1 ValidatingAdmissionPolicyBinding': [

@@ -70,7 +70,7 @@ export const CLUSTER_KINDS: KindRules = {
   'v1 Node': [namedAsSubdomain, { spec: { taints } }],
   'coordination.k8s.io/v1 Lease': [subdomainName, at('spec.leaseDurationSeconds', atLeast(1))],
   'policy/v1 PodDisruptionBudget': { spec: disruptionBudgetSpec },
-  'scheduling.k8s.io/v1 PriorityClass': [subdomainName, priorityClass],
+  'scheduling.k8s.io/v1 PriorityClass': [namedAsSubdomain, priorityClass],
   'node.k8s.io/v1 RuntimeClass': [
     subdomainName,
     {

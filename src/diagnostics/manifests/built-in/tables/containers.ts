@@ -6,6 +6,7 @@ import {
   must,
   notNegative,
   oneOf,
+  optionalOneOf,
   required,
   textMust,
   unique,
@@ -65,7 +66,7 @@ const hook: Rules = [
 const volumeMount: Rules = [
   { name: required, mountPath: required, subPath: format.relativePath, subPathExpr: format.relativePath },
   atMostOne('subPath', 'subPathExpr'),
-  { mountPropagation: oneOf('None', 'HostToContainer', 'Bidirectional') },
+  { mountPropagation: optionalOneOf('None', 'HostToContainer', 'Bidirectional') },
   when(is('^.^.securityContext.privileged', false, UNSET), {
     mountPropagation: must('not be Bidirectional', ({ value }) => value === 'Bidirectional'),
   }),

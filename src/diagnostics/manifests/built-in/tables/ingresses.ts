@@ -1,5 +1,15 @@
 import { parseIp } from '../../schema/addresses';
-import { atLeastOne, dictatedBy, exactlyOne, forbidden, must, oneOf, required, textMust } from '../engine/checks';
+import {
+  atLeastOne,
+  dictatedBy,
+  exactlyOne,
+  forbidden,
+  must,
+  notEmpty,
+  oneOf,
+  required,
+  textMust,
+} from '../engine/checks';
 import { has, is, when, where } from '../engine/conditions';
 import { UNSET } from '../engine/field';
 import { fieldAt } from '../engine/paths';
@@ -30,7 +40,10 @@ const servicePort: Rules = [
 
 const backend: Rules = [
   exactlyOne('service', 'resource'),
-  { service: { name: [required, format.letterLabel], port: servicePort }, resource: objectReference },
+  {
+    service: { name: [required, format.dnsLabel, format.serviceNameStart], port: servicePort },
+    resource: objectReference,
+  },
 ];
 
 const path: Rules = [
@@ -54,6 +67,7 @@ const ingressSpec: Rules = [
   atLeastOne('rules', 'defaultBackend'),
   {
     ingressClassName: [
+      notEmpty,
       format.subdomain,
       dictatedBy(`the same as the annotation ${CLASS_ANNOTATION}`, (field) => {
         const { value } = fieldAt(field, '^.^.metadata.annotations').get(CLASS_ANNOTATION);

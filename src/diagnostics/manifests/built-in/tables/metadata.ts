@@ -10,7 +10,11 @@ const ANNOTATIONS_LIMIT = 256 * 1024;
 const KEPT_OF_PREFIX = 58;
 const STANDARD_FINALIZERS = ['kubernetes', 'orphan', 'foregroundDeletion'];
 
-export const labels: Rules = [eachKey(format.qualifiedName), eachValue(format.labelValue)];
+/** The server overwrites this label of a Namespace with its name. */
+const isKept = (label: Field): boolean =>
+  label.key !== 'kubernetes.io/metadata.name' || fieldAt(label, '^.^.^.kind').value !== 'Namespace';
+
+export const labels: Rules = [eachKey(format.qualifiedName), eachValue(where(isKept, format.labelValue))];
 
 /** Counts UTF-16 units, which are never more than the bytes that the server counts. */
 export function sizeOf(map: Field, sizeOfEntry: (key: string, text: string) => number): number {
@@ -69,7 +73,6 @@ export const finalizerName = textMust(
 export const anyName: Rules = { metadata: { finalizers: each(finalizerName) } };
 export const namedAsSubdomain: Rules = [subdomainName, anyName];
 export const namedAsLabel: Rules = [names(format.DNS_LABEL, format.isDnsLabel), anyName];
-export const namedAsLetterLabel: Rules = [names(format.LETTER_LABEL, format.isLetterLabel), anyName];
 
 /** For a kind whose name is reused where less room is left. */
 export function nameRules(...rules: Rules[]): Rules {

@@ -4,6 +4,7 @@ import {
   must,
   notTrue,
   oneOf,
+  optionalOneOf,
   required,
   requiredEvenIfEmpty,
   textMust,
@@ -49,7 +50,7 @@ export const podSecurityContext: Rules = [
   {
     fsGroup: id,
     supplementalGroups: each(id),
-    fsGroupChangePolicy: oneOf('Always', 'OnRootMismatch'),
+    fsGroupChangePolicy: optionalOneOf('Always', 'OnRootMismatch'),
     supplementalGroupsPolicy: since(33, oneOf('Merge', 'Strict')),
     seLinuxChangePolicy: since(33, oneOf('Recursive', 'MountOption')),
     sysctls: [each({ name: [required, sysctlName] }), unique('[].name')],

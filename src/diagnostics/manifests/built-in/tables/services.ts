@@ -16,7 +16,7 @@ import { UNSET } from '../engine/field';
 import { at, each, type KindRules, type Rules, since, type Table } from '../engine/rules';
 import * as format from '../formats';
 import { protocol } from './containers';
-import { labels, namedAsLetterLabel, namedAsSubdomain } from './metadata';
+import { labels, namedAsLabel, namedAsSubdomain, nameRules } from './metadata';
 import { portOf, protocolOf } from './pods';
 
 const severalPorts: Condition = {
@@ -121,7 +121,12 @@ const endpointSlice: Rules = [
 ];
 
 export const SERVICE_KINDS: KindRules = {
-  'v1 Service': [namedAsLetterLabel, { spec: [required, serviceSpec] }],
+  'v1 Service': [
+    namedAsLabel,
+    nameRules(format.serviceNameStart),
+    at('metadata.generateName', format.serviceNameStart),
+    { spec: [required, serviceSpec] },
+  ],
   'v1 Endpoints': [namedAsSubdomain, { subsets: each(subset) }],
   'discovery.k8s.io/v1 EndpointSlice': [namedAsSubdomain, endpointSlice],
 };

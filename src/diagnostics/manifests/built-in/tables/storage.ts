@@ -1,5 +1,5 @@
-import { atLeastOne, atMostOne, between, must, oneOf, required, unique } from '../engine/checks';
-import { has, lacks, when } from '../engine/conditions';
+import { atLeastOne, atMostOne, between, must, oneOf, optionalOneOf, required, unique } from '../engine/checks';
+import { has, lacks, when, where } from '../engine/conditions';
 import { at, each, eachKey, eachValue, type KindRules, type Rules, since, type Table } from '../engine/rules';
 import { anyCaseQualifiedName, dnsLabel, noBackstep, qualifiedName, subdomain } from '../formats';
 import { positiveQuantity } from '../quantities';
@@ -18,10 +18,10 @@ const access: Table = {
     }),
   ],
   storageClassName: subdomain,
-  volumeMode: oneOf('Filesystem', 'Block'),
+  volumeMode: optionalOneOf('Filesystem', 'Block'),
 };
 
-/** A `dataSource` that the server does not support is dropped, not refused, so only `dataSourceRef` has rules. */
+/** The server drops a `dataSource` that it does not support, and by default a `dataSourceRef` with a namespace. */
 export const claimSpec: Rules = [
   access,
   at('resources.requests.storage', required, positiveQuantity),
@@ -29,8 +29,11 @@ export const claimSpec: Rules = [
     selector: labelSelector,
     dataSourceRef: since(
       24,
-      { name: required, kind: required },
-      when(lacks('apiGroup'), { kind: oneOf('PersistentVolumeClaim') }),
+      where(
+        lacks('namespace').holds,
+        { name: required, kind: required },
+        when(lacks('apiGroup'), { kind: oneOf('PersistentVolumeClaim') }),
+      ),
     ),
   },
 ];
@@ -62,7 +65,7 @@ const volumeSpec: Rules = [
 const storageClass: Table = {
   provisioner: [required, anyCaseQualifiedName],
   reclaimPolicy: oneOf('Delete', 'Retain'),
-  volumeBindingMode: oneOf('Immediate', 'WaitForFirstConsumer'),
+  volumeBindingMode: optionalOneOf('Immediate', 'WaitForFirstConsumer'),
   allowedTopologies: each({
     matchLabelExpressions: [
       each({ key: [required, qualifiedName], values: [required, unique('[]')] }),
@@ -81,5 +84,9 @@ export const STORAGE_KINDS: KindRules = {
   'v1 PersistentVolumeClaim': [namedAsSubdomain, { spec: [required, claimSpec] }],
   'v1 PersistentVolume': [namedAsSubdomain, { spec: [required, volumeSpec] }],
   'storage.k8s.io/v1 StorageClass': [namedAsSubdomain, storageClass],
+  'storage.k8s.io/v1 VolumeAttributesClass': [
+    namedAsSubdomain,
+    { driverName: [required, anyCaseQualifiedName], parameters: required },
+  ],
   'storage.k8s.io/v1 CSIDriver': [subdomainName, { spec: csiDriverSpec }],
 };

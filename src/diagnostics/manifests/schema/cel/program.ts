@@ -5,7 +5,7 @@ import { NETWORK, NETWORK_TYPES } from './network';
 import { ORDERED, ORDERED_TYPES } from './ordered';
 import { STRING_TYPES, STRINGS } from './strings';
 import { stepsOf, translate } from './translate';
-import { areEqual, BAD_ARGUMENT, type Library, membersOf } from './values';
+import { areEqual, BAD_ARGUMENT, type Library, membersOf, plain } from './values';
 
 /** `fault` is why the server, too, would fail to evaluate it. With neither, we cannot tell what the server would get. */
 interface Outcome {
@@ -23,6 +23,7 @@ const SERVER_FAULTS = new Set([
 const RUNTIME: Library = {
   'areEqual(dyn, dyn): bool': areEqual,
   'membersOf(dyn): list<list<dyn>>': membersOf,
+  'plain(dyn): dyn': plain,
   'Budget.loop(dyn, int): dyn': (budget: Budget, range: unknown, steps: bigint) => budget.loop(range, steps),
   'Budget.read(dyn): dyn': (budget: Budget, value: unknown) => budget.read(value),
 };

@@ -12,6 +12,16 @@ const REPLACED = new Map([
   ['matches', 'matchesRe2'],
   ['duration', 'goDuration'],
 ]);
+const FOR_PLAIN_VALUES = new Set([
+  '+',
+  'in',
+  'indexOf',
+  'lastIndexOf',
+  'substring',
+  'split',
+  'lowerAscii',
+  'upperAscii',
+]);
 /** A variable may be called `ip` too, so the function's name counts. */
 const NAMESPACED = /^(sets\.(contains|equivalent|intersects)|ip\.isCanonical|strings\.quote)$/;
 const ESCAPES: Readonly<Record<string, string>> = { underscores: '__', dot: '.', dash: '-', slash: '/' };
@@ -52,7 +62,7 @@ export function translate(node: ASTNode): string {
     case 'rcall':
       return method(node.args);
     default:
-      return `(${node.args.map(paid).join(` ${node.op} `)})`;
+      return `(${subject(node.args[0], node.op)} ${node.op} ${paid(node.args[1])})`;
   }
 }
 
@@ -63,6 +73,11 @@ export function stepsOf(expression: string): number {
 
 function paid(node: ASTNode): string {
   return node.op === 'value' ? translate(node) : `_budget.read(${translate(node)})`;
+}
+
+/** A method's receiver, or an operator's left side. */
+function subject(node: ASTNode, operation: string): string {
+  return FOR_PLAIN_VALUES.has(operation) ? `plain(${paid(node)})` : paid(node);
 }
 
 /** `max__dash__age` stands for the field `max-age`, and `__namespace__` for one named like a keyword. */
@@ -93,7 +108,7 @@ function method([name, receiver, args]: Method): string {
     const present = name === 'optMap' ? `optional.of(${result})` : result;
     return `cel.bind(_optional, ${translate(receiver)}, _optional.hasValue() ? ${present} : optional.none())`;
   }
-  return `${paid(receiver)}.${REPLACED.get(name) ?? name}(${args.map(paid).join()})`;
+  return `${subject(receiver, name)}.${REPLACED.get(name) ?? name}(${args.map(paid).join()})`;
 }
 
 function loop([name, receiver, args]: Method): string {

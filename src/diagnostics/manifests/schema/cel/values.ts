@@ -68,6 +68,16 @@ export function badArgument(wanted: string): never {
   throw new EvaluationError({ code: BAD_ARGUMENT, message: `A value is not ${wanted}` });
 }
 
+/**
+ * Gives up on a rule where the evaluator may differ from the server, which adds to a set as to a set, counts text in
+ * code points, and changes the case of ASCII letters only.
+ */
+export function plain(value: unknown): unknown {
+  const differs = typeof value === 'string' ? /\P{ASCII}/u.test(value) : Array.isArray(value) && unordered.has(value);
+  if (differs) throw new TypeError('The server may get another result.');
+  return value;
+}
+
 /** A list's indexes and items, or a map's keys and values. */
 export function membersOf(value: unknown): [unknown, unknown][] {
   if (Array.isArray(value)) return value.map((item, index) => [BigInt(index), item]);
@@ -87,12 +97,13 @@ export function keyOf(value: unknown): string {
   if (typeof value !== 'object' || value === null) return String(value);
   if (Array.isArray(value)) return keyOfList(value, unordered.has(value));
   if (value instanceof Date) return value.toISOString();
+  if (value instanceof Duration) return `${value.valueOf()}ms`;
   if (value instanceof Optional) return value.hasValue() ? `?${keyOf(value.value())}` : '?';
   if (value instanceof Opaque) return keyOf(value.value);
   if (value instanceof Map || Object.getPrototypeOf(value) === Object.prototype) {
     return `{${keyOfList(membersOf(value), true)}}`;
   }
-  // Types, bytes, durations and unsigned integers all say what they are.
+  // Types, bytes and unsigned integers all say what they are.
   return (value as { toString(): string }).toString();
 }
 

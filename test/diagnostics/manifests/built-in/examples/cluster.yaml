@@ -28,7 +28,7 @@ stringData: { .dockerconfigjson: '{"auths": {}}' }
 ---
 apiVersion: v1
 kind: Namespace
-metadata: { name: shop }
+metadata: { name: shop, labels: { kubernetes.io/metadata.name: to be replaced } }
 spec: { finalizers: [kubernetes] }
 refusedWith:
   - metadata: { generateName: shop.a- }
@@ -118,3 +118,31 @@ kind: ClusterRoleBinding
 metadata: { name: metrics, namespace: Ignored_Here }
 roleRef: { kind: ClusterRole, name: metrics }
 subjects: [{ kind: ServiceAccount, name: shop, namespace: shop }]
+---
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: FlowSchema
+metadata: { name: shop }
+spec:
+  matchingPrecedence: 900
+  priorityLevelConfiguration: { name: shop }
+  distinguisherMethod: { type: ByUser }
+  rules:
+    - subjects:
+        - { kind: ServiceAccount, serviceAccount: { name: shop, namespace: shop } }
+        - { kind: User, user: { name: clerk } }
+      resourceRules: [{ verbs: ['*'], apiGroups: ['*'], resources: ['*'], clusterScope: true }]
+    - subjects: [{ kind: Group, group: { name: clerks } }]
+      nonResourceRules: [{ verbs: ['*'], nonResourceURLs: ['*'] }]
+---
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: PriorityLevelConfiguration
+metadata: { name: shop }
+spec:
+  type: Limited
+  limited:
+    nominalConcurrencyShares: 5
+    lendablePercent: 10
+    borrowingLimitPercent: 10
+    limitResponse: { type: Queue, queuing: { queues: 16, handSize: 4, queueLengthLimit: 50 } }
+refusedWith:
+  - spec.limited.limitResponse.type: Reject

@@ -78,6 +78,21 @@ refusedWith:
   - spec.accessModes.1: ReadWriteOncePod
 ---
 apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: { name: restored }
+spec:
+  accessModes: [ReadWriteOnce]
+  resources: { requests: { storage: 1Gi } }
+  dataSourceRef: { kind: VolumeSnapshot, namespace: backups }
+slips: false
+---
+apiVersion: storage.k8s.io/v1
+kind: VolumeAttributesClass
+metadata: { name: silver }
+driverName: disk.example.com
+parameters: { iops: '3000' }
+---
+apiVersion: v1
 kind: PersistentVolume
 metadata: { name: local }
 spec:
