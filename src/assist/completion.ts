@@ -1,3 +1,4 @@
+import { choicesAt } from '../diagnostics/manifests/built-in/check';
 import type { ManifestFacts } from '../diagnostics/manifests/rule';
 import { describeChoice } from '../diagnostics/manifests/schema/choices';
 import type { Schema } from '../diagnostics/manifests/schema/schema';
@@ -39,15 +40,22 @@ export function complete(file: YamlFile, offset: number, facts: ManifestFacts): 
 }
 
 function suggest(cursor: Cursor, gap: Gap, facts: ManifestFacts): Suggestion[] {
-  const { entry, map, mapSchema, isObject, value, valueSchema } = cursor;
+  const { entry, map, mapSchema, isObject, object, value, valueSchema } = cursor;
   if (value) {
     if (stringAt(value) !== GAP) return [];
-    if (isObject && entry.key === 'apiVersion') return apiVersions(map, facts);
-    return isObject && entry.key === 'kind' ? kinds(map, facts) : values(valueSchema, gap);
+    if (isObject && entry.key === 'apiVersion') return apiVersions(map, gap, facts);
+    if (isObject && entry.key === 'kind') return kinds(map, gap, facts);
+    // The value rules know what OpenAPI does not: a Job's restart policies, or the volumes that a mount may name.
+    return values({ ...valueSchema, enum: choicesAt(object, value.span) ?? valueSchema?.enum }, gap);
   }
   if (entry.key !== GAP) return [];
   // Alone on its line, the gap was taken for a key. The schema may know better, as in a list of enum values.
-  if (mapSchema && !mapSchema.properties) return map.entries.length === 1 ? values(mapSchema, gap) : [];
+  if (mapSchema && !mapSchema.properties) {
+    if (map.entries.length > 1) return [];
+    if (!mapSchema.items || map.flow || !gap.needsColon) return values(mapSchema, gap);
+    const starts = [...fields(mapSchema.items, map, gap), ...values(mapSchema.items, gap)];
+    return starts.map((start) => ({ ...start, text: `- ${start.text}` }));
+  }
   return fields(mapSchema ?? (isObject && mayBecomeObject(map) ? TYPE_FIELDS : {}), map, gap);
 }
 
@@ -61,7 +69,7 @@ function fields({ properties = {}, required = [] }: Schema, map: YamlMap, gap: G
     .filter(([key]) => !entryOf(map, key))
     .sort(([a], [b]) => Number(required.includes(b)) - Number(required.includes(a)))
     .map(([key, schema]) => {
-      const colon = schema.type === 'object' || schema.type === 'array' ? ':' : ': ';
+      const colon = !map.flow && (schema.type === 'object' || schema.type === 'array') ? ':' : ': ';
       return {
         label: key,
         kind: 'field',
@@ -73,40 +81,45 @@ function fields({ properties = {}, required = [] }: Schema, map: YamlMap, gap: G
     });
 }
 
-function values(schema: Schema | undefined, gap: Gap): Suggestion[] {
-  const choices = schema?.enum ?? (schema?.type === 'boolean' ? [true, false] : []);
+function values(schema: Schema, gap: Gap): Suggestion[] {
+  const choices = schema.enum ?? (schema.type === 'boolean' ? [true, false] : []);
   return choices
     .filter((choice) => typeof choice !== 'object')
     .map((choice) => ({
       label: describeChoice(choice),
       kind: 'value',
-      detail: choice === schema?.default ? 'default' : undefined,
+      detail: choice === schema.default ? 'default' : undefined,
       text: written(choice, gap),
     }));
 }
 
 /** Those that serve the object's kind, or all while it has none that is served. */
-function apiVersions(object: YamlMap, { catalog }: ManifestFacts): Suggestion[] {
+function apiVersions(object: YamlMap, gap: Gap, { catalog }: ManifestFacts): Suggestion[] {
   const served = catalog.discovery?.kinds ?? [];
   const fitting = served.filter(({ kind }) => kind === stringAt(object, 'kind'));
   const names = new Set((fitting.length > 0 ? fitting : served).map(({ apiVersion }) => apiVersion));
-  return [...names].map((name) => ({ label: name, kind: 'value', text: name }));
+  return [...names].map((name) => ({ label: name, kind: 'value', text: written(name, gap) }));
 }
 
-function kinds(object: YamlMap, { catalog }: ManifestFacts): Suggestion[] {
+function kinds(object: YamlMap, gap: Gap, { catalog }: ManifestFacts): Suggestion[] {
   const apiVersion = stringAt(object, 'apiVersion');
   if (apiVersion === undefined && !mayBecomeObject(object)) return [];
   const suggestions = new Map<string, Suggestion>();
   for (const served of catalog.discovery?.kinds ?? []) {
     if (suggestions.has(served.kind) || served.apiVersion !== (apiVersion ?? served.apiVersion)) continue;
-    suggestions.set(served.kind, { label: served.kind, kind: 'value', detail: served.apiVersion, text: served.kind });
+    suggestions.set(served.kind, {
+      label: served.kind,
+      kind: 'value',
+      detail: served.apiVersion,
+      text: written(served.kind, gap),
+    });
   }
   return [...suggestions.values()];
 }
 
 /** A CRD's words are quoted where YAML would read them otherwise, as it would `True` or `on`. */
-function written(value: unknown, { quote }: Gap): string {
+function written(value: unknown, { quote, isJson }: Gap): string {
   if (typeof value !== 'string') return JSON.stringify(value);
   if (quote) return quote === '"' ? JSON.stringify(value).slice(1, -1) : value.replaceAll("'", "''");
-  return /^[\w./-]+$/.test(value) ? toYaml(value).trimEnd() : JSON.stringify(value);
+  return !isJson && /^[\w./-]+$/.test(value) ? toYaml(value).trimEnd() : JSON.stringify(value);
 }

@@ -12,6 +12,8 @@ export interface Cursor {
   readonly mapSchema: Schema | undefined;
   /** The map is a whole object: a document, an item of a List, or one embedded in another. */
   readonly isObject: boolean;
+  /** The nearest whole object. */
+  readonly object: YamlMap;
   /** Absent on the key. It is the entry's value, or an item of that. */
   readonly value?: YamlNode;
   readonly valueSchema: Schema | undefined;
@@ -32,7 +34,8 @@ export function cursorAt(root: YamlNode | undefined, offset: number, facts: Mani
     const isObject = !cursor || isListItem(cursor) || isEmbedded(node, schema);
     const mapSchema = isObject ? (schemaOfObject(node, facts) ?? schema) : schema;
     schema = fieldOf(mapSchema, entry.key);
-    cursor = { entry, map: node, mapSchema, isObject, valueSchema: schema };
+    const object: YamlMap = isObject || !cursor ? node : cursor.object;
+    cursor = { entry, map: node, mapSchema, isObject, object, valueSchema: schema };
     if (holds(entry.keySpan)) return cursor;
     node = entry.value;
   }

@@ -14,6 +14,8 @@ export interface Gap {
   readonly quote: string;
   /** Should the word be a key, it has no colon yet. */
   readonly needsColon: boolean;
+  /** The document is JSON, where every string is quoted. */
+  readonly isJson: boolean;
   readonly repaired: string;
 }
 
@@ -22,15 +24,15 @@ export function gapAt(text: string, offset: number): Gap {
   let [start, end] = [offset, offset];
   while (WORD_CHARACTER.test(text.charAt(start - 1))) start--;
   while (WORD_CHARACTER.test(text.charAt(end))) end++;
-  if (text[start] === '-' && start < offset) start++;
+  while (text[start] === '-' && start < offset) start++;
 
   const before = text.slice(text.slice(0, start).lastIndexOf('\n') + 1, start);
   const after = text.slice(end);
-  const lead = /[:-]$/.test(before) ? ' ' : '';
+  const lead = /(:|(?<!-)-)$/.test(before) ? ' ' : '';
   const quote = /["']$/.exec(before)?.[0] ?? '';
   const needsColon = !quote && !/^[ \t]*:/.test(after);
-  const startsKey = needsColon && /^[ \t-]*$/.test(before);
+  const startsKey = needsColon && (/^[ \t]*(- +)*-?$/.test(before) || before.trimEnd().endsWith('{'));
   const closing = after.startsWith(quote) ? '' : quote;
   const repaired = text.slice(0, start) + lead + GAP + closing + (startsKey ? ': ' : '') + after;
-  return { span: { start, end }, lead, quote, needsColon, repaired };
+  return { span: { start, end }, lead, quote, needsColon, isJson: /^\s*\{\s*"/.test(text), repaired };
 }

@@ -46,6 +46,8 @@ describe('fields', () => {
     ['an outer map, by the indentation', `${POD}spec:\n  containers:\n  - name: a\n  ▮`, 'volumes'],
     ['a new list item', `${POD}spec:\n  containers:\n    - name: a\n    - ▮`, 'name'],
     ['a flow map', `${POD}metadata: {name: a, ▮}`, 'labels'],
+    ['an empty flow map', `${POD}metadata: {▮}`, 'labels'],
+    ['a map whose last key has no value yet', `${POD}spec:\n  containers:\n  - ports:\n    ▮`, 'image'],
     ['JSON', '{\n  "apiVersion": "v1",\n  "kind": "Pod",\n  "metadata": {"▮"}\n}', 'labels'],
     ['a later document', `${WIDGET}---\n${POD}▮`, 'spec'],
     [
@@ -91,7 +93,9 @@ describe('values', () => {
     ['apiVersion: v1\nkind: ▮', ['Pod', 'Service', 'PersistentVolumeClaim']],
     ['kind: ▮', ['Pod', 'Service', 'PersistentVolumeClaim', 'Deployment', 'CronJob', 'Widget']],
     ['apiVersion: v1\nkind: List\nitems:\n  - apiVersion: apps/v1\n    kind: ▮', ['Deployment']],
-    [`${POD}spec:\n  restartPolicy: ▮`, ['Always', 'Never', 'OnFailure']],
+    [`${POD}spec:\n  restartPolicy: ▮`, ['Always', 'OnFailure', 'Never']],
+    ['apiVersion: apps/v1\nkind: Deployment\nspec: {template: {spec: {restartPolicy: ▮}}}', ['Always']],
+    [`${POD}spec:\n  volumes: [{name: data}]\n  containers:\n  - volumeMounts:\n    - name: ▮`, ['data']],
     [`${POD}spec:\n  hostPID: t▮ # why`, ['true', 'false']],
   ])('for %j', (screen, expected) => {
     expect(labels(screen)).toEqual(expected);
@@ -109,6 +113,9 @@ test.each([
   ['size', `${WIDGET}s▮`, 'size: '],
   ['size', `${WIDGET}si▮x: 1`, 'size: 1'],
   ['name', `${POD}spec:\n  containers:\n    -▮`, '    - name: '],
+  ['name', `${POD}spec:\n  containers:\n    na▮`, '    - name: '],
+  ['labels', `${POD}metadata: {la▮, name: a}`, 'metadata: {labels: , name: a}'],
+  ['Pod', '{"apiVersion": "v1", "kind": ▮}', '{"apiVersion": "v1", "kind": "Pod"}'],
   ['True', `${WIDGET}ready:▮`, 'ready: "True"'],
   ['True', `${WIDGET}ready: "T▮"`, 'ready: "True"'],
   ['a: b', `${WIDGET}ready: ▮`, 'ready: "a: b"'],
@@ -118,6 +125,7 @@ test.each([
 });
 
 test.each([
+  ['a separator', `${POD}---▮`],
   ['a comment', `${POD}# ▮`],
   ['a block of text', `${POD}metadata:\n  annotations:\n    note: |\n      ▮`],
   ['a free map', `${POD}metadata:\n  labels:\n    ▮`],
