@@ -24,14 +24,18 @@ export async function operators(flags: OperatorFlags): Promise<Report> {
       selectors: flags.selector ?? [],
       tailLines: flags.tail,
     };
-    const { pods, omissions } = await withProgress('Reading logs', (advance) =>
+    const { pods, omissions, blind } = await withProgress('Reading logs', (advance) =>
       job.inspect(search, { onUpdate: ({ pods }) => advance(pods.filter((pod) => pod.scanned).length, pods.length) }),
     );
     for (const omission of omissions) notice(omission);
 
     const findings = pods.flatMap((pod) => pod.findings);
     const { problem } = triage.status;
-    const failures = problem ? [causeOf(problem)] : [];
+    const failures = problem
+      ? [causeOf(problem)]
+      : blind
+        ? ['No pods could be listed, so no operator was checked.']
+        : [];
     const fixed = flags.fix ? await writeGrants(triage, files, findings, flags, failures) : undefined;
     const listed = pods.map(({ namespace, name, workload, serviceAccount, status, ready, restarts, evidence }) => {
       return { namespace, name, workload, serviceAccount, status, ready, restarts, evidence };

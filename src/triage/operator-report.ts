@@ -5,6 +5,8 @@ export interface OperatorReport {
   readonly pods: readonly OperatorPod[];
   /** What this user may not see, and what that leaves out, a sentence each. */
   readonly omissions: readonly string[];
+  /** No pods could be listed anywhere, so that finding no operator says nothing. */
+  readonly blind?: true;
 }
 
 export interface OperatorPod {

@@ -63,6 +63,10 @@ export class Census {
     return judged.filter(({ evidence }) => evidence.length > 0);
   }
 
+  get isBlind(): boolean {
+    return !this.namespaces.some((namespace) => this.pods.covers(namespace));
+  }
+
   get omissions(): string[] {
     const policyGaps = this.policy.flatMap(({ gaps }) => gaps);
     return [

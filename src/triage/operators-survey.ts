@@ -70,6 +70,7 @@ export class Survey {
     const more = distinct.length - NAMED_FAILURES;
     return {
       pods: this.pods.map((inspection) => inspection.row(now)).sort(worstPodFirst),
+      ...(this.census.isBlind && { blind: true }),
       omissions: [
         ...this.census.omissions,
         ...distinct.slice(0, NAMED_FAILURES),
