@@ -47,9 +47,9 @@ export function isToolConfig(apiVersion: string, kind: string, hasMetadata: bool
 }
 
 /** Any program may have a config of its own. Unlike an object it has no metadata, and no CRD defines it. */
-export function isUnlistedConfig({ root, apiVersion, kind }: Manifest, facts: ManifestFacts): boolean {
+export function isUnlistedConfig({ document, root, apiVersion, kind }: Manifest, facts: ManifestFacts): boolean {
   const { group } = splitApiVersion(apiVersion);
-  if (entryOf(root, 'metadata') || isBuiltInGroup(group)) return false;
+  if (root !== document.root || entryOf(root, 'metadata') || isBuiltInGroup(group)) return false;
   const hasOwnShape = root.entries.length > 2 && !entryOf(root, 'spec');
   if (!hasOwnShape && !/(^|\.)config\./.test(group) && !/Config(uration)?$/.test(kind)) return false;
   const isServed = facts.catalog.discovery?.kinds.some((served) => served.group === group && served.kind === kind);
