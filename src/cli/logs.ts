@@ -1,10 +1,9 @@
-import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { setFlagsFromString } from 'node:v8';
 import type { Finding } from '../diagnostics/finding';
 import { LogScan } from '../diagnostics/logs/scan';
 import { plural } from '../diagnostics/plural';
-import { decodeStream } from '../workspace/text-file';
+import { decodeStream, readChunks } from '../workspace/text-file';
 import { CommandFiles } from './command-files';
 import type { ClusterFlags, GrantFlags } from './flags';
 import { checkGrantFlags, writeGrants } from './grants';
@@ -15,8 +14,9 @@ import { withTriage } from './with-triage';
 export async function logs(flags: ClusterFlags & GrantFlags, paths: readonly string[]): Promise<Report> {
   checkGrantFlags(flags);
   if (paths.length === 0 && process.stdin.isTTY) throw new Error('Name a log file, or pipe a log into this command.');
-  // A scan keeps next to nothing, yet V8 would grow its young generation for as long as the log goes on.
+  // A scan keeps next to nothing, yet V8 would grow its heap for as long as the log goes on.
   setFlagsFromString('--semi-space-growth-factor=1');
+  setFlagsFromString('--heap-growing-percent=10');
   const files = new CommandFiles(flags.workspace);
 
   return withTriage(flags, files, async (triage) => {
@@ -45,12 +45,9 @@ export async function logs(flags: ClusterFlags & GrantFlags, paths: readonly str
 async function scanFile(path: string): Promise<Finding[]> {
   const scan = new LogScan();
   const size = path === '-' ? 0 : (await stat(path)).size;
-  const file = path === '-' ? undefined : createReadStream(path);
   await withProgress('Reading', async (advance) => {
-    for await (const chunk of decodeStream(file ?? process.stdin)) {
-      scan.write(chunk);
-      advance(file?.bytesRead ?? 0, size);
-    }
+    const bytes = path === '-' ? process.stdin : readChunks(path, (done) => advance(done, size));
+    for await (const chunk of decodeStream(bytes)) scan.write(chunk);
   });
   return scan.findings();
 }

@@ -1,8 +1,10 @@
 import { readFileSync, statSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { getBOMEncoding, legacyHookDecode, TextDecoder } from '@exodus/bytes/encoding-lite.js';
 import writeFileAtomic from 'write-file-atomic';
 
 const MAX_FILE_MIB = 64;
+const CHUNK_BYTES = 2 ** 15;
 
 /** A file's text, without its byte-order mark, and the bytes that it was read from. */
 export interface TextFile {
@@ -13,6 +15,23 @@ export interface TextFile {
 
 export function decode(bytes: Uint8Array): string {
   return legacyHookDecode(bytes, 'utf-8');
+}
+
+/**
+ * A file's bytes, each chunk valid until the next. A read stream would allocate every chunk anew, and tens of megabytes
+ * of them wait for a full garbage collection.
+ */
+export async function* readChunks(path: string, onRead: (bytes: number) => void): AsyncIterable<Uint8Array> {
+  const file = await open(path);
+  try {
+    const buffer = Buffer.allocUnsafe(32 * CHUNK_BYTES);
+    for (let total = 0, length; (length = (await file.read(buffer, 0, buffer.length)).bytesRead) > 0;) {
+      for (let at = 0; at < length; at += CHUNK_BYTES) yield buffer.subarray(at, Math.min(length, at + CHUNK_BYTES));
+      onRead((total += length));
+    }
+  } finally {
+    await file.close();
+  }
 }
 
 export async function* decodeStream(chunks: AsyncIterable<Uint8Array>): AsyncIterable<string> {

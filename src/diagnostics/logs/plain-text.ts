@@ -6,6 +6,9 @@ const CONTROL = /[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g;
 // Colour whose escape character was lost in a paste, or spelt out by a logger.
 const SPELT_COLOUR = /\[\d{1,2}(?:;\d{1,3}){0,5}m(?![\]s])/g;
 
+// What Markdown makes of a name that looks like a host, when an entry is pasted outside a code block.
+const LINK = /\[([\w.:/-]{1,300})\]\(https?:[^ )]{1,400}\)/g;
+
 const ESCAPE = /\\+(?:u([\da-fA-F]{4})|x([\da-fA-F]{2})|([nrt]))?|[“”‘’]|&(?:quot|apos|#34|#39);|n''t/g;
 const APOSTROPHES = new Set(['‘', '’', '&apos;', '&#39;']);
 
@@ -31,9 +34,10 @@ export function printable(text: string): string {
 
 /** The words as their source wrote them, on one line, however many loggers and editors have quoted them since. */
 export function unescaped(text: string): string {
-  return withoutColour(text.replace(ESCAPE, unescapeOne))
-    .replace(SPELT_COLOUR, '')
-    .replace(/ \s+|[\t\n\r\u00a0]\s*/g, ' ');
+  // Most entries have only escaped quotes, which need no call for each.
+  const plain = withoutColour(text.replaceAll('\\"', '"').replace(ESCAPE, unescapeOne));
+  const bare = plain.includes('[') ? plain.replace(SPELT_COLOUR, '').replace(LINK, '$1') : plain;
+  return bare.replace(/\s{2,}|[\t\n\r\u00a0]/g, ' ');
 }
 
 function unescapeOne(escape: string, unicode?: string, byte?: string, blank?: string): string {
