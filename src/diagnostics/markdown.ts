@@ -27,15 +27,17 @@ export function escapeMarkdown(text: string): string {
  */
 export function findingAsMarkdown(finding: Finding, form: 'hover' | 'beside-diagnostic' | 'report'): string {
   const { title, message, explanation, state, evidence = [], symptoms = [] } = finding;
+  // A confirmed finding's message can hold its cause and its evidence.
+  const isNew = (text: string): boolean => !message.includes(text);
   const heading = escapeMarkdown(title ?? 'Kube Triage').trim();
   const blocks = [
     `${form === 'report' ? `### ${heading}` : `**${heading}**`} · ${code(finding.code)}`,
     form !== 'beside-diagnostic' && message !== title && prose(message),
     explanation && prose(explanation.meaning),
-    explanation && `**Likely cause:** ${prose(explanation.cause)}`,
+    explanation && isNew(explanation.cause) && `**Likely cause:** ${prose(explanation.cause)}`,
     explanation && `**Next step:** ${prose(explanation.nextStep)}`,
     state && `*${STATES[state]}*`,
-    list(evidence.map(prose)),
+    list(evidence.filter(isNew).map(prose)),
     symptoms.length > 0 && `**It also causes:**\n\n${list(symptoms.map(symptomLine))}`,
     ...(form === 'report' ? details(finding) : [finding.history && occurrences(finding.history)]),
   ];

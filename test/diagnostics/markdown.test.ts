@@ -77,3 +77,9 @@ test('outside code, no markup and no address is left', () => {
     { numRuns: 500 },
   );
 });
+
+test('does not repeat a cause or evidence that the message holds', () => {
+  const message = 'It may not list secrets. A rule is missing. An access review says no.';
+  const markdown = findingAsMarkdown({ ...FINDING, message }, 'report');
+  expect(markdown.match(/A rule is missing|An access review says no/g)).toHaveLength(2);
+});

@@ -19,24 +19,34 @@ const SIGNS = new RegExp(
       .source,
     /\.(?:eks\.amazonaws\.com|azmk8s\.io|k8s\.ondigitalocean\.com)\b/.source,
     // What only a Kubernetes client says
-    /[Uu]nable to connect to the server|Kubernetes cluster unreachable|(?:[Ff]ailed to (?:list|watch)|watch of) \*\w{1,30}\.[A-Z]/
+    /[Uu]nable to connect to the server:|Kubernetes cluster unreachable|(?:[Ff]ailed to (?:list|watch)|watch of) \*\w{1,30}\.[A-Z]/
       .source,
     /resource lock|update lock|server API group list|get server groups|get API [Gg]roup[ -][Rr]esources|download openapi/
       .source,
     /\b(?:reflector|memcache|leaderelection)\.go:|X-Kubernetes-Pf|'Audit-Id'|WatchConnectionManager/.source,
-    /\bkubernetes(?:_asyncio)?\.(?:client|dynamic)\.|KubernetesClientException|io\.kubernetes\.client|kopf\.(?:_cogs\.)?clients|pykube\./
+    /\bkubernetes(?:_asyncio)?\.(?:client|dynamic)\.|KubernetesClientException|io\.kubernetes\.client|kopf\.(?:_cogs\.)?clients|pykube\.|kube_(?:client|runtime)::/
       .source,
     /\b(?:[Kk]ubernetes|[Kk]8s|[Kk]ube)[ -]?(?:API|api(?:server)?)\b(?![./-])|\b(?:to|contact|reach) (?:the )?(?:apiserver|API server)/
       .source,
   ].join('|'),
 );
 
-/** The API server's own calls to etcd, kubelets and Services fail in the same words. */
-const BEHIND_IT = /:(?:2379|10250)\b|error dialing backend|error trying to reach service/;
+/** Calls to etcd, kubelets and Services fail in the same words, as do probes and a server's own connections. */
+const OTHER_PEER =
+  /:(?:2379|10250)\b|error dialing backend|error trying to reach service|probe failed|TLS handshake error from/;
 
 /** Whether the failed call in this entry went to a Kubernetes API server, not to a database or a cloud. */
 export function namesApiServer(entry: string): boolean {
-  return SIGNS.test(entry) && !BEHIND_IT.test(entry);
+  return SIGNS.test(entry) && !OTHER_PEER.test(entry);
+}
+
+/** How the Python and Java clients word a status, when its body is elsewhere or left out. */
+export function statusPatterns(code: number, reason: string, unless = ''): RegExp[] {
+  return [
+    String.raw`ApiException: (?:\(${code}\)|${reason}\b)`,
+    String.raw`Exception when calling \w{1,63}Api->\w{1,100}: \(${code}\)`,
+    String.raw`Failure executing: .{1,600}? Message: ${reason}\b`,
+  ].map((source) => new RegExp(source + unless));
 }
 
 const ADDRESS =

@@ -2,7 +2,7 @@ import type { Severity } from '../finding';
 import { namesApiServer } from './api-server';
 import { LOG_CLASSES, otherError } from './classes';
 import type { Entry } from './entries';
-import { validFacts, type Facts } from './facts';
+import { groupsOf, validFacts, type Facts } from './facts';
 import { COMPLAINT_MARKS, reportsFailure } from './level';
 import type { LogClass } from './log-class';
 import { PhraseIndex, phraseOf } from './phrases';
@@ -38,6 +38,9 @@ const EVENT_ROW = /(?:^| )Warning [A-Z]/;
 const SEARCH_COMMAND =
   /^(?:.{0,100}[$#%>❯➜✗] {1,4})?[a-z][^|]{0,300}\| ?(?:e?grep|rg|findstr|Select-String) |^\S{0,100}[$#%>] e?grep /;
 
+/** Helm deletes a hook's objects before it creates them, whether they exist or not. */
+const EXPECTED = /gnoring delete failure .{1,600} not found/;
+
 /** A stack trace in a field names functions, not causes. */
 const STACK_FIELD = /stack_?trace": ?"[^"\\]*(?:\\.[^"\\]*)*/;
 
@@ -53,6 +56,7 @@ export function classify({ message, header, level }: Pick<Entry, 'message' | 'he
   const text = unescaped(message.replace(STACK_FIELD, ''));
   const known = knownCause(text, level !== 'info' || reportsFailure(text));
   // What a program dies of is not routine.
+  if (known?.severity === 'info' && EXPECTED.test(text)) return undefined;
   if (known) return level === 'fatal' ? { ...known, severity: 'error' } : known;
   if (level === undefined || level === 'info') return undefined;
   // Loggers warn of much that has not failed, but a Warning event is a complaint in itself.
@@ -68,7 +72,7 @@ function knownCause(text: string, complains: boolean): Verdict | undefined {
     if (list === 'complaintPatterns' && !complains) continue;
     const match = pattern.exec(text);
     if (!match || (list === 'clientPatterns' && !namesApiServer(text))) continue;
-    const captured = match.groups ?? {};
+    const captured = groupsOf(match);
     return verdictOf(logClass, logClass.facts?.(captured, text) ?? captured);
   }
   return undefined;

@@ -7,14 +7,15 @@ const KIND = /^[A-Za-z][A-Za-z\d-]{0,62}$/;
 const API_VERSION = /^(?:[A-Za-z\d][A-Za-z\d.-]{0,252}\/)?\w{1,63}$/;
 const PATH = /^\/[\w./:~%-]{0,300}$/;
 
-/** What each fact may hold. Only `user` can need quotes in a shell. */
+/** What each fact may hold. Only `user` and a permission's wildcards can need quotes in a shell. */
 const FORMS: Readonly<Record<string, RegExp>> = {
   address: /^[\w[][\w.:[\]-]{0,260}$/,
   apiVersion: API_VERSION,
   container: DNS_LABEL,
   field: /^\w[\w.[\]/-]{0,200}$/,
-  group: GROUP,
+  group: new RegExp(`${GROUP.source}|^\\*$`),
   image: /^\w[\w.:/@-]{0,300}$/,
+  incomplete: /^true$/,
   informer: /^true$/,
   kind: KIND,
   name: /^\w[\w.:@-]{0,252}$/,
@@ -30,12 +31,12 @@ const FORMS: Readonly<Record<string, RegExp>> = {
   quota: DNS_NAME,
   removedIn: /^v\d{1,3}\.\d{1,3}$/,
   replacement: API_VERSION,
-  resource: /^[A-Za-z][A-Za-z\d.-]{0,252}(?:\/[a-z][a-zA-Z\d-]{0,62})?$/,
+  resource: /^(?:\*|[A-Za-z][A-Za-z\d.-]{0,252})(?:\/[a-z][a-zA-Z\d-]{0,62})?$/,
   server: /^[A-Za-z]{1,20}$/,
   service: DNS_LABEL,
   serviceNamespace: DNS_LABEL,
-  user: /^[\p{L}\d_*<][\p{L}\d_@:/#|+=.,*<> -]{0,252}$/u,
-  verb: /^[a-z]{1,30}$/,
+  user: /^[\p{L}\d_*<[][\p{L}\d_@:/#|+=.,*<>[\] -]{0,252}$/u,
+  verb: /^(?:\*|[a-z]{1,30})$/,
   webhook: /^\w[\w.-]{0,252}$/,
   wording: /^[A-Za-z ]{1,40}$/,
 };
@@ -53,7 +54,7 @@ export function validFacts(captured: Facts): Record<string, string> {
     const value = captured[name];
     if (value === undefined) continue;
     if (name === FREE_TEXT ? value !== '' : FORMS[name]?.test(value)) facts[name] = value;
-    else if (captured.verb !== undefined && PERMISSION.includes(name)) return {};
+    else if (captured.verb !== undefined && PERMISSION.includes(name)) facts.incomplete = 'true';
   }
   return facts;
 }
@@ -73,14 +74,26 @@ export function sharedFacts<T extends Facts>(first: T, second: T): T {
 
 /** What a pattern's named groups capture in the text. */
 export function capture(pattern: RegExp, text: string): Facts {
-  return pattern.exec(text)?.groups ?? {};
+  return groupsOf(pattern.exec(text));
+}
+
+/** The groups that took part in the match. V8 keeps `groups` as a hash table, which is slow to spread. */
+export function groupsOf(match: RegExpExecArray | null): Facts {
+  const facts: Record<string, string> = {};
+  for (const name in match?.groups) {
+    const value = match.groups[name];
+    if (value !== undefined) facts[name] = value;
+  }
+  return facts;
 }
 
 /** `deployments.apps` as a resource and its group. */
 export function splitResource(qualified: string | undefined): Facts {
   if (qualified === undefined) return {};
-  const [resource, ...group] = qualified.split('.');
-  return { resource, group: group.join('.') };
+  const dot = qualified.indexOf('.');
+  return dot < 0
+    ? { resource: qualified, group: '' }
+    : { resource: qualified.slice(0, dot), group: qualified.slice(dot + 1) };
 }
 
 export function qualifiedResource({ resource, group }: Facts): string | undefined {

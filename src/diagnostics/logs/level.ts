@@ -72,6 +72,7 @@ export function headerOf(line: string): Header | undefined {
 export function levelOf(text: string, header: Header | undefined): Level | undefined {
   // The help for a flag and the labels of a metric only name what can go wrong.
   if (/^(?:(?:-\w, )?--\w|\w{1,200}\{\w{1,60}=")/.test(text)) return 'info';
+  if (/^[Ee]rror: (?:<nil>|<none>|null|""|'')$/.test(text)) return 'info';
   if (CRASH.test(text)) return 'fatal';
   if (COMMAND_ERROR.test(text) || EXCEPTION.test(text)) return 'error';
   if (header)

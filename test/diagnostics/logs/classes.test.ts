@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { LOG_CLASSES } from '../../../src/diagnostics/logs/classes';
 import { classifyMessage, scanLog } from '../../../src/diagnostics/logs/scan';
+import { refusalOf } from '../../../src/diagnostics/rbac/refusal';
 import { CONFLICT, EXAMPLES, REFUSAL, UNREACHABLE } from './examples';
 import { FORMATS } from './formats';
 
@@ -32,6 +33,9 @@ test.each([
   '{"level":"info","msg":"done","error":null,"config":{"level":"error"}}',
   '{"ts":1741082401000,"v":0,"msg":"cannot be sure yet, failed to 0 nodes: ok"}',
   'namespaces "shop" already exists, skipping',
+  'client.go:9: [debug] Ignoring delete failure for "migrate" batch/v1, Kind=Job: jobs.batch "migrate" not found',
+  'level=info msg="Made a self-signed certificate for kubernetes.default.svc"',
+  'Error: <nil>',
   '2025/03/04 10:00:01 Setting the log level to ERROR',
   'log_entries_total{level="error"} 0',
   'NAME      STATUS    MESSAGE   ERROR',
@@ -41,6 +45,17 @@ test.each([
   'kim@laptop:~$ kubectl logs backup-0 | grep "leader election lost"',
 ])('leaves alone: %s', (line) => {
   expect(scanLog(line)).toEqual([]);
+});
+
+test.each([
+  ['The Backup "nightly" is invalid: ', 'invalid-object', { kind: 'Backup' }],
+  ['* spec.ports[0].name: Too long: may not be more than 15 bytes', 'invalid-object', { field: 'spec.ports[0].name' }],
+  ['* rules[0].verbs: Required value', 'invalid-object', { field: 'rules[0].verbs' }],
+  ['Warning: unknown field "spec.tempalte"', 'invalid-object', { field: 'spec.tempalte', wording: 'dropped' }],
+  ['Warning: annotation "example.com/class" is deprecated, use the field', 'api-deprecated', {}],
+  ['Exception when calling BatchV1Api->list_namespaced_job: (403)', 'rbac-forbidden', {}],
+])('reads one line of a terminal: %s', (line, code, facts) => {
+  expect(scanLog(line)).toMatchObject([{ code, facts }]);
 });
 
 test('an error field makes an info entry a complaint', () => {
@@ -96,17 +111,22 @@ describe('the words point at the cause', () => {
 
 describe("a stranger's text", () => {
   test.each([
-    ['"shop"', '"shop;reboot"'],
-    ['"secrets" in', '"*" in'],
-    ['cannot list', 'cannot *'],
-    ['group ""', 'group "*"'],
-  ])('gives no permission when %s is %s', (valid, forged) => {
-    expect(classifyMessage(REFUSAL.replace(valid, forged))).toMatchObject({ code: 'rbac-forbidden' });
-    expect(classifyMessage(REFUSAL.replace(valid, forged))?.facts).toEqual({});
+    ['namespace', REFUSAL.replace('"shop"', '"shop;reboot"')],
+    ['resource', REFUSAL.replace('"secrets" in', '"$(reboot)" in')],
+    ['verb', REFUSAL.replace('cannot list', 'cannot list;reboot')],
+    ['group', REFUSAL.replace('group ""', 'group "a,b"')],
+    ['namespace', REFUSAL.slice(0, -20)],
+  ])('gives no permission without a valid %s', (part, line) => {
+    const finding = classifyMessage(line)!;
+    expect(finding.facts).toEqual({ ...classifyMessage(REFUSAL)!.facts, [part]: undefined, incomplete: 'true' });
+    expect(finding.message).not.toContain('cluster scope');
+    expect(refusalOf(finding, undefined)).toBeUndefined();
   });
 
-  test('gives no permission when the scope is cut off', () => {
-    expect(classifyMessage(REFUSAL.slice(0, -20))?.facts).toEqual({ user: 'system:serviceaccount:ops:backup' });
+  test('may name wildcards, which are quoted in a command', () => {
+    const finding = classifyMessage('User "kim" cannot * resource "*" in API group "*" at the cluster scope');
+    expect(finding?.facts).toEqual({ user: 'kim', verb: '*', resource: '*', group: '*' });
+    expect(finding?.explanation?.nextStep).toContain("can-i '*' '*.*' -A");
   });
 
   test('is quoted in a command, or left out of it', () => {

@@ -65,6 +65,14 @@ const MANY_LINES: Record<string, [code: string, lines: string[]]> = {
       'ensure CRDs are installed first',
     ],
   ],
+  "kubectl's causes": [
+    'invalid-object',
+    [
+      'The Job "a" is invalid: ',
+      '* spec.parallelism: Invalid value: -1: must not be negative',
+      '* spec.template: Required value',
+    ],
+  ],
   "Helm's list": [
     'already-exists',
     ['Error: INSTALLATION FAILED: 1 error occurred:', '\t* jobs.batch "a" already exists'],
@@ -135,6 +143,7 @@ test.each([
   ['CSV', REFUSAL.replaceAll('"', '""')],
   ['lost quotes', REFUSAL.replaceAll('"', '')],
   ['HTML', REFUSAL.replaceAll('"', '&quot;')],
+  ["Markdown's links", REFUSAL.replace('"shop"', '"[shop](http://shop/)"')],
   ["grep's colour", REFUSAL.replace('forbidden', '\x1b[01;31m\x1b[Kforbidden\x1b[m\x1b[K')],
 ])('reads through %s', (_, line) => {
   expect(scanLog(line)[0]?.facts).toEqual(scanLog(REFUSAL)[0]?.facts);

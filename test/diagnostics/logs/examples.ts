@@ -70,6 +70,7 @@ export const EXAMPLES: Record<LogCode, Example[]> = {
       'v1.tap.example.com failed with: failing or missing response from https://10.1.2.3:8443/apis/tap.example.com/v1: dial tcp 10.1.2.3:8443: i/o timeout',
       { apiVersion: 'tap.example.com/v1' },
     ],
+    ['v1.tap.example.com failed with: Get https://10.1.2.3:443: i/o timeout', { apiVersion: 'tap.example.com/v1' }],
     ['the server is currently unable to handle the request (get pods.metrics.k8s.io)', { group: 'metrics.k8s.io' }],
     [
       'apiservices.apiregistration.k8s.io "v1.tap.example.com" not found',
@@ -89,6 +90,7 @@ export const EXAMPLES: Record<LogCode, Example[]> = {
       { address: 'kube.example.com:6443' },
     ],
     [`panic: ${UNREACHABLE}`],
+    ['Failed to update lock: context deadline exceeded'],
   ],
   'tls-untrusted': [
     [`${API}: tls: failed to verify certificate: x509: certificate signed by unknown authority`],
@@ -192,12 +194,17 @@ export const EXAMPLES: Record<LogCode, Example[]> = {
   ],
   'namespace-terminating': [
     [
+      'Operation cannot be fulfilled on namespaces "shop": The system is ensuring all content is removed',
+      { namespace: 'shop' },
+    ],
+    [
       'pods "a" is forbidden: unable to create new content in namespace shop because it is being terminated',
       { namespace: 'shop' },
     ],
   ],
   conflict: [
     [CONFLICT, { resource: 'backups', group: 'example.com', name: 'nightly' }],
+    ['io.kubernetes.client.openapi.ApiException: Conflict'],
     ['Apply failed with 2 conflicts: conflicts with "helm"'],
   ],
   'already-exists': [['jobs.batch "nightly" already exists', { resource: 'jobs', group: 'batch' }]],
@@ -227,8 +234,13 @@ export const EXAMPLES: Record<LogCode, Example[]> = {
       { apiVersion: 'batch/v1beta1', kind: 'CronJob', removedIn: 'v1.25', replacement: 'batch/v1' },
     ],
   ],
-  'leader-election-lost': [['failed to renew lease ops/backup: context deadline exceeded'], ['leader election lost']],
+  'leader-election-lost': [
+    ['failed to renew lease ops/backup: context deadline exceeded'],
+    ['leader election lost'],
+    ['No longer leader; exiting'],
+  ],
   'cache-sync-timeout': [
+    ['failed to sync *v1.Service: context deadline exceeded'],
     [
       'failed to wait for backup caches to sync: timed out waiting for cache to be synced for Kind *v1.Secret',
       { kind: 'Secret' },
@@ -239,6 +251,8 @@ export const EXAMPLES: Record<LogCode, Example[]> = {
   ],
   'etcd-trouble': [
     ['etcdserver: mvcc: database space exceeded'],
+    ['timed out waiting for read index response'],
+    ['Request entity too large: limit is 3145728'],
     ['error retrieving resource lock ops/backup: etcdserver: no leader'],
   ],
   panic: [
@@ -270,6 +284,10 @@ export const EXAMPLES: Record<LogCode, Example[]> = {
     ['Get "https://node-1:10250/containerLogs/shop/web/web": error dialing backend: dial tcp: i/o timeout'],
     [`googleapi: Error 403: Quota 'CPUS' exceeded. Limit: 24.0, quotaExceeded`],
     ['AccessDenied: User: arn:aws:iam::1:user/ci is not authorized to perform: s3:PutObject, status code: 403'],
+    ['failed to renew lease database/creds/shop/1f: permission denied'],
+    ['Liveness probe failed: Get "https://10.1.2.3:9443/healthz?timeout=5s": net/http: TLS handshake timeout'],
+    ['Unable to connect to the server kafka:9092'],
+    ["Parameter 'name' is invalid: must be lower case"],
     ['registry answered 401 Unauthorized'],
     ['bucket "archive" already exists'],
     ['chart "web" not found in the repository'],

@@ -1,3 +1,4 @@
+import { statusPatterns } from '../api-server';
 import { capture, qualifiedResource, shellWord, splitResource, type Facts } from '../facts';
 import type { LogClass } from '../log-class';
 
@@ -23,14 +24,15 @@ export const rbacForbidden: LogClass = {
     // A kubelet, or kube-rbac-proxy
     /Forbidden \(user=(?<user>[^,]{1,253}), verb=(?<verb>\w{1,30}), resource=(?<resource>\w{0,63}), subresource(?:\(s\))?=\[?(?<subresource>\w{0,63})/,
     // Cut short. Without its scope, the permission is not known.
+    /User "(?<user>[^"]{1,253})" cannot (?<verb>[a-z]{1,30}) resource (?:"(?<resource>[^" ]{1,320})"(?: in API group "(?<group>[^" ]{0,253})")?)?(?<cut>)/,
     /is forbidden: User "(?<user>[^"]{1,253})" cannot /,
-    /User "(?<user>[^"]{1,253})" cannot [a-z]{1,30} resource /,
     /the server does not allow access to the requested resource/,
     // How client-go words a refused watch, whose answer it does not decode
     /ailed to watch \*\w{1,30}\.(?<kind>\w{1,63}): unknown(?: \(get |"|$)/,
   ],
-  facts: ({ qualified, subresource, ...captured }, entry) => ({
+  facts: ({ qualified, subresource, cut, ...captured }, entry) => ({
     ...captured,
+    incomplete: cut === undefined ? undefined : 'true',
     ...(qualified && splitOldResource(qualified)),
     ...(subresource !== undefined && kubeletResource(captured.resource, subresource)),
     name:
@@ -38,7 +40,7 @@ export const rbacForbidden: LogClass = {
     informer:
       (captured.kind ?? /^(?:list|watch)$/.test(captured.verb ?? '')) && INFORMER.test(entry) ? 'true' : undefined,
   }),
-  identity: ['user', 'verb', 'resource', 'group', 'namespace', 'nonResourceURL', 'kind'],
+  identity: ['user', 'verb', 'resource', 'group', 'namespace', 'nonResourceURL', 'kind', 'incomplete'],
   title: (facts) =>
     (facts.verb ?? facts.kind)
       ? `May not ${action(facts)}${facts.namespace ? ` in ${facts.namespace}` : ''}`
@@ -46,13 +48,15 @@ export const rbacForbidden: LogClass = {
   message: (facts) => `${subject(facts.user)} may not ${action(facts)}${scope(facts)}.`,
   meaning: ({ informer }) =>
     `The API server knows who is asking, and no role of theirs allows this.${informer ? ' An informer asked, so the controller sees none of these objects, although its pod may be Ready.' : ''}`,
-  cause: ({ user = '', namespace, resource }) => {
+  cause: (facts) => {
+    const { user = '' } = facts;
     if (user === 'system:anonymous')
       return 'The client sent no credentials. Give it some, and grant nothing to anonymous users.';
     if (/^system:serviceaccount:[^:]+:default$/.test(user))
       return 'The pod runs as the default ServiceAccount: its serviceAccountName is probably missing.';
-    const clusterWide =
-      resource && !namespace ? ' At cluster scope, only a ClusterRole with a ClusterRoleBinding counts.' : '';
+    const clusterWide = isClusterWide(facts)
+      ? ' At cluster scope, only a ClusterRole with a ClusterRoleBinding counts.'
+      : '';
     return `Its role lacks the rule, or the binding names another account or namespace.${clusterWide}`;
   },
   nextStep: (facts) => `If it should have this right, add it to its role. To check: ${canI(facts)}`,
@@ -66,11 +70,9 @@ export const unexplainedRefusal: LogClass = {
   patterns: [
     new RegExp(`Configured service account doesn't have access${NO_REASON}`),
     new RegExp(`Error from server \\(Forbidden\\)${NO_REASON}`),
-    new RegExp(`ApiException: \\(403\\)${NO_REASON}`),
+    ...statusPatterns(403, 'Forbidden', NO_REASON),
   ],
-  clientPatterns: [
-    new RegExp(`(?:403(?:[,:]| -)? (?:message=')?|Reason: |Message: |ApiException: )Forbidden${NO_REASON}`),
-  ],
+  clientPatterns: [new RegExp(`(?:403(?:[,:]| -)? (?:message=')?|Reason: |Message: )Forbidden${NO_REASON}`)],
 };
 
 /** Kubernetes wrote `deployments.apps/scale`, and OpenShift `deployments/scale.apps`. */
@@ -101,17 +103,21 @@ function action(facts: Facts): string {
     : 'do what it asked';
 }
 
-function scope({ resource, namespace }: Facts): string {
-  if (namespace) return ` in namespace ${namespace}`;
-  return resource ? ' at cluster scope' : '';
+function isClusterWide({ resource, namespace, incomplete }: Facts): boolean {
+  return resource !== undefined && !namespace && !incomplete;
+}
+
+function scope(facts: Facts): string {
+  if (facts.namespace) return ` in namespace ${facts.namespace}`;
+  return isClusterWide(facts) ? ' at cluster scope' : '';
 }
 
 function canI(facts: Facts): string {
   const { user, verb, namespace, nonResourceURL } = facts;
   const [resource, subresource] = qualifiedResource(facts)?.split('/') ?? [];
   const target = resource ?? nonResourceURL;
-  const question = verb && target ? `${verb} ${shellWord(target)}` : '--list';
-  const where = resource && (namespace ? `-n ${namespace}` : '-A');
+  const question = verb && target ? `${shellWord(verb)} ${shellWord(target)}` : '--list';
+  const where = namespace ? `-n ${namespace}` : isClusterWide(facts) && '-A';
   const words = [question, subresource && `--subresource=${subresource}`, where, user && `--as=${shellWord(user)}`];
   return `kubectl auth can-i ${words.filter(Boolean).join(' ')}`;
 }
@@ -162,10 +168,7 @@ export const finalizersForbidden: LogClass = {
   }),
   identity: ({ ownerKind }) =>
     ownerKind ? ['ownerKind', 'ownerGroup'] : ['wording', 'resource', 'group', 'ownerResource'],
-  title: (facts) =>
-    facts.wording === 'ownerRef'
-      ? `May not set an owner on ${refused(facts)}`
-      : `May not update the finalizers of ${owner(facts)}`,
+  title: ({ wording }) => (wording === 'ownerRef' ? 'May not set an owner' : 'Finalizers rule missing'),
   message: (facts) =>
     facts.wording === 'ownerRef'
       ? `The controller may not change the owners of ${refused(facts)}, because it may not delete them. Add delete on ${refused(facts)} to its role.`

@@ -1,4 +1,4 @@
-import { addressIn } from '../api-server';
+import { addressIn, statusPatterns } from '../api-server';
 import { capture } from '../facts';
 import type { LogClass } from '../log-class';
 
@@ -16,7 +16,7 @@ export const tlsUntrusted: LogClass = {
     /hostname '[^']{1,253}' doesn't match/,
     /PKIX path (?:building|validation) failed/,
     /SSLPeerUnverifiedException/,
-    /self.signed certificate/,
+    /(?:[Ee]rror|reason): self.signed certificate/,
     /unable to verify the first certificate/,
   ],
   facts: (_, entry) => ({
@@ -53,7 +53,7 @@ export const unauthorized: LogClass = {
     /server has asked for the client to provide credentials/,
     /You must be logged in to the server/,
     /Error from server \(Unauthorized\)/,
-    /ApiException: \(401\)/,
+    ...statusPatterns(401, 'Unauthorized'),
     /\b[Rr]eason["']?[:=] ?["']?Unauthorized\b/,
     /Unauthorized! (?:Token may have expired|Configured service account)/,
     // The API server's own log
@@ -77,7 +77,7 @@ export const apiserverUnreachable: LogClass = {
   severity: 'error',
   patterns: [
     /The connection to the server \S{1,300} was refused/,
-    /nable to connect to the server(?!: getting credentials)/,
+    /nable to connect to the server(?!: getting credentials| \w)/,
     /Kubernetes cluster unreachable(?!: invalid configuration)/,
   ],
   clientPatterns: [
@@ -94,6 +94,7 @@ export const apiserverUnreachable: LogClass = {
     /Timeout exceeded while awaiting headers/,
     /request canceled while waiting for connection/,
     new RegExp(`${AFTER_URL}: context deadline exceeded`),
+    /lock(?: \S{1,320})?: context deadline exceeded/,
     new RegExp(`${AFTER_URL}: unexpected EOF`),
     new RegExp(`${AFTER_URL}: EOF`),
     // Python, Java and Node
@@ -136,7 +137,7 @@ function isFallback(address: string | undefined): boolean {
 
 export const etcdTrouble: LogClass = {
   code: 'etcd-trouble',
-  severity: ({ reason = '' }) => (/leader changed|took too long|on time/.test(reason) ? 'warning' : 'error'),
+  severity: ({ reason = '' }) => (/leader changed|took too long|on time|slow/.test(reason) ? 'warning' : 'error'),
   patterns: [
     /etcdserver: (?<reason>request is too large|(?:mvcc: )?database space exceeded|request timed out|leader changed|no leader|too many requests|no space|corrupt cluster|unhealthy cluster|server stopped|not capable|not leader)/,
     /trying to send message (?<reason>larger than max) \(\d{1,20} vs\. 2097152\)/,
@@ -144,6 +145,10 @@ export const etcdTrouble: LogClass = {
     /apply request (?<reason>took too long)/,
     /(?<reason>took too long) \([\d.]{1,20}m?s\) to execute/,
     /failed to send out heartbeat (?<reason>on time)/,
+    /(?<reason>timed out) waiting for read index response/,
+    /waiting for ReadIndex response (?<reason>took too long)/,
+    /(?<reason>slow) fdatasync/,
+    /Request entity (?<reason>too large): limit is 3145728/,
     /\[-\]etcd failed/,
   ],
   identity: ['reason'],
@@ -168,5 +173,5 @@ export const etcdTrouble: LogClass = {
 };
 
 function isTooLarge(reason: string | undefined): boolean {
-  return reason === 'request is too large' || reason === 'larger than max';
+  return reason?.includes('large') ?? false;
 }

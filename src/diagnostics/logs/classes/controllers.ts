@@ -58,8 +58,19 @@ export const panic: LogClass = {
 export const leaderElectionLost: LogClass = {
   code: 'leader-election-lost',
   severity: 'error',
-  patterns: [/eader ?election lost/, /ailed to renew lease/],
-  complaintPatterns: [/eadership lost/, /ost leader(?:ship| election| lease)/, /leader lost/, /lost master\b/],
+  patterns: [
+    /eader ?election lost/,
+    // Vault and DHCP have leases too, which have no namespace.
+    /ailed to renew lease(?:"? (?:(?:logger|lock)=|[\w.-]{1,63}\/[\w.-]{1,253}(?![\w/.-]))|: |$|",)/,
+    /o longer (?:the )?leader[;,.] (?:[Ee]xiting|[Ss]hutting down)/,
+  ],
+  complaintPatterns: [
+    /eadership lost/,
+    /ost leader(?:ship| election| lease)/,
+    /leader lost/,
+    /lost master\b/,
+    /topped leading/,
+  ],
   causedBy: ({ code, facts }) =>
     NO_CONNECTION.includes(code) || (code === 'rbac-forbidden' && facts.resource === 'leases'),
   title: 'Leader election lost',
@@ -80,6 +91,8 @@ export const cacheSyncTimeout: LogClass = {
     /ould not wait for Cache to sync/,
     /nable to sync caches/,
     /ailed to sync (?:informer )?caches?\b/,
+    /rror syncing (?:informer )?caches?: timed out/,
+    /ailed to sync \*?\S{1,100}(?:, Resource=\w{1,63})?(?<=\*v\d\w{0,20}\.\w{1,63}|Resource=\w{1,63})(?: after \S{1,20})?: (?:context deadline|timed out)/,
     /failed waiting for (?:\S{1,100} ){1,2}Informer to sync/,
     /cache did not sync/,
     /imeout waiting for (?:\S{1,100} )?caches? (?:to )?sync/,

@@ -81,7 +81,7 @@ export const resourceNotServed: LogClass = {
     /server could not find the requested resource(?: \([a-z]{1,20} (?<qualified>[\w.-]{1,320}))?/,
     // What Python's and Java's clients get for a path that nothing serves
     /HTTP response body: (?:b')?404 page not found/,
-    /Failure executing: .{1,600} Message: 404 page not found/,
+    /Failure executing: .{1,600}? Message: 404 page not found/,
   ],
   facts: ({ qualified }, entry) => ({
     ...splitResource(qualified),
@@ -124,6 +124,7 @@ export const notKubernetes: LogClass = {
     /serializer for text\/html/,
     /unable to parse the server version: invalid character/,
     /error: got '<(?:!DOCTYPE|!doctype|html)/,
+    /unable to upgrade connection: <(?:!DOCTYPE|!doctype|html)/,
   ],
   clientPatterns: [
     /invalid character '<' looking for beginning of value/,

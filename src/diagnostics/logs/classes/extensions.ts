@@ -18,6 +18,8 @@ export const webhookUnavailable: LogClass = {
     /conversion webhook for (?<apiVersion>[\w./-]{1,320}), Kind=(?<kind>\w{1,63}) failed/,
     /failed to call webhook: /,
   ],
+  // The second line of a wrapped message
+  complaintPatterns: [/Post "?https:\/\/[a-z\d.-]{1,130}\.svc:\d{1,5}\/\S{0,300}\?timeout=\d{1,2}s"?: /],
   facts: (captured, entry) => ({
     ...captured,
     ...capture(/(?:https:\/\/|service ")(?<service>[a-z\d-]{1,63})\.(?<serviceNamespace>[a-z\d-]{1,63})\.svc\b/, entry),
@@ -93,6 +95,8 @@ export const apiserviceUnavailable: LogClass = {
     /unable to handle the request \([a-z]{1,20} [a-z]{1,63}\.(?!coordination\.)(?<group>[a-z\d.-]{1,253}\.[a-z]{1,20})/,
     /could not find the requested resource \([a-z]{1,20} [a-z]{1,63}\.(?<group>metrics\.k8s\.io)/,
     /(?<absent>)Metrics API not available/,
+    new RegExp(`(?<![\\w.-])${API_SERVICE} failed with: (?!Operation cannot)`),
+    new RegExp(`bad status from \\S{1,300}/apis/${GROUP_VERSION}`),
     /FailedDiscoveryCheck/,
     /MissingEndpoints/,
     /retrieve the complete list of server APIs(?!: \S)/,

@@ -1,4 +1,5 @@
 import type { LogClass } from '../log-class';
+import { shortened } from '../plain-text';
 import { finalizersForbidden, rbacEscalation, rbacForbidden, unexplainedRefusal } from './access';
 import { apiserverUnreachable, etcdTrouble, tlsUntrusted, unauthorized } from './connection';
 import { cacheSyncTimeout, leaderElectionLost, panic, schemeNotRegistered } from './controllers';
@@ -13,7 +14,7 @@ export const otherError: LogClass = {
   severity: 'error',
   patterns: [],
   identity: ['reason'],
-  title: ({ reason = 'An error' }) => reason,
+  title: ({ reason = 'An error' }) => shortened(reason, 48),
   message: ({ reason = 'An error with no message.' }) => reason,
   meaning: 'An error of no known class. Entries that differ only in names and numbers are counted together.',
   cause:

@@ -1,10 +1,14 @@
+import { statusPatterns } from '../api-server';
 import { capture, type Facts } from '../facts';
 import type { LogClass } from '../log-class';
 
 export const namespaceTerminating: LogClass = {
   code: 'namespace-terminating',
   severity: 'error',
-  patterns: [/unable to create new content in namespace (?<namespace>\S{1,253}) because it is being terminated/],
+  patterns: [
+    /unable to create new content in namespace (?<namespace>\S{1,253}) because it is being terminated/,
+    /namespaces "(?<namespace>[^"]{1,63})": The system is ensuring all content is removed/,
+  ],
   identity: ['namespace'],
   title: ({ namespace = '' }) => `Namespace ${namespace} is being deleted`,
   message: ({ namespace = '' }) =>
@@ -66,7 +70,7 @@ export const quotaExceeded: LogClass = {
 };
 
 const INVALID_OBJECT =
-  /(?<![\w.-])(?<kind>[A-Z]\w{0,62})(?:\.[a-z\d.-]{1,253})? "(?<name>[^"]{0,253})" is invalid: (?:\[|\* )?(?<field>[\w.[\]/-]{1,200}(?=:))?/;
+  /(?<![\w.-])(?<kind>[A-Z]\w{0,62})(?:\.[a-z\d.-]{1,253})? "(?<name>[^"]{0,253})" is invalid(?:[:.] (?:\[|\* )?(?<field>[\w.[\]/-]{1,200}(?=:)))?/;
 
 function objectIn(entry: string): Facts {
   return capture(INVALID_OBJECT, entry);
@@ -100,9 +104,10 @@ export const immutableField: LogClass = {
 
 export const invalidObject: LogClass = {
   code: 'invalid-object',
-  severity: 'error',
+  severity: ({ wording }) => (wording ? 'warning' : 'error'),
   patterns: [
-    /(?:[A-Z][\w.-]{0,320}|\.[a-z]{1,20}) ["'][^"']{0,253}["'] is invalid(?:: (?<reason>.{1,2000})|$)/,
+    /\bThe [A-Z]\w{0,62} "[^"]{0,253}" is invalid[:.]?(?: (?<reason>.{1,2000})|$)/,
+    /(?:[A-Z][\w.-]{0,320}|\.[a-z]{1,20}) (?:"[^"]{0,253}"|'[^']{0,253}'(?= is invalid: \S{1,200}: )) is invalid(?:: (?<reason>.{1,2000})|:?$)/,
     /is invalid: (?<reason>\[?(?:spec|metadata|status|data|patch)\b\S{0,200}: [A-Z].{1,2000})/,
     /error validating data: (?<reason>[^;]{1,2000})/,
     /cannot be handled as a (?<kind>\w{1,63}): (?<reason>.{1,2000})/,
@@ -111,19 +116,43 @@ export const invalidObject: LogClass = {
     /field not declared in schema/,
     /unknown field "[^"]{1,253}" in io\.k8s\./,
     /unable to decode "[^"]{1,300}": (?<reason>json: cannot unmarshal .{1,300})/,
-    /\b(?<field>(?:spec|metadata)\.\S{1,200}): (?:Invalid|Required|Unsupported|Duplicate) value/,
+    // One cause, as kubectl lists them
+    ...[
+      'Invalid value',
+      'Required value',
+      'Unsupported value',
+      'Duplicate value',
+      'Too long:',
+      'Too many:',
+      'Not found:',
+      'Forbidden:',
+    ].map((cause) => new RegExp(String.raw`(?:^\* |\b(?=(?:spec|metadata)\.))(?<field>[\w<][^ :]{0,200}): ${cause}`)),
+    /\b(?<field>[a-z][\w.[\]]{0,200}) in body (?:must|should|is required)/,
+    // What the server only warns of, when it is not asked to be strict
+    /(?:^Warning: |warnings\.go:\d{1,5}\] "?(?:Warning: )?|KubeAPIWarningLogger\W{1,10})unknown field "(?<field>[^"]{1,200})"(?<warns>)/,
+    /the object provided is unrecognized \(must be of type/,
     /ValidationError\([A-Z]\w{0,62}[.)]/,
     /Error from server \(Invalid\)/,
     /The request is invalid/,
     /server rejected our request due to an error in our request/,
-    /ApiException: \(422\)/,
+    ...statusPatterns(422, 'Unprocessable Entity'),
   ],
-  facts: (captured, entry) => ({ ...captured, ...objectIn(entry) }),
+  facts: ({ warns, ...captured }, entry) => ({
+    ...captured,
+    ...objectIn(entry),
+    ...(warns !== undefined && {
+      wording: 'dropped',
+      reason: `the server dropped its unknown field ${captured.field ?? ''}`,
+    }),
+  }),
   identity: ['kind', 'field'],
   title: ({ kind = 'object', field }) => `Invalid ${kind}${field ? `: ${field}` : ''}`,
   message: ({ kind = 'object', reason }) =>
     `The ${kind} is not valid${reason ? `: ${reason}` : '. Correct the field that the entry names.'}`,
-  meaning: 'The object failed validation and was not stored. Trying again cannot help.',
+  meaning: ({ wording }) =>
+    wording
+      ? 'The object was stored without that field.'
+      : 'The object failed validation and was not stored. Trying again cannot help.',
   cause:
     'A wrong or missing value in the manifest or in what the operator builds from it, or a CRD that is older than the operator.',
   nextStep: ({ kind = 'KIND', field }) =>

@@ -13,6 +13,7 @@ export const imagePull: LogClass = {
   patterns: [
     /ailed to pull (?:and unpack )?image/,
     /Back-off pulling image/,
+    /image pull failed for /,
     /trying and failing to pull image/,
     /image can't be pulled/,
     /PullImage\b.{0,300} from image service failed/,
@@ -53,7 +54,7 @@ export const unschedulable: LogClass = {
     /no nodes available to schedule pods/,
     /No nodes are available that match all of the/,
     /pod has unbound (?:immediate )?PersistentVolumeClaims/,
-    /Unable to schedule pod/,
+    /(?:Unable to|[Cc]ould not) schedule pod\b/,
     /failed to fit in any node/,
     /didn't trigger scale-up/,
   ],

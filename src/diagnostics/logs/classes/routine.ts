@@ -1,14 +1,17 @@
+import { statusPatterns } from '../api-server';
 import { qualifiedResource, splitResource, type Facts } from '../facts';
 import type { LogClass } from '../log-class';
 
 /** The API server names a resource in the plural, a controller's cache by its kind, and the kubelet in the singular. */
-const PLURAL = /[a-z]{2,62}(?<![sui])s/.source;
+const PLURAL = /[a-z][A-Za-z]{1,61}(?<![sui])s/.source;
 const WITH_GROUP = /[A-Za-z]\w{1,62}\.[a-z\d.-]{1,253}/.source;
 const SINGULAR =
   /[Ss]ecret|[Cc]onfig[Mm]ap|[Nn]ode|[Pp]od|[Nn]amespace|[Ss]ervice(?:[Aa]ccount)?|[Pp]ersistent[Vv]olume(?:[Cc]laim)?|[Dd]eployment|(?:[Rr]eplica|[Ss]tateful|[Dd]aemon)[Ss]et|Endpoints|(?:Cron)?Job|[Ii]ngress|(?:Cluster)?Role(?:Binding)?|Lease|StorageClass/
     .source;
 const OBJECT = String.raw`(?<![\w.-])(?<qualified>${PLURAL}|${WITH_GROUP}|${SINGULAR}) "(?<name>[^" ]{1,253})"`;
 const UNQUOTED_OBJECT = String.raw`\b(?<qualified>${SINGULAR}) (?='|[a-z\d]{1,63}[/-])'?(?<name>[a-z\d/.-]{1,320})'?`;
+/** The server's words stand alone, after those of whoever passes them on. */
+const AS_MESSAGE = `: ["']?`;
 /** The program expected it, and says what it does about it. */
 const UNHANDLED = /(?![,;.]? (?:-+ )?(?:so |will )?(?:[Cc]reat|[Ss]kip|[Ii]gnor|[Uu]sing|[Uu]pdating|[Aa]ssuming))/
   .source;
@@ -27,11 +30,11 @@ export const conflict: LogClass = {
   code: 'conflict',
   severity: 'info',
   patterns: [
-    /Operation cannot be fulfilled on (?<qualified>[\w.-]{1,320}) ["']?(?<name>[^"' ]{1,253})/,
+    /Operation cannot be fulfilled on (?<qualified>[\w.-]{1,320})(?: ["']?(?<name>[^"' ]{1,253}))?/,
     /the object has been modified/,
     /Apply failed with \d{1,5} (?<wording>conflict)/,
     /Error from server \(Conflict\)/,
-    /ApiException: \(409\)(?!.{0,2000}?already exists)/,
+    ...statusPatterns(409, 'Conflict', '(?!.{0,2000}?already exists)'),
   ],
   facts: (captured) => ({ ...objectFacts(captured), wording: captured.wording && 'apply' }),
   identity: ['resource', 'group', 'wording'],
@@ -54,7 +57,7 @@ export const alreadyExists: LogClass = {
     /Error from server \(AlreadyExists\)(?!.{0,600}" already exists)/,
     /rendered manifests contain a (?:new )?resource that already exists/,
     /exists and cannot be imported into the current release/,
-    new RegExp(`: ${OBJECT} already exists(?="|$)`),
+    new RegExp(`${AS_MESSAGE}${OBJECT} already exists(?=["']|$)`),
   ],
   complaintPatterns: [
     new RegExp(`${OBJECT} already exists${UNHANDLED}`),
@@ -76,7 +79,7 @@ export const alreadyExists: LogClass = {
 export const objectNotFound: LogClass = {
   code: 'object-not-found',
   severity: 'info',
-  patterns: [new RegExp(`: ${OBJECT} not found(?="|$)`)],
+  patterns: [new RegExp(`${AS_MESSAGE}${OBJECT} not found(?=["']|$)`)],
   complaintPatterns: [
     new RegExp(`${OBJECT} not found${UNHANDLED}`),
     new RegExp(`${UNQUOTED_OBJECT} not found${UNHANDLED}`),
@@ -84,7 +87,7 @@ export const objectNotFound: LogClass = {
     /Error from server \(NotFound\)/,
     /error looking up service account \S{1,320} .{0,300}not found/,
     /"reason": ?"NotFound", ?"details": ?\{"name"/,
-    /ApiException: \(404\)/,
+    ...statusPatterns(404, 'Not Found'),
   ],
   facts: objectFacts,
   identity: ['resource', 'group'],
@@ -106,7 +109,7 @@ export const watchExpired: LogClass = {
     /provided continue parameter is too old/,
     /required revision has been compacted/,
     /The event in requested index is outdated and cleared/,
-    /ApiException: \(410\)/,
+    ...statusPatterns(410, 'Gone'),
   ],
   complaintPatterns: [/very short watch/, /watch chan error/],
   title: 'A watch expired',
@@ -129,7 +132,7 @@ export const throttled: LogClass = {
     /Too many requests, please try again later/,
     /Error from server \(TooManyRequests\)/,
     /storage is \(re\)initializing/,
-    /ApiException: \(429\)/,
+    ...statusPatterns(429, 'Too Many Requests'),
     /Waited for \S{1,30}(?: -|,) (?:retries: \d|request: )/,
   ],
   clientPatterns: [/Too Many Requests/],
@@ -157,6 +160,7 @@ export const apiDeprecated: LogClass = {
     // Any other deprecation that the API server sends as a Warning header
     /warnings\.go:\d{1,5}\] (?<reason>.{0,300}deprecated.{0,300})/,
     /KubeAPIWarningLogger\W{1,10}(?<reason>.{0,300}deprecated[^"]{0,300})/,
+    /^Warning: (?<reason>(?:annotation "|(?:spec|metadata)\.)\S{1,300} (?:is )?deprecated.{0,300})/,
     /is deprecated in v1\.\d{1,3}\+/,
   ],
   identity: ['apiVersion', 'kind', 'reason'],
