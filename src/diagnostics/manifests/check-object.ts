@@ -2,6 +2,7 @@ import { type Basis, describeBasis, servedKind, splitApiVersion } from '../disco
 import { checkApiVersion } from './api-version';
 import { isBuiltInGroup } from './built-in-groups';
 import { checkBuiltInValues } from './built-in/check';
+import { softenedInImageVolumes } from './built-in/image-volumes';
 import type { Manifest, ManifestFacts, Problem } from './rule';
 import { checkScale } from './schema/scale';
 import type { Schema } from './schema/schema';
@@ -68,7 +69,8 @@ function checkAgainst(schema: Schema, manifest: Manifest, facts: ManifestFacts, 
     (problem) => !taken.has(keyOf(problem)),
   );
   const confirmed = new Set(values.map(keyOf));
-  return [...problems.filter((problem) => !confirmed.has(keyOf(problem))), ...values];
+  const all = [...problems.filter((problem) => !confirmed.has(keyOf(problem))), ...values];
+  return custom ? all : softenedInImageVolumes(all, manifest.root);
 }
 
 function workspaceSchemaOf(

@@ -2,13 +2,14 @@ import type { Span } from '../../../yaml/text';
 import { stringAt, type YamlMap } from '../../../yaml/tree';
 import { servedKind, splitApiVersion } from '../../discovery';
 import type { Manifest, ManifestFacts, ManifestRule } from '../rule';
+import { fieldOf, type Schema } from '../schema/schema';
 import { checkDefaults } from './definition-defaults';
 import { Field } from './engine/field';
-import { type Rules, violationsOf } from './engine/rules';
+import { type Rules, Scope, violationsOf } from './engine/rules';
 import { KINDS } from './kinds';
 import { problemsOf } from './problems';
 import { DEFINITION } from './tables/definitions';
-import { namespaced, storedObject, subdomainName } from './tables/metadata';
+import { embeddedObject, namespaced, storedObject, subdomainName } from './tables/metadata';
 
 /** The value rules that OpenAPI leaves out: all of a built-in kind's, and those of any other kind's metadata. */
 export const checkBuiltInValues: ManifestRule = (manifest, facts) => {
@@ -34,11 +35,31 @@ function rulesFor({ apiVersion, kind }: Manifest, root: Field, facts: ManifestFa
   const own = KINDS[`${apiVersion} ${kind}`];
   if (own) return [own, storedObject, scope];
 
-  const { group } = splitApiVersion(apiVersion);
-  if (!served) return facts.workspaceDefinitionOf(group, kind) ? [subdomainName, storedObject] : [];
+  const { group, version } = splitApiVersion(apiVersion);
+  if (!served) {
+    const definition = facts.workspaceDefinitionOf(group, kind);
+    return definition ? [subdomainName, storedObject, embeddedIn(definition.schemaOf(version))] : [];
+  }
   // Reviews and the like are answered, not stored, and need no name.
   if (!served.verbs.includes('list')) return [];
   // An aggregated API has its own idea of a name. Asking for the CRD fetches it, so ask only when it matters.
   const breaksCustomName = violationsOf(subdomainName, root).length > 0 && facts.catalog.definitionOf(group, kind);
-  return [breaksCustomName ? subdomainName : [], storedObject, scope];
+  return [
+    breaksCustomName ? subdomainName : [],
+    storedObject,
+    scope,
+    embeddedIn(facts.catalog.schemaOf(apiVersion, kind)),
+  ];
+}
+
+function embeddedIn(rootSchema: Schema | undefined): Scope {
+  const find = (field: Field, schema: Schema | undefined): Field[] => {
+    if (!schema || field.node?.type === 'scalar') return [];
+    if (schema.isResource) return [field];
+    return [
+      ...field.items.flatMap((item) => find(item, schema.items)),
+      ...field.children.flatMap((child) => find(child, fieldOf(schema, String(child.key)))),
+    ];
+  };
+  return new Scope((root) => find(root.get('spec'), fieldOf(rootSchema, 'spec')), embeddedObject);
 }

@@ -56,7 +56,8 @@ function misspellingOf(field: Field, missing: readonly string[], root: Schema | 
   const schema = schemas.at(-1);
   const slip = schema && map?.node?.type === 'map' && misspeltEntry(map.node, schema, missing);
   if (!slip) return undefined;
-  return { ...slip, isRefused: schema.properties !== undefined && !schemas.some((one) => one?.dropsUnknownFields) };
+  const isClosed = schema.properties !== undefined && !schema.preservesUnknownFields;
+  return { ...slip, isRefused: isClosed && !schemas.some((one) => one?.dropsUnknownFields) };
 }
 
 function schemasDownTo({ parent, key }: Field, root: Schema | undefined): (Schema | undefined)[] {

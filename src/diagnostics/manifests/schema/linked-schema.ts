@@ -43,8 +43,8 @@ export class LinkedSchema implements Schema {
   readonly listMapKeys;
   readonly rules;
   readonly hidesDefaults;
+  readonly isResource;
   private readonly json: Json;
-  private readonly isResource: boolean;
   private children: Pick<Schema, 'properties' | 'additionalProperties' | 'items'> | undefined;
 
   constructor(

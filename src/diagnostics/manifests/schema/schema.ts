@@ -20,6 +20,8 @@ export interface Schema extends Limits {
   readonly oneOf?: readonly Schema[];
   readonly not?: Schema;
 
+  /** It describes a whole object, with an apiVersion, a kind and metadata. */
+  readonly isResource?: boolean;
   readonly preservesUnknownFields?: boolean;
   /** Here and below, the server drops unknown fields without complaint. */
   readonly dropsUnknownFields?: boolean;

@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { loadBundledCatalog } from '../../../../src/cluster/bundled-catalog';
 import { checkBuiltInValues } from '../../../../src/diagnostics/manifests/built-in/check';
-import { kindSchemas } from '../../../../src/diagnostics/manifests/schema/openapi';
+import { customResourceSchema, kindSchemas } from '../../../../src/diagnostics/manifests/schema/openapi';
+import { checkBody } from '../../../../src/diagnostics/manifests/check-object';
 import { expectFix, expectProblems, factsOf, manifestOf } from '../../../support/screen';
 import { definitionOf } from '../schema/widget';
 
@@ -227,7 +228,7 @@ test('a patch has only what it writes checked', () => {
 
 describe('a kind without a table', () => {
   const order = "{ apiVersion: shop.example/v1, kind: Order, metadata: { name: 'a:b', labels: { 'a b': c } } }";
-  const definitions = [{ group: 'shop.example', kind: 'Order' }];
+  const definitions = [{ group: 'shop.example', kind: 'Order', schemaOf: () => undefined }];
   const kinds = ['shop.example/v1 Order'];
 
   test.each([
@@ -240,4 +241,42 @@ describe('a kind without a table', () => {
     const problems = checkBuiltInValues(manifestOf(order), factsOf(known));
     expect(problems.map(({ message }) => message.split(' must')[0])).toEqual(fields);
   });
+});
+
+describe('a custom resource that keeps unknown fields', () => {
+  const open = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
+  const parts = { type: 'array', items: { ...open, 'x-kubernetes-embedded-resource': true } };
+  const schema = customResourceSchema({ ...open, properties: { spec: { ...open, properties: { parts } } } });
+  const known = factsOf({ kinds: ['shop.example/v1 Kit'], schemas: { 'shop.example/v1 Kit': schema } });
+
+  test('still needs its metadata, and has that of its embedded objects checked', () => {
+    const screen = `
+      apiVersion: shop.example/v1
+      kind: Kit
+      metdata: { name: a }
+      #^^^^^^ missing-field: metadata is required.
+      spec:
+        other: { kind: Not_Valid }
+        parts:
+          - { apiVersion: v1, kind: Not_Valid, metadata: { labels: { a: b! } } }
+      #                             ^^^^^^^^^ invalid-value: parts[0].kind must
+      #                                                                 ^^ invalid-value: labels.a must`;
+    expectProblems(checkBuiltInValues, known, screen);
+  });
+});
+
+test('an image volume and its mounts get warnings, since the server may drop them', () => {
+  const pod = manifestOf(`
+    apiVersion: v1
+    kind: Pod
+    metadata: { name: web }
+    spec:
+      volumes: [{ name: Model, image: { reference: model } }, { name: data }]
+      containers: [{ name: web, image: web, volumeMounts: [{ name: Model }, { name: data }] }]`);
+  const live = { ...facts, catalog: { ...facts.catalog, schemaBasisOf: () => undefined } };
+  expect(
+    checkBody(pod, live)
+      .map(({ severity, message }) => `${severity} ${message.split(' ')[0]}`)
+      .sort(),
+  ).toEqual(['error volumeMounts[1]', 'warning volumeMounts[0]', 'warning volumes[0].name']);
 });

@@ -52,6 +52,12 @@ export const storedObject: Rules = [
   { metadata: [labelsAndAnnotations, { ownerReferences, finalizers: each(format.qualifiedName) }] },
 ];
 
+/** An object inside a custom resource. It needs no name. */
+export const embeddedObject: Table = {
+  kind: format.kindName,
+  metadata: [labelsAndAnnotations, { name: format.pathSegment, namespace: format.dnsLabel }],
+};
+
 function names(demand: string, isValid: (text: string) => boolean): Rules {
   return identity({
     name: textMust(demand, isValid),
