@@ -87,7 +87,9 @@ export class Rewrite {
         ...this.replacements.values(),
       ];
       const isComplete = wanted.every((change) => this.written.has(change));
-      return isComplete ? edits.filter(({ start, end, text }) => text !== '' || start < end) : undefined;
+      if (!isComplete) return undefined;
+      const made = edits.filter(({ start, end, text }) => text !== '' || start < end);
+      return this.document.templated ? onTheirOwnLines(this.document.text, made) : made;
     } catch (error) {
       if (error instanceof Unwritable) return undefined;
       throw error;
@@ -143,6 +145,18 @@ export class Rewrite {
     this.touched.push(node.span.start);
     return changes;
   }
+}
+
+/** An action that ends in `-}}` eats the line break after it, and Helm would join a new line to the one before. */
+function onTheirOwnLines(text: string, edits: readonly SpanEdit[]): SpanEdit[] {
+  return edits.flatMap((edit, index) => {
+    const startsLine = /^\r?\n/.test(edit.text) && edits[index - 1]?.end !== edit.start;
+    const before = startsLine ? text.slice(0, edit.start).trimEnd() : '';
+    if (!before.endsWith(' -}}')) return edit;
+    // A comment has to touch its closing braces.
+    const start = before.length - (before.endsWith('*/ -}}') ? ' -}}' : '-}}').length;
+    return [{ start, end: before.length - '}}'.length, text: '' }, edit];
+  });
 }
 
 function isIdle({ added, removed }: Changes): boolean {

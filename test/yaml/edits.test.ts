@@ -82,6 +82,11 @@ describe('in a template, a new item stays out of conditionals', () => {
     expectEdit(text.replace('@', ''), (document, list) => addItem(document, list, 'new'), text.replace('@', '- new\n'));
   });
 
+  test('on a line that Helm does not join to the one before', () => {
+    const list = (end) => `v:\n  {{- if .a }}\n  - a\n  {{- end ${end}`;
+    expectEdit(list('-}}'), (document, node) => addItem(document, node, 'new'), list('}}\n  - new'));
+  });
+
   test('and above an expression that may end the list', () => {
     const add = (document, list) => addItem(document, list, 'new');
     expectEdit('v:\n  - a\n{{ include "x" . }}', add, 'v:\n  - new\n  - a\n{{ include "x" . }}');

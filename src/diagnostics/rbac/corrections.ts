@@ -7,7 +7,6 @@ import { RELEASE_NAMESPACE } from './chart-names';
 import { type Account, accountsOf, permissionsOf, type Role } from './policy';
 import { powerWarning } from './power';
 import { type Correction, shifted } from './remedy';
-import { onTheirOwnLines } from './rule-edits';
 import type { Bundle, SourceBinding, SourceObject, SourceRole, SourceWorkload } from './source';
 import { accountNodeOf } from './source-objects';
 import { allOf, describeAccount, describeObject } from './wording';
@@ -30,7 +29,7 @@ export function correctionOf(
   ): Correction => ({
     type: 'correction',
     title: `${action}, which grants ${whom} all of ${describeObject(role)}, in ${place.file}${powerWarning(permissionsOf(role.rules))}`,
-    edits: onTheirOwnLines(place.document, edits).map((edit) => ({ file: place, edit: shifted(edit, place.offset) })),
+    edits: edits.map((edit) => ({ file: place, edit: shifted(edit, place.offset) })),
   });
 
   if (cause.type === 'role-not-found') {

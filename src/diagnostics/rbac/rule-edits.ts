@@ -35,16 +35,5 @@ export function addRules(document: YamlDocument, { node, holder }: RulesNode, ru
   const rewrite = new Rewrite(document);
   if (node?.type === 'list') for (const rule of rules) rewrite.append(node, rule);
   else if (holder && rules.length > 0) rewrite.set(holder.map, holder.key, rules);
-  return onTheirOwnLines(document, rewrite.edits() ?? []);
-}
-
-/** An action that ends in `-}}` eats the line break after it, and Helm would join a new line to the one before. */
-export function onTheirOwnLines({ text }: YamlDocument, edits: readonly SpanEdit[]): SpanEdit[] {
-  return edits.flatMap((edit) => {
-    const before = /^\r?\n/.test(edit.text) ? text.slice(0, edit.start).trimEnd() : '';
-    if (!before.endsWith(' -}}')) return edit;
-    // A comment has to touch its closing braces.
-    const start = before.length - (before.endsWith('*/ -}}') ? ' -}}' : '-}}').length;
-    return [{ start, end: before.length - '}}'.length, text: '' }, edit];
-  });
+  return rewrite.edits() ?? [];
 }
