@@ -14,6 +14,8 @@ const SIGNS = new RegExp(
     /\/(?:apis?|api\/v1|version|healthz|readyz|livez|openapi\/v[23])\/?\?timeout=\d/.source,
     /https:\/\/[\d.]{7,15}(?::8?443)?\/(?:api|version)"?: |\/apis(?:"?: |\/?\?)|(?:[Ss]erver|[Kk]ubernetes) version: /
       .source,
+    // Python's
+    /with url: \/(?:version|apis)\/? /.source,
     // The usual addresses: the secure port, and the first of a Service range
     /(?::|port=)1?644[34]\b|kubernetes\.default\b|\b(?:10|100|172|192|198)\.\d{1,3}\.\d{1,3}\.1(?:\]?:|', port=)443\b/
       .source,
@@ -45,6 +47,7 @@ export function statusPatterns(code: number, reason: string, unless = ''): RegEx
   return [
     String.raw`ApiException: (?:\(${code}\)|${reason}\b)`,
     String.raw`Exception when calling \w{1,63}Api->\w{1,100}: \(${code}\)`,
+    String.raw`Exec Failure: HTTP ${code}\b`,
     String.raw`Failure executing: .{1,600}? Message: ${reason}\b`,
   ].map((source) => new RegExp(source + unless));
 }

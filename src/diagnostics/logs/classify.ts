@@ -25,7 +25,7 @@ const WORDINGS = LOG_CLASSES.flatMap((logClass) =>
 
 const BY_PHRASE = new PhraseIndex(WORDINGS.map((wording) => [wording.phrase, wording]));
 /** So many healthy lines say these that they count only beside a sign of complaint. */
-const EVERYDAY = ['not found', 'already exists'];
+const EVERYDAY = ['not found', 'already exists', '"http'];
 const SUSPECT = new PhraseIndex(
   [...new Set([...COMPLAINT_MARKS, ...WORDINGS.map(({ phrase }) => phrase)])]
     .filter((phrase) => !EVERYDAY.includes(phrase))

@@ -32,14 +32,14 @@ const HEADER = new RegExp(
 
 const CRASH = /^(?:panic: |fatal error: |Exception in thread )/;
 const COMMAND_ERROR =
-  /^(?:[│*] |"(?:stderr|msg)": ")?(?:[Ee]rror(?::| from server| [a-z]{2,20}ing\b)|(?:fatal|failed): |FAILED! |✗ |Traceback \(most recent|An error occurred)/;
+  /^(?:[│*] |"(?:stderr|msg)": ")?(?:[Ee]rror(?::| from server| [a-z]{2,20}ing\b)|(?:fatal|failed): |FAILED! |✗ |Traceback \(most recent|An error occurred|Exception when calling )/;
 /** The line of a Java or Python trace that names the exception. */
 export const EXCEPTION = /^(?:[\w$]{1,60}\.){0,12}(?:(?:[A-Z][\w$]{0,60})?Exception|[A-Z][\w$]{0,60}Error)(?::|$)/;
 
 const WARNING_EVENT = /type: '?Warning'? reason:|\btype\\?"?[=:] ?\\?"Warning\\?"/;
 const ERROR_FIELD = /\b(?:err|error)"?(?:=|": ?)(?!""|"?(?:<nil>|null|nil|none|false|0\b|\{\}|\s|$))/;
 const FAILURE =
-  /\b(?:(?:[Ff]ailed|[Uu]nable) to|[Cc]ould(?: not|n't)|[Ee]rror [a-z]{2,20}ing) [^:]{1,200}: \S| (?:failed|is forbidden): \S|: Error \d{3}: /;
+  /\b(?:(?:[Ff]ailed|[Uu]nable) to|[Cc]ould(?: not|n't)|[Ee]rror [a-z]{2,20}ing) [^:]{1,200}: \S| (?:failed|is forbidden): \S|: Error \d{3}: |[a-z]Exception: \S/;
 const TROUBLE = /\b(?:[Ee]rr(?:or)?|[Ff]ail(?:ed|ure|ing)|[Uu]nable|[Cc]annot|[Cc]ould(?: not|n't))\b(?![=/.-]|":)/;
 
 /** klog's level with the month and the first digit of the day */
@@ -60,6 +60,8 @@ export const COMPLAINT_MARKS: readonly string[] = [
 
 /** Takes a line without its prefix and indent. */
 export function headerOf(line: string): Header | undefined {
+  // In indented JSON the level has a line to itself, and the error another.
+  if (/^"\w{1,20}": "\w{1,11}",?$/.test(line)) return undefined;
   // In JSON and logfmt the level can stand anywhere, and the message before it can quote another logger.
   const keyed = /^(?:\{|\w{1,20}=)/.test(line) ? LEVEL_KEY.exec(line) : null;
   const match = keyed ?? HEADER.exec(line.slice(0, HEADER_LENGTH));

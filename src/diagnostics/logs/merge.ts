@@ -13,7 +13,7 @@ export function mergeFindings<T extends Finding>(findings: readonly T[], { oneLo
   const all = findings.flatMap(flattened);
   const byCause = new Map<unknown, T>();
   for (const finding of all) {
-    const key = (ownedTwin(finding, all) ?? finding).history?.key ?? finding;
+    const key = (namedTwin(finding, all) ?? finding).history?.key ?? finding;
     const known = byCause.get(key);
     byCause.set(key, known ? joined(known, finding, key === known.history?.key, oneLog) : finding);
   }
@@ -41,13 +41,19 @@ const OWN_PROPERTIES = new Set<string>([
   'fixes',
 ] satisfies (keyof Finding)[]);
 
-/** The API server's refusal names no owner. If other entries name just one that fits, it is that one. */
-function ownedTwin(finding: Finding, all: readonly Finding[]): Finding | undefined {
-  const { facts } = finding;
-  if (facts?.wording !== 'blockOwnerDeletion' || facts.ownerKind !== undefined) return undefined;
-  const owned = all.filter((other) => other.code === finding.code && other.facts?.ownerKind !== undefined);
-  const sameResource = owned.filter((other) => other.facts?.resource === facts.resource);
-  const candidates = sameResource.length > 0 ? sameResource : owned;
+/**
+ * The API server's refusal names no owner, and `ErrImagePull` no image. If other entries name just one that fits, it is
+ * that one.
+ */
+function namedTwin({ code, facts = {} }: Finding, all: readonly Finding[]): Finding | undefined {
+  const subject = code === 'image-pull' ? 'image' : facts.wording === 'blockOwnerDeletion' && 'ownerKind';
+  if (!subject || facts[subject] !== undefined) return undefined;
+  const named = all.filter(
+    (other) =>
+      other.code === code && other.facts?.[subject] !== undefined && (!facts.pod || other.facts.pod === facts.pod),
+  );
+  const sameResource = named.filter((other) => other.facts?.resource === facts.resource);
+  const candidates = sameResource.length > 0 ? sameResource : named;
   return new Set(candidates.map(({ history }) => history?.key)).size === 1 ? candidates[0] : undefined;
 }
 

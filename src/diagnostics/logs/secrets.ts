@@ -26,6 +26,15 @@ const CREDENTIALS: readonly RegExp[] = [
   // After a bare colon stands a wrapped error more often than a value: "cannot get token: context canceled".
   new RegExp(String.raw`(${SECRET_KEY}"?: |pass(?:word|wd)"?:)(?=[a-z]{0,40}[\d+=!@#$%]|[a-z]{20})[^\s"'\\,}]+`, 'gi'),
   /(pass(?:word|wd|phrase): )[^\s"']{1,200}$/gim,
+  // Keys that never stand before a wrapped error
+  /((?:(?:api|access|secret)[-_]key|key-data|\bx-[a-z-]{1,30}-token)(?:: | = ))[^\s"'\\,}]+/gi,
+  /(\b(?:set-)?cookie\\{0,7}["']?: ?\[?\\{0,7}["']?[\w-]{1,60}=)[^\n"'\\]+/gi,
+  // A registry login, and a container's environment variable
+  /("auth\\{0,7}": ?\\{0,7}")[\w+/=]{8,}/g,
+  /((?:PASSWORD|TOKEN|SECRET|_KEY)\\{0,7}"?, ?\\{0,7}"?[Vv]alue\\{0,7}"?: ?\\{0,7}"?)[^\s"\\,}]+/g,
+  // A Go database address, and a Slack webhook
+  /(?<=\w)(:)[^\s:"'\\]{1,200}(?=@(?:tcp|unix)\()/g,
+  /(hooks\.slack\.com\/services\/)[\w/]+/g,
 ];
 
 /** The text with every credential that can be told by its form, or by the key before it, replaced. */

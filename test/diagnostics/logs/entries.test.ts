@@ -47,6 +47,14 @@ const MANY_LINES: Record<string, [code: string, lines: string[]]> = {
       `HTTP response body: ${JSON.stringify({ message: REFUSAL })}`,
     ],
   ],
+  "Python's printed exception": [
+    'rbac-forbidden',
+    [
+      'Exception when calling CoreV1Api->list_namespaced_secret: (403)',
+      'Reason: Forbidden',
+      `HTTP response body: ${JSON.stringify({ message: REFUSAL })}`,
+    ],
+  ],
   "Java's causes": [
     'apiserver-unreachable',
     [
@@ -129,6 +137,18 @@ describe.each(Object.entries(MANY_LINES))('%s is one entry', (_, [code, lines]) 
 test('errors below a heading are entries of their own', () => {
   const log = `TASK [Look for an error: any] ***\n    "stderr": "error: leader election lost",\n    "stderr": "error: etcdserver: leader changed",`;
   expect(scanLog(log).map(({ code }) => code)).toEqual(['leader-election-lost', 'etcd-trouble']);
+});
+
+test('indented JSON gives its error, and nothing for its level', () => {
+  const log = JSON.stringify({ level: 'error', msg: 'Sync stopped', error: REFUSAL }, undefined, 2);
+  expect(scanLog(log).map(({ code }) => code)).toEqual(['rbac-forbidden']);
+});
+
+test('an entry that names no image joins the one that does', () => {
+  const log =
+    'Warning  Failed  kubelet  Failed to pull image "web:9": not found\nWarning  Failed  kubelet  Error: ErrImagePull';
+  expect(scanLog(log)).toMatchObject([{ facts: { image: 'web:9' }, history: { count: 2 } }]);
+  expect(scanLog(`${log}\nError: Failed to pull image "db:1"`)).toHaveLength(3);
 });
 
 test('joins the parts of a line that the container runtime cut', () => {

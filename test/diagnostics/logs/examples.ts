@@ -38,6 +38,7 @@ export const EXAMPLES: Record<LogCode, Example[]> = {
   ],
   'resource-type-unknown': [[`the server doesn't have a resource type "backups"`, { resource: 'backups' }]],
   'resource-not-served': [
+    ['Exec Failure: HTTP 404, Status: 404 - 404 page not found'],
     [
       'the server could not find the requested resource (get backups.example.com)',
       { resource: 'backups', group: 'example.com' },
@@ -90,6 +91,10 @@ export const EXAMPLES: Record<LogCode, Example[]> = {
       { address: 'kube.example.com:6443' },
     ],
     [`panic: ${UNREACHABLE}`],
+    [`${API}: the tunnel has closed`],
+    [
+      "HTTPConnectionPool(host='localhost', port=80): Max retries exceeded with url: /version (Failed to establish a new connection)",
+    ],
     ['Failed to update lock: context deadline exceeded'],
   ],
   'tls-untrusted': [
@@ -215,6 +220,7 @@ export const EXAMPLES: Record<LogCode, Example[]> = {
       { resource: 'serviceaccount' },
     ],
     ['secret shop/tls not found'],
+    ['cannot scale: HorizontalPodAutoscaler "web" not found', { name: 'web' }],
   ],
   'watch-expired': [['watch of *v1.Pod ended with: too old resource version: 10 (25)']],
   throttled: [
@@ -266,6 +272,7 @@ export const EXAMPLES: Record<LogCode, Example[]> = {
     ],
   ],
   unschedulable: [
+    ['Pod shop/web-0 is unschedulable'],
     [
       'pod="shop/web-0" 0/3 nodes are available: 3 Insufficient cpu. preemption: 0/3 nodes are available',
       { reason: '3 Insufficient cpu', pod: 'web-0', namespace: 'shop' },
@@ -288,6 +295,7 @@ export const EXAMPLES: Record<LogCode, Example[]> = {
     ['Liveness probe failed: Get "https://10.1.2.3:9443/healthz?timeout=5s": net/http: TLS handshake timeout'],
     ['Unable to connect to the server kafka:9092'],
     ["Parameter 'name' is invalid: must be lower case"],
+    [`${API}: context canceled`],
     ['registry answered 401 Unauthorized'],
     ['bucket "archive" already exists'],
     ['chart "web" not found in the repository'],

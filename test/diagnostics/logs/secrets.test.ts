@@ -29,6 +29,13 @@ test.each([
     'https://example.com/a?access_token=[masked]&sig=[masked]&page=2',
   ],
   ['postgres://kim:p@ss@db:5432/shop', 'postgres://[masked]@db:5432/shop'],
+  ['X-Api-Key: hush, aws_secret_access_key = hush', 'X-Api-Key: [masked], aws_secret_access_key = [masked]'],
+  ['Cookie: session=hush; id=hush', 'Cookie: session=[masked]'],
+  ['{"auth":"a2ltOmh1c2g="}', '{"auth":"[masked]"}'],
+  ['{"name":"DB_PASSWORD","value":"hush"}', '{"name":"DB_PASSWORD","value":"[masked]"}'],
+  ['{Name:API_TOKEN,Value:hush,ValueFrom:nil}', '{Name:API_TOKEN,Value:[masked],ValueFrom:nil}'],
+  ['kim:hush@tcp(db:3306)/shop', 'kim:[masked]@tcp(db:3306)/shop'],
+  ['https://hooks.slack.com/services/T1/B2/hush', 'https://hooks.slack.com/services/[masked]'],
 ])('masks %s', (text, masked) => {
   expect(maskSecrets(text)).toBe(masked);
   expect(maskSecrets(masked)).toBe(masked);

@@ -70,6 +70,7 @@ export const unexplainedRefusal: LogClass = {
   patterns: [
     new RegExp(`Configured service account doesn't have access${NO_REASON}`),
     new RegExp(`Error from server \\(Forbidden\\)${NO_REASON}`),
+    / cannot [a-z]{1,30} \S{1,320} at the cluster scope/,
     ...statusPatterns(403, 'Forbidden', NO_REASON),
   ],
   clientPatterns: [new RegExp(`(?:403(?:[,:]| -)? (?:message=')?|Reason: |Message: )Forbidden${NO_REASON}`)],

@@ -1,4 +1,4 @@
-import { addressIn, statusPatterns } from '../api-server';
+import { addressIn, API_PATH, statusPatterns } from '../api-server';
 import { capture } from '../facts';
 import type { LogClass } from '../log-class';
 
@@ -16,7 +16,7 @@ export const tlsUntrusted: LogClass = {
     /hostname '[^']{1,253}' doesn't match/,
     /PKIX path (?:building|validation) failed/,
     /SSLPeerUnverifiedException/,
-    /(?:[Ee]rror|reason): self.signed certificate/,
+    /: self.signed certificate/,
     /unable to verify the first certificate/,
   ],
   facts: (_, entry) => ({
@@ -97,6 +97,10 @@ export const apiserverUnreachable: LogClass = {
     /lock(?: \S{1,320})?: context deadline exceeded/,
     new RegExp(`${AFTER_URL}: unexpected EOF`),
     new RegExp(`${AFTER_URL}: EOF`),
+    // Go puts the URL only before an error of the transport, whatever its words.
+    new RegExp(
+      String.raw`(?:Get|Put|Post|Patch|Delete) "https?://[^ "]{1,300}?${API_PATH}[^ "]{0,600}": (?!context canceled|getting credentials|client rate)`,
+    ),
     // Python, Java and Node
     /Failed to establish a new connection/,
     /Cannot connect to host/,

@@ -60,8 +60,8 @@ export const leaderElectionLost: LogClass = {
   severity: 'error',
   patterns: [
     /eader ?election lost/,
-    // Vault and DHCP have leases too, which have no namespace.
-    /ailed to renew lease(?:"? (?:(?:logger|lock)=|[\w.-]{1,63}\/[\w.-]{1,253}(?![\w/.-]))|: |$|",)/,
+    // Vault has leases too, which it names by a path.
+    /ailed to renew lease(?!"? (?:lease_id=|[\w.-]{1,63}\/[\w.-]{1,253}\/))/,
     /o longer (?:the )?leader[;,.] (?:[Ee]xiting|[Ss]hutting down)/,
   ],
   complaintPatterns: [

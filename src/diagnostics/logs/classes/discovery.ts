@@ -81,7 +81,7 @@ export const resourceNotServed: LogClass = {
     /server could not find the requested resource(?: \([a-z]{1,20} (?<qualified>[\w.-]{1,320}))?/,
     // What Python's and Java's clients get for a path that nothing serves
     /HTTP response body: (?:b')?404 page not found/,
-    /Failure executing: .{1,600}? Message: 404 page not found/,
+    /(?:Failure executing: .{1,600}? Message:|Exec Failure: HTTP 404, Status: 404 -) 404 page not found/,
   ],
   facts: ({ qualified }, entry) => ({
     ...splitResource(qualified),

@@ -106,7 +106,7 @@ export const invalidObject: LogClass = {
   code: 'invalid-object',
   severity: ({ wording }) => (wording ? 'warning' : 'error'),
   patterns: [
-    /\bThe [A-Z]\w{0,62} "[^"]{0,253}" is invalid[:.]?(?: (?<reason>.{1,2000})|$)/,
+    /\bThe [A-Z]\w{0,62} "[^"]{0,253}" is invalid[:.]?(?: (?:\* )?(?<reason>.{1,2000})|$)/,
     /(?:[A-Z][\w.-]{0,320}|\.[a-z]{1,20}) (?:"[^"]{0,253}"|'[^']{0,253}'(?= is invalid: \S{1,200}: )) is invalid(?:: (?<reason>.{1,2000})|:?$)/,
     /is invalid: (?<reason>\[?(?:spec|metadata|status|data|patch)\b\S{0,200}: [A-Z].{1,2000})/,
     /error validating data: (?<reason>[^;]{1,2000})/,

@@ -55,6 +55,7 @@ export const unschedulable: LogClass = {
     /No nodes are available that match all of the/,
     /pod has unbound (?:immediate )?PersistentVolumeClaims/,
     /(?:Unable to|[Cc]ould not) schedule pod\b/,
+    /\bPod \S{1,320} is unschedulable/,
     /failed to fit in any node/,
     /didn't trigger scale-up/,
   ],

@@ -8,7 +8,8 @@ const WITH_GROUP = /[A-Za-z]\w{1,62}\.[a-z\d.-]{1,253}/.source;
 const SINGULAR =
   /[Ss]ecret|[Cc]onfig[Mm]ap|[Nn]ode|[Pp]od|[Nn]amespace|[Ss]ervice(?:[Aa]ccount)?|[Pp]ersistent[Vv]olume(?:[Cc]laim)?|[Dd]eployment|(?:[Rr]eplica|[Ss]tateful|[Dd]aemon)[Ss]et|Endpoints|(?:Cron)?Job|[Ii]ngress|(?:Cluster)?Role(?:Binding)?|Lease|StorageClass/
     .source;
-const OBJECT = String.raw`(?<![\w.-])(?<qualified>${PLURAL}|${WITH_GROUP}|${SINGULAR}) "(?<name>[^" ]{1,253})"`;
+const LONG_KIND = /(?:[A-Z][a-z]{1,20}){2,6}/.source;
+const OBJECT = String.raw`(?<![\w.-])(?<qualified>${PLURAL}|${WITH_GROUP}|${SINGULAR}|${LONG_KIND}) "(?<name>[^" ]{1,253})"`;
 const UNQUOTED_OBJECT = String.raw`\b(?<qualified>${SINGULAR}) (?='|[a-z\d]{1,63}[/-])'?(?<name>[a-z\d/.-]{1,320})'?`;
 /** The server's words stand alone, after those of whoever passes them on. */
 const AS_MESSAGE = `: ["']?`;
@@ -32,6 +33,7 @@ export const conflict: LogClass = {
   patterns: [
     /Operation cannot be fulfilled on (?<qualified>[\w.-]{1,320})(?: ["']?(?<name>[^"' ]{1,253}))?/,
     /the object has been modified/,
+    /the server reported a conflict/,
     /Apply failed with \d{1,5} (?<wording>conflict)/,
     /Error from server \(Conflict\)/,
     ...statusPatterns(409, 'Conflict', '(?!.{0,2000}?already exists)'),
