@@ -5,7 +5,7 @@ import { OperatorsView } from './editor/operators-view';
 import { PastedLogs } from './editor/pasted-logs';
 import { PodLogDocuments } from './editor/pod-log-documents';
 import { reportScreen } from './editor/screen';
-import { Server } from './editor/server';
+import { Server } from './editor/language-server';
 import { startOnDemand } from './editor/start-on-demand';
 import { StatusItem } from './editor/status-item';
 import { registerTerminalLinks } from './editor/terminal-links';

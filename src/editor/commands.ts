@@ -4,7 +4,7 @@ import type { DiagnosisDocument } from './diagnosis-document';
 import type { PastedLogs } from './pasted-logs';
 import { pickFix, pickLog, selectContext } from './pickers';
 import type { PodLogDocuments } from './pod-log-documents';
-import type { Server } from './server';
+import type { Server } from './language-server';
 
 const MESSAGE_MS = 8000;
 
@@ -70,8 +70,9 @@ export function registerCommands({ server, podLogs, pastedLogs, diagnosis }: Par
 async function copyAsMarkdown(server: Server, row: Row | undefined): Promise<void> {
   const client = await server.start();
   const editor = window.activeTextEditor;
-  const { asRange, asUri } = client.code2ProtocolConverter;
-  const what = row?.subject ?? (editor && { uri: asUri(editor.document.uri), range: asRange(editor.selection) });
+  const convert = client.code2ProtocolConverter;
+  const what =
+    row?.subject ?? (editor && { uri: convert.asUri(editor.document.uri), range: convert.asRange(editor.selection) });
   const markdown = what && (await client.sendRequest(describe, what));
   if (markdown) await env.clipboard.writeText(markdown);
   window.setStatusBarMessage(

@@ -1,26 +1,46 @@
-import { commands, type Disposable, ProgressLocation, Uri, window } from 'vscode';
+import { commands, Disposable, EventEmitter, ProgressLocation, Uri, window, workspace } from 'vscode';
 import { diagnose } from '../protocol';
-import { MadeUpDocuments } from './made-up-documents';
-import type { Server } from './server';
+import type { Server } from './language-server';
 
 const REPORT = Uri.from({ scheme: 'kube-triage-report', path: '/Cluster diagnosis.md' });
+/** A preview outlives a reload of the window, and the report does not. */
+const NO_REPORT = '# No diagnosis\n\nRun **Kube Triage: Diagnose Cluster** for a new one.';
 
 /** The doctor's report, in VS Code's Markdown preview. */
 export class DiagnosisDocument implements Disposable {
-  private readonly documents = new MadeUpDocuments(REPORT.scheme);
+  /** Kept after the document closes: a preview does not hold its document open, and reads it again when shown. */
+  private text = NO_REPORT;
+  private readonly changes = new EventEmitter<Uri>();
+  private readonly provider = workspace.registerTextDocumentContentProvider(REPORT.scheme, {
+    onDidChange: this.changes.event,
+    provideTextDocumentContent: () => this.text,
+  });
+  private runs = 0;
 
   constructor(private readonly server: Server) {}
 
   async run(): Promise<void> {
+    const run = ++this.runs;
     // Never the last run's verdict, which may be another cluster's.
-    this.documents.write(REPORT, '# Diagnosing the cluster…');
+    this.write('# Diagnosing the cluster…');
     await commands.executeCommand('markdown.showPreview', REPORT);
     const progress = { location: ProgressLocation.Window, title: 'Diagnosing the cluster' };
-    const report = await window.withProgress(progress, async () => (await this.server.start()).sendRequest(diagnose));
-    this.documents.write(REPORT, report);
+    let report = NO_REPORT;
+    try {
+      report = await window.withProgress(progress, async () => (await this.server.start()).sendRequest(diagnose));
+    } finally {
+      if (run === this.runs) this.write(report);
+    }
   }
 
   dispose(): void {
-    this.documents.dispose();
+    Disposable.from(this.provider, this.changes).dispose();
+  }
+
+  private write(text: string): void {
+    this.text = text;
+    this.changes.fire(REPORT);
+    // The preview goes by the document's version, which starts over whenever VS Code opens it again.
+    void commands.executeCommand('markdown.preview.refresh');
   }
 }

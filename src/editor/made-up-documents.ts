@@ -2,9 +2,12 @@ import {
   Disposable,
   EventEmitter,
   languages,
+  type Tab,
+  TabInputText,
   type TextDocument,
   type TextDocumentContentProvider,
-  type Uri,
+  Uri,
+  window,
   workspace,
 } from 'vscode';
 
@@ -23,6 +26,10 @@ export class MadeUpDocuments implements TextDocumentContentProvider, Disposable 
         // A change of language is reported as a close too.
         if (isClosed) this.texts.delete(uri.toString());
       }),
+      // VS Code keeps a document for minutes after its last tab has closed, and with it its problems.
+      window.tabGroups.onDidChangeTabs(({ closed }) => {
+        for (const uri of urisOf(scheme, closed)) if (!urisOf(scheme).includes(uri)) this.write(Uri.parse(uri), '');
+      }),
     );
   }
 
@@ -31,7 +38,8 @@ export class MadeUpDocuments implements TextDocumentContentProvider, Disposable 
   }
 
   write(uri: Uri, text: string): void {
-    this.texts.set(uri.toString(), text);
+    if (text === '') this.texts.delete(uri.toString());
+    else this.texts.set(uri.toString(), text);
     this.changes.fire(uri);
   }
 
@@ -43,4 +51,14 @@ export class MadeUpDocuments implements TextDocumentContentProvider, Disposable 
   dispose(): void {
     this.subscriptions.dispose();
   }
+}
+
+/** Of the documents of that scheme in these tabs, by default all that are open. */
+export function urisOf(
+  scheme: string,
+  tabs: readonly Tab[] = window.tabGroups.all.flatMap(({ tabs }) => tabs),
+): string[] {
+  return tabs.flatMap(({ input }) =>
+    input instanceof TabInputText && input.uri.scheme === scheme ? input.uri.toString() : [],
+  );
 }

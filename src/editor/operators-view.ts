@@ -9,13 +9,20 @@ import {
   window,
 } from 'vscode';
 import { operatorsChanged, type OperatorView, type Row, withoutLinks } from '../protocol';
-import type { Server } from './server';
+import type { Server } from './language-server';
 import { actionItem, treeItemOf } from './tree-item';
 
 const WAYS_OUT = [
   actionItem('Diagnose Cluster', 'pulse', 'kubeTriage.diagnoseCluster'),
   actionItem('Select Context', 'arrow-swap', 'kubeTriage.selectContext'),
 ];
+
+const STOPPED: OperatorView = {
+  state: 'failed',
+  message: 'The language server has stopped. Refresh starts it again.',
+  rows: [],
+  errorCount: 0,
+};
 
 /** A row with its place in the tree. Commands in the view's menus receive one. */
 export interface Node {
@@ -41,6 +48,8 @@ export class OperatorsView implements TreeDataProvider<Node>, Disposable {
       this.view,
       this.changes,
       server.on(operatorsChanged, (view) => this.show(view)),
+      server.onDidStop(() => this.show(STOPPED)),
+      server.onDidStart(() => this.show({ state: 'loading', rows: [], errorCount: 0 })),
     );
   }
 
@@ -66,8 +75,8 @@ export class OperatorsView implements TreeDataProvider<Node>, Disposable {
     this.view.description = context;
     this.view.message = message && withoutLinks(message);
     this.view.badge = { value: errorCount, tooltip: `Operator errors: ${errorCount}` };
-    // The empty states are the welcome texts in package.json.
-    void commands.executeCommand('setContext', 'kubeTriage.viewState', state);
+    // The empty states are the welcome texts in package.json. One also shows while the first rows are on their way.
+    void commands.executeCommand('setContext', 'kubeTriage.viewState', this.roots.length > 0 ? 'loading' : state);
     this.changes.fire(undefined);
   }
 }

@@ -1,7 +1,7 @@
 import { commands, type Disposable, Range, Uri, window } from 'vscode';
 import { locate, LOG_LANGUAGE, PASTED_LOG_SCHEME } from '../protocol';
 import { MadeUpDocuments } from './made-up-documents';
-import type { Server } from './server';
+import type { Server } from './language-server';
 
 /** Explains text by opening it as a log, where each error has its squiggle, hover and fixes. */
 export class PastedLogs implements Disposable {

@@ -1,6 +1,6 @@
 import { ConfigurationTarget, window, workspace } from 'vscode';
 import { listContexts, listLogs, type LogAddress } from '../protocol';
-import type { Server } from './server';
+import type { Server } from './language-server';
 
 /** Changes a setting, never the kubeconfig. */
 export async function selectContext(server: Server): Promise<void> {

@@ -4,6 +4,7 @@ import {
   Selection,
   type TextDocument,
   type TextDocumentChangeEvent,
+  type TextEditor,
   TextEditorRevealType,
   Uri,
   window,
@@ -11,23 +12,31 @@ import {
 } from 'vscode';
 import { grownLog, locate, LOG_LANGUAGE, type LogAddress, logGrew, POD_LOG_SCHEME } from '../protocol';
 import { MadeUpDocuments } from './made-up-documents';
-import type { Server } from './server';
+import type { Server } from './language-server';
 
 /** How long after a click the log may still jump to the finding, as its text arrives. */
 const SEEK_MS = 15_000;
+/** VS Code replaces a long document whole at each update, so the next one waits for the last to land, and a little more. */
+const PAUSE_MS = 250;
+/** An update that changes no open document never lands. */
+const LANDING_MS = 3000;
 
 /** Pod logs as read-only documents that grow. */
 export class PodLogDocuments implements Disposable {
   private readonly documents = new MadeUpDocuments(POD_LOG_SCHEME);
   private readonly subscriptions: Disposable;
+  /** By URI, the whole text of each log that has grown since it was last shown. */
+  private readonly waiting = new Map<string, string>();
+  private timer: NodeJS.Timeout | undefined;
   private seeking: { readonly uri: string; readonly key: string; readonly until: number } | undefined;
 
   constructor(private readonly server: Server) {
     this.subscriptions = Disposable.from(
       this.documents,
       server.on(logGrew, ({ uri, text, reset }) => {
-        const parsed = Uri.parse(uri);
-        this.documents.write(parsed, grownLog(reset ? '' : this.documents.provideTextDocumentContent(parsed), text));
+        const log = reset ? '' : (this.waiting.get(uri) ?? this.documents.provideTextDocumentContent(Uri.parse(uri)));
+        this.waiting.set(uri, grownLog(log, text));
+        if (!this.timer) this.update();
       }),
       workspace.onDidChangeTextDocument((event) => {
         if (event.document.uri.scheme === POD_LOG_SCHEME) void this.grew(event);
@@ -46,15 +55,29 @@ export class PodLogDocuments implements Disposable {
   }
 
   dispose(): void {
+    clearTimeout(this.timer);
     this.subscriptions.dispose();
   }
 
+  private update(): void {
+    this.timer = undefined;
+    if (this.waiting.size > 0) this.updateAfter(LANDING_MS);
+    for (const [uri, text] of this.waiting) this.documents.write(Uri.parse(uri), text);
+    this.waiting.clear();
+  }
+
+  private updateAfter(ms: number): void {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.update(), ms);
+  }
+
   private async grew({ document, contentChanges }: TextDocumentChangeEvent): Promise<void> {
-    const oldEnd = Math.max(...contentChanges.map(({ range }) => range.end.line));
+    this.updateAfter(PAUSE_MS);
     const end = document.lineAt(document.lineCount - 1).range.end;
-    // Like a terminal, an editor follows the log for as long as its cursor is at the end.
+    // A log that has lost its older half ends sooner than it did.
+    const oldEnd = Math.min(end.line, Math.max(...contentChanges.map(({ range }) => range.end.line)));
     for (const editor of window.visibleTextEditors) {
-      if (editor.document !== document || !editor.selection.isEmpty || editor.selection.active.line < oldEnd) continue;
+      if (editor.document !== document || !isAt(editor, oldEnd)) continue;
       editor.selection = new Selection(end, end);
       editor.revealRange(new Range(end, end));
     }
@@ -73,6 +96,11 @@ export class PodLogDocuments implements Disposable {
     editor.selection = new Selection(start, start);
     editor.revealRange(new Range(start, start), TextEditorRevealType.InCenter);
   }
+}
+
+/** Like a terminal, an editor follows its log until the user moves or scrolls away from the end. */
+function isAt({ selection, visibleRanges }: TextEditor, line: number): boolean {
+  return selection.isEmpty && selection.active.line >= line && visibleRanges.some(({ end }) => end.line >= line - 1);
 }
 
 /** The path is for the tab and the breadcrumbs; the server reads the query. */

@@ -1,7 +1,8 @@
-import { Disposable, TabInputText, type Uri, window } from 'vscode';
+import { Disposable, window } from 'vscode';
 import { POD_LOG_SCHEME, refresh, screenChanged } from '../protocol';
+import { urisOf } from './made-up-documents';
 import type { OperatorsView } from './operators-view';
-import type { Server } from './server';
+import type { Server } from './language-server';
 
 /** Keeps the server told of what the user is looking at. */
 export function reportScreen(server: Server, operators: OperatorsView): Disposable {
@@ -12,7 +13,7 @@ export function reportScreen(server: Server, operators: OperatorsView): Disposab
   const report = (): void => {
     // A preview or a settings page in front leaves the status as it was.
     activeDocument = window.activeTextEditor?.document.uri.toString() ?? activeDocument;
-    const podLogs = openTabs(POD_LOG_SCHEME).map(String);
+    const podLogs = urisOf(POD_LOG_SCHEME);
     const screen = { activeDocument, operatorsVisible: operators.visible, podLogs };
     if (JSON.stringify(screen) !== told) server.tell(screenChanged, screen);
     told = JSON.stringify(screen);
@@ -32,11 +33,4 @@ export function reportScreen(server: Server, operators: OperatorsView): Disposab
       focused = state.focused;
     }),
   );
-}
-
-/** Tabs, not documents: VS Code keeps a document for minutes after its tab has closed. */
-function openTabs(scheme: string): Uri[] {
-  return window.tabGroups.all
-    .flatMap(({ tabs }) => tabs)
-    .flatMap(({ input }) => (input instanceof TabInputText && input.uri.scheme === scheme ? [input.uri] : []));
 }

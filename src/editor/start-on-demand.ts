@@ -1,7 +1,6 @@
 import { Disposable, type TextDocument, workspace } from 'vscode';
-import { POD_LOG_SCHEME } from '../protocol';
 import type { OperatorsView } from './operators-view';
-import { LOG_LANGUAGES, MANIFEST_LANGUAGES, type Server, USER_SCHEMES } from './server';
+import { LOG_LANGUAGES, MANIFEST_LANGUAGES, type Server, USER_SCHEMES } from './language-server';
 
 /** Starts the server at the first manifest, log or sight of the view. Commands and terminal links start it themselves. */
 export function startOnDemand(server: Server, operators: OperatorsView): Disposable {
@@ -21,7 +20,7 @@ export function startOnDemand(server: Server, operators: OperatorsView): Disposa
 
 function needsServer(document: TextDocument): boolean {
   const { uri, languageId } = document;
-  if (!USER_SCHEMES.includes(uri.scheme)) return uri.scheme === POD_LOG_SCHEME;
+  if (!USER_SCHEMES.includes(uri.scheme)) return false;
   if (LOG_LANGUAGES.includes(languageId) || /\.log\.\d+$/.test(uri.path)) return true;
   if (!MANIFEST_LANGUAGES.includes(languageId)) return false;
   const text = document.getText();

@@ -1,6 +1,6 @@
 import { Disposable, MarkdownString, StatusBarAlignment, ThemeColor, window } from 'vscode';
 import { type Status, statusChanged } from '../protocol';
-import type { Server } from './server';
+import type { Server } from './language-server';
 
 const ICONS: Record<Status['state'], string> = {
   connecting: 'loading~spin',
@@ -8,6 +8,12 @@ const ICONS: Record<Status['state'], string> = {
   offline: 'debug-disconnect',
   'no-kubeconfig': 'debug-disconnect',
   failed: 'warning',
+};
+
+const STOPPED: Status = {
+  state: 'failed',
+  label: 'Kube Triage: stopped',
+  tooltip: 'The language server has stopped, and its output says why. Click to start it again.',
 };
 
 /** The context and its state. Hidden until the server runs. */
@@ -20,6 +26,7 @@ export class StatusItem implements Disposable {
     this.subscriptions = Disposable.from(
       this.item,
       server.on(statusChanged, (status) => this.show(status)),
+      server.onDidStop(() => this.show(STOPPED)),
     );
   }
 

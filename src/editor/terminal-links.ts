@@ -1,13 +1,19 @@
-import { type Disposable, type TerminalLink, type TerminalLinkProvider, window } from 'vscode';
+import { type Disposable, TerminalLink, type TerminalLinkProvider, window } from 'vscode';
 import { recognize } from '../protocol';
 import type { PastedLogs } from './pasted-logs';
-import type { Server } from './server';
+import type { Server } from './language-server';
 
 /** Decides only whether a line is worth starting the server for. A running server is asked about every line. */
 const LOOKS_LIKE_AN_ERROR = /error|fail|forbidden|unable to|cannot|denied|refused|no matches for|panic:|\b[EF]\d{4} /i;
 
-interface ErrorLink extends TerminalLink {
-  readonly line: string;
+class ErrorLink extends TerminalLink {
+  constructor(
+    readonly line: string,
+    message: string,
+  ) {
+    // VS Code puts this label inside a Markdown link of its own.
+    super(line.search(/\S/), line.trim().length, `${message.replace(/[[\]<>\\`*]/g, '')} Explain and fix`);
+  }
 }
 
 export function registerTerminalLinks(server: Server, pastedLogs: PastedLogs): Disposable {
@@ -15,11 +21,7 @@ export function registerTerminalLinks(server: Server, pastedLogs: PastedLogs): D
     async provideTerminalLinks({ line }, token) {
       if (!server.running && !LOOKS_LIKE_AN_ERROR.test(line)) return [];
       const message = await (await server.start()).sendRequest(recognize, { text: line }, token);
-      if (message === null) return [];
-      const startIndex = line.search(/\S/);
-      // VS Code puts this label inside a Markdown link of its own.
-      const tooltip = `${message.replace(/[[\]<>\\`*]/g, '')} Explain and fix`;
-      return [{ line, startIndex, length: line.trim().length, tooltip }];
+      return message === null ? [] : [new ErrorLink(line, message)];
     },
     handleTerminalLink: ({ line }) => pastedLogs.explain(line),
   };

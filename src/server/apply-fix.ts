@@ -1,16 +1,18 @@
 import { homedir } from 'node:os';
-import { type Location, MessageType, ShowMessageNotification, TextDocumentEdit } from 'vscode-languageserver';
+import { type Location, MessageType, ShowMessageNotification } from 'vscode-languageserver';
 import { URI, Utils } from 'vscode-uri';
 import type { Fix } from '../diagnostics/finding';
 import { withoutLinks } from '../protocol';
 import { Lines, type Position, type Range, type TextEdit } from '../yaml/text';
 import type { Host } from './host';
 import { confirm, findByKey, type Origin } from './subject';
+import { type FileChange, PendingEdit } from './workspace-edit';
 
 const START = { line: 0, character: 0 };
 
 /** Works the fix out again from the files as they are now, applies it, and shows each file, unsaved. */
 export async function applyFix(host: Host, origin: Origin, key: string, title: string): Promise<void> {
+  const edit = new PendingEdit(host);
   const findings = origin.findings.map((finding) => ({ ...finding, fixes: undefined, evidence: undefined }));
   const current = findByKey(await confirm(host.clusters, { ...origin, findings }), key);
   const fix = current?.fixes?.find((candidate) => candidate.title === title);
@@ -20,15 +22,13 @@ export async function applyFix(host: Host, origin: Origin, key: string, title: s
   }
 
   const changes = await changesOf(host, fix);
-  const documentChanges = changes.map(([uri, edits]) => {
-    const open = host.buffers.documentOf(uri);
-    return TextDocumentEdit.create({ uri: open?.uri ?? uri, version: open?.version ?? null }, [...edits]);
-  });
-  const { applied, failureReason } = await host.connection.workspace.applyEdit({
-    label: title,
-    edit: { documentChanges },
-  });
-  if (!applied) return say(host, MessageType.Warning, `The editor did not take the edit. ${failureReason ?? ''}`);
+  const { applied, failureReason } = await edit.apply(title, changes);
+  if (!applied)
+    return say(
+      host,
+      MessageType.Warning,
+      `The editor did not take the edit: ${failureReason ?? 'a file has changed or is read-only.'}`,
+    );
   for (const [uri, edits] of changes.toReversed()) await showPlace(host, { uri, range: firstChange(edits) });
 }
 
@@ -49,11 +49,12 @@ function firstChange(edits: readonly TextEdit[]): Range {
   return { start: after(newText.length - newText.trimStart().length), end: after(newText.trimEnd().length) };
 }
 
-export async function showPlace({ connection }: Host, { uri, range }: Location): Promise<void> {
+export async function showPlace({ connection, capabilities }: Host, { uri, range }: Location): Promise<void> {
+  if (!capabilities.window?.showDocument?.support) return;
   await connection.window.showDocument({ uri, selection: range, takeFocus: true });
 }
 
-async function changesOf(host: Host, { edits, newDocument }: Fix): Promise<[string, readonly TextEdit[]][]> {
+async function changesOf(host: Host, { edits, newDocument }: Fix): Promise<FileChange[]> {
   const changes = Object.entries(edits);
   if (newDocument === undefined) return changes;
   return [...changes, [await unusedUntitledUri(host), [{ range: { start: START, end: START }, newText: newDocument }]]];

@@ -47,6 +47,14 @@ export class Clusters {
     return context === 'offline' ? this.open('offline') : this.named(context);
   }
 
+  /** Asks again if the cluster that was chosen is replaced meanwhile, so neither its answer nor its abort is shown. */
+  async ask<T>(choose: () => Triage, question: (triage: Triage) => Promise<T>): Promise<T> {
+    const triage = choose();
+    const answer = question(triage);
+    await Promise.allSettled([answer]);
+    return [...this.inUse.values()].includes(triage) ? answer : this.ask(choose, question);
+  }
+
   configure(settings: Settings): void {
     this.current = settings;
     this.watchKubeconfig();

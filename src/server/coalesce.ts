@@ -10,25 +10,21 @@ const TURNS_PER_MESSAGE = 4;
 export function coalesce<Key>(work: (key: Key) => void): (key: Key) => void {
   const pending = new Set<Key>();
   let quietTurns = 0;
-  let running = false;
 
   async function drain(): Promise<void> {
-    running = true;
-    try {
-      for (const key of pending) {
-        while (quietTurns++ < TURNS_PER_MESSAGE) await nextTurn();
-        pending.delete(key);
-        quietTurns = 0;
-        work(key);
-      }
-    } finally {
-      running = false;
+    for (const key of pending) {
+      while (quietTurns++ < TURNS_PER_MESSAGE) await nextTurn();
+      pending.delete(key);
+      quietTurns = 0;
+      // In a promise of its own, so that work which throws holds up no other key.
+      void Promise.resolve(key).then(work);
     }
   }
 
   return (key) => {
+    const idle = pending.size === 0;
     pending.add(key);
     quietTurns = 0;
-    if (!running) void drain();
+    if (idle) void drain();
   };
 }

@@ -1,12 +1,13 @@
-import type {
-  CodeAction,
-  CodeActionParams,
-  CompletionItem,
-  ExecuteCommandParams,
-  Hover,
-  Location,
-  Range,
-  TextDocumentPositionParams,
+import {
+  type CodeAction,
+  CodeActionKind,
+  type CodeActionParams,
+  type CompletionItem,
+  type ExecuteCommandParams,
+  type Hover,
+  type Location,
+  type Range,
+  type TextDocumentPositionParams,
 } from 'vscode-languageserver';
 import { listContexts } from '../cluster/kubeconfig';
 import type { Finding } from '../diagnostics/finding';
@@ -20,8 +21,8 @@ import { canonical, isLog, isYaml } from './buffers';
 import { diagnosisAsMarkdown } from './diagnosis-report';
 import type { Host } from './host';
 import { logAddressOf } from './log-address';
-import { OpenLogs } from './open-logs';
-import { OpenManifests } from './open-manifests';
+import { isRecognized, OpenLogs } from './open-logs';
+import { FIX_ALL, OpenManifests } from './open-manifests';
 import { OperatorFeed } from './operator-view';
 import { PodLogs } from './pod-logs';
 import { statusOf } from './status';
@@ -39,6 +40,7 @@ export class Features {
   private readonly logs: OpenLogs;
   private readonly podLogs: PodLogs;
   private activeDocument: string | undefined;
+  private sentStatus: string | undefined;
 
   constructor(private readonly host: Host) {
     this.manifests = new OpenManifests(host);
@@ -67,10 +69,16 @@ export class Features {
     return document && isYaml(document) ? manifestCompletions(this.manifests, document, position) : [];
   }
 
-  async codeActions(params: CodeActionParams): Promise<CodeAction[]> {
-    const document = this.host.buffers.documents.get(params.textDocument.uri);
-    if (document && isLog(document)) return this.logs.codeActions(document, params.range);
-    return document && isYaml(document) ? this.manifests.codeActions(document, params) : [];
+  async codeActions({ textDocument, range, context: { only } }: CodeActionParams): Promise<CodeAction[]> {
+    const document = this.host.buffers.documents.get(textDocument.uri);
+    const asksFor = (kind: string): boolean => only?.some((asked) => `${kind}.`.startsWith(`${asked}.`)) ?? false;
+    const wantsQuickFixes = !only?.length || asksFor(CodeActionKind.QuickFix);
+    if (document && isLog(document)) return wantsQuickFixes ? this.logs.quickFixes(document, range) : [];
+    if (!document || !isYaml(document)) return [];
+    return [
+      ...(wantsQuickFixes ? await this.manifests.quickFixes(document, range) : []),
+      ...(asksFor(FIX_ALL) ? await this.manifests.fixAll(document) : []),
+    ];
   }
 
   /** A command over the whole workspace resolves to a sentence on how it went. */
@@ -104,12 +112,16 @@ export class Features {
   refresh(byUser: boolean): void {
     this.host.clusters.refresh(byUser);
     this.logs.refresh();
-    if (byUser) this.operators.restart();
+    if (!byUser) return;
+    this.operators.restart();
+    this.podLogs.retry();
   }
 
   async diagnose(): Promise<string> {
-    const triage = this.activeCluster();
-    const diagnosis = await triage.diagnose();
+    const { triage, diagnosis } = await this.host.clusters.ask(
+      () => this.activeCluster(),
+      async (triage) => ({ triage, diagnosis: await triage.diagnose() }),
+    );
     this.operators.showDiagnosis(triage, diagnosis);
     void triage.refresh();
     return diagnosisAsMarkdown(diagnosis);
@@ -120,7 +132,7 @@ export class Features {
   }
 
   recognize(text: string): string | undefined {
-    return this.host.clusters.settings.rated(scanLog(text)).find(({ code }) => code !== 'other-error')?.message;
+    return this.host.clusters.settings.rated(scanLog(text)).find(isRecognized)?.message;
   }
 
   locate(uri: string, key: string | undefined): Range | undefined {
@@ -141,7 +153,7 @@ export class Features {
   private originOf(subject: protocol.Subject): Origin {
     if (subject.document === undefined) return this.operators.originOf(subject);
     const document = this.host.buffers.documents.get(subject.document);
-    return document ? this.logs.originOf(document) : { findings: [] };
+    return document ? (isLog(document) ? this.logs : this.manifests).originOf(document) : { findings: [] };
   }
 
   private findingsAt({ uri, range }: Location): Finding[] {
@@ -160,7 +172,10 @@ export class Features {
   }
 
   private sendStatus(): void {
-    void this.host.connection.sendNotification(protocol.statusChanged, statusOf(this.activeCluster().status));
+    const status = statusOf(this.activeCluster().status);
+    const fingerprint = JSON.stringify(status);
+    if (fingerprint !== this.sentStatus) void this.host.connection.sendNotification(protocol.statusChanged, status);
+    this.sentStatus = fingerprint;
   }
 
   private releaseClusters(): void {

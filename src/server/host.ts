@@ -1,4 +1,4 @@
-import type { Connection } from 'vscode-languageserver';
+import type { ClientCapabilities, Connection } from 'vscode-languageserver';
 import type { Workspace } from '../workspace/workspace';
 import type { Buffers } from './buffers';
 import type { Clusters } from './clusters';
@@ -6,6 +6,7 @@ import type { Clusters } from './clusters';
 /** What every feature of the server works with. */
 export interface Host {
   readonly connection: Connection;
+  readonly capabilities: ClientCapabilities;
   readonly buffers: Buffers;
   readonly workspace: Workspace;
   readonly clusters: Clusters;

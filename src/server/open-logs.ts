@@ -19,7 +19,7 @@ import type { Host } from './host';
 import { podOf } from './log-address';
 import { confirm, findByKey, keyOf, type Origin } from './subject';
 
-/** How often a pod's open log asks whether its active findings have ended. */
+/** How often a log asks again about findings that have recurred and, if it is a pod's, whether active ones have ended. */
 const RECONFIRM_MS = 5000;
 /** How long the hover and the light bulb wait for the cluster before they show what is known. */
 const HOVER_PATIENCE_MS = 500;
@@ -32,6 +32,8 @@ interface OpenLog {
   /** As last confirmed. A growing log shows these until its next answer, so nothing flickers. */
   confirmed: readonly Finding[];
   confirming?: Promise<void>;
+  /** How many entries the findings had when the cluster was last asked. */
+  askedEntries: number;
   /** Something changed while the cluster was being asked. */
   outdated: boolean;
 }
@@ -43,14 +45,19 @@ export class OpenLogs {
     this.publish(document);
     void this.confirm(document);
   });
+  /** More lines cost no request, unless they bring a new finding. */
+  private readonly edited = coalesce((document: TextDocument) => {
+    const { scanned, confirmed } = this.logOf(document);
+    this.publish(document);
+    if (scanned.some((finding) => !findByKey(confirmed, keyOf(finding)))) void this.confirm(document);
+  });
 
   constructor(
     private readonly host: Host,
     isFollowed: (uri: string) => boolean,
   ) {
     const { buffers, clusters, connection } = host;
-    const open = (): TextDocument[] => buffers.documents.all().filter(isLog);
-    const checkAll = (): void => open().forEach(this.schedule);
+    const checkAll = (): void => this.refresh();
     clusters.onDidChange(checkAll);
     clusters.onDidSwitch(() => {
       this.logs = new WeakMap();
@@ -58,18 +65,15 @@ export class OpenLogs {
     });
     buffers.documents.onDidSave(checkAll);
     buffers.documents.onDidChangeContent(({ document }) => {
-      if (isLog(document)) this.schedule(document);
+      if (isLog(document)) this.edited(document);
     });
     buffers.documents.onDidClose(({ document }) => {
       if (isLog(document)) void connection.sendDiagnostics({ uri: document.uri, diagnostics: [] });
     });
-    setInterval(() => {
-      const isActive = (document: TextDocument): boolean =>
-        this.findingsOf(document).some(({ state }) => state === 'active');
-      open()
-        .filter((document) => isFollowed(document.uri) && isActive(document))
-        .forEach(this.schedule);
-    }, RECONFIRM_MS).unref();
+    const isDue = (document: TextDocument): boolean =>
+      entriesOf(this.logOf(document).scanned) !== this.logOf(document).askedEntries ||
+      (isFollowed(document.uri) && this.findingsOf(document).some(({ state }) => state === 'active'));
+    setInterval(() => buffers.documents.all().filter(isLog).filter(isDue).forEach(this.schedule), RECONFIRM_MS).unref();
     checkAll();
   }
 
@@ -85,6 +89,8 @@ export class OpenLogs {
   }
 
   locate(document: TextDocument, key: string | undefined): Range | undefined {
+    // The editor is about to show the hover there, which leaves the message to the squiggle.
+    this.publish(document);
     const findings = this.findingsOf(document);
     return (key === undefined ? findings[0] : findByKey(findings, key))?.range;
   }
@@ -101,8 +107,9 @@ export class OpenLogs {
     return value ? { contents: { kind: MarkupKind.Markdown, value } } : undefined;
   }
 
-  async codeActions(document: TextDocument, range: Range): Promise<CodeAction[]> {
+  async quickFixes(document: TextDocument, range: Range): Promise<CodeAction[]> {
     const findings = await this.confirmedAt(document, range, FIX_PATIENCE_MS);
+    const canShow = this.host.capabilities.window?.showDocument?.support;
     return findings.flatMap((finding) => {
       const action = (title: string, command: string, ...args: unknown[]): CodeAction => ({
         title,
@@ -113,7 +120,7 @@ export class OpenLogs {
       const subject = { key: keyOf(finding), document: document.uri };
       return [
         ...(finding.fixes ?? []).map(({ title }) => action(title, SERVER_COMMANDS.applyFix, subject, title)),
-        ...(finding.related ?? []).map(({ uri, range }) =>
+        ...(canShow ? (finding.related ?? []) : []).map(({ uri, range }) =>
           action(`Go to ${this.host.workspace.nameOf(uri)}:${range.start.line + 1}`, SERVER_COMMANDS.showPlace, {
             uri,
             range,
@@ -130,7 +137,14 @@ export class OpenLogs {
   }
 
   private logOf(document: TextDocument): OpenLog {
-    const log = this.logs.get(document) ?? { text: '', scan: newScan(), scanned: [], confirmed: [], outdated: false };
+    const log = this.logs.get(document) ?? {
+      text: '',
+      scan: newScan(),
+      scanned: [],
+      confirmed: [],
+      askedEntries: 0,
+      outdated: false,
+    };
     this.logs.set(document, log);
     const text = document.getText();
     if (text !== log.text) {
@@ -159,6 +173,7 @@ export class OpenLogs {
   private confirm(document: TextDocument): Promise<void> {
     const log = this.logOf(document);
     log.outdated = true;
+    log.askedEntries = entriesOf(log.scanned);
     const rounds = async (): Promise<void> => {
       while (log.outdated && log.scanned.length > 0) {
         log.outdated = false;
@@ -175,9 +190,18 @@ export class OpenLogs {
     if (this.host.buffers.documents.get(uri) !== document) return;
     const findings = this.findingsOf(document);
     // A saved log with nothing of Kubernetes in it is some other program's, and stays out of the Problems panel.
-    const foreign = uri.startsWith('file:') && findings.every(({ code }) => code === 'other-error');
+    const foreign = uri.startsWith('file:') && !findings.some(isRecognized);
     void this.host.connection.sendDiagnostics({ uri, version, diagnostics: foreign ? [] : findings.map(diagnosticOf) });
   }
+}
+
+/** Whether it is an error of a known class, rather than any error or a remark on the log. */
+export function isRecognized({ code }: Finding): boolean {
+  return code !== 'other-error' && code !== 'limit-exceeded';
+}
+
+function entriesOf(findings: readonly Finding[]): number {
+  return findings.reduce((sum, { history }) => sum + (history?.count ?? 0), 0);
 }
 
 function newScan(): LogScan {

@@ -1,12 +1,15 @@
-import { type CodeAction, CodeActionKind, type CodeActionParams, type Range } from 'vscode-languageserver';
+import { type CodeAction, CodeActionKind, type Range } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import type { Finding } from '../diagnostics/finding';
+import { SERVER_COMMANDS } from '../protocol';
 import type { CheckedFile, Source } from '../triage/manifests';
 import type { Triage } from '../triage/triage';
+import type { TextEdit } from '../yaml/text';
 import { canonical, isYaml } from './buffers';
 import { coalesce } from './coalesce';
 import { diagnosticOf, sharesLine } from './diagnostic';
 import type { Host } from './host';
+import { confirm, keyOf, type Origin } from './subject';
 
 export const FIX_ALL = `${CodeActionKind.SourceFixAll}.kubeTriage`;
 
@@ -28,6 +31,13 @@ export function sourceOf(
   const path = workspace.nameOf(uri);
   if (clusters.settings.isExcluded(path)) return undefined;
   return { uri, text, template: languageId === 'helm', partial: clusters.settings.isPartial(path) };
+}
+
+export function safeFixes({ clusters }: Host, source: Source): Promise<TextEdit[]> {
+  return clusters.ask(
+    () => clusters.forFile(source.uri),
+    ({ manifests }) => manifests.fixAll(source),
+  );
 }
 
 /** Keeps the squiggles of the open manifests current, and offers their fixes. */
@@ -72,24 +82,36 @@ export class OpenManifests {
     return this.findingsOf(document).filter((finding) => sharesLine(finding.range, range));
   }
 
-  async codeActions(document: TextDocument, { range, context }: CodeActionParams): Promise<CodeAction[]> {
-    if (context.only?.some((kind) => `${FIX_ALL}.`.startsWith(`${kind}.`))) return this.fixAll(document);
-    return this.findingsAt(document, range).flatMap(
-      (finding) =>
-        finding.fixes?.map(({ title, edits, safe }, index) => ({
-          title,
-          kind: CodeActionKind.QuickFix,
-          diagnostics: [diagnosticOf(finding)],
-          isPreferred: safe && index === 0,
-          edit: { changes: { [document.uri]: Object.values(edits).flat() } },
-        })) ?? [],
-    );
+  originOf(document: TextDocument): Origin {
+    return { findings: this.findingsOf(document), manifest: canonical(document.uri) };
   }
 
-  private async fixAll(document: TextDocument): Promise<CodeAction[]> {
+  async quickFixes(document: TextDocument, range: Range): Promise<CodeAction[]> {
+    const findings = this.findingsAt(document, range);
+    const wider = await confirm(this.host.clusters, { findings, manifest: canonical(document.uri) });
+    return findings.flatMap((finding, at): CodeAction[] => {
+      const action = { kind: CodeActionKind.QuickFix, diagnostics: [diagnosticOf(finding)] };
+      // A fix that reaches other files is a command, which shows each of them.
+      const title = wider[at]?.fixes?.[0]?.title;
+      if (title !== undefined) {
+        const subject = { key: keyOf(finding), document: document.uri };
+        return [
+          { ...action, title, command: { title, command: SERVER_COMMANDS.applyFix, arguments: [subject, title] } },
+        ];
+      }
+      return (finding.fixes ?? []).map(({ title, edits, safe }, index) => ({
+        ...action,
+        title,
+        isPreferred: safe && index === 0,
+        edit: { changes: { [document.uri]: Object.values(edits).flat() } },
+      }));
+    });
+  }
+
+  async fixAll(document: TextDocument): Promise<CodeAction[]> {
     const source = this.sourceOf(document);
     const { version } = document;
-    const edits = source ? await this.host.clusters.forFile(source.uri).manifests.fixAll(source) : [];
+    const edits = source ? await safeFixes(this.host, source) : [];
     if (edits.length === 0 || document.version !== version) return [];
     return [{ title: 'Apply all safe Kube Triage fixes', kind: FIX_ALL, edit: { changes: { [document.uri]: edits } } }];
   }

@@ -1,7 +1,7 @@
 import type { Diagnosis } from '../diagnostics/connection/diagnosis';
 import type { Finding } from '../diagnostics/finding';
 import { type LogAddress, operatorsChanged, type OperatorView, type Row, type Subject } from '../protocol';
-import type { OperatorReport } from '../triage/operator-report';
+import type { OperatorReport, OperatorSearch } from '../triage/operator-report';
 import type { Triage } from '../triage/triage';
 import type { Host } from './host';
 import { clusterRow, omissionsRow, operatorRows, type RowFacts } from './operator-rows';
@@ -69,9 +69,14 @@ export class OperatorFeed {
 
   /** The logs of every operator pod, worst pod first. */
   async listLogs(): Promise<LogAddress[]> {
-    const { main, settings } = this.host.clusters;
-    if (!main.operators) throw new Error(main.status.problem?.message ?? 'Offline mode is on.');
-    const report = (this.watch && this.report) ?? (await main.operators.inspect(settings.operators));
+    const { clusters } = this.host;
+    const report =
+      (this.watch && this.report) ??
+      (await clusters.ask(
+        () => clusters.main,
+        (main) => listPods(main, clusters.settings.operators),
+      ));
+    if (report.pods.length === 0) throw new Error('No operator pods were found.');
     const logsOf = ({ kind, logs = [], children = [] }: Row): readonly LogAddress[] =>
       kind === 'pod' ? logs : children.flatMap(logsOf);
     return operatorRows(report.pods, this.rowFacts()).flatMap(logsOf);
@@ -124,4 +129,13 @@ export class OperatorFeed {
     const { clusters, workspace } = this.host;
     return { context: clusters.main.status.context ?? '', now: Date.now(), nameOf: (uri) => workspace.nameOf(uri) };
   }
+}
+
+/** The first report, which comes before any log has been read. */
+function listPods({ operators, status }: Triage, search: OperatorSearch): Promise<OperatorReport> {
+  if (!operators) return Promise.reject(new Error(status.problem?.message ?? 'Offline mode is on.'));
+  const stop = new AbortController();
+  return new Promise<OperatorReport>((onUpdate, reject) => {
+    operators.inspect(search, { signal: stop.signal, onUpdate }).catch(reject);
+  }).finally(() => stop.abort());
 }

@@ -6,6 +6,7 @@ import { logAddressOf } from './log-address';
 interface Follower {
   readonly triage: Triage;
   readonly stop: AbortController;
+  ended?: boolean;
 }
 
 /** Streams the pod logs that are open in the editor, and no others. */
@@ -25,18 +26,26 @@ export class PodLogs {
     return this.followers.has(uri);
   }
 
+  /** Tries again the logs that have ended or were refused: a pod of that name may be back, or the user's rights. */
+  retry(): void {
+    for (const [uri, { ended }] of this.followers) if (ended) this.followers.delete(uri);
+    this.follow(this.wanted);
+  }
+
   follow(uris: readonly string[]): void {
     this.wanted = uris;
     for (const [uri, { triage, stop }] of this.followers) {
       if (uris.includes(uri) && triage === this.clusterOf(uri)) continue;
       stop.abort();
       this.followers.delete(uri);
+      // Takes back what was still on its way to a closed tab, or came from a cluster that has been replaced.
+      void this.host.connection.sendNotification(logGrew, { uri, text: '', reset: true });
     }
     for (const uri of uris) {
       if (this.followers.has(uri)) continue;
-      const follower = { triage: this.clusterOf(uri), stop: new AbortController() };
+      const follower: Follower = { triage: this.clusterOf(uri), stop: new AbortController() };
       this.followers.set(uri, follower);
-      void this.stream(uri, follower);
+      void this.stream(uri, follower).then(() => (follower.ended = true));
     }
   }
 
@@ -52,10 +61,10 @@ export class PodLogs {
     };
     const log = logAddressOf(uri);
     if (!log || !triage.operators) return send(remark(triage.status.problem?.message ?? 'Offline mode is on.'));
+    const { tailLines } = this.host.clusters.settings.operators;
+    const onTrouble = ({ message }: Error): void => void send(remark(`Still trying to read the log. ${message}`));
     try {
-      for await (const text of triage.operators.follow(log, this.host.clusters.settings.operators.tailLines, signal)) {
-        await send(text);
-      }
+      for await (const text of triage.operators.follow(log, tailLines, signal, onTrouble)) await send(text);
       if (!log.previous) await send(remark('The log has ended.'));
     } catch (error) {
       await send(remark(error instanceof Error ? error.message : String(error)));

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import {
@@ -43,7 +44,7 @@ const INITIALIZE_RESULT: InitializeResult = {
 export function serve(launched: LaunchFlags): void {
   const flags = { ...launched, kubeconfig: launched.kubeconfig && resolve(launched.kubeconfig) };
   // Editors start a server in the repository, where a relative KUBECONFIG or PATH entry would let it choose a program.
-  process.chdir(homedir());
+  process.chdir(existsSync(homedir()) ? homedir() : '/');
 
   const connection = createConnection(process.stdin, process.stdout);
   // A fault in one feature must not take the others down.
@@ -55,11 +56,11 @@ export function serve(launched: LaunchFlags): void {
   buffers.onDidChange((uri) => workspace.changed(uri));
 
   let client: InitializeParams;
-  const readSettings = async (pushed: unknown): Promise<Settings> => {
+  const readSettings = async (pushed?: unknown): Promise<Settings> => {
     const pulled: unknown = client.capabilities.workspace?.configuration
-      ? await connection.workspace.getConfiguration(SECTION)
+      ? await connection.workspace.getConfiguration(SECTION).catch(() => undefined)
       : undefined;
-    return new Settings(pulled ?? (pushed as Partial<Record<string, unknown>> | null | undefined)?.[SECTION], flags);
+    return new Settings(pulled ?? sectionOf(pushed) ?? sectionOf(client.initializationOptions), flags);
   };
 
   // Nothing may reach a cluster before the settings have said which one, if any.
@@ -75,10 +76,12 @@ export function serve(launched: LaunchFlags): void {
       if (workspaceFolders) {
         connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => buffers.changeRoots(added, removed));
       }
-      resolve(readSettings(client.initializationOptions).then((settings) => new Clusters(workspace, settings)));
+      resolve(readSettings().then((settings) => new Clusters(workspace, settings)));
     });
   });
-  const features = clusters.then((clusters) => new Features({ connection, buffers, workspace, clusters }));
+  const features = clusters.then(
+    (clusters) => new Features({ connection, capabilities: client.capabilities, buffers, workspace, clusters }),
+  );
 
   connection.onInitialize((params) => {
     client = params;
@@ -103,4 +106,8 @@ export function serve(launched: LaunchFlags): void {
   connection.onRequest(protocol.locate, async ({ uri, key }) => (await features).locate(uri, key) ?? null);
   connection.onRequest(protocol.describe, async (what) => (await features).describe(what) ?? null);
   connection.listen();
+}
+
+function sectionOf(settings: unknown): unknown {
+  return (settings as Partial<Record<string, unknown>> | null | undefined)?.[SECTION];
 }

@@ -6,6 +6,8 @@ import type { Clusters } from './clusters';
 export interface Origin {
   readonly findings: readonly Finding[];
   readonly pod?: PodAddress;
+  /** The manifest that they are in, if they are not from a log. */
+  readonly manifest?: string;
 }
 
 export function keyOf({ history, code, message }: Finding): string {
@@ -19,8 +21,13 @@ export function findByKey(findings: readonly Finding[], key: string): Finding | 
 }
 
 /** Asks the pod's own cluster, or the main one for a saved log, and the workspace as it is now. */
-export async function confirm(clusters: Clusters, { findings, pod }: Origin): Promise<Finding[]> {
-  const triage = pod ? clusters.named(pod.context) : clusters.main;
-  const source = pod && (await triage.operators?.sourceOf(pod).catch(() => undefined));
-  return triage.logs.confirm(findings, source);
+export function confirm(clusters: Clusters, { findings, pod, manifest }: Origin): Promise<Finding[]> {
+  if (manifest !== undefined) {
+    const { refusals } = clusters.forFile(manifest);
+    return Promise.all(findings.map(async (one) => ({ ...one, fixes: await refusals.markerFixes(manifest, one) })));
+  }
+  return clusters.ask(
+    () => (pod ? clusters.named(pod.context) : clusters.main),
+    async ({ logs, operators }) => logs.confirm(findings, pod && (await operators?.sourceOf(pod))),
+  );
 }

@@ -28,7 +28,7 @@ describeWith('cluster', 'editor')('the extension, installed from its file', () =
 
     const log = readFileSync(results, 'utf8');
     console.log(log);
-    expect(log).toMatch(/^(ok .*\n){10}$/);
+    expect(log).toMatch(/^(ok .*\n){11}$/);
     expect(status).toBe(0);
   });
 });

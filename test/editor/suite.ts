@@ -143,6 +143,14 @@ const STEPS = {
     assert.deepEqual(found.sort(), ['invalid-value', 'unknown-field', 'wrong-type']);
   },
 
+  async 'starts the server again after a crash, and fills the view again'() {
+    const stopped = new Promise((resolve) => parts.server.onDidStop(() => resolve(parts.status.item.text)));
+    (await parts.server.start()).serverProcess.kill('SIGKILL');
+    assert.match(String(await stopped), /stopped$/);
+    await waitFor('the status', () => parts.status.item.text.endsWith(') sandbox'));
+    await row((item) => item.description?.includes('rbac-forbidden'));
+  },
+
   async 'says whether the cluster can be used, and if not, why'() {
     assert.match(await diagnosis(), /^# sandbox can be used/);
     assert.match(parts.status.item.text, /\) sandbox$/);

@@ -90,6 +90,37 @@ describeWith('cluster', 'browser editor')('the extension, worked with a mouse', 
     expect(readFileSync(kubeconfig, 'utf8')).toBe(before);
   });
 
+  test('the preview shows the finished report', async () => {
+    await workbench.runCommand('Kube Triage: Diagnose Cluster');
+    const preview = workbench.page.frameLocator('iframe.webview').frameLocator('#active-frame');
+    await preview.locator('h1', { hasText: 'sandbox can be used' }).waitFor();
+    await workbench.runCommand('View: Close All Editors');
+  });
+
+  test('a log follows its pod past its cap until it is scrolled, and is let go with its tab', async () => {
+    const { page } = workbench;
+    const write = (count, word) =>
+      demo().backupLog.write(`level=info msg="${word} ${'x'.repeat(400)}"\n`.repeat(count));
+    const shows = (word) => page.locator('.editor-instance .view-line', { hasText: word }).first();
+    await workbench.runCommand('Kube Triage: Open Operator Log');
+    await page.locator('.quick-input-list .monaco-list-row', { hasText: 'backup-operator' }).click();
+    await shows('boom').waitFor();
+    for (let batch = 0; batch < 10; batch++) write(500, 'filler');
+    write(1, 'newest');
+    await shows('newest').waitFor();
+
+    await shows('newest').hover({ force: true });
+    await waitFor('the scroll', async () => (await page.mouse.wheel(0, -2000), !(await shows('newest').isVisible())));
+    const problems = page.locator('[id="status.problems"]');
+    const quiet = await problems.innerText();
+    demo().backupLog.write('level=error msg="unseen"');
+    await expect.poll(() => problems.innerText(), { timeout: 45_000 }).not.toBe(quiet);
+    expect(await shows('unseen').isVisible()).toBe(false);
+
+    await workbench.runCommand('View: Close All Editors');
+    await expect.poll(() => problems.innerText(), { timeout: 45_000 }).toBe(quiet);
+  });
+
   test("links kubectl's error in the terminal to its explanation", async () => {
     const { page } = workbench;
     await workbench.runCommand('Terminal: Create New Terminal');
@@ -97,15 +128,25 @@ describeWith('cluster', 'browser editor')('the extension, worked with a mouse', 
     await page.keyboard.type(`clear; ${plane().programs.kubectl} apply -f manifests/ingress.yaml\n`);
     const line = page.locator('.xterm-rows > div', { hasText: 'resource mapping not found' });
     await line.waitFor();
-    // The terminal asks for a line's links when the mouse enters it, and forgets them whenever it redraws.
+    // The terminal asks for a line's links when the mouse comes from another line, and forgets them whenever it redraws.
     await waitFor('the tooltip', async () => {
-      await page.mouse.move(0, 0);
+      await page.locator('.xterm-rows > div', { hasText: 'ensure CRDs' }).hover({ force: true });
       await line.hover({ force: true, position: { x: 60, y: 5 } });
-      await page.locator('.monaco-hover', { hasText: /no Ingress.*Explain and fix/ }).waitFor({ timeout: 4000 });
+      // VS Code writes the label with no-break spaces.
+      await page.locator('.monaco-hover', { hasText: /no\sIngress.*Explain\sand\sfix/ }).waitFor({ timeout: 4000 });
       return true;
     });
-    await line.click({ force: true, position: { x: 62, y: 5 }, modifiers: ['ControlOrMeta'] });
+    // The mouse stays where it is, or the link would be asked for again.
+    await page.keyboard.down('ControlOrMeta');
+    await page.mouse.down();
+    await page.mouse.up();
+    await page.keyboard.up('ControlOrMeta');
     const hover = page.locator('.editor-instance .monaco-hover', { hasText: 'Likely cause' });
-    expect(await hover.innerText()).toContain('networking.k8s.io/v1');
+    expect(await hover.innerText()).toContain('extensions/v1beta1');
+
+    const problems = page.locator('[id="status.problems"]');
+    await expect.poll(() => problems.innerText(), { timeout: 45_000 }).toMatch(/^\s*1\b/);
+    await workbench.runCommand('View: Close All Editors');
+    await expect.poll(() => problems.innerText(), { timeout: 45_000 }).toMatch(/^\s*0\b/);
   });
 });

@@ -1,16 +1,19 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { TFJOB_DEFINITION } from '../../scripts/sandbox/demo';
 import { freePort, waitFor } from '../../scripts/sandbox/processes';
 import { namespaceUser } from '../../scripts/sandbox/users';
-import { applyTextEdits } from '../../src/yaml/text';
+import { applyTextEdits, type TextEdit } from '../../src/yaml/text';
 import { describeWith } from '../support/cluster';
 import { copyOfExamples, useDemo } from '../support/demo';
 import { startServer } from '../support/editor-client';
 import { useFaultProxy } from '../support/fault-proxy';
 
 const TFJOB = 'manifests/tfjob.yaml';
+/** Longer than the server keeps the answer to an access review. */
+const ANSWERS_KEPT_MS = 2100;
 const BACKUP_LOG =
   'kube-triage-log:/ops/backup?context=sandbox&namespace=ops&pod=backup-operator-5c68d9f7b4-h8zqm&container=manager';
 
@@ -58,8 +61,8 @@ describeWith('cluster')('the language server, on a cluster', () => {
     const view = await server.latest('operatorsChanged', fixRow);
     expect(view.rows.map(({ label }) => label)).toEqual(['ops', 'Left out']);
     await server.execute('kubeTriage.server.applyFix', fixRow(view).subject, fixRow(view).label);
-    const [{ textDocument, edits }] = server.all('applyEdit')[0].edit.documentChanges;
-    expect(textDocument.uri).toBe(server.uriOf('operators/replica-operator.yaml'));
+    const [[uri, edits]] = Object.entries<TextEdit[]>(server.all('applyEdit')[0].edit.changes);
+    expect(uri).toBe(server.uriOf('operators/replica-operator.yaml'));
     expect(applyTextEdits(server.read('operators/replica-operator.yaml'), edits)).toContain('replicasets/finalizers');
   });
 
@@ -181,6 +184,31 @@ describeWith('cluster')('the language server, on a cluster', () => {
     await waitFor('one stream', () => backupLog.followerCount === 1);
     await server.show({});
     await waitFor('no stream', () => backupLog.followerCount === 0);
+    await server.latest('logGrew', ({ text, reset }) => text === '' && reset);
+  });
+
+  test('healthy lines in an open log cost no request, and Refresh tries a log that has ended again', async () => {
+    const server = await start(proxy().kubeconfig);
+    const log = server.read('logs/backup-operator.log');
+    await server.open(BACKUP_LOG, 'kube-log', log);
+    await server.latest('statusChanged', ({ state }) => state === 'connected');
+    await server.actions(BACKUP_LOG, 5);
+    const before = proxy().urls(/\/subjectaccessreviews/).length;
+    expect(before).toBeGreaterThan(0);
+    await sleep(ANSWERS_KEPT_MS);
+    await server.client.change(BACKUP_LOG, `${log}level=info msg=fine\n`);
+    await server.client.connection.sendRequest('kubeTriage/diagnose');
+    expect(proxy().urls(/\/subjectaccessreviews/)).toHaveLength(before);
+
+    await server.show({ podLogs: [BACKUP_LOG.replace('backup-operator-5c68d9f7b4-h8zqm', 'late')] });
+    await server.latest('logGrew', ({ text }) => text.includes('The log has ended'));
+    const spec = {
+      containers: [{ name: 'manager', image: 'example.com/late:1' }],
+      serviceAccountName: 'backup-operator',
+    };
+    (await demo().kubelet.runPod({ metadata: { namespace: 'ops', name: 'late' }, spec })).write('here at last');
+    await server.client.connection.sendNotification('kubeTriage/refresh', { byUser: true });
+    await server.latest('logGrew', ({ text }) => text.includes('here at last'));
   });
 
   test('an outage shows in the status, brings no false error, and ends by itself', async () => {

@@ -2,9 +2,10 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { EXAMPLES } from '../../scripts/sandbox/project';
-import { applyTextEdits } from '../../src/yaml/text';
+import { applyTextEdits, type TextEdit } from '../../src/yaml/text';
 import { folderWith } from '../support/command';
 import { startServer } from '../support/editor-client';
+import { role, yamlOf } from '../support/refusals';
 
 const CONFIG_MAP = 'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\n';
 const MISSPELT = `${CONFIG_MAP}dta: {}\n`;
@@ -32,7 +33,7 @@ test('completes fields, and describes one on hover', async () => {
   expect(hover.contents.value).toMatch(/name[^]*string/);
 });
 
-test('fixes all that is safe in a file, and previews the same for the workspace', async () => {
+test('fixes all that is safe in a file, and the same for the workspace', async () => {
   const server = await startServer(EXAMPLES);
   const text = readFileSync(join(EXAMPLES, 'manifests/ingress.yaml'), 'utf8');
   await server.open('manifests/ingress.yaml');
@@ -41,10 +42,9 @@ test('fixes all that is safe in a file, and previews the same for the workspace'
   expect(fixed).toMatch(/networking\.k8s\.io\/v1[^]*name: storefront # the public site/);
 
   await server.execute('kubeTriage.server.fixWorkspace');
-  const [{ documentChanges, changeAnnotations }] = server.all('applyEdit').map(({ edit }) => edit);
-  const { edits } = documentChanges.find(({ textDocument }) => textDocument.uri.endsWith('ingress.yaml'));
-  expect(applyTextEdits(text, edits)).toBe(fixed);
-  expect(changeAnnotations[edits[0].annotationId].needsConfirmation).toBe(true);
+  expect(applyTextEdits(text, server.all('applyEdit')[0].edit.changes[server.uriOf('manifests/ingress.yaml')])).toBe(
+    fixed,
+  );
 });
 
 test('applies the severity, exclude and partial settings when they change', async () => {
@@ -92,7 +92,11 @@ test('answers a burst of keystrokes for its last text, not for each', async () =
 
 test("explains any error in a saved log, but keeps another program's log out of the problems", async () => {
   const server = await startServer(folderWith({}));
-  await server.open('app.log.1', 'plaintext', 'level=error msg="no route [x](command:evil) <b>"\n');
+  await server.open(
+    'app.log.1',
+    'plaintext',
+    `level=error msg="no route [x](command:evil) <b>"\n${'x'.repeat(100_000)}\n`,
+  );
   await server.codes('app.log.1');
   const { contents } = await server.request('hover', 'app.log.1', { position: { line: 0, character: 3 } });
   expect(contents.value).toMatch(/next step/i);
@@ -104,15 +108,30 @@ test('opens a new role and binding where the source is not in the workspace, onc
   await server.open('a.log', 'log', readFileSync(join(EXAMPLES, 'logs/backup-operator.log'), 'utf8'));
   const [{ command }] = await server.actions('a.log', 5);
   await server.execute(command.command, ...command.arguments);
-  const [{ textDocument, edits }] = server.all('applyEdit')[0].edit.documentChanges;
-  expect(textDocument.uri).toMatch(/^untitled:.*rbac-grant\.yaml$/);
+  const [[uri, edits]] = Object.entries<TextEdit[]>(server.all('applyEdit')[0].edit.changes);
+  expect(uri).toMatch(/^untitled:.*rbac-grant\.yaml$/);
   expect(edits[0].newText).toMatch(/kind: ClusterRole\n[^]*configmaps[^]*kind: ClusterRoleBinding\n/);
-  expect(server.all('showDocument')).toMatchObject([{ uri: textDocument.uri }]);
+  expect(server.all('showDocument')).toMatchObject([{ uri }]);
 
-  await server.open(textDocument.uri, 'yaml', edits[0].newText);
+  await server.open(uri, 'yaml', edits[0].newText);
   await server.execute(command.command, ...command.arguments);
   expect(server.all('applyEdit')).toHaveLength(1);
   expect(server.all('showMessage')).toMatchObject([{ message: expect.stringContaining('nothing more to add') }]);
+});
+
+test('adds a missing finalizers rule to a generated role and to its kubebuilder marker', async () => {
+  const markers = ['acme.io,resources=backups;backups/status,verbs=get;update', 'core,resources=pods,verbs=create'];
+  const text = yamlOf(role('manager-role'));
+  const go = markers.map((marker) => `// +kubebuilder:rbac:groups=${marker}\n`).join('');
+  const server = await startServer(folderWith({ 'role.yaml': text, 'controller.go': go }));
+  await server.open('role.yaml');
+  const [{ range }] = await server.codes('role.yaml', 'finalizers-rule-missing');
+  const [{ command }] = await server.actions('role.yaml', range.start.line);
+  await server.execute(command.command, ...command.arguments);
+  expect(Object.values(server.all('applyEdit')[0].edit.changes).map((edits) => edits[0].newText)).toEqual([
+    expect.stringContaining('- backups/finalizers'),
+    '\n// +kubebuilder:rbac:groups=acme.io,resources=backups/finalizers,verbs=update',
+  ]);
 });
 
 test('does not resolve a relative KUBECONFIG, or the kubeconfig setting, inside the workspace', async () => {

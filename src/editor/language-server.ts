@@ -31,6 +31,9 @@ export class Server {
   private readonly starts = new EventEmitter<void>();
   /** Also after a crash, when the server has forgotten what it was told. */
   readonly onDidStart = this.starts.event;
+  private readonly stops = new EventEmitter<void>();
+  /** What the server last said no longer holds. The client starts it again, unless it keeps crashing. */
+  readonly onDidStop = this.stops.event;
 
   constructor(module: string) {
     this.client = new LanguageClient(
@@ -41,6 +44,7 @@ export class Server {
     );
     this.client.onDidChangeState(({ newState }) => {
       if (newState === State.Running) this.starts.fire();
+      if (newState === State.Stopped) this.stops.fire();
     });
   }
 
