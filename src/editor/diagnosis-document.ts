@@ -23,6 +23,8 @@ export class DiagnosisDocument implements Disposable {
     const run = ++this.runs;
     // Never the last run's verdict, which may be another cluster's.
     this.write('# Diagnosing the cluster…');
+    // VS Code drops a change to a document that is still opening, and the preview opens it in its own time.
+    await workspace.openTextDocument(REPORT);
     await commands.executeCommand('markdown.showPreview', REPORT);
     const progress = { location: ProgressLocation.Window, title: 'Diagnosing the cluster' };
     let report = NO_REPORT;
