@@ -59,10 +59,20 @@ describeWith('cluster', 'browser editor')('the extension, worked with a mouse', 
   test('shows markup in a log as text, in the tree and in its tooltip', async () => {
     demo().backupLog.write('level=error msg="boom [click](command:workbench.action.quit) <img src=x> **bold**"');
     await workbench.runCommand('Kube Triage: Scan Operator Logs');
-    await workbench.row('boom').hover();
-    const tooltip = workbench.page.locator('.monaco-hover', { hasText: 'Next step' });
-    expect(await tooltip.innerText()).toMatch(/\[click\]\(command:workbench\.action\.quit\) <img src=x> \*\*bold\*\*/);
-    expect(await tooltip.locator('a, img').count()).toBe(0);
+    // Each redraw of the tree closes its tooltip, and the first seconds bring several.
+    const { text, markup } = await waitFor('the tooltip', async () => {
+      await workbench.page.mouse.move(0, 0);
+      await workbench.row('boom').hover();
+      return workbench.page
+        .locator('.monaco-hover', { hasText: 'Next step' })
+        .evaluate(
+          (tooltip) => ({ text: tooltip.textContent, markup: tooltip.querySelectorAll('a, img').length }),
+          undefined,
+          { timeout: 4000 },
+        );
+    });
+    expect(text).toMatch(/\[click\]\(command:workbench\.action\.quit\) <img src=x> \*\*bold\*\*/);
+    expect(markup).toBe(0);
   });
 
   test('opens a new, unsaved role where the source is not in the workspace', async () => {
