@@ -28,6 +28,8 @@ export async function check(flags: CheckFlags, paths: readonly string[]): Promis
     throw new Error('--fix writes files, so it cannot be used with standard input.');
   const failures: string[] = [];
   const uris = await manifestFiles(paths.length > 0 ? paths : ['.'], failures);
+  if (uris.length === 0 && failures.length === 0)
+    notice('There is no .yaml, .yml or .json file there, or git ignores them.');
   const files = new CommandFiles(flags.workspace, new Set(uris));
 
   return withTriage(flags, files, async (triage, workspace) => {

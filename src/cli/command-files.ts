@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { DiskFiles, pathOf, uriOf } from '../workspace/disk-files';
 import type { Files } from '../workspace/files';
@@ -17,7 +17,7 @@ export class CommandFiles implements Files {
     workspace: string | undefined,
     private readonly named: ReadonlySet<string> = new Set(),
   ) {
-    if (workspace !== undefined && !statSync(workspace, { throwIfNoEntry: false })?.isDirectory()) {
+    if (workspace !== undefined && !(existsSync(workspace) && statSync(workspace).isDirectory())) {
       throw new Error(`--workspace ${workspace} is not a folder.`);
     }
     this.roots = [uriOf(resolve(workspace ?? '.'))];

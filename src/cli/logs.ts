@@ -1,4 +1,5 @@
 import { stat } from 'node:fs/promises';
+import { addAbortSignal } from 'node:stream';
 import { setFlagsFromString } from 'node:v8';
 import type { Finding } from '../diagnostics/finding';
 import { LogScan } from '../diagnostics/logs/scan';
@@ -7,7 +8,7 @@ import { decodeStream, readChunks } from '../workspace/text-file';
 import { CommandFiles } from './command-files';
 import type { ClusterFlags, GrantFlags } from './flags';
 import { checkGrantFlags, writeGrants } from './grants';
-import { type Report, type Reported } from './report/report';
+import type { Report, Reported } from './report/report';
 import { causeOf, notice, reasonOf, withProgress } from './terminal';
 import { withTriage } from './with-triage';
 
@@ -44,10 +45,25 @@ export async function logs(flags: ClusterFlags & GrantFlags, paths: readonly str
 
 async function scanFile(path: string): Promise<Finding[]> {
   const scan = new LogScan();
-  const size = path === '-' ? 0 : (await stat(path)).size;
+  const stats = path === '-' ? undefined : await stat(path);
+  if (stats?.isDirectory()) throw new Error('it is a folder; name the logs in it');
   await withProgress('Reading', async (advance) => {
-    const bytes = path === '-' ? process.stdin : readChunks(path, (done) => advance(done, size));
+    const bytes = stats ? readChunks(path, (done) => advance(done, stats.size)) : standardInput();
     for await (const chunk of decodeStream(bytes)) scan.write(chunk);
   });
   return scan.findings();
+}
+
+/** Ends at Ctrl-C, so that a followed log is reported as far as it was read. */
+async function* standardInput(): AsyncIterable<Uint8Array> {
+  const interruption = new AbortController();
+  const interrupt = (): void => interruption.abort();
+  process.once('SIGINT', interrupt);
+  try {
+    yield* addAbortSignal(interruption.signal, process.stdin);
+  } catch (error) {
+    if (!interruption.signal.aborted) throw error;
+  } finally {
+    process.off('SIGINT', interrupt);
+  }
 }

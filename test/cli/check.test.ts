@@ -50,6 +50,13 @@ describe('check, with no kubeconfig', () => {
     expect((await kubeTriage(['check', 'out/a.yaml'], { cwd })).status).toBe(1);
   });
 
+  test('says so when a folder holds nothing to check', async () => {
+    expect(await kubeTriage(['check', folderWith({})])).toMatchObject({
+      status: 0,
+      stderr: expect.stringContaining('no .yaml'),
+    });
+  });
+
   test('goes on past a missing and an oversized file, and exits 2', async () => {
     const cwd = folderWith({ 'a.yaml': MISSPELT, 'huge.yaml': '' });
     truncateSync(join(cwd, 'huge.yaml'), 65 * 2 ** 20);

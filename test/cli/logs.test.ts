@@ -1,7 +1,9 @@
+import { spawn } from 'node:child_process';
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
-import { EXAMPLES } from '../../scripts/sandbox/project';
+import { CLI, EXAMPLES } from '../../scripts/sandbox/project';
 import { folderWith, kubeTriage, kubeTriageJson } from '../support/command';
 
 const LOG = readFileSync(join(EXAMPLES, 'logs/backup-operator.log'), 'utf8');
@@ -31,7 +33,18 @@ test("reads PowerShell's UTF-16 from standard input like plain text", async () =
 
 test('exits 0 on a healthy log, and 2 on a folder', async () => {
   expect((await kubeTriage(['logs', '-'], { input: 'level=info msg="0 errors"\n' })).status).toBe(0);
-  expect(await kubeTriage(['logs', '.'])).toMatchObject({ status: 2, stderr: expect.stringContaining('directory') });
+  expect(await kubeTriage(['logs', '.'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('it is a folder'),
+  });
+});
+
+test('reports a followed log on Ctrl-C', async () => {
+  const child = spawn(process.execPath, [CLI, 'logs', '-'], { cwd: folderWith({}) });
+  // More than a pipe holds, so the command is reading by the time that this is written.
+  await new Promise((written) => child.stdin.write(LOG + 'level=info msg=ok\n'.repeat(100_000), written));
+  child.kill('SIGINT');
+  expect(await text(child.stdout)).toContain('[rbac-forbidden]');
 });
 
 test('--fix grants what a log asks for only with --grant', async () => {
