@@ -82,11 +82,11 @@ export async function startCodeServer(options: EditorOptions): Promise<CodeServe
   const port = await freePort();
   const origin = `http://127.0.0.1:${port}`;
   const serving = ['--auth=none', `--bind-addr=127.0.0.1:${port}`, '--disable-telemetry', '--disable-update-check'];
-  const child = launch(command, [...flags, ...serving], join(options.profile, 'code-server.log'), env);
+  const child = launch(command, [...flags, ...serving], join(options.profile, 'code-server.log'), { env, group: true });
   await waitFor('code-server', async () => (await fetch(`${origin}/healthz`)).ok);
   return {
     port,
     urlOf: (folder) => `${origin}/?folder=${encodeURIComponent(folder)}`,
-    stop: () => end(child, 'SIGTERM'),
+    stop: () => end(child),
   };
 }

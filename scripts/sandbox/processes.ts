@@ -4,20 +4,36 @@ import { closeSync, openSync } from 'node:fs';
 import { type AddressInfo, createServer, type Server } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-const running = new Set<ChildProcess>();
-process.once('exit', () => running.forEach((child) => child.kill('SIGKILL')));
+/** How to end each child that is still running. */
+const running = new Map<ChildProcess, () => void>();
+process.once('exit', () => running.forEach((kill) => kill()));
+
+interface LaunchOptions {
+  readonly env?: NodeJS.ProcessEnv;
+  /** For a program that starts others: it gets a process group, which is ended as a whole. */
+  readonly group?: boolean;
+}
 
 /** Starts a program that writes to `logFile` and does not outlive this process. */
-export function launch(program: string, args: readonly string[], logFile: string, env = process.env): ChildProcess {
+export function launch(
+  program: string,
+  args: readonly string[],
+  logFile: string,
+  { env, group = false }: LaunchOptions = {},
+): ChildProcess {
   const log = openSync(logFile, 'a');
-  const child = spawn(program, args, { stdio: ['ignore', log, log], env });
+  const child = spawn(program, args, { stdio: ['ignore', log, log], env, detached: group });
   closeSync(log);
-  running.add(child);
+  const { pid } = child;
+  running.set(child, () => (group && pid !== undefined ? process.kill(-pid, 'SIGKILL') : child.kill('SIGKILL')));
   return child.once('exit', () => running.delete(child));
 }
 
-export async function end(child: ChildProcess, signal: NodeJS.Signals = 'SIGKILL'): Promise<void> {
-  if (running.has(child) && child.kill(signal)) await once(child, 'exit');
+export async function end(child: ChildProcess): Promise<void> {
+  const kill = running.get(child);
+  if (!kill) return;
+  kill();
+  await once(child, 'exit');
 }
 
 /** Listens on loopback, and resolves to the port. */

@@ -118,7 +118,7 @@ async function forEachFile<T>(
       }
     }),
   );
-  return results.flat() as T[];
+  return results.flat();
 }
 
 async function checkFile(triage: Triage, files: CommandFiles, uri: string, dryRun: boolean): Promise<Reported[]> {

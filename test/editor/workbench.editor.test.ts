@@ -45,6 +45,7 @@ describeWith('cluster', 'browser editor')('the extension, worked with a mouse', 
   afterAll(async () => {
     await workbench?.close();
     await editor?.stop();
+    if (editor) await expect(fetch(editor.urlOf('/'))).rejects.toThrow('fetch failed');
   });
 
   const statusBecomes = (label) => expect.poll(() => workbench.status.innerText(), { timeout: 45_000 }).toMatch(label);
