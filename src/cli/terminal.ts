@@ -1,3 +1,4 @@
+import { isatty } from 'node:tty';
 import { getSystemErrorMap } from 'node:util';
 import picocolors from 'picocolors';
 import { ConnectionError } from '../cluster/errors';
@@ -10,7 +11,9 @@ const REDRAW_MS = 100;
 /** Only at a terminal, unless FORCE_COLOR asks; never with NO_COLOR. */
 export const colors = picocolors.createColors(
   !process.env.NO_COLOR &&
-    (process.env.FORCE_COLOR ? process.env.FORCE_COLOR !== '0' : process.stdout.isTTY && process.env.TERM !== 'dumb'),
+    (process.env.FORCE_COLOR
+      ? process.env.FORCE_COLOR !== '0'
+      : isatty(process.stdout.fd) && process.env.TERM !== 'dumb'),
 );
 
 /** Keeps a stranger's text from steering the terminal or forging a line. The length stays, so carets still fit. */

@@ -83,6 +83,7 @@ describe('check, with no kubeconfig', () => {
     }
     const colours = async (env) =>
       (await kubeTriage(['check', '-'], { input: MISSPELT, env })).stdout.includes('\x1b[31m');
+    expect(await colours({ CI: 'true' })).toBe(false);
     expect(await colours({ FORCE_COLOR: '1', NO_COLOR: '' })).toBe(true);
     expect(await colours({ FORCE_COLOR: '1', NO_COLOR: '1' })).toBe(false);
   });
