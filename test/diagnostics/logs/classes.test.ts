@@ -36,6 +36,7 @@ test.each([
   'client.go:9: [debug] Ignoring delete failure for "migrate" batch/v1, Kind=Job: jobs.batch "migrate" not found',
   'level=info msg="Made a self-signed certificate for kubernetes.default.svc"',
   'Error: <nil>',
+  'the job ended with error: <nil>',
   '2025/03/04 10:00:01 Setting the log level to ERROR',
   'log_entries_total{level="error"} 0',
   'NAME      STATUS    MESSAGE   ERROR',
@@ -54,6 +55,12 @@ test.each([
   ['Warning: unknown field "spec.tempalte"', 'invalid-object', { field: 'spec.tempalte', wording: 'dropped' }],
   ['Warning: annotation "example.com/class" is deprecated, use the field', 'api-deprecated', {}],
   ['Exception when calling BatchV1Api->list_namespaced_job: (403)', 'rbac-forbidden', {}],
+  ['pods "a" is forbidden: Failed quota: small: must specify cpu', 'quota-exceeded', { quota: 'small' }],
+  ['Get https://10.0.0.1:6443/api: cannot validate certificate for 10.0.0.1', 'tls-untrusted', {}],
+  ['Backup is deprecated, use Snapshot {"code": 299, "agent": "-"}', 'api-deprecated', {}],
+  ['stopping: leader lease lost', 'leader-election-lost', {}],
+  ['the job ended with error: disk full', 'other-error', {}],
+  ['Error: validation: chart.metadata.name "A b" is invalid', 'other-error', {}],
 ])('reads one line of a terminal: %s', (line, code, facts) => {
   expect(scanLog(line)).toMatchObject([{ code, facts }]);
 });

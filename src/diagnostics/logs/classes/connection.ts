@@ -8,7 +8,7 @@ export const tlsUntrusted: LogClass = {
   patterns: [/server uses a certificate signed by (?:an )?unknown authority/],
   clientPatterns: [
     /(?:x509: |verify )certificate(?! request)/,
-    /x509: cannot validate certificate/,
+    /cannot validate certificate for /,
     // Python, Java and Node
     /CERTIFICATE_VERIFY_FAILED/,
     /SSLCertVerificationError/,

@@ -68,6 +68,7 @@ export const leaderElectionLost: LogClass = {
     /eadership lost/,
     /ost leader(?:ship| election| lease)/,
     /leader lost/,
+    /eader lease lost/,
     /lost master\b/,
     /topped leading/,
   ],

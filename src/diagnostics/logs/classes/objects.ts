@@ -50,7 +50,7 @@ export const quotaExceeded: LogClass = {
   patterns: [
     /orbidden: exceeded quota(?!: \w)/,
     /exceeded quota: (?<quota>[\w.-]{1,253})(?:, (?<reason>requested: [^"]{1,600}))?/,
-    /failed quota: (?<quota>[\w.-]{1,253}): (?<reason>must specify [^"]{1,600})/,
+    /ailed quota: (?<quota>[\w.-]{1,253}): (?<reason>must specify [^"]{1,600})/,
     /forbidden: status unknown for quota: (?<quota>[\w.-]{1,253})/,
     /insufficient quota to (?:match these scopes|consume)/,
     // A LimitRange
@@ -107,7 +107,7 @@ export const invalidObject: LogClass = {
   severity: ({ wording }) => (wording ? 'warning' : 'error'),
   patterns: [
     /\bThe [A-Z]\w{0,62} "[^"]{0,253}" is invalid[:.]?(?: (?:\* )?(?<reason>.{1,2000})|$)/,
-    /(?:[A-Z][\w.-]{0,320}|\.[a-z]{1,20}) (?:"[^"]{0,253}"|'[^']{0,253}'(?= is invalid: \S{1,200}: )) is invalid(?:: (?<reason>.{1,2000})|:?$)/,
+    /(?:[A-Z][\w.-]{0,320}|\.[a-z]{1,20}(?= \S{2,255} is invalid:)) (?:"[^"]{0,253}"|'[^']{0,253}'(?= is invalid: \S{1,200}: )) is invalid(?:: (?<reason>.{1,2000})|:?$)/,
     /is invalid: (?<reason>\[?(?:spec|metadata|status|data|patch)\b\S{0,200}: [A-Z].{1,2000})/,
     /error validating data: (?<reason>[^;]{1,2000})/,
     /cannot be handled as a (?<kind>\w{1,63}): (?<reason>.{1,2000})/,

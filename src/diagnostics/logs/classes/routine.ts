@@ -162,6 +162,7 @@ export const apiDeprecated: LogClass = {
     // Any other deprecation that the API server sends as a Warning header
     /warnings\.go:\d{1,5}\] (?<reason>.{0,300}deprecated.{0,300})/,
     /KubeAPIWarningLogger\W{1,10}(?<reason>.{0,300}deprecated[^"]{0,300})/,
+    /deprecated.{0,600}\bcode"?[:=] ?299\b/,
     /^Warning: (?<reason>(?:annotation "|(?:spec|metadata)\.)\S{1,300} (?:is )?deprecated.{0,300})/,
     /is deprecated in v1\.\d{1,3}\+/,
   ],
