@@ -4,9 +4,18 @@ import { build, transform } from 'esbuild';
 
 const outdir = process.env.KUBE_TRIAGE_DIST ?? 'dist';
 
+// esbuild does not split at a `require`, so this one is pointed at an entry point of its own.
+const lateRe2 = {
+  name: 'late-re2js',
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^re2js$/ }, ({ kind }) =>
+      kind === 'require-call' ? { path: './re2js.cjs', external: true } : null,
+    ),
+};
+
 // Split at each `import()`, so that a process compiles only what it runs, and the server and the command share one core.
 const { metafile, outputFiles } = await build({
-  entryPoints: { cli: 'src/cli/main.ts', server: 'src/server/main.ts', extension: 'src/extension.ts' },
+  entryPoints: { cli: 'src/cli/main.ts', server: 'src/server/main.ts', extension: 'src/extension.ts', re2js: 're2js' },
   outdir,
   outExtension: { '.js': '.cjs' },
   bundle: true,
@@ -19,6 +28,7 @@ const { metafile, outputFiles } = await build({
   // The Node build of `yaml` reads process.env for every token, which costs a fifth of all parsing.
   alias: { yaml: './node_modules/yaml/browser/index.js' },
   external: ['vscode'],
+  plugins: [lateRe2],
   sourcemap: 'inline',
   metafile: true,
   write: false,

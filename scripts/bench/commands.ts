@@ -77,6 +77,6 @@ export const readingLogs: Benchmark = async (plane, env) => {
       5,
     ),
     within('its peak memory', peak, 150e6, megabytes),
-    within('its peak memory on 1 GB', large.peak, 150e6, megabytes),
+    atMost('its peak memory on 1 GB', large.peak, peak, 'on 100 MB', 1.1, megabytes),
   ];
 };

@@ -11,7 +11,7 @@ import { PEER, PEER_ARGS, peerSettings } from './peer';
 import { atMost, type Benchmark, megabytes, type Row, sooner } from './row';
 
 const EDITS = 40;
-const STARTS = 7;
+const STARTS = 15;
 /** A quick typist's pause, in which a server may tidy up. */
 const BETWEEN_KEYS_MS = 100;
 const BURST = 30;

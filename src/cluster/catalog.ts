@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { requestFailed } from '../diagnostics/connection/api-server';
 import { type Basis, describeBasis, type Discovery, servedKind, splitApiVersion } from '../diagnostics/discovery';
@@ -18,6 +19,8 @@ import { Schemas } from './schemas';
 const DISCOVERY = 'discovery';
 /** How old a deprecation may grow where no watch says that its CRD changed. */
 const DEFINITIONS_MAX_AGE_MS = 5 * 60_000;
+/** At the start, the open files are checked against the cache before TLS and discovery compete for the thread. */
+const CACHE_HEAD_START_MS = 250;
 
 export interface CatalogOptions {
   /** Names the cache. Absent without a usable kubeconfig. */
@@ -42,6 +45,7 @@ export class ClusterCatalog implements Catalog {
   private first: Promise<void> | undefined;
   private asked: Promise<void> | undefined;
   private latest = Promise.resolve();
+  private readonly needed = new AbortController();
   private polls = 0;
   private definitionsReadAt = Date.now();
 
@@ -93,21 +97,23 @@ export class ClusterCatalog implements Catalog {
 
   /** The first refresh, started if need be. */
   async ready(): Promise<Discovery> {
+    this.needed.abort();
     await (this.first ?? this.refresh());
     return this.current ?? (await loadBundledCatalog()).discovery;
   }
 
   /** Stays current until the signal aborts. */
   watch(): void {
-    const { connection, signal } = this.options;
-    void this.ready();
-    if (!connection || this.watcher) return;
-    this.watcher = new CatalogWatch(signal, (occasion) => this.enqueue(occasion), this.options.pollMs);
-    this.watcher.start(connection);
-    connection.onDidChangeHealth(() => {
-      // Another job may be the first to learn that the cluster has gone, or is back.
-      if (!!connection.failure === this.isLive) this.watcher?.lookSoon();
-    });
+    const { connection, signal, pollMs } = this.options;
+    if (connection && !this.watcher) {
+      const watcher = (this.watcher = new CatalogWatch(signal, (occasion) => this.enqueue(occasion), pollMs));
+      this.latest = this.latest.then(() => this.headStart()).then(() => watcher.start(connection));
+      connection.onDidChangeHealth(() => {
+        // Another job may be the first to learn that the cluster has gone, or is back.
+        if (!!connection.failure === this.isLive) watcher.lookSoon();
+      });
+    }
+    this.first ??= this.refresh();
   }
 
   onDidChange(listener: () => void): void {
@@ -121,6 +127,13 @@ export class ClusterCatalog implements Catalog {
   /** One at a time, so that an older answer never replaces a newer one. */
   private enqueue(occasion?: Occasion): Promise<void> {
     return (this.latest = this.latest.then(() => this.update(occasion)));
+  }
+
+  /** Ends early for a job that waits for the cluster's own answer. */
+  private async headStart(): Promise<void> {
+    if (this.current) return;
+    await this.readCache();
+    if (this.last) await sleep(CACHE_HEAD_START_MS, undefined, { signal: this.needed.signal }).catch(() => undefined);
   }
 
   private async update(occasion: Occasion | undefined): Promise<void> {

@@ -5,7 +5,6 @@ import { type Diagnosis, skippedStep } from '../diagnostics/connection/diagnosis
 import type { Basis } from '../diagnostics/discovery';
 import type { Finding } from '../diagnostics/finding';
 import type { Workspace } from '../workspace/workspace';
-import { diagnose } from './doctor';
 import { LogJob } from './logs';
 import { ManifestJob } from './manifests';
 import { OperatorJob } from './operators';
@@ -87,10 +86,10 @@ export class Triage {
     this.catalog.watch();
   }
 
-  diagnose(): Promise<Diagnosis> {
-    if (!this.options.offline) return diagnose(this.opened);
+  async diagnose(): Promise<Diagnosis> {
+    if (!this.options.offline) return (await import('./doctor')).diagnose(this.opened);
     const steps = [skippedStep('Connection', 'Offline mode is on, so no request was sent.')];
-    return Promise.resolve({ context: this.status.context, usable: false, steps });
+    return { context: this.status.context, usable: false, steps };
   }
 
   dispose(): void {

@@ -24,6 +24,22 @@ describe('check, with no kubeconfig', () => {
     expect(status).toBe(1);
   });
 
+  test("loads the pattern engine for a workspace CRD's pattern", async () => {
+    const openAPIV3Schema = { type: 'object', properties: { colour: { type: 'string', pattern: '^[[:lower:]]+$' } } };
+    const metadata = { name: 'lamps.example.com' };
+    const spec = {
+      group: 'example.com',
+      scope: 'Namespaced',
+      names: { kind: 'Lamp', plural: 'lamps' },
+      versions: [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema } }],
+    };
+    const definition = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition', metadata, spec };
+    const lamp = (colour) => JSON.stringify({ apiVersion: 'example.com/v1', kind: 'Lamp', metadata, colour });
+    const cwd = folderWith({ 'crd.json': JSON.stringify(definition), 'a.json': lamp('red'), 'b.json': lamp('RED') });
+    const { findings } = await kubeTriageJson(['check'], { cwd });
+    expect(findings).toMatchObject([{ file: 'b.json', code: 'invalid-value' }]);
+  });
+
   test('puts the carets under the right letters after wide ones', async () => {
     const input = '{apiVersion: v1, kind: ConfigMap, data: {a: 日本語}, dta: 1, metadata: {name: a}}';
     const [, source, carets] = (await kubeTriage(['check', '-'], { input })).stdout.split('\n');

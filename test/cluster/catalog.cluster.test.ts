@@ -148,6 +148,16 @@ describeWith('cluster')('the catalog of a cluster', () => {
       expect(window.connection.failure).toBeUndefined();
     });
 
+    test('goes on from the cache to the live answer by itself', async () => {
+      const kubeconfig = newContext();
+      await open(kubeconfig).findings('slip.yaml');
+      const { catalog } = open(kubeconfig);
+      const sources = new Set();
+      catalog.onDidChange(() => sources.add(catalog.discovery.basis.source));
+      catalog.watch();
+      await expect.poll(() => [...sources], { timeout: 20_000 }).toEqual(['cache', 'live']);
+    });
+
     test('with no cache it only warns, and it recovers by itself', async () => {
       proxy().stop();
       const window = open(newContext(), { pollMs: 600_000 });
