@@ -76,7 +76,7 @@ export const readingLogs: Benchmark = async (plane, env) => {
       'a bare loop over its lines',
       5,
     ),
-    within('its peak memory', peak, 150e6, megabytes),
+    within('its peak memory, at either size', Math.max(peak, large.peak), 150e6, megabytes),
     atMost('its peak memory on 1 GB', large.peak, peak, 'on 100 MB', 1.1, megabytes),
   ];
 };

@@ -45,6 +45,7 @@ export class ClusterCatalog implements Catalog {
   private first: Promise<void> | undefined;
   private asked: Promise<void> | undefined;
   private latest = Promise.resolve();
+  /** Aborted once a job waits for the cluster's own answer. */
   private readonly needed = new AbortController();
   private polls = 0;
   private definitionsReadAt = Date.now();
@@ -129,7 +130,6 @@ export class ClusterCatalog implements Catalog {
     return (this.latest = this.latest.then(() => this.update(occasion)));
   }
 
-  /** Ends early for a job that waits for the cluster's own answer. */
   private async headStart(): Promise<void> {
     if (this.current) return;
     await this.readCache();

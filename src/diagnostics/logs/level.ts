@@ -37,9 +37,9 @@ const COMMAND_ERROR =
 export const EXCEPTION = /^(?:[\w$]{1,60}\.){0,12}(?:(?:[A-Z][\w$]{0,60})?Exception|[A-Z][\w$]{0,60}Error)(?::|$)/;
 
 const WARNING_EVENT = /type: '?Warning'? reason:|\btype\\?"?[=:] ?\\?"Warning\\?"/;
-const ERROR_FIELD = /\b(?:err|error)"?(?:=|": ?)(?!""|"?(?:<nil>|null|nil|none|false|0\b|\{\}|\s|$))/;
+const ERROR_FIELD = /\b(?:(?:err|error)"?(?:=|": ?)|with error: )(?!""|"?(?:<nil>|null|nil|none|false|0\b|\{\}|\s|$))/;
 const FAILURE =
-  /\b(?:(?:[Ff]ailed|[Uu]nable) to|[Cc]ould(?: not|n't)|[Ee]rror [a-z]{2,20}ing) [^:]{1,200}: \S| (?:failed|is forbidden): \S| with error: [^\s<]|: Error \d{3}: |[a-z]Exception: \S/;
+  /\b(?:(?:[Ff]ailed|[Uu]nable) to|[Cc]ould(?: not|n't)|[Ee]rror [a-z]{2,20}ing) [^:]{1,200}: \S| (?:failed|is forbidden): \S|: Error \d{3}: |[a-z]Exception: \S/;
 const TROUBLE = /\b(?:[Ee]rr(?:or)?|[Ff]ail(?:ed|ure|ing)|[Uu]nable|[Cc]annot|[Cc]ould(?: not|n't))\b(?![=/.-]|":)/;
 
 /** klog's level with the month and the first digit of the day */

@@ -36,7 +36,7 @@ test.each([
   'client.go:9: [debug] Ignoring delete failure for "migrate" batch/v1, Kind=Job: jobs.batch "migrate" not found',
   'level=info msg="Made a self-signed certificate for kubernetes.default.svc"',
   'Error: <nil>',
-  'the job ended with error: <nil>',
+  ...['<nil>', 'nil', 'null', 'none', '0'].map((nothing) => `the job ended with error: ${nothing}`),
   '2025/03/04 10:00:01 Setting the log level to ERROR',
   'log_entries_total{level="error"} 0',
   'NAME      STATUS    MESSAGE   ERROR',
