@@ -17,9 +17,11 @@ const io = packages(
   'The core does no I/O.',
 );
 
-const ABOVE_JOBS = ['extension', 'editor', 'protocol', 'server', 'cli'];
-const ABOVE_CORE = [...ABOVE_JOBS, 'triage', 'cluster', 'workspace'];
-const BELOW_EDITOR = ['server', 'cli', 'triage', 'cluster', 'workspace', 'assist', 'diagnostics', 'yaml'];
+// Each list names the layers above the folder that it is named for.
+const ABOVE_STATE = ['extension', 'editor', 'protocol', 'server', 'cli'];
+const ABOVE_IO = [...ABOVE_STATE, 'state', 'jobs'];
+const ABOVE_CORE = [...ABOVE_IO, 'cluster', 'sources'];
+const BELOW_EDITOR = ['server', 'cli', 'state', 'jobs', 'cluster', 'sources', 'assist', 'diagnostics', 'model', 'yaml'];
 const PURE = [editorApi, lsp, clientLibrary, io];
 
 const layer = (files, ...patterns) => ({
@@ -46,9 +48,12 @@ export default defineConfig(
   layer(['src/protocol.ts'], { ...folders(...BELOW_EDITOR), allowTypeImports: true }, editorApi),
   layer(['src/cli/**'], folders('extension', 'editor'), editorApi, lsp, clientLibrary),
   layer(['src/server/**'], folders('extension', 'editor', 'cli'), editorApi, clientLibrary),
-  layer(['src/triage/**'], folders(...ABOVE_JOBS), editorApi, lsp, clientLibrary),
-  layer(['src/cluster/**', 'src/workspace/**'], folders(...ABOVE_JOBS, 'triage'), editorApi, lsp),
+  layer(['src/state/**'], folders(...ABOVE_STATE), editorApi, lsp, clientLibrary),
+  layer(['src/jobs/**'], folders(...ABOVE_STATE, 'state'), editorApi, lsp, clientLibrary),
+  layer(['src/cluster/**'], folders(...ABOVE_IO, 'sources'), editorApi, lsp),
+  layer(['src/sources/**'], folders(...ABOVE_IO, 'cluster'), editorApi, lsp, clientLibrary),
   layer(['src/assist/**'], folders(...ABOVE_CORE), ...PURE),
   layer(['src/diagnostics/**'], folders(...ABOVE_CORE, 'assist'), ...PURE),
-  layer(['src/yaml/**'], folders(...ABOVE_CORE, 'assist', 'diagnostics'), ...PURE),
+  layer(['src/model/**'], folders(...ABOVE_CORE, 'assist', 'diagnostics'), ...PURE),
+  layer(['src/yaml/**'], folders(...ABOVE_CORE, 'assist', 'diagnostics', 'model'), ...PURE),
 );

@@ -6,7 +6,7 @@ import { ControlPlane } from './sandbox/control-plane';
 async function generate(): Promise<void> {
   const plane = await ControlPlane.start({ version: CATALOG_VERSION });
   try {
-    writeFileSync('src/cluster/bundled-catalog.json', await catalogTextOf(plane));
+    writeFileSync('src/cluster/targets/bundled-catalog.json', await catalogTextOf(plane));
   } finally {
     await plane.stop();
   }

@@ -1,6 +1,6 @@
 import { NotificationType, type Range, RequestType, RequestType0 } from 'vscode-languageserver-protocol';
-import type { Severity } from './diagnostics/finding';
-import type { PodLog } from './triage/operator-report';
+import type { PodLog } from './jobs/operators/report';
+import type { Severity } from './model/finding';
 
 // Documents that the editor makes up. It syncs them like any other, so they share the hover and the fixes of a saved log.
 export const POD_LOG_SCHEME = 'kube-triage-log';

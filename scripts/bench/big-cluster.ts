@@ -1,6 +1,6 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import pLimit from 'p-limit';
-import type { Wire } from '../../src/diagnostics/wire';
+import type { Wire } from '../../src/model/wire';
 import type { ControlPlane } from '../sandbox/control-plane';
 import type { ContainerLog, Kubelet } from '../sandbox/kubelet';
 import { waitFor } from '../sandbox/processes';

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import type { ServerResponse } from 'node:http';
 import https from 'node:https';
 import type { V1Pod } from '@kubernetes/client-node';
-import type { Wire } from '../../src/diagnostics/wire';
+import type { Wire } from '../../src/model/wire';
 import type { ControlPlane } from './control-plane';
 import { listen } from './processes';
 

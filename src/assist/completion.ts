@@ -1,9 +1,9 @@
 import { choicesAt } from '../diagnostics/manifests/built-in/check';
-import type { ManifestFacts } from '../diagnostics/manifests/rule';
 import { describeChoice } from '../diagnostics/manifests/schema/choices';
-import type { Schema } from '../diagnostics/manifests/schema/schema';
-import { toYaml } from '../yaml/edits';
-import { parseYaml } from '../yaml/parse';
+import type { Schema } from '../model/schema/schema';
+import type { Target } from '../model/target';
+import { toYaml } from '../yaml/edit/edits';
+import { parseYaml } from '../yaml/parse/parse';
 import type { Span } from '../yaml/text';
 import { entryOf, stringAt, type YamlFile, type YamlMap } from '../yaml/tree';
 import { type Cursor, cursorAt } from './cursor';
@@ -29,22 +29,22 @@ const TYPE_FIELDS: Schema = {
 };
 
 /** What may be written at an offset of the file, the likeliest first. */
-export function complete(file: YamlFile, offset: number, facts: ManifestFacts): Completion[] {
+export function complete(file: YamlFile, offset: number, target: Target): Completion[] {
   const placed = file.documents.findLast((candidate) => candidate.offset <= offset);
   const start = placed?.offset ?? 0;
   const gap = gapAt(placed?.document.text ?? '', offset - start);
   const [repaired] = parseYaml(gap.repaired, { template: placed?.document.templated }).documents;
-  const cursor = cursorAt(repaired?.document.root, gap.span.start + gap.lead.length + 1, facts);
+  const cursor = cursorAt(repaired?.document.root, gap.span.start + gap.lead.length + 1, target);
   const span = { start: start + gap.span.start, end: start + gap.span.end };
-  return (cursor ? suggest(cursor, gap, facts) : []).map((one) => ({ ...one, span, text: gap.lead + one.text }));
+  return (cursor ? suggest(cursor, gap, target) : []).map((one) => ({ ...one, span, text: gap.lead + one.text }));
 }
 
-function suggest(cursor: Cursor, gap: Gap, facts: ManifestFacts): Suggestion[] {
+function suggest(cursor: Cursor, gap: Gap, target: Target): Suggestion[] {
   const { entry, map, mapSchema, isObject, object, value, valueSchema } = cursor;
   if (value) {
     if (stringAt(value) !== GAP) return [];
-    if (isObject && entry.key === 'apiVersion') return apiVersions(map, gap, facts);
-    if (isObject && entry.key === 'kind') return kinds(map, gap, facts);
+    if (isObject && entry.key === 'apiVersion') return apiVersions(map, gap, target);
+    if (isObject && entry.key === 'kind') return kinds(map, gap, target);
     // The value rules know what OpenAPI does not: a Job's restart policies, or the volumes that a mount may name.
     return values({ ...valueSchema, enum: choicesAt(object, value.span) ?? valueSchema?.enum }, gap);
   }
@@ -94,18 +94,18 @@ function values(schema: Schema, gap: Gap): Suggestion[] {
 }
 
 /** Those that serve the object's kind, or all while it has none that is served. */
-function apiVersions(object: YamlMap, gap: Gap, { catalog }: ManifestFacts): Suggestion[] {
-  const served = catalog.discovery?.kinds ?? [];
+function apiVersions(object: YamlMap, gap: Gap, target: Target): Suggestion[] {
+  const served = target.discovery?.kinds ?? [];
   const fitting = served.filter(({ kind }) => kind === stringAt(object, 'kind'));
   const names = new Set((fitting.length > 0 ? fitting : served).map(({ apiVersion }) => apiVersion));
   return [...names].map((name) => ({ label: name, kind: 'value', text: written(name, gap) }));
 }
 
-function kinds(object: YamlMap, gap: Gap, { catalog }: ManifestFacts): Suggestion[] {
+function kinds(object: YamlMap, gap: Gap, target: Target): Suggestion[] {
   const apiVersion = stringAt(object, 'apiVersion');
   if (apiVersion === undefined && !mayBecomeObject(object)) return [];
   const suggestions = new Map<string, Suggestion>();
-  for (const served of catalog.discovery?.kinds ?? []) {
+  for (const served of target.discovery?.kinds ?? []) {
     if (suggestions.has(served.kind) || served.apiVersion !== (apiVersion ?? served.apiVersion)) continue;
     suggestions.set(served.kind, {
       label: served.kind,

@@ -1,6 +1,6 @@
-import { splitApiVersion } from '../diagnostics/discovery';
-import type { ManifestFacts } from '../diagnostics/manifests/rule';
-import { fieldOf, type Schema } from '../diagnostics/manifests/schema/schema';
+import { splitApiVersion } from '../model/discovery';
+import { fieldOf, type Schema } from '../model/schema/schema';
+import type { Target } from '../model/target';
 import type { Span } from '../yaml/text';
 import { stringAt, type YamlEntry, type YamlMap, type YamlNode } from '../yaml/tree';
 
@@ -19,7 +19,7 @@ export interface Cursor {
   readonly valueSchema: Schema | undefined;
 }
 
-export function cursorAt(root: YamlNode | undefined, offset: number, facts: ManifestFacts): Cursor | undefined {
+export function cursorAt(root: YamlNode | undefined, offset: number, target: Target): Cursor | undefined {
   const holds = ({ start, end }: Span): boolean => start <= offset && offset <= end;
   let cursor: Cursor | undefined;
   let node = root;
@@ -32,7 +32,7 @@ export function cursorAt(root: YamlNode | undefined, offset: number, facts: Mani
     const entry = node.entries.findLast(({ keySpan, value }) => holds(keySpan) || holds(value.span));
     if (!entry) return undefined;
     const isObject = !cursor || isListItem(cursor) || isEmbedded(node, schema);
-    const mapSchema = isObject ? (schemaOfObject(node, facts) ?? schema) : schema;
+    const mapSchema = isObject ? (schemaOfObject(node, target) ?? schema) : schema;
     schema = fieldOf(mapSchema, entry.key);
     const object: YamlMap = isObject || !cursor ? node : cursor.object;
     cursor = { entry, map: node, mapSchema, isObject, object, valueSchema: schema };
@@ -53,14 +53,13 @@ function isEmbedded(map: YamlMap, schema: Schema | undefined): boolean {
 }
 
 /** A template may give an apiVersion for each of several clusters. The first that has a schema counts. */
-function schemaOfObject(object: YamlMap, facts: ManifestFacts): Schema | undefined {
+function schemaOfObject(object: YamlMap, target: Target): Schema | undefined {
   const kind = stringAt(object, 'kind');
   for (const { key, value } of object.entries) {
     const apiVersion = key === 'apiVersion' ? stringAt(value) : undefined;
     if (!apiVersion || !kind) continue;
     const { group, version } = splitApiVersion(apiVersion);
-    const schema =
-      facts.catalog.schemaOf(apiVersion, kind) ?? facts.workspaceDefinitionOf(group, kind)?.schemaOf(version);
+    const schema = target.schemaOf(apiVersion, kind) ?? target.workspaceDefinitionOf(group, kind)?.schemaOf(version);
     if (schema) return schema;
   }
   return undefined;

@@ -1,8 +1,8 @@
-import { describeBasis, splitApiVersion } from '../diagnostics/discovery';
-import type { Definition, ManifestFacts } from '../diagnostics/manifests/rule';
 import { describeChoice } from '../diagnostics/manifests/schema/choices';
-import { listOf } from '../diagnostics/manifests/schema/place';
-import { fieldOf, type Schema } from '../diagnostics/manifests/schema/schema';
+import { listOf } from '../diagnostics/text/lists';
+import { describeBasis, splitApiVersion } from '../model/discovery';
+import { fieldOf, type Schema } from '../model/schema/schema';
+import type { Definition, Target } from '../model/target';
 import type { Span } from '../yaml/text';
 import { stringAt, type YamlFile } from '../yaml/tree';
 import { type Cursor, cursorAt } from './cursor';
@@ -18,12 +18,12 @@ export interface HoverText {
 
 type Description = Omit<HoverText, 'span'>;
 
-export function describeAt(file: YamlFile, offset: number, facts: ManifestFacts): HoverText | undefined {
+export function describeAt(file: YamlFile, offset: number, target: Target): HoverText | undefined {
   const placed = file.documents.findLast((candidate) => candidate.offset <= offset);
-  const cursor = placed && cursorAt(placed.document.root, offset - placed.offset, facts);
+  const cursor = placed && cursorAt(placed.document.root, offset - placed.offset, target);
   // A block of text is read, not asked about.
   if (!cursor || (cursor.value?.type === 'scalar' && cursor.value.style === 'block')) return undefined;
-  const description = describeObject(cursor, facts) ?? describeField(cursor);
+  const description = describeObject(cursor, target) ?? describeField(cursor);
   const { start, end } = cursor.value?.span ?? cursor.entry.keySpan;
   return description && { ...description, span: { start: placed.offset + start, end: placed.offset + end } };
 }
@@ -50,20 +50,20 @@ function paragraphsOf({ description = '' }: Schema): string[] {
   return description.split('\n\n').flatMap((paragraph) => paragraph.trim() || []);
 }
 
-function describeObject({ entry, map, mapSchema, isObject }: Cursor, facts: ManifestFacts): Description | undefined {
+function describeObject({ entry, map, mapSchema, isObject }: Cursor, target: Target): Description | undefined {
   const kind = stringAt(map, 'kind');
   if (!isObject || !kind) return undefined;
   if (entry.key === 'kind') return mapSchema && { heading: kind, paragraphs: paragraphsOf(mapSchema) };
   const apiVersion = entry.key === 'apiVersion' ? stringAt(entry.value) : undefined;
-  const paragraphs = apiVersion ? describeVersions(splitApiVersion(apiVersion).group, kind, facts) : [];
+  const paragraphs = apiVersion ? describeVersions(splitApiVersion(apiVersion).group, kind, target) : [];
   return paragraphs.length > 0 ? { heading: `Versions of ${kind}`, paragraphs } : undefined;
 }
 
-function describeVersions(group: string, kind: string, facts: ManifestFacts): string[] {
-  const { discovery } = facts.catalog;
+function describeVersions(group: string, kind: string, target: Target): string[] {
+  const { discovery } = target;
   const ofKind = discovery?.kinds.filter((served) => served.kind === kind) ?? [];
   const inGroup = ofKind.filter((served) => served.group === group);
-  const local = inGroup.length > 0 ? undefined : facts.workspaceDefinitionOf(group, kind);
+  const local = inGroup.length > 0 ? undefined : target.workspaceDefinitionOf(group, kind);
   if (local) {
     const served = local.versions.filter((version) => version.served).map(({ name }) => `${group}/${name}`);
     return [`${local.file} defines ${kind} as ${listOf(served, 'and')}.`, ...describeDefinition(local)];
@@ -71,12 +71,12 @@ function describeVersions(group: string, kind: string, facts: ManifestFacts): st
   // A kind that has moved to another group is shown where it is now.
   const served = (inGroup.length > 0 ? inGroup : ofKind).map(({ apiVersion }) => apiVersion);
   if (!discovery || served.length === 0) return [];
-  const definition = facts.catalog.definitionOf(group, kind);
+  const definition = target.definitionOf(group, kind);
   return [
     `${describeBasis(discovery.basis)} serves ${kind} as ${listOf(served, 'and')}.`,
     ...(definition
       ? describeDefinition(definition)
-      : served.flatMap((apiVersion) => describeDeprecation(apiVersion, facts.catalog.deprecationOf(apiVersion, kind)))),
+      : served.flatMap((apiVersion) => describeDeprecation(apiVersion, target.deprecationOf(apiVersion, kind)))),
   ];
 }
 

@@ -1,5 +1,5 @@
-import type { Schema } from '../diagnostics/manifests/schema/schema';
 import { typesOf } from '../diagnostics/manifests/schema/wrong-type';
+import type { Schema } from '../model/schema/schema';
 
 /** A definition may hold itself. */
 const DEEPEST = 4;

@@ -1,8 +1,8 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { description, version } from '../../package.json';
-import type { ClusterFlags, ReportFlags } from './flags';
+import type { ClusterFlags, ReportFlags } from './commands/flags';
+import { complain, reasonOf } from './io/terminal';
 import { EXIT, type Report } from './report/report';
-import { complain, reasonOf } from './terminal';
 
 const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
   check: [
@@ -52,7 +52,10 @@ function defineProgram(): Command {
       .addHelpText('after', examples(EXAMPLES[name] ?? []));
 
   const offline = new Option('--offline', 'send no request; use the cache or the bundled catalog');
-  reporting(command('check', 'check manifests against the cluster'), async () => (await import('./check')).check)
+  reporting(
+    command('check', 'check manifests against the cluster'),
+    async () => (await import('./commands/check')).check,
+  )
     .argument('[paths...]', 'files, folders, or - for standard input (default: the current folder)')
     .option('--fix', 'write the safe fixes, and report what is left')
     .option('--workspace <dir>', 'also look here for CRDs')
@@ -61,14 +64,16 @@ function defineProgram(): Command {
       new Option('--server-dry-run', 'also ask the API server, with its webhooks and policies').conflicts('offline'),
     );
 
-  granting(reporting(command('logs', 'classify the errors in saved logs'), async () => (await import('./logs')).logs))
+  granting(
+    reporting(command('logs', 'classify the errors in saved logs'), async () => (await import('./commands/logs')).logs),
+  )
     .argument('[files...]', 'log files, or - for standard input (the default)')
     .addOption(offline);
 
   granting(
     reporting(
       command('operators', "find the cluster's operators and classify their errors"),
-      async () => (await import('./operators')).operators,
+      async () => (await import('./commands/operators')).operators,
     ),
   )
     .option('-l, --selector <selector>', 'also count pods with these labels as operators (repeatable)', collect)
@@ -76,7 +81,7 @@ function defineProgram(): Command {
 
   reporting(
     command('doctor', 'say why the cluster cannot be used, or what is broken in it'),
-    async () => (await import('./doctor')).doctor,
+    async () => (await import('./commands/doctor')).doctor,
   );
 
   command('lsp', 'run the language server, for any editor')

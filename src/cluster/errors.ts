@@ -1,16 +1,17 @@
 import type { V1StatusDetails } from '@kubernetes/client-node';
-import type { Finding } from '../diagnostics/finding';
-import type { Wire } from '../diagnostics/wire';
+import { ExpectedError } from '../model/errors';
+import type { Finding } from '../model/finding';
+import type { Wire } from '../model/wire';
 
 /** The cluster as a whole cannot be used. */
-export class ConnectionError extends Error {
+export class ConnectionError extends ExpectedError {
   constructor(readonly finding: Finding) {
     super(finding.message);
   }
 }
 
 /** One request failed on a server that works: its Status answer, or 502 for one that broke and 504 for one that hung. */
-export class ApiError extends Error {
+export class ApiError extends ExpectedError {
   constructor(
     readonly status: number,
     message: string,

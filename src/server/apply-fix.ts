@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { type Location, MessageType, ShowMessageNotification } from 'vscode-languageserver';
 import { URI, Utils } from 'vscode-uri';
-import type { Fix } from '../diagnostics/finding';
+import type { Fix } from '../model/finding';
 import { withoutLinks } from '../protocol';
 import { Lines, type Position, type Range, type TextEdit } from '../yaml/text';
 import type { Host } from './host';

@@ -10,7 +10,7 @@ import {
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { complete } from '../assist/completion';
 import { describeAt } from '../assist/hover';
-import { escapeMarkdown } from '../diagnostics/markdown';
+import { escapeMarkdown } from '../diagnostics/text/markdown';
 import type { Span } from '../yaml/text';
 import type { OpenManifests } from './open-manifests';
 
@@ -21,7 +21,7 @@ export function manifestCompletions(
 ): CompletionItem[] {
   const verdict = manifests.check(document);
   if (!verdict) return [];
-  const completions = complete(verdict.checked.file, document.offsetAt(position), verdict.triage.manifests.facts);
+  const completions = complete(verdict.checked.file, document.offsetAt(position), verdict.triage.manifests.target);
   return completions.map(({ label, kind, detail, description, deprecated, span, text }, index) => ({
     label,
     kind: kind === 'field' ? CompletionItemKind.Property : CompletionItemKind.EnumMember,
@@ -36,7 +36,7 @@ export function manifestCompletions(
 export function manifestHover(manifests: OpenManifests, document: TextDocument, position: Position): Hover | undefined {
   const verdict = manifests.check(document);
   const hover =
-    verdict && describeAt(verdict.checked.file, document.offsetAt(position), verdict.triage.manifests.facts);
+    verdict && describeAt(verdict.checked.file, document.offsetAt(position), verdict.triage.manifests.target);
   if (!hover) return undefined;
   const value = [`**${escapeMarkdown(hover.heading)}**`, ...hover.paragraphs.map(escapeMarkdown)].join('\n\n');
   return { range: rangeOf(document, hover.span), contents: { kind: MarkupKind.Markdown, value } };

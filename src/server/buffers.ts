@@ -1,9 +1,9 @@
-import { Emitter, type Connection, TextDocuments } from 'vscode-languageserver';
+import { type Connection, Emitter, TextDocuments } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { URI } from 'vscode-uri';
 import { LOG_LANGUAGE } from '../protocol';
-import { DiskFiles } from '../workspace/disk-files';
-import type { Files } from '../workspace/files';
+import { DiskFiles } from '../sources/files/disk-files';
+import type { Files } from '../sources/files/files';
 
 /** Editors differ in how they spell a URI. The layers below know one spelling. */
 export function canonical(uri: string): string {

@@ -1,8 +1,8 @@
 import { type Stats, unwatchFile, watchFile } from 'node:fs';
 import { Emitter } from 'vscode-languageserver';
-import { kubeconfigPaths } from '../cluster/kubeconfig';
-import { Triage, type TriageOptions } from '../triage/triage';
-import type { Workspace } from '../workspace/workspace';
+import { kubeconfigPaths } from '../cluster/client/kubeconfig/kubeconfig';
+import { Triage, type TriageOptions } from '../jobs/triage';
+import type { Workspace } from '../sources/workspace';
 import type { Settings } from './settings';
 
 /** Polling a few paths sees what a folder watcher misses: a file that is created later, replaced, or behind a link. */

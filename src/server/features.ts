@@ -9,12 +9,12 @@ import {
   type Range,
   type TextDocumentPositionParams,
 } from 'vscode-languageserver';
-import { listContexts } from '../cluster/kubeconfig';
-import type { Finding } from '../diagnostics/finding';
+import { listContexts } from '../cluster/client/kubeconfig/kubeconfig';
 import { scanLog } from '../diagnostics/logs/scan';
-import { findingAsMarkdown } from '../diagnostics/markdown';
+import { findingAsMarkdown } from '../diagnostics/text/markdown';
+import type { Triage } from '../jobs/triage';
+import type { Finding } from '../model/finding';
 import * as protocol from '../protocol';
-import type { Triage } from '../triage/triage';
 import { applyFix, showPlace } from './apply-fix';
 import { manifestCompletions, manifestHover } from './assistance';
 import { canonical, isLog, isYaml } from './buffers';

@@ -1,5 +1,5 @@
 import type { ClientCapabilities, Connection } from 'vscode-languageserver';
-import type { Workspace } from '../workspace/workspace';
+import type { Workspace } from '../sources/workspace';
 import type { Buffers } from './buffers';
 import type { Clusters } from './clusters';
 

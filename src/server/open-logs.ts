@@ -8,9 +8,9 @@ import {
   type Range,
 } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
-import type { Finding } from '../diagnostics/finding';
 import { LogScan } from '../diagnostics/logs/scan';
-import { findingAsMarkdown } from '../diagnostics/markdown';
+import { findingAsMarkdown } from '../diagnostics/text/markdown';
+import type { Finding } from '../model/finding';
 import { SERVER_COMMANDS } from '../protocol';
 import { isLog } from './buffers';
 import { coalesce } from './coalesce';

@@ -1,9 +1,9 @@
 import { type CodeAction, CodeActionKind, type Range } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
-import type { Finding } from '../diagnostics/finding';
+import type { CheckedFile, Source } from '../jobs/check/check-job';
+import type { Triage } from '../jobs/triage';
+import type { Finding } from '../model/finding';
 import { SERVER_COMMANDS } from '../protocol';
-import type { CheckedFile, Source } from '../triage/manifests';
-import type { Triage } from '../triage/triage';
 import type { TextEdit } from '../yaml/text';
 import { canonical, isYaml } from './buffers';
 import { coalesce } from './coalesce';

@@ -1,9 +1,9 @@
-import { describeAge } from '../diagnostics/discovery';
-import { type Finding, worstFirst } from '../diagnostics/finding';
-import { escapeMarkdown, findingAsMarkdown } from '../diagnostics/markdown';
-import { plural } from '../diagnostics/plural';
+import { escapeMarkdown, findingAsMarkdown } from '../diagnostics/text/markdown';
+import { plural } from '../diagnostics/text/plural';
+import type { OperatorPod, PodFinding } from '../jobs/operators/report';
+import { describeAge } from '../model/discovery';
+import { type Finding, worstFirst } from '../model/finding';
 import type { PodAddress, Row } from '../protocol';
-import type { OperatorPod, PodFinding } from '../triage/operator-report';
 import { keyOf } from './subject';
 
 const BARS = '▁▂▃▄▅▆▇█';

@@ -1,8 +1,8 @@
 import type { Diagnosis } from '../diagnostics/connection/diagnosis';
-import type { Finding } from '../diagnostics/finding';
+import type { OperatorReport, OperatorSearch } from '../jobs/operators/report';
+import type { Triage } from '../jobs/triage';
+import type { Finding } from '../model/finding';
 import { type LogAddress, operatorsChanged, type OperatorView, type Row, type Subject } from '../protocol';
-import type { OperatorReport, OperatorSearch } from '../triage/operator-report';
-import type { Triage } from '../triage/triage';
 import type { Host } from './host';
 import { clusterRow, omissionsRow, operatorRows, type RowFacts } from './operator-rows';
 import { stateOf } from './status';

@@ -1,5 +1,5 @@
+import type { Triage } from '../jobs/triage';
 import { logGrew } from '../protocol';
-import type { Triage } from '../triage/triage';
 import type { Host } from './host';
 import { logAddressOf } from './log-address';
 

@@ -13,7 +13,7 @@ import {
 } from 'vscode-languageserver/node';
 import { version } from '../../package.json';
 import * as protocol from '../protocol';
-import { Workspace } from '../workspace/workspace';
+import { Workspace } from '../sources/workspace';
 import { Buffers } from './buffers';
 import { Clusters } from './clusters';
 import { Features } from './features';

@@ -1,8 +1,8 @@
-import type { Code } from '../diagnostics/codes';
-import { describeAge, describeBasis, describeMissingSchemas } from '../diagnostics/discovery';
-import { escapeMarkdown } from '../diagnostics/markdown';
+import { escapeMarkdown } from '../diagnostics/text/markdown';
+import type { ClusterStatus } from '../jobs/triage';
+import type { Code } from '../model/codes';
+import { describeAge, describeBasis, describeMissingSchemas } from '../model/discovery';
 import type { Status } from '../protocol';
-import type { ClusterStatus } from '../triage/triage';
 
 const TROUBLES: Partial<Record<Code, string>> = {
   'no-kubeconfig': 'no kubeconfig',

@@ -1,4 +1,4 @@
-import type { Finding } from '../diagnostics/finding';
+import type { Finding } from '../model/finding';
 import type { PodAddress } from '../protocol';
 import type { Clusters } from './clusters';
 

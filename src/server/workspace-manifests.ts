@@ -1,10 +1,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { Diagnostic } from 'vscode-languageserver';
-import { plural } from '../diagnostics/plural';
-import type { Source } from '../triage/manifests';
-import { MANIFEST_EXTENSIONS } from '../workspace/files';
-import { foldersAbove } from '../workspace/uris';
+import { plural } from '../diagnostics/text/plural';
+import type { Source } from '../jobs/check/check-job';
+import { MANIFEST_EXTENSIONS } from '../sources/files/files';
+import { foldersAbove } from '../sources/files/uris';
 import { coalesce } from './coalesce';
 import { diagnosticOf } from './diagnostic';
 import type { Host } from './host';

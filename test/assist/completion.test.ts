@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { complete } from '../../src/assist/completion';
 import { describeAt } from '../../src/assist/hover';
-import { parseYaml } from '../../src/yaml/parse';
+import { parseYaml } from '../../src/yaml/parse/parse';
 import { applySpanEdits } from '../../src/yaml/text';
 import { facts, open } from './editor';
 

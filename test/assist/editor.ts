@@ -1,7 +1,7 @@
-import { customResourceSchema } from '../../src/diagnostics/manifests/schema/openapi';
-import { parseYaml } from '../../src/yaml/parse';
+import { customResourceSchema } from '../../src/model/schema/openapi';
+import { parseYaml } from '../../src/yaml/parse/parse';
 import { builtInSchemaOf } from '../diagnostics/manifests/schema/checks';
-import { dedent, factsOf } from '../support/screen';
+import { dedent, targetOf } from '../support/screen';
 
 const widget = customResourceSchema({
   type: 'object',
@@ -17,7 +17,7 @@ const widget = customResourceSchema({
 const version = (name, rest = {}) => ({ name, served: true, storage: false, deprecated: false, ...rest });
 const BUILT_IN = ['v1 Pod', 'v1 Service', 'v1 PersistentVolumeClaim', 'apps/v1 Deployment', 'batch/v1 CronJob'];
 
-export const facts = factsOf({
+export const facts = targetOf({
   kinds: [...BUILT_IN, 'batch/v1beta1 CronJob', 'shop.example/v2 Widget', 'shop.example/v1 Widget'],
   schemas: {
     ...Object.fromEntries(BUILT_IN.map((type) => [type, builtInSchemaOf(...type.split(' '))])),

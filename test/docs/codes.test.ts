@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { CODES } from '../../src/diagnostics/codes';
+import { CODES } from '../../src/model/codes';
 
 const entries = readFileSync('docs/codes.md', 'utf8').split(/^### /m).slice(1);
 

@@ -7,7 +7,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { createMessageConnection } from 'vscode-languageserver-protocol/node';
 import { waitFor } from '../../scripts/sandbox/processes';
 import { CLI, EXAMPLES } from '../../scripts/sandbox/project';
-import { uriOf } from '../../src/workspace/disk-files';
+import { uriOf } from '../../src/sources/files/disk-files';
 import { folderWith } from '../support/command';
 
 const MISSPELT = 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndta: {}\n';

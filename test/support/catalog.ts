@@ -1,6 +1,6 @@
 import { onTestFinished } from 'vitest';
-import { ClusterCatalog } from '../../src/cluster/catalog';
-import { Connection } from '../../src/cluster/connection';
+import { Connection } from '../../src/cluster/client/connection';
+import { ClusterCatalog } from '../../src/cluster/targets/catalog';
 import { repository } from './repository';
 
 /** One window on a cluster, closed when the test ends. Its cache is shared with the test file's other windows. */

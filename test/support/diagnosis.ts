@@ -1,8 +1,8 @@
 import { expect } from 'vitest';
-import type { ConnectionOptions } from '../../src/cluster/connection';
+import type { ConnectionOptions } from '../../src/cluster/client/connection';
 import type { Diagnosis } from '../../src/diagnostics/connection/diagnosis';
-import type { Finding } from '../../src/diagnostics/finding';
-import { diagnose } from '../../src/triage/doctor';
+import { diagnose } from '../../src/jobs/doctor/doctor';
+import type { Finding } from '../../src/model/finding';
 import { tryOpen } from './connections';
 
 export const doctor = (options: ConnectionOptions) => diagnose(tryOpen(options));

@@ -1,4 +1,4 @@
-import type { Files } from '../../src/workspace/files';
+import type { Files } from '../../src/sources/files/files';
 
 export const ROOT = 'file:///repo';
 

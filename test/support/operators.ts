@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
 import { Kubelet } from '../../scripts/sandbox/kubelet';
-import type { OperatorReport } from '../../src/triage/operator-report';
-import { Triage } from '../../src/triage/triage';
-import { Workspace } from '../../src/workspace/workspace';
+import type { OperatorReport } from '../../src/jobs/operators/report';
+import { Triage } from '../../src/jobs/triage';
+import { Workspace } from '../../src/sources/workspace';
 import { useControlPlane } from './cluster';
 import { useFaultProxy } from './fault-proxy';
 import { memoryFiles } from './memory-files';

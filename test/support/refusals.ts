@@ -1,9 +1,9 @@
 // A project's files, a log, and what the product makes of the two.
 import { stringify } from 'yaml';
-import { ClusterCatalog } from '../../src/cluster/catalog';
+import { ClusterCatalog } from '../../src/cluster/targets/catalog';
 import { scanLog } from '../../src/diagnostics/logs/scan';
-import { Refusals } from '../../src/triage/refusals';
-import { Workspace } from '../../src/workspace/workspace';
+import { Refusals } from '../../src/jobs/logs/refusals';
+import { Workspace } from '../../src/sources/workspace';
 import { applyTextEdits } from '../../src/yaml/text';
 import { memoryFiles, ROOT } from './memory-files';
 

@@ -1,6 +1,6 @@
-import { ClusterCatalog } from '../../src/cluster/catalog';
-import { ManifestJob } from '../../src/triage/manifests';
-import { Workspace } from '../../src/workspace/workspace';
+import { ClusterCatalog } from '../../src/cluster/targets/catalog';
+import { ManifestJob } from '../../src/jobs/check/check-job';
+import { Workspace } from '../../src/sources/workspace';
 import { applyTextEdits, Lines } from '../../src/yaml/text';
 import { memoryFiles, ROOT } from './memory-files';
 import { dedent } from './screen';

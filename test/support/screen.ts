@@ -6,8 +6,8 @@
 // The code may be followed by `warning` or `info` (else it is an error), and by `: part of the message`.
 // Where the carets touch the `#`, as in `#^^^`, it counts as one of them; `#<` marks its column alone.
 import { expect } from 'vitest';
-import { splitApiVersion } from '../../src/diagnostics/discovery';
-import { parseYaml } from '../../src/yaml/parse';
+import { splitApiVersion } from '../../src/model/discovery';
+import { parseYaml } from '../../src/yaml/parse/parse';
 import { applySpanEdits, Lines } from '../../src/yaml/text';
 import { stringAt } from '../../src/yaml/tree';
 
@@ -31,7 +31,7 @@ export function manifestOf(text, { partial = false, template = false } = {}) {
  * Facts of a live context `prod`. Kinds, and the keys of `schemas` and `deprecations`, are written `apps/v1 Deployment`;
  * a kind may also be an object that overrides fields of its ServedKind. `discovery: null` is a cluster not yet known.
  */
-export function factsOf({
+export function targetOf({
   kinds = [],
   schemas = {},
   deprecations = {},
@@ -43,12 +43,10 @@ export function factsOf({
 } = {}) {
   const among = (all) => (group, kind) => all.find((one) => one.group === group && one.kind === kind);
   return {
-    catalog: {
-      discovery: discovery ?? undefined,
-      schemaOf: (apiVersion, kind) => schemas[`${apiVersion} ${kind}`],
-      deprecationOf: (apiVersion, kind) => deprecations[`${apiVersion} ${kind}`],
-      definitionOf: among(definitions),
-    },
+    discovery: discovery ?? undefined,
+    schemaOf: (apiVersion, kind) => schemas[`${apiVersion} ${kind}`],
+    deprecationOf: (apiVersion, kind) => deprecations[`${apiVersion} ${kind}`],
+    definitionOf: among(definitions),
     workspaceDefinitionOf: among(workspaceDefinitions),
   };
 }

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { addEntry, addItem, removeEntry, renameKey, replaceScalar, toYaml } from '../../src/yaml/edits';
-import { parseYaml } from '../../src/yaml/parse';
+import { addEntry, addItem, removeEntry, renameKey, replaceScalar, toYaml } from '../../src/yaml/edit/edits';
+import { parseYaml } from '../../src/yaml/parse/parse';
 import { applySpanEdits } from '../../src/yaml/text';
 import { entryOf, nodeAt } from '../../src/yaml/tree';
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { parseYaml } from '../../src/yaml/parse';
+import { parseYaml } from '../../src/yaml/parse/parse';
 import { nodeAt } from '../../src/yaml/tree';
 import { isKnown, valueOf } from '../../src/yaml/value';
 import { ACCEPTED, REFUSED } from './dialect-cases';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { addEntry, addItem, removeEntry, replaceScalar, toYaml } from '../../src/yaml/edits';
-import { parseYaml } from '../../src/yaml/parse';
+import { addEntry, addItem, removeEntry, replaceScalar, toYaml } from '../../src/yaml/edit/edits';
+import { parseYaml } from '../../src/yaml/parse/parse';
 import { applySpanEdits } from '../../src/yaml/text';
 import { valueOf } from '../../src/yaml/value';
 import { notesIn, writeInStyle, yamlStyles } from '../support/yaml-styles';

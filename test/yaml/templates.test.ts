@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseYaml } from '../../src/yaml/parse';
+import { parseYaml } from '../../src/yaml/parse/parse';
 import { dedent } from '../support/screen';
 
 /** A tree on one line: `?` is unknown, `…` marks an open collection and `if` a conditional node. */

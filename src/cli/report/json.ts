@@ -1,4 +1,4 @@
-import { nameOf } from '../command-files';
+import { nameOf } from '../io/command-files';
 import { type Report, type Reported, withSymptoms } from './report';
 
 export function jsonReport({ findings, failures, details }: Report): object {

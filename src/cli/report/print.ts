@@ -1,12 +1,11 @@
-import type { ReportFlags } from '../flags';
-import { complain } from '../terminal';
+import { complain } from '../io/terminal';
 import { jsonReport } from './json';
-import { EXIT, type Report, withSymptoms } from './report';
+import { EXIT, type Format, type Report, withSymptoms } from './report';
 import { sarifReport } from './sarif';
 import { textReport } from './text';
 
 /** Returns the exit status. */
-export function printReport(report: Report, format: ReportFlags['format']): number {
+export function printReport(report: Report, format: Format): number {
   const output =
     format === 'text' ? textReport(report) : stringify((format === 'json' ? jsonReport : sarifReport)(report));
   process.stdout.write(`${output}\n`);

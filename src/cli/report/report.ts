@@ -1,6 +1,8 @@
-import type { Code } from '../../diagnostics/codes';
-import type { Finding } from '../../diagnostics/finding';
-import type { PodLog } from '../../triage/operator-report';
+import type { PodLog } from '../../jobs/operators/report';
+import type { Code } from '../../model/codes';
+import type { Finding } from '../../model/finding';
+
+export type Format = 'text' | 'json' | 'sarif';
 
 export const EXIT = { clean: 0, errors: 1, notDone: 2 } as const;
 

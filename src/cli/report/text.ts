@@ -1,10 +1,10 @@
 import stringWidth from 'string-width';
-import type { Fix, History } from '../../diagnostics/finding';
-import { maskSecrets } from '../../diagnostics/logs/secrets';
-import { plural } from '../../diagnostics/plural';
+import { plural } from '../../diagnostics/text/plural';
+import { maskSecrets } from '../../diagnostics/text/secrets';
+import type { Fix, History } from '../../model/finding';
 import type { Range } from '../../yaml/text';
-import { nameOf } from '../command-files';
-import { colors, printable } from '../terminal';
+import { nameOf } from '../io/command-files';
+import { colors, printable } from '../io/terminal';
 import { timeOf } from './json';
 import { type Report, type Reported, type Section, withSymptoms } from './report';
 

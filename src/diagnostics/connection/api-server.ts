@@ -1,4 +1,4 @@
-import type { Finding } from '../finding';
+import type { Finding } from '../../model/finding';
 import { connectionFinding, excerpt, someOf } from './problem';
 
 /** The names of the checks that `/readyz` lists as failed. */

@@ -1,4 +1,4 @@
-import type { Finding } from '../finding';
+import type { Finding } from '../../model/finding';
 
 /** The path from the kubeconfig to a healthy cluster, walked once. */
 export interface Diagnosis {

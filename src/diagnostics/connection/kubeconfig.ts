@@ -1,5 +1,5 @@
-import type { Finding } from '../finding';
-import { closestSpelling } from '../spelling';
+import type { Finding } from '../../model/finding';
+import { closestSpelling } from '../text/spelling';
 import { connectionFinding, someOf } from './problem';
 
 const LOCALHOST_TRAP =

@@ -1,5 +1,5 @@
-import { describeAge } from '../discovery';
-import type { Finding } from '../finding';
+import { describeAge } from '../../model/discovery';
+import type { Finding } from '../../model/finding';
 import { connectionFinding, someOf } from './problem';
 
 interface Kind {

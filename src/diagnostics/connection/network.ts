@@ -1,4 +1,4 @@
-import type { Finding } from '../finding';
+import type { Finding } from '../../model/finding';
 import { connectionFinding, describeDate, excerpt } from './problem';
 
 /** A connection that ended without an answer. */

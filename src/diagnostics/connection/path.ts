@@ -1,4 +1,4 @@
-import type { Finding } from '../finding';
+import type { Finding } from '../../model/finding';
 import { checkedStep, skippedStep, type Step } from './diagnosis';
 import { type CredentialFacts, describeCredential, expiredCredential } from './login';
 import { describeServerCertificate, type ServerCertificate } from './network';

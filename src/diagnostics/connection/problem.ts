@@ -1,7 +1,8 @@
-import type { ConnectionCode } from '../codes';
-import type { Finding } from '../finding';
-import { maskSecrets } from '../logs/secrets';
-import { plural } from '../plural';
+import type { ConnectionCode } from '../../model/codes';
+import type { Finding } from '../../model/finding';
+import { idOf } from '../../model/id';
+import { plural } from '../text/plural';
+import { maskSecrets } from '../text/secrets';
 
 const MAX_QUOTE = 400;
 
@@ -38,7 +39,7 @@ export interface ConnectionProblem extends Partial<Pick<Finding, 'severity' | 'o
 export function connectionFinding(code: ConnectionCode, problem: ConnectionProblem): Finding {
   const { fact, cause, nextStep, ...rest } = problem;
   const explanation = { meaning: MEANINGS[code], cause, nextStep };
-  return { code, severity: 'error', message: fact, explanation, ...rest };
+  return { id: idOf(code, fact), code, severity: 'error', message: fact, explanation, ...rest };
 }
 
 /** Another program's words, masked and on one short line. */

@@ -1,4 +1,4 @@
-import type { Finding } from '../finding';
+import type { Finding } from '../../model/finding';
 import { connectionFinding, excerpt } from './problem';
 
 /** What came back for `GET /api`, which every API server answers with its versions. */

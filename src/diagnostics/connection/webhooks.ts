@@ -1,6 +1,6 @@
 import type { V1ValidatingWebhook } from '@kubernetes/client-node';
-import type { Finding, ObjectReference } from '../finding';
-import type { Wire } from '../wire';
+import type { Finding, ObjectReference } from '../../model/finding';
+import type { Wire } from '../../model/wire';
 import { connectionFinding, someOf } from './problem';
 
 /** A mutating webhook has all of these fields too. */

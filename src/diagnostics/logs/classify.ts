@@ -1,12 +1,12 @@
-import type { Severity } from '../finding';
-import { namesApiServer } from './api-server';
+import type { Severity } from '../../model/finding';
+import { unescaped } from '../text/plain-text';
 import { LOG_CLASSES, otherError } from './classes';
-import type { Entry } from './entries';
-import { groupsOf, validFacts, type Facts } from './facts';
-import { COMPLAINT_MARKS, reportsFailure } from './level';
-import type { LogClass } from './log-class';
+import { namesApiServer } from './classes/api-server';
+import { type Facts, groupsOf, validFacts } from './classes/facts';
+import type { LogClass } from './classes/log-class';
+import type { Entry } from './entries/entries';
+import { COMPLAINT_MARKS, reportsFailure } from './entries/level';
 import { PhraseIndex, phraseOf } from './phrases';
-import { unescaped } from './plain-text';
 import { shapeOf, summaryOf } from './summary';
 
 export interface Verdict {

@@ -1,10 +1,11 @@
-import type { Finding, History } from '../finding';
+import type { Finding, History } from '../../model/finding';
+import { idOf } from '../../model/id';
+import { printable, shortened } from '../text/plain-text';
+import { maskSecrets } from '../text/secrets';
 import { classOf } from './classes';
+import type { Facts } from './classes/facts';
+import type { LogClass } from './classes/log-class';
 import type { Verdict } from './classify';
-import type { Facts } from './facts';
-import type { LogClass } from './log-class';
-import { printable, shortened } from './plain-text';
-import { maskSecrets } from './secrets';
 
 const MINUTE = 60_000;
 const LENGTHS = { title: 80, reason: 240, sample: 1500 };
@@ -15,6 +16,7 @@ export function describe({ logClass, severity, key, facts: raw }: Verdict, seen:
     Object.entries(raw).map(([name, value]) => [name, name === 'reason' ? shown(value, LENGTHS.reason) : safe(value)]),
   );
   return withPersistence({
+    id: idOf(safe(key)),
     code: logClass.code,
     severity,
     ...wordsFor(logClass, facts),

@@ -1,7 +1,7 @@
-import { worstFirst, type Finding, type History } from '../finding';
+import { type Finding, type History, worstFirst } from '../../model/finding';
 import { classOf } from './classes';
+import { sharedFacts } from './classes/facts';
 import { withPersistence, wordsFor } from './describe';
-import { sharedFacts } from './facts';
 import { nestSymptoms } from './symptoms';
 import { bucketsOf, timesOf } from './timeline';
 
@@ -64,6 +64,7 @@ function joined<T extends Finding>(first: T, second: T, keepsKey: boolean, oneLo
   const logClass = facts === first.facts ? undefined : classOf(first.code);
   return withPersistence({
     ...first,
+    id: keepsKey ? first.id : second.id,
     ...(logClass && wordsFor(logClass, facts)),
     severity: second.severity === 'error' ? 'error' : first.severity,
     facts,

@@ -1,13 +1,14 @@
-import type { Finding } from '../finding';
+import type { Finding } from '../../model/finding';
+import { idOf } from '../../model/id';
+import { withoutColour } from '../text/plain-text';
 import { classify, isSuspect } from './classify';
 import { describe } from './describe';
-import { EntryReader, type Entry } from './entries';
-import { LineSplitter, MAX_LENGTH } from './lines';
+import { type Entry, EntryReader } from './entries/entries';
+import { LineSplitter, MAX_LENGTH } from './entries/lines';
+import { hasYear, timeOf, withYear } from './entries/time';
 import { mergeFindings } from './merge';
-import { withoutColour } from './plain-text';
-import { MAX_GROUPS, Tally, type Group } from './tally';
-import { hasYear, timeOf, withYear } from './time';
-import { stretchOf, timesOf, type Times } from './timeline';
+import { type Group, MAX_GROUPS, Tally } from './tally';
+import { stretchOf, type Times, timesOf } from './timeline';
 
 /** A log's first lines are read for their time, healthy or not: they say when it starts, and in which year. */
 const OPENING_LINES = 50;
@@ -107,6 +108,7 @@ export function classifyMessage(
 function lengthLimit(line: number): Finding {
   const position = { line, character: 0 };
   return {
+    id: idOf('limit-exceeded'),
     code: 'limit-exceeded',
     severity: 'info',
     title: 'An entry is too long',

@@ -1,5 +1,5 @@
-import { EXCEPTION, type Header } from './level';
-import { unescaped } from './plain-text';
+import { unescaped } from '../text/plain-text';
+import { EXCEPTION, type Header } from './entries/level';
 
 const QUOTED = /"((?:[^"\\]|\\.){0,2000})/.source;
 const MESSAGE_FIELD = new RegExp(String.raw`\b(?:msg|message|log)(?:" ?[:=] ?|=)${QUOTED}`);

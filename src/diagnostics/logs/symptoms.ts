@@ -1,4 +1,4 @@
-import type { Finding } from '../finding';
+import type { Finding } from '../../model/finding';
 import { classOf } from './classes';
 
 /** A symptom can trail its cause by a timeout and a restart's back-off. */

@@ -1,7 +1,7 @@
+import { worstFirst } from '../../model/finding';
 import type { Range } from '../../yaml/text';
-import { worstFirst } from '../finding';
+import { sharedFacts } from './classes/facts';
 import type { Verdict } from './classify';
-import { sharedFacts } from './facts';
 import { Timeline } from './timeline';
 
 /** For each class. Further causes are counted together. */

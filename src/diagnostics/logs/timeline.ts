@@ -1,4 +1,4 @@
-import type { History } from '../finding';
+import type { History } from '../../model/finding';
 
 const MAX_BUCKETS = 96;
 const TREND_LENGTH = 12;

@@ -1,39 +1,39 @@
-import { type Basis, describeBasis, servedKind, splitApiVersion } from '../discovery';
-import { checkApiVersion } from './api-version';
-import { isBuiltInGroup } from './built-in-groups';
+import { isBuiltInGroup } from '../../model/built-in-groups';
+import { type Basis, describeBasis, servedKind, splitApiVersion } from '../../model/discovery';
+import type { Manifest, Problem } from '../../model/rule';
+import type { Schema } from '../../model/schema/schema';
+import type { Target } from '../../model/target';
+import { checkApiVersion } from './api-version/check';
 import { checkBuiltInValues } from './built-in/check';
 import { softenedInImageVolumes } from './built-in/image-volumes';
-import type { Manifest, ManifestFacts, Problem } from './rule';
 import { checkScale } from './schema/scale';
-import type { Schema } from './schema/schema';
 import { checkSchema } from './schema/validate';
 
 /** Whether the apiVersion and kind are served. */
-export function checkType(manifest: Manifest, facts: ManifestFacts): readonly Problem[] {
-  const problems = checkApiVersion(manifest, facts);
-  return isProvisional(facts.catalog.discovery?.basis) ? problems.map((problem) => doubtful(problem)) : problems;
+export function checkType(manifest: Manifest, target: Target): readonly Problem[] {
+  const problems = checkApiVersion(manifest, target);
+  return isProvisional(target.discovery?.basis) ? problems.map((problem) => doubtful(problem)) : problems;
 }
 
 /** All but the apiVersion and kind. Undefined where nothing is known of what the object must look like. */
-export function checkBody(manifest: Manifest, facts: ManifestFacts): readonly Problem[] | undefined {
-  const { catalog } = facts;
+export function checkBody(manifest: Manifest, target: Target): readonly Problem[] | undefined {
   const { apiVersion, kind } = manifest;
-  if (!catalog.discovery) return undefined;
-  const served = servedKind(catalog.discovery, apiVersion, kind);
+  if (!target.discovery) return undefined;
+  const served = servedKind(target.discovery, apiVersion, kind);
   if (!served) {
-    const written = workspaceSchemaOf(manifest, facts);
+    const written = workspaceSchemaOf(manifest, target);
     if (!written) return undefined;
-    const problems = checkAgainst(written.schema, manifest, facts, false);
+    const problems = checkAgainst(written.schema, manifest, target, false);
     return problems.map((problem) => noted(problem, `Checked against the CRD in ${written.file}.`));
   }
 
-  const schema = catalog.schemaOf(apiVersion, kind);
+  const schema = target.schemaOf(apiVersion, kind);
   if (!schema) return undefined;
   const keepsStatus = !served.subresources.includes('status');
-  const basis = catalog.schemaBasisOf(apiVersion);
-  const problems = checkAgainst(schema, manifest, facts, keepsStatus);
-  const written = problems.some(isError) ? workspaceSchemaOf(manifest, facts) : undefined;
-  const refused = written && new Set(checkAgainst(written.schema, manifest, facts, keepsStatus).map(placeOf));
+  const basis = target.schemaBasisOf(apiVersion);
+  const problems = checkAgainst(schema, manifest, target, keepsStatus);
+  const written = problems.some(isError) ? workspaceSchemaOf(manifest, target) : undefined;
+  const refused = written && new Set(checkAgainst(written.schema, manifest, target, keepsStatus).map(placeOf));
   return problems.map((problem) => {
     const based = restingOn(basis, problem);
     // The same commit may upgrade the CRD and its resources.
@@ -56,7 +56,7 @@ export function doubtful(problem: Problem): Problem {
   return { ...problem, severity: isError(problem) ? 'warning' : problem.severity, fixes };
 }
 
-function checkAgainst(schema: Schema, manifest: Manifest, facts: ManifestFacts, keepsStatus: boolean): Problem[] {
+function checkAgainst(schema: Schema, manifest: Manifest, target: Target, keepsStatus: boolean): Problem[] {
   // A CRD is published inline. An aggregated API refers to Go types, and checks its objects as a built-in one does.
   const isAggregated = schema.properties?.spec?.definition !== undefined;
   const custom = !isBuiltInGroup(splitApiVersion(manifest.apiVersion).group) && !isAggregated;
@@ -65,7 +65,7 @@ function checkAgainst(schema: Schema, manifest: Manifest, facts: ManifestFacts, 
   const keyOf = ({ code, span, facts }: Problem): string =>
     `${span.start} ${span.end} ${code === 'missing-field' ? (facts?.field ?? '') : ''}`;
   const taken = new Set(problems.filter(isError).map(keyOf));
-  const values = [...checkBuiltInValues(manifest, facts), ...(custom ? checkScale(manifest, facts) : [])].filter(
+  const values = [...checkBuiltInValues(manifest, target), ...(custom ? checkScale(manifest, target) : [])].filter(
     (problem) => !taken.has(keyOf(problem)),
   );
   const confirmed = new Set(values.map(keyOf));
@@ -75,10 +75,10 @@ function checkAgainst(schema: Schema, manifest: Manifest, facts: ManifestFacts, 
 
 function workspaceSchemaOf(
   { apiVersion, kind }: Manifest,
-  facts: ManifestFacts,
+  target: Target,
 ): { schema: Schema; file: string } | undefined {
   const { group, version } = splitApiVersion(apiVersion);
-  const definition = isBuiltInGroup(group) ? undefined : facts.workspaceDefinitionOf(group, kind);
+  const definition = isBuiltInGroup(group) ? undefined : target.workspaceDefinitionOf(group, kind);
   const schema = definition?.schemaOf(version);
   return definition && schema && { schema, file: definition.file };
 }

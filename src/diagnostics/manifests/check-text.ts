@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
+import { isBuiltInGroup } from '../../model/built-in-groups';
+import { splitApiVersion } from '../../model/discovery';
+import type { Problem } from '../../model/rule';
 import { entryOf, type YamlDocument, type YamlNode } from '../../yaml/tree';
 import { valueOf } from '../../yaml/value';
-import { splitApiVersion } from '../discovery';
-import { isBuiltInGroup } from './built-in-groups';
 import { isClusterType } from './manifest';
-import type { Problem } from './rule';
 
 /** Another template language, which YAML need not be able to read: ERB, Jinja, Terraform. */
 const FOREIGN_TEMPLATE = /<%|\{%|^[ \t]*%\{/m;

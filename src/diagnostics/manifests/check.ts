@@ -1,6 +1,8 @@
-import { definesObject } from '../../yaml/template-actions';
+import type { ObjectReference } from '../../model/finding';
+import type { Manifest, Problem } from '../../model/rule';
+import type { Target } from '../../model/target';
+import { definesObject } from '../../yaml/template/actions';
 import { stringAt, type YamlDocument } from '../../yaml/tree';
-import type { ObjectReference } from '../finding';
 import { checkRole } from '../rbac/role-rules';
 import { checkBody, checkType } from './check-object';
 import { duplicateKeys, looksLikeManifest, syntaxProblems } from './check-text';
@@ -9,7 +11,6 @@ import type { FileRole } from './file-role';
 import { afterKustomize } from './kustomized';
 import { isEncrypted, manifestsOf } from './manifest';
 import { checkMissingType } from './missing-type';
-import type { Manifest, ManifestFacts, Problem } from './rule';
 import { confirmedFixes } from './safe-fixes';
 import { checkComputedType, checkTemplate } from './template-branches';
 import { isUnlistedConfig } from './tool-configs';
@@ -32,8 +33,8 @@ export interface DocumentVerdict {
 }
 
 /** All that is wrong with one document. It depends on nothing else in its file, so it can be kept until that changes. */
-export function checkDocument(document: YamlDocument, context: DocumentContext, facts: ManifestFacts): DocumentVerdict {
-  const verdict = context.role.use === 'input' ? { isManifest: false, problems: [] } : judge(document, context, facts);
+export function checkDocument(document: YamlDocument, context: DocumentContext, target: Target): DocumentVerdict {
+  const verdict = context.role.use === 'input' ? { isManifest: false, problems: [] } : judge(document, context, target);
   return { ...verdict, problems: withoutIgnored(document.text, verdict.problems) };
 }
 
@@ -47,25 +48,25 @@ export function referenceTo({ kind, root }: Manifest): ObjectReference {
   return { kind, namespace: stringAt(root, 'metadata', 'namespace'), name: stringAt(root, 'metadata', 'name') };
 }
 
-function judge(document: YamlDocument, context: DocumentContext, facts: ManifestFacts): DocumentVerdict {
+function judge(document: YamlDocument, context: DocumentContext, target: Target): DocumentVerdict {
   const partial = isPartial(document, context);
-  const manifests = manifestsOf(document, { partial }).filter((manifest) => !isUnlistedConfig(manifest, facts));
+  const manifests = manifestsOf(document, { partial }).filter((manifest) => !isUnlistedConfig(manifest, target));
   // What follows a syntax error may be read as anything, so the other rules wait until it is mended.
   if (document.errors.length > 0) {
     return { isManifest: manifests.length > 0 || looksLikeManifest(document.text), problems: syntaxProblems(document) };
   }
   if (manifests.length === 0) {
-    const problems = checkUntyped(document, partial, facts);
+    const problems = checkUntyped(document, partial, target);
     return { isManifest: problems.length > 0, problems };
   }
 
   const encrypted = isEncrypted(document);
   const problemsOf = (manifest: Manifest): readonly Problem[] =>
     encrypted
-      ? checkType(manifest, facts).map((problem) => ({ ...problem, fixes: undefined }))
-      : afterKustomize(manifest, context.role, (built) => checkManifest(built, facts));
+      ? checkType(manifest, target).map((problem) => ({ ...problem, fixes: undefined }))
+      : afterKustomize(manifest, context.role, (built) => checkManifest(built, target));
   const objects = manifests.map((manifest) => ({ manifest, problems: problemsOf(manifest) }));
-  const safe = confirmedFixes(objects, { problemsOf, knowsSchemaOf: (manifest) => !!checkBody(manifest, facts) });
+  const safe = confirmedFixes(objects, { problemsOf, knowsSchemaOf: (manifest) => !!checkBody(manifest, target) });
   const problems = objects.flatMap(({ manifest, problems }) =>
     problems.map((problem) => ({
       ...problem,
@@ -80,18 +81,18 @@ function judge(document: YamlDocument, context: DocumentContext, facts: Manifest
   return { isManifest: true, problems: distinct([...problems, ...duplicates]) };
 }
 
-function checkUntyped(document: YamlDocument, partial: boolean, facts: ManifestFacts): readonly Problem[] {
-  if (document.templated) return checkComputedType(document, partial, facts);
-  return partial ? [] : checkMissingType(document, facts.catalog);
+function checkUntyped(document: YamlDocument, partial: boolean, target: Target): readonly Problem[] {
+  if (document.templated) return checkComputedType(document, partial, target);
+  return partial ? [] : checkMissingType(document, target);
 }
 
-function checkManifest(manifest: Manifest, facts: ManifestFacts): readonly Problem[] {
+function checkManifest(manifest: Manifest, target: Target): readonly Problem[] {
   const refusals = manifest.document.templated
-    ? checkTemplate(manifest, facts)
-    : [...checkType(manifest, facts), ...(checkBody(manifest, facts) ?? [])];
+    ? checkTemplate(manifest, target)
+    : [...checkType(manifest, target), ...(checkBody(manifest, target) ?? [])];
   const { text } = manifest.document;
   const isLiteral = ({ span }: Problem): boolean => !QUOTED_EXPRESSION.test(text.slice(span.start, span.end));
-  return [...refusals, ...checkRole(manifest, facts)].filter(isLiteral);
+  return [...refusals, ...checkRole(manifest, target)].filter(isLiteral);
 }
 
 /** In the order of the text. An alias repeats its anchor's problems, and a template's branches repeat one another's. */

@@ -1,5 +1,5 @@
+import type { Problem } from '../../model/rule';
 import { Lines } from '../../yaml/text';
-import type { Problem } from './rule';
 
 const IGNORE = /#[ \t]{0,8}kube-triage-ignore:([\w \t,-]*)/g;
 const PARTIAL = /#[ \t]{0,8}kube-triage:[ \t]{0,8}partial\b/;

@@ -1,6 +1,7 @@
+import type { Finding } from '../../model/finding';
+import { idOf } from '../../model/id';
 import { Lines, type Range, type Span } from '../../yaml/text';
 import type { YamlFile } from '../../yaml/tree';
-import type { Finding } from '../finding';
 import type { ObjectProblem } from './check';
 
 /** A document's problems, with their ranges in its file. */
@@ -17,8 +18,10 @@ export function findingsOf(
   };
   return problems.map(({ span, fixes, ...finding }) => ({
     ...finding,
+    id: idOf(finding.code, finding.message),
     range: rangeOf(span),
     fixes: fixes?.map(({ title, safe, edits }) => ({
+      id: idOf(title),
       title,
       safe,
       edits: { [uri]: edits.map((edit) => ({ range: rangeOf(edit), newText: edit.text })) },

@@ -1,7 +1,7 @@
+import type { Manifest, Problem } from '../../model/rule';
 import { itemsOf, nodeAt, type YamlNode } from '../../yaml/tree';
 import { placeOf } from './check-object';
 import type { FileRole } from './file-role';
-import type { Manifest, Problem } from './rule';
 
 /** The keys that steer a strategic merge. They never reach an object. */
 const DIRECTIVE = /^["']?\$(patch|retainKeys|setElementOrder|deleteFromPrimitiveList)\b/;

@@ -1,5 +1,5 @@
+import type { Manifest } from '../../model/rule';
 import { entryOf, nodeAt, stringAt, type YamlDocument, type YamlMap, type YamlNode } from '../../yaml/tree';
-import type { Manifest } from './rule';
 import { isToolConfig } from './tool-configs';
 
 /** `v1`, or `group/v2beta1`, in any case. */

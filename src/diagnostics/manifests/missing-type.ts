@@ -1,7 +1,8 @@
-import { renameKey } from '../../yaml/edits';
+import type { Problem } from '../../model/rule';
+import type { Catalog } from '../../model/target';
+import { renameKey } from '../../yaml/edit/edits';
 import { entryOf, isAbsent, nodeAt, stringAt, type YamlDocument, type YamlEntry } from '../../yaml/tree';
-import { closestSpelling } from '../spelling';
-import type { Catalog, Problem } from './rule';
+import { closestSpelling } from '../text/spelling';
 
 /**
  * A document that lacks its apiVersion or its kind. That is certain only where it has a `metadata.name`, and the

@@ -1,6 +1,6 @@
+import type { Manifest, Problem } from '../../model/rule';
 import type { Span } from '../../yaml/text';
 import { entryOf, itemsOf, nodeAt, stringAt, type YamlNode } from '../../yaml/tree';
-import type { Manifest, Problem } from './rule';
 
 const MAX_MESSAGE = 1000;
 /** The refusal is of this user or of a dry run, so another user's real request might pass. */

@@ -1,11 +1,11 @@
-import { parseYaml } from '../../yaml/parse';
+import { isBuiltInGroup } from '../../model/built-in-groups';
+import { splitApiVersion } from '../../model/discovery';
+import type { DocumentFix, Manifest, Problem } from '../../model/rule';
+import { parseYaml } from '../../yaml/parse/parse';
 import { applySpanEdits, type SpanEdit } from '../../yaml/text';
 import { nodeAt } from '../../yaml/tree';
-import { splitApiVersion } from '../discovery';
-import { isBuiltInGroup } from './built-in-groups';
 import { isError } from './check-object';
 import { manifestsOf } from './manifest';
-import type { DocumentFix, Manifest, Problem } from './rule';
 
 /** Each trial parses the document again. A fix that is still untried after these is not safe. */
 const MAX_TRIALS = 24;

@@ -1,4 +1,4 @@
-import { findActions } from '../../yaml/template-actions';
+import { findActions } from '../../yaml/template/actions';
 import { firstEndingAfter, type Span } from '../../yaml/text';
 
 /** A condition on what the cluster is, as in `semverCompare ">=1.19" .Capabilities.KubeVersion.Version`. */

@@ -1,9 +1,10 @@
+import { isBuiltInGroup } from '../../model/built-in-groups';
+import type { Manifest, Problem } from '../../model/rule';
+import type { Target } from '../../model/target';
 import type { Span } from '../../yaml/text';
 import { nodeAt, stringAt, type YamlDocument, type YamlEntry, type YamlMap } from '../../yaml/tree';
-import { isBuiltInGroup } from './built-in-groups';
 import { checkBody, checkType, doubtful, placeOf } from './check-object';
 import { isClusterType } from './manifest';
-import type { Manifest, ManifestFacts, Problem } from './rule';
 import { type Block, blocksOf } from './template-blocks';
 
 /** A document that writes its apiVersion and kind more often than this is not checked. */
@@ -23,41 +24,41 @@ interface Variant {
  * Checks a template, which may choose its apiVersion and kind by branches, and may write fields for other versions.
  * Only what is wrong whichever way the branches go is an error.
  */
-export function checkTemplate(manifest: Manifest, facts: ManifestFacts): readonly Problem[] {
+export function checkTemplate(manifest: Manifest, target: Target): readonly Problem[] {
   const blockAt = blocksOf(manifest.document.text);
   const variants = variantsOf(manifest, blockAt);
-  const types = variants.flatMap((variant) => (variant.manifest ? checkType(variant.manifest, facts) : []));
-  return [...types, ...wrongInAll(variants, blockAt, facts)];
+  const types = variants.flatMap((variant) => (variant.manifest ? checkType(variant.manifest, target) : []));
+  return [...types, ...wrongInAll(variants, blockAt, target)];
 }
 
 /** Checks a template whose apiVersion or kind is an expression, against each built-in kind that it could be. */
-export function checkComputedType(document: YamlDocument, partial: boolean, facts: ManifestFacts): Problem[] {
+export function checkComputedType(document: YamlDocument, partial: boolean, target: Target): Problem[] {
   const { root, text } = document;
   if (root?.type !== 'map') return [];
   const written = root.entries.filter(({ key }) => key === 'apiVersion' || key === 'kind');
   const literal = (['apiVersion', 'kind'] as const).find((key) => stringAt(root, key));
   if (!literal || written.length !== 2 || !written.some(({ value }) => value.type === 'unknown')) return [];
 
-  const candidates = (facts.catalog.discovery?.kinds ?? [])
+  const candidates = (target.discovery?.kinds ?? [])
     .filter((served) => served[literal] === stringAt(root, literal) && isBuiltInGroup(served.group))
     .map(({ apiVersion, kind }) => {
-      const fields = facts.catalog.schemaOf(apiVersion, kind)?.properties ?? {};
+      const fields = target.schemaOf(apiVersion, kind)?.properties ?? {};
       const fit = root.entries.filter(({ key }) => key in fields).length;
       return { fit, manifest: { document, root, apiVersion, kind, partial } };
     });
   const best = Math.max(...candidates.map(({ fit }) => fit));
   const head = headOf(written);
   const variants = candidates.filter(({ fit }) => fit === best).map(({ manifest }) => ({ manifest, rivals: [], head }));
-  const problems = wrongInAll(variants, blocksOf(text), facts);
+  const problems = wrongInAll(variants, blocksOf(text), target);
   // The expression may give a version that this cluster does not serve.
   if (nodeAt(root, 'apiVersion')?.type === 'unknown') return problems.filter((one) => isSlip(one, text)).map(doubtful);
   // A fix is confirmed by checking its result as one kind.
   return problems.map((problem) => ({ ...problem, fixes: problem.fixes?.map((fix) => ({ ...fix, safe: false })) }));
 }
 
-function wrongInAll(variants: readonly Variant[], blockAt: (offset: number) => Block, facts: ManifestFacts): Problem[] {
+function wrongInAll(variants: readonly Variant[], blockAt: (offset: number) => Block, target: Target): Problem[] {
   const checked = variants.map((variant) => {
-    const problems = variant.manifest && checkBody(variant.manifest, facts);
+    const problems = variant.manifest && checkBody(variant.manifest, target);
     return { ...variant, problems, places: problems && new Set(problems.map(placeOf)) };
   });
   return checked.flatMap((variant) =>

@@ -1,7 +1,8 @@
+import { isBuiltInGroup } from '../../model/built-in-groups';
+import { splitApiVersion } from '../../model/discovery';
+import type { Manifest } from '../../model/rule';
+import type { Target } from '../../model/target';
 import { entryOf } from '../../yaml/tree';
-import { splitApiVersion } from '../discovery';
-import { isBuiltInGroup } from './built-in-groups';
-import type { Manifest, ManifestFacts } from './rule';
 
 /** Groups that a program reads from a file, and that no cluster serves. Each covers the groups below it too. */
 const FILE_GROUPS = [
@@ -47,11 +48,11 @@ export function isToolConfig(apiVersion: string, kind: string, hasMetadata: bool
 }
 
 /** Any program may have a config of its own. Unlike an object it has no metadata, and no CRD defines it. */
-export function isUnlistedConfig({ document, root, apiVersion, kind }: Manifest, facts: ManifestFacts): boolean {
+export function isUnlistedConfig({ document, root, apiVersion, kind }: Manifest, target: Target): boolean {
   const { group } = splitApiVersion(apiVersion);
   if (root !== document.root || entryOf(root, 'metadata') || isBuiltInGroup(group)) return false;
   const hasOwnShape = root.entries.length > 2 && !entryOf(root, 'spec');
   if (!hasOwnShape && !/(^|\.)config\./.test(group) && !/Config(uration)?$/.test(kind)) return false;
-  const isServed = facts.catalog.discovery?.kinds.some((served) => served.group === group && served.kind === kind);
-  return !isServed && !facts.workspaceDefinitionOf(group, kind);
+  const isServed = target.discovery?.kinds.some((served) => served.group === group && served.kind === kind);
+  return !isServed && !target.workspaceDefinitionOf(group, kind);
 }

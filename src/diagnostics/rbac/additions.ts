@@ -1,5 +1,5 @@
+import type { Finding } from '../../model/finding';
 import { Lines } from '../../yaml/text';
-import type { Finding } from '../finding';
 import type { Candidate } from './candidates';
 import { type MarkerFile, markersBehind } from './markers';
 import { isPattern } from './name-patterns';

@@ -1,6 +1,7 @@
+import type { RelatedPlace } from '../../model/finding';
 import { Lines } from '../../yaml/text';
 import { nodeAt } from '../../yaml/tree';
-import type { RelatedPlace } from '../finding';
+import { allOf, anyOf } from '../text/lists';
 import { additions, distinct, hasEdits, newRules, type Sources } from './additions';
 import { boundRoles, type Candidate, candidatesFor, possibleRoles } from './candidates';
 import { type Cause, describeCause } from './causes';
@@ -10,7 +11,7 @@ import { type Account, allows, grantsOf, reaches } from './policy';
 import { type Need, permissionsFor } from './refusal';
 import type { Remedy } from './remedy';
 import { install, listKeyOf, type SourceObject, type SourcePolicy, type SourceRole } from './source';
-import { allOf, anyOf, describeObject, describePermissions } from './wording';
+import { describeObject, describePermissions } from './wording';
 
 export interface Surroundings extends Sources {
   readonly live?: LiveFacts;

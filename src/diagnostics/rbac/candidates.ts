@@ -1,4 +1,5 @@
-import { isBuiltInGroup } from '../manifests/built-in-groups';
+import { isBuiltInGroup } from '../../model/built-in-groups';
+import { groupBy } from '../../model/group-by';
 import { RELEASE_NAMESPACE } from './chart-names';
 import { best, fitOf, isPattern } from './name-patterns';
 import { controlledBy, controls } from './owners';
@@ -9,7 +10,6 @@ import {
   type Binding,
   bindingsOf,
   grantsOf,
-  groupBy,
   type Named,
   permissionsOf,
   type Policy,

@@ -1,4 +1,4 @@
-import { closestSpelling } from '../spelling';
+import { closestSpelling } from '../text/spelling';
 import { best } from './name-patterns';
 import {
   type Access,

@@ -1,7 +1,8 @@
-import { addEntry, addItem } from '../../yaml/edits';
-import { Verbatim } from '../../yaml/render';
+import { addEntry, addItem } from '../../yaml/edit/edits';
+import { Verbatim } from '../../yaml/edit/render';
 import type { SpanEdit } from '../../yaml/text';
 import { itemsOf, nodeAt, type YamlMap, type YamlNode } from '../../yaml/tree';
+import { allOf } from '../text/lists';
 import type { Cause } from './causes';
 import { RELEASE_NAMESPACE } from './chart-names';
 import { type Account, accountsOf, permissionsOf, type Role } from './policy';
@@ -9,7 +10,7 @@ import { powerWarning } from './power';
 import { type Correction, shifted } from './remedy';
 import type { Bundle, SourceBinding, SourceObject, SourceRole, SourceWorkload } from './source';
 import { accountNodeOf } from './source-objects';
-import { allOf, describeAccount, describeObject } from './wording';
+import { describeAccount, describeObject } from './wording';
 import { textOf } from './written-rules';
 
 /** The edit of the binding or the workload that a cause calls for. Names are spelt as elsewhere in the same files. */

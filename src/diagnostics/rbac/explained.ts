@@ -1,11 +1,12 @@
-import type { Finding } from '../finding';
+import type { Finding } from '../../model/finding';
 import { finalizersForbidden } from '../logs/classes/access';
 import { wordsFor } from '../logs/describe';
+import { allOf, anyOf } from '../text/lists';
 import { type Analysis, relatedPlaceOf } from './analysis';
 import type { Owner } from './owners';
 import type { Access, ClusterPolicy } from './policy';
 import type { Need, Refusal } from './refusal';
-import { allOf, anyOf, describeAccount, describeResource, describeScope } from './wording';
+import { describeAccount, describeResource, describeScope } from './wording';
 
 /** What became of one permission that a refusal may be about. */
 export interface Outcome {

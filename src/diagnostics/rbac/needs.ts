@@ -1,4 +1,4 @@
-import type { Finding } from '../finding';
+import type { Finding } from '../../model/finding';
 import { boundRoles, possibleRoles } from './candidates';
 import { best } from './name-patterns';
 import { controls, finalizersOf, type KnownKind, type Owner, ownersOf, type Warning } from './owners';

@@ -1,7 +1,9 @@
+import type { Fix } from '../../model/finding';
+import { groupBy } from '../../model/group-by';
+import { idOf } from '../../model/id';
 import type { TextEdit } from '../../yaml/text';
-import type { Fix } from '../finding';
 import type { Outcome } from './explained';
-import { groupBy, type Permission } from './policy';
+import type { Permission } from './policy';
 import { grantsNaming } from './refusal';
 import { editsOf, fixOf, merged, type Remedy, targetOf, titleOf } from './remedy';
 
@@ -47,7 +49,9 @@ function numbered(offers: readonly Offer[]): Offer[] {
     const { title } = offer.fix;
     const count = (seen.get(title) ?? 0) + 1;
     seen.set(title, count);
-    return count === 1 ? offer : { ...offer, fix: { ...offer.fix, title: `${title} (${count})` } };
+    return count === 1
+      ? offer
+      : { ...offer, fix: { ...offer.fix, id: idOf(title, count), title: `${title} (${count})` } };
   });
 }
 

@@ -1,6 +1,6 @@
-import { splitApiVersion } from '../discovery';
-import type { Finding } from '../finding';
-import { isBuiltInGroup } from '../manifests/built-in-groups';
+import { isBuiltInGroup } from '../../model/built-in-groups';
+import { splitApiVersion } from '../../model/discovery';
+import type { Finding } from '../../model/finding';
 import { allows, type GroupResource, permissionsOf, type Rule } from './policy';
 import { isValid, type Refusal } from './refusal';
 

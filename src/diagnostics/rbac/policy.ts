@@ -1,3 +1,5 @@
+import { groupBy } from '../../model/group-by';
+
 /** One entry of a role's `rules`. */
 export interface Rule {
   readonly apiGroups?: readonly string[];
@@ -162,17 +164,4 @@ function indexOf(policy: Policy): Index {
 
 function keyOf({ kind, namespace, name }: Named): string {
   return `${kind} ${kind === 'Role' ? (namespace ?? '') : ''} ${name}`;
-}
-
-/** An item goes into the group of each of its keys. */
-export function groupBy<T, Key>(items: Iterable<T>, keysOf: (item: T) => readonly Key[]): Map<Key, T[]> {
-  const groups = new Map<Key, T[]>();
-  for (const item of items) {
-    for (const key of new Set(keysOf(item))) {
-      const group = groups.get(key) ?? [];
-      groups.set(key, group);
-      group.push(item);
-    }
-  }
-  return groups;
 }

@@ -1,5 +1,5 @@
+import { allOf } from '../text/lists';
 import type { Permission } from './policy';
-import { allOf } from './wording';
 
 const WRITES = ['create', 'update', 'patch'];
 const WORKLOADS = [

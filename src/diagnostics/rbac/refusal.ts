@@ -1,4 +1,4 @@
-import type { Finding, ObjectReference } from '../finding';
+import type { Finding, ObjectReference } from '../../model/finding';
 import { type Access, type Account, accountNamed, type GroupResource, type Permission, userOf } from './policy';
 
 /** What a log entry says was refused, with nothing in it that is not a valid name. */

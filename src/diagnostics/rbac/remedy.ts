@@ -1,13 +1,16 @@
 import { createHash } from 'node:crypto';
-import { toYaml } from '../../yaml/edits';
+import type { Fix } from '../../model/finding';
+import { groupBy } from '../../model/group-by';
+import { idOf } from '../../model/id';
+import { toYaml } from '../../yaml/edit/edits';
 import { Lines, type SpanEdit, type TextEdit } from '../../yaml/text';
-import type { Fix } from '../finding';
+import { allOf } from '../text/lists';
 import { addMarkers, type MarkerFile } from './markers';
-import { type Account, allows, groupBy, type Permission } from './policy';
+import { type Account, allows, type Permission } from './policy';
 import { powerWarning } from './power';
 import { addRules, leastRules } from './rule-edits';
 import { listKeyOf, type SourceRole } from './source';
-import { allOf, describeAccount, describeAddition, describeScope } from './wording';
+import { describeAccount, describeAddition, describeScope } from './wording';
 
 export interface FileEdit {
   readonly file: { readonly uri: string; readonly file: string; readonly text: string };
@@ -46,8 +49,8 @@ export interface Correction {
 
 export function fixOf(remedy: Remedy, safe: boolean): Fix {
   const title = titleOf(remedy);
-  if (remedy.type === 'role') return { title, edits: {}, newDocument: newRoleOf(remedy), safe };
-  return { title, edits: editsOf([remedy]), safe };
+  if (remedy.type === 'role') return { id: idOf(title), title, edits: {}, newDocument: newRoleOf(remedy), safe };
+  return { id: idOf(title), title, edits: editsOf([remedy]), safe };
 }
 
 /** One remedy for each role, with all that was asked of it. */

@@ -1,20 +1,21 @@
+import { isBuiltInGroup } from '../../model/built-in-groups';
+import type { Manifest, ManifestRule, Problem } from '../../model/rule';
+import type { Target } from '../../model/target';
 import { entryOf, itemsOf, nodeAt, stringAt, type YamlList, type YamlNode } from '../../yaml/tree';
-import { isBuiltInGroup } from '../manifests/built-in-groups';
-import type { Manifest, ManifestFacts, ManifestRule, Problem } from '../manifests/rule';
 import { controlledBy, finalizersOf } from './owners';
 import { allows, type GroupResource, type Permission, permissionsOf } from './policy';
 import { isValid } from './refusal';
 import { addRules, leastRules } from './rule-edits';
 import { describeAddition, describeResource } from './wording';
-import { findWrongGroups } from './wrong-group';
 import { ruleOf, rulesOf, textOf } from './written-rules';
+import { findWrongGroups } from './wrong-group';
 
 const MAX_RESOURCES = 2000;
 /** Created by any controller, and owned by nothing. */
 const UNOWNED = /^(events|leases|\w+reviews)$|\//;
 
 /** Faults in a role that the API server accepts, and that an operator meets later. */
-export const checkRole: ManifestRule = (manifest, facts) => {
+export const checkRole: ManifestRule = (manifest, target) => {
   const { root, kind, apiVersion } = manifest;
   const list = nodeAt(root, 'rules');
   const isRole = (kind === 'Role' || kind === 'ClusterRole') && /^(rbac\.authorization\.k8s\.io\/|$)/.test(apiVersion);
@@ -23,10 +24,10 @@ export const checkRole: ManifestRule = (manifest, facts) => {
     const message = `This role is over the limit of ${MAX_RESOURCES} resources, so its rules were not compared.`;
     return [{ code: 'limit-exceeded', severity: 'info', message, span: entryOf(root, 'rules')?.keySpan ?? list.span }];
   }
-  return [...findMissingFinalizers(manifest, list, facts), ...findWrongGroups(manifest, list, facts.catalog.discovery)];
+  return [...findMissingFinalizers(manifest, list, target), ...findWrongGroups(manifest, list, target.discovery)];
 };
 
-function findMissingFinalizers({ document, root, kind }: Manifest, list: YamlList, facts: ManifestFacts): Problem[] {
+function findMissingFinalizers({ document, root, kind }: Manifest, list: YamlList, target: Target): Problem[] {
   const labels = nodeAt(root, 'metadata', 'labels');
   const isForPeople =
     labels?.type === 'map' && labels.entries.some(({ key }) => /aggregate-to-[\w-]{0,63}(admin|edit|view)$/.test(key));
@@ -40,7 +41,7 @@ function findMissingFinalizers({ document, root, kind }: Manifest, list: YamlLis
     ({ verb, resource }) => ['create', '*'].includes(verb) && !UNOWNED.test(resource),
   );
   const owners = controlledBy(rules).filter(
-    (owner) => !isBuiltInGroup(owner.group) && isValid(owner) && mayExist(owner, facts),
+    (owner) => !isBuiltInGroup(owner.group) && isValid(owner) && mayExist(owner, target),
   );
   const isOther = ({ group, resource }: Permission, owner: GroupResource): boolean =>
     group !== owner.group || resource !== owner.resource;
@@ -78,7 +79,7 @@ function isSpeltOut(node: YamlNode | undefined): boolean {
 }
 
 /** A rule with several groups and resources names pairs that do not exist. */
-function mayExist({ group, resource }: GroupResource, { catalog }: ManifestFacts): boolean {
-  const groups = catalog.discovery?.kinds.filter((kind) => kind.resource === resource).map((kind) => kind.group) ?? [];
+function mayExist({ group, resource }: GroupResource, target: Target): boolean {
+  const groups = target.discovery?.kinds.filter((kind) => kind.resource === resource).map((kind) => kind.group) ?? [];
   return groups.length === 0 || groups.includes(group);
 }

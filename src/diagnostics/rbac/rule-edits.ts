@@ -1,7 +1,8 @@
-import { Rewrite } from '../../yaml/rewrite';
+import { groupBy } from '../../model/group-by';
+import { Rewrite } from '../../yaml/edit/rewrite';
 import type { SpanEdit } from '../../yaml/text';
 import { entryOf, type YamlDocument, type YamlMap, type YamlNode } from '../../yaml/tree';
-import { groupBy, isUrl, type Permission, type Rule } from './policy';
+import { isUrl, type Permission, type Rule } from './policy';
 
 /** Where a list of rules stands in its document. */
 export interface RulesNode {

@@ -1,4 +1,4 @@
-import { parseYaml } from '../../yaml/parse';
+import { parseYaml } from '../../yaml/parse/parse';
 import { entryOf, itemsOf, nodeAt, stringAt, type YamlEntry, type YamlMap, type YamlNode } from '../../yaml/tree';
 import { type ChartScope, resolveName } from './chart-names';
 import { actionsOf, blocksAfter } from './go-template';

@@ -1,19 +1,7 @@
+import { groupBy } from '../../model/group-by';
+import { allOf } from '../text/lists';
 import { isPattern } from './name-patterns';
-import { type Account, groupBy, type GroupResource, type Named, type Permission } from './policy';
-
-// Not Intl.ListFormat, which loads locale data for 20 ms.
-function joined(words: Iterable<string>, conjunction: string): string {
-  const all = [...new Set(words)];
-  return [all.slice(0, -1).join(', '), all.at(-1)].filter(Boolean).join(` ${conjunction} `);
-}
-
-export function allOf(words: Iterable<string>): string {
-  return joined(words, 'and');
-}
-
-export function anyOf(words: Iterable<string>): string {
-  return joined(words, 'or');
-}
+import type { Account, GroupResource, Named, Permission } from './policy';
 
 /** `ClusterRole backup`, `Role ops/backup`. */
 export function describeObject({ kind, namespace, name }: Named): string {

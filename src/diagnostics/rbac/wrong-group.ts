@@ -1,12 +1,14 @@
-import { replaceScalar } from '../../yaml/edits';
+import { isBuiltInGroup } from '../../model/built-in-groups';
+import { describeBasis, type Discovery, splitApiVersion } from '../../model/discovery';
+import { groupBy } from '../../model/group-by';
+import type { DocumentFix, Manifest, Problem } from '../../model/rule';
+import { replaceScalar } from '../../yaml/edit/edits';
 import { itemsOf, nodeAt, stringAt, type YamlList } from '../../yaml/tree';
-import { describeBasis, type Discovery, splitApiVersion } from '../discovery';
-import { isBuiltInGroup } from '../manifests/built-in-groups';
-import type { DocumentFix, Manifest, Problem } from '../manifests/rule';
-import { groupBy, permissionsOf } from './policy';
+import { anyOf } from '../text/lists';
+import { permissionsOf } from './policy';
 import { powerWarning } from './power';
 import { addRules } from './rule-edits';
-import { anyOf, describePermissions } from './wording';
+import { describePermissions } from './wording';
 import { ruleOf, rulesOf } from './written-rules';
 
 /** The authorizer asks about these, though no group serves them. */

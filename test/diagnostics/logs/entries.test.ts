@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { operatorLog } from '../../../scripts/bench/operator-log';
-import { MAX_LENGTH } from '../../../src/diagnostics/logs/lines';
+import { MAX_LENGTH } from '../../../src/diagnostics/logs/entries/lines';
 import { LogScan, scanLog } from '../../../src/diagnostics/logs/scan';
 import { EXAMPLES, REFUSAL, UNREACHABLE } from './examples';
 import { FORMATS, PREFIXES } from './formats';

@@ -1,4 +1,4 @@
-import type { LogCode } from '../../../src/diagnostics/codes';
+import type { LogCode } from '../../../src/model/codes';
 
 type Example = [message: string, facts?: Record<string, string>];
 

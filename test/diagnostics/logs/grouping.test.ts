@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import type { Finding } from '../../../src/diagnostics/finding';
 import { mergeFindings } from '../../../src/diagnostics/logs/merge';
 import { classifyMessage, scanLog } from '../../../src/diagnostics/logs/scan';
 import { MAX_GROUPS } from '../../../src/diagnostics/logs/tally';
+import type { Finding } from '../../../src/model/finding';
 import { CONFLICT, FINALIZERS, REFUSAL, UNREACHABLE } from './examples';
 import { FORMATS } from './formats';
 

@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { checkRole } from '../../../src/diagnostics/rbac/role-rules';
 import { CONTROLLER_RULES, role, rule, yamlOf } from '../../support/refusals';
-import { expectFix, expectProblems, factsOf, manifestOf } from '../../support/screen';
+import { expectFix, expectProblems, manifestOf, targetOf } from '../../support/screen';
 
 const kinds = ['v1 Pod', 'v1 Secret', 'apps/v1 Deployment', 'acme.io/v1 Backup', 'user.openshift.io/v1 User'];
-const facts = factsOf({ kinds });
+const facts = targetOf({ kinds });
 
 describe('finalizers-rule-missing', () => {
   test('marks the status, and adds the rule', () => {
@@ -123,7 +123,7 @@ describe('rule-matches-nothing', () => {
   test('is quiet on a group whose discovery failed', () => {
     expectProblems(
       checkRole,
-      factsOf({ kinds, unknown: ['acme.io/v2'] }),
+      targetOf({ kinds, unknown: ['acme.io/v2'] }),
       yamlOf(role('a', [rule('get', 'pods', 'acme.io')])),
     );
   });

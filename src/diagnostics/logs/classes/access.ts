@@ -1,6 +1,6 @@
-import { statusPatterns } from '../api-server';
-import { capture, qualifiedResource, shellWord, splitResource, type Facts } from '../facts';
-import type { LogClass } from '../log-class';
+import { statusPatterns } from './api-server';
+import { capture, type Facts, qualifiedResource, shellWord, splitResource } from './facts';
+import type { LogClass } from './log-class';
 
 const USER = /User ["']{0,2}(?<user>[^"']{0,253}?)["']{0,2}/.source;
 const SCOPE =

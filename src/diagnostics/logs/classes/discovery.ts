@@ -1,6 +1,6 @@
-import { API_PATH, CORE_RESOURCES } from '../api-server';
-import { capture, qualifiedResource, splitResource, type Facts } from '../facts';
-import type { LogClass } from '../log-class';
+import { API_PATH, CORE_RESOURCES } from './api-server';
+import { capture, type Facts, qualifiedResource, splitResource } from './facts';
+import type { LogClass } from './log-class';
 
 export const kindNotServed: LogClass = {
   code: 'kind-not-served',

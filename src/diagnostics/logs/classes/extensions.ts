@@ -1,5 +1,5 @@
-import { capture, type Facts } from '../facts';
-import type { LogClass } from '../log-class';
+import { capture, type Facts } from './facts';
+import type { LogClass } from './log-class';
 
 const CALL_FAILURES = {
   tls: /x509: |tls: /,

@@ -1,6 +1,6 @@
-import { statusPatterns } from '../api-server';
-import { capture, type Facts } from '../facts';
-import type { LogClass } from '../log-class';
+import { statusPatterns } from './api-server';
+import { capture, type Facts } from './facts';
+import type { LogClass } from './log-class';
 
 export const namespaceTerminating: LogClass = {
   code: 'namespace-terminating',

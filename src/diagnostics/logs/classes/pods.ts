@@ -1,5 +1,5 @@
-import { capture, type Facts } from '../facts';
-import type { LogClass } from '../log-class';
+import { capture, type Facts } from './facts';
+import type { LogClass } from './log-class';
 
 /** As the kubelet and the scheduler name a pod. */
 function podIn(entry: string): Facts {

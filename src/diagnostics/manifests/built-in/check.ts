@@ -1,20 +1,21 @@
+import { servedKind, splitApiVersion } from '../../../model/discovery';
+import type { Manifest, ManifestRule } from '../../../model/rule';
+import { fieldOf, type Schema } from '../../../model/schema/schema';
+import type { Target } from '../../../model/target';
 import type { Span } from '../../../yaml/text';
 import { stringAt, type YamlMap } from '../../../yaml/tree';
-import { servedKind, splitApiVersion } from '../../discovery';
-import type { Manifest, ManifestFacts, ManifestRule } from '../rule';
-import { fieldOf, type Schema } from '../schema/schema';
 import { checkDefaults } from './definition-defaults';
 import { Field } from './engine/field';
 import { type Rules, Scope, violationsOf } from './engine/rules';
+import { embeddedObject, namespaced, storedObject, subdomainName } from './fields/metadata';
 import { KINDS } from './kinds';
+import { DEFINITION } from './kinds/definitions';
 import { problemsOf } from './problems';
-import { DEFINITION } from './tables/definitions';
-import { embeddedObject, namespaced, storedObject, subdomainName } from './tables/metadata';
 
 /** The value rules that OpenAPI leaves out: all of a built-in kind's, and those of any other kind's metadata. */
-export const checkBuiltInValues: ManifestRule = (manifest, facts) => {
+export const checkBuiltInValues: ManifestRule = (manifest, target) => {
   const root = Field.root(manifest.root, manifest.partial);
-  const problems = problemsOf(violationsOf(rulesFor(manifest, root, facts), root), manifest, facts.catalog);
+  const problems = problemsOf(violationsOf(rulesFor(manifest, root, target), root), manifest, target);
   return `${manifest.apiVersion} ${manifest.kind}` === DEFINITION
     ? [...problems, ...checkDefaults(manifest, root)]
     : problems;
@@ -29,27 +30,22 @@ export function choicesAt(object: YamlMap, { start }: Span): string[] | undefine
   return first && [...first].filter((choice) => others.every((other) => other.has(choice)));
 }
 
-function rulesFor({ apiVersion, kind }: Manifest, root: Field, facts: ManifestFacts): Rules {
-  const served = servedKind(facts.catalog.discovery, apiVersion, kind);
+function rulesFor({ apiVersion, kind }: Manifest, root: Field, target: Target): Rules {
+  const served = servedKind(target.discovery, apiVersion, kind);
   const scope = served?.namespaced ? namespaced : [];
   const own = KINDS[`${apiVersion} ${kind}`];
   if (own) return [own, storedObject, scope];
 
   const { group, version } = splitApiVersion(apiVersion);
   if (!served) {
-    const definition = facts.workspaceDefinitionOf(group, kind);
+    const definition = target.workspaceDefinitionOf(group, kind);
     return definition ? [subdomainName, storedObject, embeddedIn(definition.schemaOf(version))] : [];
   }
   // Reviews and the like are answered, not stored, and need no name.
   if (!served.verbs.includes('list')) return [];
   // An aggregated API has its own idea of a name. Asking for the CRD fetches it, so ask only when it matters.
-  const breaksCustomName = violationsOf(subdomainName, root).length > 0 && facts.catalog.definitionOf(group, kind);
-  return [
-    breaksCustomName ? subdomainName : [],
-    storedObject,
-    scope,
-    embeddedIn(facts.catalog.schemaOf(apiVersion, kind)),
-  ];
+  const breaksCustomName = violationsOf(subdomainName, root).length > 0 && target.definitionOf(group, kind);
+  return [breaksCustomName ? subdomainName : [], storedObject, scope, embeddedIn(target.schemaOf(apiVersion, kind))];
 }
 
 function embeddedIn(rootSchema: Schema | undefined): Scope {

@@ -1,11 +1,11 @@
+import type { Manifest, Problem } from '../../../model/rule';
+import { customResourceSchema } from '../../../model/schema/openapi';
 import type { YamlMap, YamlNode } from '../../../yaml/tree';
 import { isKnown, valueOf } from '../../../yaml/value';
-import type { Manifest, Problem } from '../rule';
-import { customResourceSchema } from '../schema/openapi';
 import { checkSchema } from '../schema/validate';
 import type { Field } from './engine/field';
 import { fieldsAt } from './engine/paths';
-import { structureOf } from './tables/definition-schemas';
+import { structureOf } from './kinds/definition-schemas';
 
 /** Each default in a CRD must pass the schema that it stands in. */
 export function checkDefaults(manifest: Manifest, root: Field): Problem[] {

@@ -1,6 +1,6 @@
+import type { Problem } from '../../../model/rule';
 import type { Span } from '../../../yaml/text';
 import { isAbsent, itemsOf, nodeAt, stringAt, type YamlMap, type YamlNode } from '../../../yaml/tree';
-import type { Problem } from '../rule';
 
 const POD_SPECS = ['spec', 'template.spec', 'spec.template.spec', 'spec.jobTemplate.spec.template.spec'];
 

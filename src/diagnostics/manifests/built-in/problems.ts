@@ -1,8 +1,9 @@
-import { replaceScalar } from '../../../yaml/edits';
+import type { DocumentFix, Manifest, Problem } from '../../../model/rule';
+import { fieldOf, type Schema } from '../../../model/schema/schema';
+import type { Catalog } from '../../../model/target';
+import { replaceScalar } from '../../../yaml/edit/edits';
 import type { YamlDocument, YamlEntry } from '../../../yaml/tree';
-import { closestSpelling } from '../../spelling';
-import type { Catalog, DocumentFix, Manifest, Problem } from '../rule';
-import { fieldOf, type Schema } from '../schema/schema';
+import { closestSpelling } from '../../text/spelling';
 import { misspeltEntry, renameFix } from '../schema/unknown-field';
 import type { Field } from './engine/field';
 import type { Circumstances, Violation } from './engine/rules';

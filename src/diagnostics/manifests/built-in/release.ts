@@ -1,4 +1,4 @@
-import { type Discovery, servedKind } from '../../discovery';
+import { type Discovery, servedKind } from '../../../model/discovery';
 
 /** Kinds that every server has served by default from a given minor version on, newest first. */
 const LANDMARKS = [

@@ -1,10 +1,11 @@
-import { replaceScalar } from '../../../yaml/edits';
+import { asObject } from '../../../model/schema/linked-schema';
+import { replaceScalar } from '../../../yaml/edit/edits';
 import type { YamlNode } from '../../../yaml/tree';
 import { isKnown, valueOf } from '../../../yaml/value';
-import { closestSpelling } from '../../spelling';
+import { listOf } from '../../text/lists';
+import { closestSpelling } from '../../text/spelling';
 import { enumSeverity } from './enforcement';
-import { asObject } from './linked-schema';
-import { listOf, nameOf, type Place, report, type Walk } from './place';
+import { nameOf, type Place, report, type Walk } from './place';
 
 const MOST_CHOICES_SHOWN = 12;
 

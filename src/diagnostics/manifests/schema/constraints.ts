@@ -1,13 +1,14 @@
+import { fieldOf, type Schema } from '../../../model/schema/schema';
 import { entryOf, isAbsent, type YamlList, type YamlMap } from '../../../yaml/tree';
 import { isKnown } from '../../../yaml/value';
-import { checkRules } from './cel/rules';
+import { listOf } from '../../text/lists';
 import { checkEnum } from './choices';
 import { requiredSeverity } from './enforcement';
 import { describeBrokenLimit } from './limits';
 import { checkListKeys } from './list-keys';
-import { listOf, nameOf, type Place, placeOfEntry, placeOfItem, report, type Walk } from './place';
-import { fieldOf, type Schema } from './schema';
+import { nameOf, type Place, placeOfEntry, placeOfItem, report, type Walk } from './place';
 import { misspeltEntry, renameFix } from './unknown-field';
+import { checkRules } from './validation-rules';
 import { hasType } from './wrong-type';
 
 /** Checks a decoded value, and all below it, against what its schema asks beyond names and types. */

@@ -1,3 +1,4 @@
+import { fieldOf, type Schema } from '../../../model/schema/schema';
 import {
   isAbsent,
   type YamlEntry,
@@ -6,10 +7,9 @@ import {
   type YamlNode,
   type YamlScalar,
 } from '../../../yaml/tree';
+import { describeNativeFault } from '../formats/openapi-formats';
 import { defaultedFieldsOf, nodeOf } from './defaults';
-import { describeNativeFault } from './formats';
 import { nameOf, type Place, placeOfEntry, placeOfItem, report, underline, type Walk } from './place';
-import { fieldOf, type Schema } from './schema';
 import { reportUnknownField } from './unknown-field';
 import { hasType, reportWrongType } from './wrong-type';
 

@@ -1,6 +1,6 @@
+import type { Schema } from '../../../model/schema/schema';
 import type { Span } from '../../../yaml/text';
 import type { YamlNode } from '../../../yaml/tree';
-import type { Schema } from './schema';
 
 const defaultedFields = new WeakMap<Schema, readonly [string, Schema][]>();
 

@@ -1,5 +1,5 @@
+import type { Severity } from '../../../model/finding';
 import { itemsOf, nodeAt, stringAt } from '../../../yaml/tree';
-import type { Severity } from '../../finding';
 import type { Place } from './place';
 
 // The server never validates a built-in kind against its OpenAPI. Go code repeats most of its `required` and `enum`,

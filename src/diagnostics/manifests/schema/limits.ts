@@ -1,8 +1,8 @@
+import type { Limits, Schema } from '../../../model/schema/schema';
 import type { YamlNode } from '../../../yaml/tree';
-import { plural } from '../../plural';
-import { describeFormatFault } from './formats';
-import { compilePattern } from './patterns';
-import type { Limits, Schema } from './schema';
+import { plural } from '../../text/plural';
+import { describeFormatFault } from '../formats/openapi-formats';
+import { compilePattern } from '../formats/patterns';
 
 /** Completes "NAME must …" with the first format, pattern, bound, length or count that a custom resource's value breaks. */
 export function describeBrokenLimit(node: YamlNode, schema: Schema, complete: boolean): string | undefined {

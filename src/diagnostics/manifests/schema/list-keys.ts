@@ -1,7 +1,8 @@
 import { nodeAt, type YamlList, type YamlNode } from '../../../yaml/tree';
 import { isKnown, valueOf } from '../../../yaml/value';
+import { listOf } from '../../text/lists';
 import { identityOf } from './choices';
-import { listOf, nameOf, type Place, placeOfItem, report, type Walk } from './place';
+import { nameOf, type Place, placeOfItem, report, type Walk } from './place';
 
 /** No two items of a set may be equal, and no two items of a list map may have equal keys. */
 export function checkListKeys(list: YamlList, place: Place, walk: Walk): void {

@@ -1,8 +1,8 @@
-import { Rewrite } from '../../../yaml/rewrite';
+import { propertyOf, type Schema } from '../../../model/schema/schema';
+import { Rewrite } from '../../../yaml/edit/rewrite';
 import type { SpanEdit } from '../../../yaml/text';
 import { entryOf, isAbsent, type YamlDocument, type YamlEntry, type YamlNode } from '../../../yaml/tree';
 import { pathOf, type Place } from './place';
-import { propertyOf, type Schema } from './schema';
 import { hasType } from './wrong-type';
 
 /** As far as a pod's fields lie below a CronJob's spec. */

@@ -1,8 +1,8 @@
+import type { Manifest, Problem } from '../../../model/rule';
+import type { Schema } from '../../../model/schema/schema';
 import type { Span } from '../../../yaml/text';
 import type { YamlEntry, YamlNode } from '../../../yaml/tree';
-import type { Manifest, Problem } from '../rule';
-import type { Budget } from './budget';
-import type { Schema } from './schema';
+import type { Budget } from '../cel/budget';
 
 /** One walk of a manifest. */
 export interface Walk {
@@ -68,9 +68,4 @@ export function report(walk: Walk, place: Place, problem: Pick<Problem, 'code' |
     ...problem,
     facts: { path: pathOf(place) || '.', ...problem.facts },
   });
-}
-
-/** `a`, `a or b`, `a, b or c`. */
-export function listOf(words: readonly string[], conjunction: 'and' | 'or'): string {
-  return words.length < 2 ? words.join('') : `${words.slice(0, -1).join(', ')} ${conjunction} ${words.at(-1) ?? ''}`;
 }

@@ -1,17 +1,17 @@
+import { servedKind, splitApiVersion } from '../../../model/discovery';
+import type { ManifestRule } from '../../../model/rule';
 import { nodeAt, type YamlNode } from '../../../yaml/tree';
-import { servedKind, splitApiVersion } from '../../discovery';
-import type { ManifestRule } from '../rule';
 
 const MOST_REPLICAS = 2 ** 31 - 1;
 
 /** A CRD's scale subresource bounds the field that it counts replicas in, though its schema may not say so. */
-export const checkScale: ManifestRule = ({ root, apiVersion, kind }, facts) => {
+export const checkScale: ManifestRule = ({ root, apiVersion, kind }, target) => {
   // Only the CRD names that field, and it is fetched only where some number could not be a count.
   if (!holdsBadCount(nodeAt(root, 'spec'))) return [];
-  const served = servedKind(facts.catalog.discovery, apiVersion, kind);
+  const served = servedKind(target.discovery, apiVersion, kind);
   if (served && !served.subresources.includes('scale')) return [];
   const { group, version } = splitApiVersion(apiVersion);
-  const definition = served ? facts.catalog.definitionOf(group, kind) : facts.workspaceDefinitionOf(group, kind);
+  const definition = served ? target.definitionOf(group, kind) : target.workspaceDefinitionOf(group, kind);
   const path = definition?.versions
     .find(({ name }) => name === version)
     ?.specReplicasPath?.split('.')

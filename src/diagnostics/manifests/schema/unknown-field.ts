@@ -1,10 +1,10 @@
-import { renameKey } from '../../../yaml/edits';
+import type { DocumentFix } from '../../../model/rule';
+import { propertyOf, type Schema } from '../../../model/schema/schema';
+import { renameKey } from '../../../yaml/edit/edits';
 import { entryOf, isAbsent, type YamlDocument, type YamlEntry, type YamlMap } from '../../../yaml/tree';
-import { closestSpelling } from '../../spelling';
-import type { DocumentFix } from '../rule';
+import { closestSpelling } from '../../text/spelling';
 import { fits, homeOf, moveEdits } from './misplaced-field';
 import { nameOf, type Place, placeOfEntry, report, type Walk } from './place';
-import { propertyOf, type Schema } from './schema';
 
 /** Past this many findings in one object, a guess helps nobody, and each one costs a search. */
 const MOST_GUESSES = 100;

@@ -1,10 +1,10 @@
+import type { Manifest, Problem } from '../../../model/rule';
+import type { Schema } from '../../../model/schema/schema';
 import type { YamlNode } from '../../../yaml/tree';
-import type { Manifest, Problem } from '../rule';
-import { Budget, COST_LIMIT } from './budget';
+import { Budget, COST_LIMIT } from '../cel/budget';
 import { checkConstraints } from './constraints';
 import { decode } from './decode';
 import { type Place, report, type Walk } from './place';
-import type { Schema } from './schema';
 
 const TOO_COSTLY = `The CRD's defaults and CEL rules pass the limit of ${COST_LIMIT} steps on this object, so not all were checked.`;
 

@@ -1,9 +1,10 @@
-import { replaceScalar } from '../../../yaml/edits';
+import type { DocumentFix } from '../../../model/rule';
+import type { Schema } from '../../../model/schema/schema';
+import { replaceScalar } from '../../../yaml/edit/edits';
 import type { YamlDocument, YamlNode, YamlScalar } from '../../../yaml/tree';
-import type { DocumentFix } from '../rule';
-import { describeNativeFault } from './formats';
-import { listOf, nameOf, type Place, report, type Walk } from './place';
-import type { Schema } from './schema';
+import { listOf } from '../../text/lists';
+import { describeNativeFault } from '../formats/openapi-formats';
+import { nameOf, type Place, report, type Walk } from './place';
 
 const TYPE_NAMES = new Map([
   ['object', 'a map'],

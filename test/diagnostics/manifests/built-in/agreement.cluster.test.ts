@@ -3,10 +3,10 @@ import { CATALOG_VERSION } from '../../../../scripts/catalog-text';
 import { checkBuiltInValues } from '../../../../src/diagnostics/manifests/built-in/check';
 import { Field } from '../../../../src/diagnostics/manifests/built-in/engine/field';
 import { violationsOf } from '../../../../src/diagnostics/manifests/built-in/engine/rules';
+import { namespaced, storedObject } from '../../../../src/diagnostics/manifests/built-in/fields/metadata';
 import { KINDS } from '../../../../src/diagnostics/manifests/built-in/kinds';
-import { namespaced, storedObject } from '../../../../src/diagnostics/manifests/built-in/tables/metadata';
 import { describeWith, useControlPlane } from '../../../support/cluster';
-import { factsOf, manifestOf } from '../../../support/screen';
+import { manifestOf, targetOf } from '../../../support/screen';
 import { OLD_VERSIONS } from '../../../support/versions';
 import { examples, valueAt } from './examples';
 import { traceRules } from './traced-rules';
@@ -31,7 +31,7 @@ async function judgeOn(plane) {
     const namespace = `/namespaces/${encodeURIComponent(object.metadata?.namespace || 'default')}`;
     return plane.request('POST', `${rootOf(apiVersion)}${namespaced ? namespace : ''}/${resource}?dryRun=All`, object);
   };
-  return { facts: factsOf({ kinds }), kindOf, create };
+  return { facts: targetOf({ kinds }), kindOf, create };
 }
 
 const { tables, names } = traceRules({ ...KINDS, storedObject, namespaced });

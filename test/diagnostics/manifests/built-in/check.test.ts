@@ -1,14 +1,14 @@
 import { describe, expect, test } from 'vitest';
-import { loadBundledCatalog } from '../../../../src/cluster/bundled-catalog';
+import { loadBundledCatalog } from '../../../../src/cluster/targets/bundled-catalog';
 import { checkBuiltInValues } from '../../../../src/diagnostics/manifests/built-in/check';
-import { customResourceSchema, kindSchemas } from '../../../../src/diagnostics/manifests/schema/openapi';
 import { checkBody } from '../../../../src/diagnostics/manifests/check-object';
-import { expectFix, expectProblems, factsOf, manifestOf } from '../../../support/screen';
+import { customResourceSchema, kindSchemas } from '../../../../src/model/schema/openapi';
+import { expectFix, expectProblems, manifestOf, targetOf } from '../../../support/screen';
 import { definitionOf } from '../schema/widget';
 
 const { discovery, openApi } = await loadBundledCatalog();
-const facts = factsOf({ discovery });
-facts.catalog.schemaOf = kindSchemas(openApi);
+const facts = targetOf({ discovery });
+facts.schemaOf = kindSchemas(openApi);
 const expectScreen = (screen, options) => expectProblems(checkBuiltInValues, facts, screen, options);
 
 describe('a problem', () => {
@@ -112,7 +112,7 @@ describe('a problem', () => {
 
   test('is none on a server that has dropped its rule', () => {
     const service = manifestOf('{apiVersion: v1, kind: Service, metadata: {name: 2fa}, spec: {ports: [{port: 80}]}}');
-    const newer = factsOf({ kinds: ['v1 Service', 'admissionregistration.k8s.io/v1 MutatingAdmissionPolicy'] });
+    const newer = targetOf({ kinds: ['v1 Service', 'admissionregistration.k8s.io/v1 MutatingAdmissionPolicy'] });
     expect(checkBuiltInValues(service, facts)).toMatchObject([{ message: 'metadata.name must start with a letter.' }]);
     expect(checkBuiltInValues(service, newer)).toEqual([]);
   });
@@ -129,7 +129,7 @@ describe('a problem', () => {
           spec: { containers: [{ name: DB, image: db }] }
       #                                ^^ invalid-value ${mark}`;
     expectScreen(statefulSet('error'));
-    const older = factsOf({ kinds: ['apps/v1 StatefulSet', 'flowcontrol.apiserver.k8s.io/v1 FlowSchema'] });
+    const older = targetOf({ kinds: ['apps/v1 StatefulSet', 'flowcontrol.apiserver.k8s.io/v1 FlowSchema'] });
     expectProblems(checkBuiltInValues, older, statefulSet('warning: Kubernetes 1.34 and later enforce this.'));
   });
 });
@@ -238,7 +238,7 @@ describe('a kind without a table', () => {
     ['a kind that is not stored', { kinds: [{ apiVersion: 'shop.example/v1', kind: 'Order', verbs: ['create'] }] }, []],
     ['an unknown kind', {}, []],
   ])('has its metadata checked as far as is known: %s', (_, known, fields) => {
-    const problems = checkBuiltInValues(manifestOf(order), factsOf(known));
+    const problems = checkBuiltInValues(manifestOf(order), targetOf(known));
     expect(problems.map(({ message }) => message.split(' must')[0])).toEqual(fields);
   });
 });
@@ -247,7 +247,7 @@ describe('a custom resource that keeps unknown fields', () => {
   const open = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
   const parts = { type: 'array', items: { ...open, 'x-kubernetes-embedded-resource': true } };
   const schema = customResourceSchema({ ...open, properties: { spec: { ...open, properties: { parts } } } });
-  const known = factsOf({ kinds: ['shop.example/v1 Kit'], schemas: { 'shop.example/v1 Kit': schema } });
+  const known = targetOf({ kinds: ['shop.example/v1 Kit'], schemas: { 'shop.example/v1 Kit': schema } });
 
   test('still needs its metadata, and has that of its embedded objects checked', () => {
     const screen = `
@@ -273,7 +273,7 @@ test('an image volume and its mounts get warnings, since the server may drop the
     spec:
       volumes: [{ name: Model, image: { reference: model } }, { name: data }]
       containers: [{ name: web, image: web, volumeMounts: [{ name: Model }, { name: data }] }]`);
-  const live = { ...facts, catalog: { ...facts.catalog, schemaBasisOf: () => undefined } };
+  const live = { ...facts, schemaBasisOf: () => undefined };
   expect(
     checkBody(pod, live)
       .map(({ severity, message }) => `${severity} ${message.split(' ')[0]}`)

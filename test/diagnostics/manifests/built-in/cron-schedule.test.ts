@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isCronSchedule } from '../../../../src/diagnostics/manifests/built-in/cron-schedule';
+import { isCronSchedule } from '../../../../src/diagnostics/manifests/built-in/fields/cron-schedule';
 
 test.each(['* * * * *', ' 0  3 * * MON-fri ', '5/10 0-23/2 1,15 dec ?', '@hourly', '@every 1h30m', 'TZ=UTC @daily'])(
   'takes %j',

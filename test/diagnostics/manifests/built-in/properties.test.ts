@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { loadBundledCatalog } from '../../../../src/cluster/bundled-catalog';
+import { loadBundledCatalog } from '../../../../src/cluster/targets/bundled-catalog';
 import { checkBuiltInValues } from '../../../../src/diagnostics/manifests/built-in/check';
 import { applySpanEdits } from '../../../../src/yaml/text';
-import { factsOf, manifestOf } from '../../../support/screen';
+import { manifestOf, targetOf } from '../../../support/screen';
 import { examples, valueAt } from './examples';
 
-const facts = factsOf({ discovery: (await loadBundledCatalog()).discovery });
+const facts = targetOf({ discovery: (await loadBundledCatalog()).discovery });
 const EXAMPLES = examples();
 
 /** An accepted example, and a path in it. */

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseYaml } from '../../../../src/yaml/parse';
+import { parseYaml } from '../../../../src/yaml/parse/parse';
 import { applySpanEdits } from '../../../../src/yaml/text';
 import { manifestOf } from '../../../support/screen';
 import { checkBuiltIn, checkCustom } from './checks';

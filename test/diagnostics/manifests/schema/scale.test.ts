@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { checkScale } from '../../../../src/diagnostics/manifests/schema/scale';
-import { expectProblems, factsOf } from '../../../support/screen';
+import { expectProblems, targetOf } from '../../../support/screen';
 import { widget } from './widget';
 
 const definition = {
@@ -9,11 +9,11 @@ const definition = {
   versions: [{ name: 'v1', specReplicasPath: '.spec.workers.count' }],
 };
 const served = (...subresources) =>
-  factsOf({ kinds: [{ apiVersion: 'shop.example/v1', kind: 'Widget', subresources }], definitions: [definition] });
+  targetOf({ kinds: [{ apiVersion: 'shop.example/v1', kind: 'Widget', subresources }], definitions: [definition] });
 
 test.each([
   ['the cluster', served('scale')],
-  ['the workspace', factsOf({ workspaceDefinitions: [definition] })],
+  ['the workspace', targetOf({ workspaceDefinitions: [definition] })],
 ])('the field that a CRD in %s scales by must be a count', (_, facts) => {
   const screen = `
     spec:
@@ -28,7 +28,7 @@ test.each([
   ['every number could be a count', served('scale'), 'spec: {workers: {count: 1}}'],
   ['the kind cannot be scaled', served(), 'spec: {workers: {count: -1}}'],
 ])('the CRD is not fetched where %s', (_, facts, body) => {
-  const fetches = vi.spyOn(facts.catalog, 'definitionOf');
+  const fetches = vi.spyOn(facts, 'definitionOf');
   expectProblems(checkScale, facts, widget(body));
   expect(fetches).not.toHaveBeenCalled();
 });

@@ -1,9 +1,9 @@
 import { beforeAll, expect, test } from 'vitest';
-import { kindSchemas } from '../../../../src/diagnostics/manifests/schema/openapi';
 import { checkScale } from '../../../../src/diagnostics/manifests/schema/scale';
 import { checkSchema } from '../../../../src/diagnostics/manifests/schema/validate';
+import { kindSchemas } from '../../../../src/model/schema/openapi';
 import { describeWith, useControlPlane } from '../../../support/cluster';
-import { dedent, factsOf, manifestOf } from '../../../support/screen';
+import { dedent, manifestOf, targetOf } from '../../../support/screen';
 import { OLD_VERSIONS } from '../../../support/versions';
 import { BUILT_IN_EXAMPLES } from './built-in-examples';
 import { objectionTo, probesOf } from './probes';
@@ -133,7 +133,7 @@ describeWith('cluster')('the API server', () => {
   ])('answers %i replicas in a scale path with %i', async (size, status) => {
     const text = widget(`spec: {size: ${size}}`).replace('Widget', 'Swarm');
     const versions = [{ name: 'v1', specReplicasPath: '.spec.size' }];
-    const facts = factsOf({ workspaceDefinitions: [{ group: 'shop.example', kind: 'Swarm', versions }] });
+    const facts = targetOf({ workspaceDefinitions: [{ group: 'shop.example', kind: 'Swarm', versions }] });
     expect((await plane().request('POST', kinds.find(({ kind }) => kind === 'Swarm').url, text)).status).toBe(status);
     expect(checkScale(manifestOf(text), facts)).toHaveLength(status === 201 ? 0 : 1);
   });

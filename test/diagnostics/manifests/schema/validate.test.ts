@@ -1,12 +1,12 @@
 import { describe, expect, test } from 'vitest';
-import { COST_LIMIT } from '../../../../src/diagnostics/manifests/schema/budget';
-import { kindSchemas } from '../../../../src/diagnostics/manifests/schema/openapi';
-import { expectFix, expectProblems, factsOf, manifestOf } from '../../../support/screen';
+import { COST_LIMIT } from '../../../../src/diagnostics/manifests/cel/budget';
+import { kindSchemas } from '../../../../src/model/schema/openapi';
+import { expectFix, expectProblems, manifestOf, targetOf } from '../../../support/screen';
 import { BUILT_IN_EXAMPLES } from './built-in-examples';
 import { checkBuiltIn, checkCustom } from './checks';
 import { EXAMPLES, widget, widgetSchema } from './widget';
 
-const facts = factsOf();
+const facts = targetOf();
 const checkWidget = checkCustom(widgetSchema());
 const withRules = (schema, ...rules) =>
   checkCustom({ type: 'object', properties: { spec: { ...schema, 'x-kubernetes-validations': rules } } });

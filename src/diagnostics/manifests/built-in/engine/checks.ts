@@ -1,5 +1,5 @@
 import { isAbsent } from '../../../../yaml/tree';
-import { listOf } from '../../schema/place';
+import { listOf } from '../../../text/lists';
 import type { Field } from './field';
 import { fieldAt, fieldsAt, type Path, textsAt } from './paths';
 import type { Check } from './rules';

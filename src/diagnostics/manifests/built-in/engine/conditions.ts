@@ -1,4 +1,4 @@
-import { listOf } from '../../schema/place';
+import { listOf } from '../../../text/lists';
 import { type Field, UNSET, type Value } from './field';
 import { fieldAt, type Path } from './paths';
 import { type Rules, Scope } from './rules';

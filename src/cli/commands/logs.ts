@@ -1,0 +1,69 @@
+import { stat } from 'node:fs/promises';
+import { addAbortSignal } from 'node:stream';
+import { setFlagsFromString } from 'node:v8';
+import { LogScan } from '../../diagnostics/logs/scan';
+import { plural } from '../../diagnostics/text/plural';
+import type { Finding } from '../../model/finding';
+import { decodeStream, readChunks } from '../../sources/files/text-file';
+import { CommandFiles } from '../io/command-files';
+import { causeOf, notice, reasonOf, withProgress } from '../io/terminal';
+import type { Report, Reported } from '../report/report';
+import type { ClusterFlags, GrantFlags } from './flags';
+import { checkGrantFlags, writeGrants } from './grants';
+import { withTriage } from './with-triage';
+
+export async function logs(flags: ClusterFlags & GrantFlags, paths: readonly string[]): Promise<Report> {
+  checkGrantFlags(flags);
+  if (paths.length === 0 && process.stdin.isTTY) throw new Error('Name a log file, or pipe a log into this command.');
+  // A scan keeps next to nothing, yet V8 would grow its heap for as long as the log goes on.
+  setFlagsFromString('--semi-space-growth-factor=1');
+  setFlagsFromString('--heap-growing-percent=10');
+  const files = new CommandFiles(flags.workspace);
+
+  return withTriage(flags, files, async (triage) => {
+    const failures: string[] = [];
+    const scanned: [string, Finding[]][] = [];
+    for (const path of new Set(paths.length > 0 ? paths : ['-'])) {
+      try {
+        scanned.push([path, await scanFile(path)]);
+      } catch (error) {
+        failures.push(`${path}: ${reasonOf(error)}`);
+      }
+    }
+    const confirmed = scanned.map(([file, found]) =>
+      triage.logs.confirm<Reported>(found.map((finding) => ({ ...finding, file }))),
+    );
+    const findings = (await Promise.all(confirmed)).flat();
+    const { state, problem } = triage.status;
+    if (state === 'failed' && problem && problem.code !== 'no-kubeconfig' && findings.length > 0) {
+      notice(`The findings are not confirmed on the cluster. ${causeOf(problem)}`);
+    }
+    const details = flags.fix ? { fixed: await writeGrants(triage, files, findings, flags, failures) } : {};
+    return { findings, failures, details, scope: plural(scanned.length, 'log') };
+  });
+}
+
+async function scanFile(path: string): Promise<Finding[]> {
+  const scan = new LogScan();
+  const stats = path === '-' ? undefined : await stat(path);
+  if (stats?.isDirectory()) throw new Error('it is a folder; name the logs in it');
+  await withProgress('Reading', async (advance) => {
+    const bytes = stats ? readChunks(path, (done) => advance(done, stats.size)) : standardInput();
+    for await (const chunk of decodeStream(bytes)) scan.write(chunk);
+  });
+  return scan.findings();
+}
+
+/** Ends at Ctrl-C, so that a followed log is reported as far as it was read. */
+async function* standardInput(): AsyncIterable<Uint8Array> {
+  const interruption = new AbortController();
+  const interrupt = (): void => interruption.abort();
+  process.once('SIGINT', interrupt);
+  try {
+    yield* addAbortSignal(interruption.signal, process.stdin);
+  } catch (error) {
+    if (!interruption.signal.aborted) throw error;
+  } finally {
+    process.off('SIGINT', interrupt);
+  }
+}

@@ -1,0 +1,76 @@
+import { existsSync, statSync } from 'node:fs';
+import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { DiskFiles, pathOf, uriOf } from '../../sources/files/disk-files';
+import type { Files } from '../../sources/files/files';
+import { checkSize, decode, readTextFile, rewriteTextFile, type TextFile } from '../../sources/files/text-file';
+import { applyTextEdits, type TextEdit } from '../../yaml/text';
+import { reasonOf } from './terminal';
+
+/** The files of one command. Each is read once, so a fix is written over the very text that it was worked out for. */
+export class CommandFiles implements Files {
+  readonly roots: readonly string[];
+  private readonly opened = new Map<string, Promise<TextFile>>();
+  private readonly workspace: DiskFiles;
+
+  /** `named` are the URIs of the files that the arguments name or hold. */
+  constructor(
+    workspace: string | undefined,
+    private readonly named: ReadonlySet<string> = new Set(),
+  ) {
+    if (workspace !== undefined && !(existsSync(workspace) && statSync(workspace).isDirectory())) {
+      throw new Error(`--workspace ${workspace} is not a folder.`);
+    }
+    this.roots = [uriOf(resolve(workspace ?? '.'))];
+    this.workspace = new DiskFiles(workspace === undefined ? [] : this.roots);
+  }
+
+  async list(extensions: readonly string[]): Promise<readonly string[]> {
+    const fits = (uri: string): boolean =>
+      uri === STANDARD_INPUT || extensions.some((ending) => uri.endsWith(`.${ending}`));
+    return [...new Set([...[...this.named].filter(fits), ...(await this.workspace.list(extensions))])];
+  }
+
+  async read(uri: string): Promise<string | undefined> {
+    return (await this.open(uri).catch(() => undefined))?.text;
+  }
+
+  /** As `read`, but rejects with the reason. */
+  open(uri: string): Promise<TextFile> {
+    const file = this.opened.get(uri) ?? this.load(uri);
+    this.opened.set(uri, file);
+    return file;
+  }
+
+  async edit(uri: string, edits: readonly TextEdit[]): Promise<void> {
+    const file = await this.open(uri);
+    await rewriteTextFile(file, applyTextEdits(file.text, edits)).catch((error: unknown) => {
+      throw new Error(`not fixed: ${reasonOf(error)}`);
+    });
+    this.opened.delete(uri);
+  }
+
+  private async load(uri: string): Promise<TextFile> {
+    return uri === STANDARD_INPUT ? readStandardInput() : readTextFile(pathOf(uri), { named: this.named.has(uri) });
+  }
+}
+
+export const STANDARD_INPUT = 'stdin:-';
+
+/** As a report names a file: from the current folder if it lies below it. */
+export function nameOf(uri: string): string {
+  if (uri === STANDARD_INPUT) return '-';
+  const path = pathOf(uri);
+  const below = relative(process.cwd(), path);
+  return below.startsWith(`..${sep}`) || isAbsolute(below) ? path : below;
+}
+
+async function readStandardInput(): Promise<TextFile> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
+    checkSize((size += chunk.length));
+    chunks.push(chunk);
+  }
+  const bytes = Buffer.concat(chunks);
+  return { path: '-', bytes, text: decode(bytes) };
+}

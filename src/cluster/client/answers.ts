@@ -1,0 +1,66 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import type { V1Status } from '@kubernetes/client-node';
+import { describeAnswer, type WebAnswer } from '../../diagnostics/connection/web-server';
+import type { Wire } from '../../model/wire';
+import { ApiError } from '../errors';
+
+/** No Retry-After silences us for longer. */
+const MAX_RETRY_AFTER_MS = 300_000;
+
+interface Head {
+  readonly status: number;
+  readonly headers: IncomingHttpHeaders;
+}
+
+/** Undefined for what is no JSON object. */
+export function parseObject(text: string): Readonly<Record<string, unknown>> | undefined {
+  try {
+    const value: unknown = JSON.parse(text);
+    return typeof value === 'object' && value ? (value as Record<string, unknown>) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function parseStatus(text: string): Wire<V1Status> | undefined {
+  const value = parseObject(text);
+  return value?.kind === 'Status' && typeof (value.message ?? '') === 'string' ? value : undefined;
+}
+
+/** Headers that only an API server sets. A gateway may drop them, so their absence proves nothing. */
+export function isFromApiServer({ headers }: Head): boolean {
+  return 'audit-id' in headers || 'x-kubernetes-pf-flowschema-uid' in headers;
+}
+
+export function isWebPage({ headers }: Head): boolean {
+  return /html/i.test(headers['content-type'] ?? '');
+}
+
+export function webAnswer({ status, headers }: Head, text: string): WebAnswer {
+  const { 'content-type': contentType, server, location } = headers;
+  return { status, contentType, software: server?.toString(), location, text: parseStatus(text)?.message ?? text };
+}
+
+export function apiError(head: Head, text: string): ApiError {
+  const status = head.status < 400 ? 502 : head.status;
+  const { message, reason, details } = parseStatus(text) ?? {};
+  return new ApiError(
+    status,
+    message ?? `The server answered ${describeAnswer(webAnswer(head, text))}.`,
+    reason,
+    details,
+    text,
+  );
+}
+
+export function retryAfterMs({ headers }: Head): number {
+  const value = headers['retry-after'] ?? '';
+  const ms = /^\d+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now();
+  return ms > 0 ? Math.min(ms, MAX_RETRY_AFTER_MS) : 0;
+}
+
+/** The texts of `Warning: 299 - "…"` headers, which Node joins with commas. */
+export function warningsOf({ headers }: Head): string[] {
+  const header = Buffer.from(headers.warning ?? '', 'latin1').toString();
+  return [...header.matchAll(/299 - "((?:[^"\\]|\\.)*)"/g)].map(([, text = '']) => text.replace(/\\(.)/g, '$1'));
+}

@@ -1,0 +1,161 @@
+import { unescape } from 'node:querystring';
+import { invalidKubeconfig } from '../../diagnostics/connection/kubeconfig';
+import type { CredentialFacts } from '../../diagnostics/connection/login';
+import { ConnectionError } from '../errors';
+import { parseObject } from './answers';
+import { isKeyPair, readCertificate, readPem } from './kubeconfig/certificates';
+import type { Context, ContextUser } from './kubeconfig/context';
+import { readNamedFile } from './kubeconfig/kubeconfig-file';
+import type { Limits } from './limits';
+
+/** Files are read again after this, as by kubectl. Unless refused, no plugin runs again sooner. */
+const KEEP_MS = 60_000;
+
+const REMOVED_PROVIDERS: Partial<Record<string, string>> = { gcp: 'gke-gcloud-auth-plugin', azure: 'kubelogin' };
+
+export interface Credential {
+  readonly authorization?: string;
+  readonly cert?: string;
+  readonly key?: string;
+  readonly facts: readonly CredentialFacts[];
+}
+
+interface Kept {
+  readonly credential: Credential;
+  readonly since: number;
+  readonly until: number;
+  readonly fromPlugin: boolean;
+}
+
+/** The credential of one context. Callers share one plugin run, and its failure. */
+export class Login {
+  private kept: Kept | undefined;
+  private run: Promise<Credential> | undefined;
+  private runFailed = false;
+
+  constructor(
+    private readonly context: Context,
+    private readonly limits: Limits,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  async credential(): Promise<Credential> {
+    if (this.run) return this.run;
+    if (this.kept && Date.now() < this.kept.until) return this.kept.credential;
+    const { cluster, user } = this.context;
+    const credential = storedCredential(this.context);
+    if (credential.facts.length || !user.exec || cluster.url.protocol !== 'https:')
+      return this.keep(credential, false, 0);
+    return (this.run = this.runPlugin(user.exec));
+  }
+
+  /** Forgets a credential that the server refused. If it did so before, a plugin is given a rest first. */
+  refused(credential: Credential, again: boolean): void {
+    if (this.kept?.credential !== credential) return;
+    if (!again || !this.kept.fromPlugin || Date.now() > this.kept.since + KEEP_MS) this.kept = undefined;
+  }
+
+  /** Lets a plugin that failed run again. A run under way is left to finish. */
+  retry(forget: boolean): void {
+    if (this.runFailed) this.run = undefined;
+    this.runFailed = false;
+    if (forget) this.kept = undefined;
+  }
+
+  private async runPlugin(exec: NonNullable<ContextUser['exec']>): Promise<Credential> {
+    try {
+      const { runPlugin } = await import('./credential-plugin');
+      const status = await runPlugin(exec, this.context, this.limits, this.signal);
+      const source = {
+        origin: `from the plugin ${exec.command ?? ''}`,
+        renewal: "Log in again with the plugin's own tool, and check that it uses the account meant for this cluster.",
+      };
+      const credential = combine(
+        bearer(status.token, source),
+        clientCertificate(status.clientCertificateData, status.clientKeyData, source),
+      );
+      this.run = undefined;
+      return this.keep(credential, true, Date.parse(status.expirationTimestamp ?? '') || Infinity);
+    } catch (error) {
+      this.runFailed = true;
+      throw error;
+    }
+  }
+
+  private keep(credential: Credential, fromPlugin: boolean, expires: number): Credential {
+    const since = Date.now();
+    this.kept = { credential, fromPlugin, since, until: Math.max(expires, since + KEEP_MS) };
+    return credential;
+  }
+}
+
+type Source = Pick<CredentialFacts, 'origin' | 'renewal'>;
+
+/** What the kubeconfig and its files hold, in kubectl's order of preference. */
+function storedCredential({ cluster: { url }, user }: Context): Credential {
+  const inAddress = basic(unescape(url.username), unescape(url.password), { origin: "in the server's address" });
+  if (url.protocol !== 'https:') return combine(inAddress);
+  const source = { origin: `of user "${user.name}"` };
+  const cert = readPem('client-certificate', user.certData, user.certFile);
+  const key = cert && readPem('client-key', user.keyData, user.keyFile);
+  if (cert !== undefined && !isKeyPair(cert, key)) refuse(user, 'has no client-key that fits its client-certificate');
+  return combine(
+    inAddress ?? storedToken(user, source) ?? basic(user.username, user.password, source) ?? providerToken(user),
+    clientCertificate(cert, key, source),
+  );
+}
+
+function storedToken({ token, tokenFile }: ContextUser, source: Source): Credential | undefined {
+  try {
+    if (tokenFile) return bearer(readNamedFile('token', tokenFile), { origin: `in ${tokenFile}` });
+  } catch (error) {
+    if (!token) throw error;
+  }
+  return bearer(token, source);
+}
+
+function providerToken(user: ContextUser): Credential | undefined {
+  if (!user.authProvider) return undefined;
+  const { name = '', config } = user.authProvider;
+  if (name !== 'oidc') {
+    const successor = `Replace it with ${REMOVED_PROVIDERS[name] ?? 'a credential plugin'}, under exec.`;
+    refuse(user, `has the auth-provider "${name}", which kubectl no longer supports`, successor);
+  }
+  // Using the refresh token can void it, and its successor could be kept only by writing the kubeconfig.
+  const renewal = 'Run any kubectl command, which renews the id-token in the kubeconfig.';
+  const source = { origin: `of user "${user.name}"`, renewal };
+  return bearer(config?.['id-token'], source) ?? refuse(user, 'has no id-token yet', renewal);
+}
+
+function bearer(text: string | undefined, source: Source): Credential | undefined {
+  const token = text?.trim();
+  if (!token) return undefined;
+  if (/\p{Cc}/u.test(token)) {
+    throw new ConnectionError(
+      invalidKubeconfig(`The token ${source.origin}`, 'holds a line break or control character'),
+    );
+  }
+  const { exp, sub } = parseObject(Buffer.from(token.split('.')[1] ?? '', 'base64url').toString()) ?? {};
+  const expires = typeof exp === 'number' && new Date(exp * 1000).getTime() ? exp * 1000 : undefined;
+  const subject = typeof sub === 'string' ? sub : undefined;
+  return { authorization: `Bearer ${token}`, facts: [{ kind: 'token', expires, subject, ...source }] };
+}
+
+function basic(username: string | undefined, password: string | undefined, source: Source): Credential | undefined {
+  if (!username) return undefined;
+  const pair = Buffer.from(`${username}:${password ?? ''}`).toString('base64');
+  return { authorization: `Basic ${pair}`, facts: [{ kind: 'password', ...source }] };
+}
+
+function clientCertificate(cert: string | undefined, key: string | undefined, source: Source): Credential | undefined {
+  if (!cert) return undefined;
+  return { cert, key, facts: [{ kind: 'client certificate', ...readCertificate(cert), ...source }] };
+}
+
+function combine(header?: Credential, certificate?: Credential): Credential {
+  return { ...header, ...certificate, facts: [...(certificate?.facts ?? []), ...(header?.facts ?? [])] };
+}
+
+function refuse({ name }: ContextUser, fault: string, nextStep?: string): never {
+  throw new ConnectionError(invalidKubeconfig(`The user "${name}"`, fault, nextStep));
+}

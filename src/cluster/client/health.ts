@@ -1,0 +1,126 @@
+import { ConnectionError } from '../errors';
+import { Backoff } from './backoff';
+import { type Outage, probe, type Route } from './probe';
+
+/** How long a probe vouches for answers that carry no sign of an API server. */
+const VOUCH_MS = 60_000;
+
+/**
+ * Whether the connection as a whole works. Only a probe decides that. While it fails, one loop keeps probing with
+ * backoff, so the cost of an outage does not grow with the number of requests and watches.
+ */
+export class Health {
+  failure: ConnectionError | undefined;
+  private readonly listeners: (() => void)[] = [];
+  private readonly waiting = new Set<() => void>();
+  private inFlight = new AbortController();
+  private probing: Promise<void> | undefined;
+  private recovering = false;
+  /** Until then, requests fail without asking the server. */
+  private holdUntil = 0;
+  private retryAfterMs = 0;
+  private lastAnswer = 0;
+  private lastPassed = 0;
+
+  constructor(private readonly route: Route) {}
+
+  /** Aborts, with the failure, when the server has fallen silent. */
+  get signal(): AbortSignal {
+    return this.inFlight.signal;
+  }
+
+  get vouched(): boolean {
+    return Date.now() - this.lastPassed < VOUCH_MS;
+  }
+
+  onDidChange(listener: () => void): void {
+    this.listeners.push(listener);
+  }
+
+  /** Before a request: throws the failure, unless it has ended. */
+  async admit(): Promise<void> {
+    if (this.failure) await this.check();
+  }
+
+  /** After a doubtful answer: throws if the fault is the connection's. */
+  async check(): Promise<void> {
+    if (!this.failure || Date.now() >= this.holdUntil) await this.probe();
+    if (this.failure) throw this.failure;
+  }
+
+  noteAnswer(): void {
+    this.lastAnswer = Date.now();
+  }
+
+  noteSlowRequest(): void {
+    if (Date.now() - this.lastAnswer >= this.route.limits.slow) this.probe().catch(() => undefined);
+  }
+
+  /** Lets the next request try the server, however it failed. */
+  release(): void {
+    this.holdUntil = 0;
+    // A probe that was sent into the outage says nothing of the server now.
+    if (this.failure) this.probing = undefined;
+  }
+
+  /** Resolves when the connection works, or the signal aborts. */
+  async recovered(signal: AbortSignal): Promise<void> {
+    if (!this.failure || signal.aborted) return;
+    await new Promise<void>((resolve) => {
+      const done = (): void => {
+        this.waiting.delete(done);
+        signal.removeEventListener('abort', done);
+        resolve();
+      };
+      this.waiting.add(done);
+      signal.addEventListener('abort', done);
+    });
+  }
+
+  private probe(): Promise<void> {
+    if (this.probing) return this.probing;
+    const started = Date.now();
+    const probing: Promise<void> = probe(this.route, this.failure?.finding.code === 'unauthorized').then((outage) => {
+      if (this.probing !== probing) return this.probing;
+      this.probing = undefined;
+      // A server that answered others meanwhile is slow, not gone.
+      if (!outage?.slow || this.lastAnswer <= started) this.record(outage);
+    });
+    return (this.probing = probing);
+  }
+
+  private record(outage: Outage | undefined): void {
+    const before = this.failure;
+    this.failure = outage && new ConnectionError(outage.finding);
+    this.retryAfterMs = outage?.retryAfterMs ?? 0;
+    this.holdUntil = outage?.slow ? Infinity : Date.now() + this.retryAfterMs;
+    this.lastPassed = outage ? 0 : Date.now();
+    if (outage?.slow) {
+      this.inFlight.abort(this.failure);
+      this.inFlight = new AbortController();
+    }
+    if (outage) {
+      this.recover().catch(() => undefined);
+    } else {
+      this.noteAnswer();
+      for (const resume of this.waiting) resume();
+    }
+    // A message can quote a request id, and a listener that asks again at each one would never rest.
+    if (before?.finding.title !== outage?.finding.title) for (const listener of this.listeners) listener();
+  }
+
+  private async recover(): Promise<void> {
+    if (this.recovering) return;
+    this.recovering = true;
+    const backoff = new Backoff(1000);
+    try {
+      for (;;) {
+        await backoff.wait(this.route.signal, this.retryAfterMs);
+        if (!this.failure || this.route.signal.aborted) return;
+        await this.probe();
+      }
+    } finally {
+      this.recovering = false;
+    }
+  }
+}

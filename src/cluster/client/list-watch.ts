@@ -1,0 +1,177 @@
+import type { V1ObjectMeta, V1Status } from '@kubernetes/client-node';
+import type { Wire } from '../../model/wire';
+import { ApiError, ConnectionError, isRefusal } from '../errors';
+import { parseObject } from './answers';
+import { Backoff } from './backoff';
+import type { Limits } from './limits';
+import type { RequestOptions } from './requests';
+
+const MAX_LIST_RESTARTS = 3;
+/** A watch that ends sooner than this did not work, and is not renewed at once. */
+const STEADY_MS = 10_000;
+/** Several times the largest object that etcd stores. */
+const MAX_EVENT_MIB = 32;
+
+export interface ListOptions extends RequestOptions {
+  readonly metadataOnly?: boolean;
+}
+
+export interface WatchListener<T> {
+  /** A `first` page starts the list afresh: what came before it is void. */
+  page(items: readonly T[], first: boolean, last: boolean): void;
+  event(type: 'ADDED' | 'MODIFIED' | 'DELETED', item: T): void;
+}
+
+/** The part of a connection that lists and watches are made of. */
+export interface ListSource {
+  readonly limits: Limits;
+  json<T>(path: string, options: RequestOptions): Promise<T>;
+  stream(path: string, options: RequestOptions): AsyncIterable<string>;
+  recovered(signal: AbortSignal): Promise<void>;
+}
+
+/** The client library renames `continue`. */
+interface ListMeta {
+  readonly continue?: string;
+  readonly resourceVersion?: string;
+}
+
+interface Page<T> {
+  readonly items: readonly T[];
+  readonly first: boolean;
+  readonly metadata: ListMeta;
+}
+
+interface Stored {
+  readonly metadata?: Wire<V1ObjectMeta>;
+}
+
+/** Each object comes once, even if the list had to start again. */
+export async function* list<T>(source: ListSource, path: string, options: ListOptions): AsyncGenerator<readonly T[]> {
+  const seen = new Set<string>();
+  for await (const { items } of pages<T>(source, path, options)) {
+    yield items.filter((item) => {
+      const uid = (item as Stored).metadata?.uid;
+      return !uid || (!seen.has(uid) && seen.add(uid));
+    });
+  }
+}
+
+export async function watch<T>(
+  source: ListSource,
+  path: string,
+  options: ListOptions & { readonly signal: AbortSignal },
+  on: WatchListener<T>,
+): Promise<void> {
+  const { signal } = options;
+  const backoff = new Backoff();
+  let version: string | undefined;
+  while (!signal.aborted) {
+    let watchingSince = Infinity;
+    try {
+      version ??= await relist(source, path, options, on);
+      watchingSince = Date.now();
+      for await (const { type, object } of events(source, path, options, version)) {
+        version = object.metadata?.resourceVersion ?? version;
+        if (type !== 'BOOKMARK') on.event(type, object as T);
+      }
+    } catch (error) {
+      if (isRefusal(error) || !(error instanceof ApiError || error instanceof ConnectionError)) throw error;
+      if (error instanceof ApiError && isLostVersion(error)) version = undefined;
+      // The connection's own backoff has already been waited out by then.
+      if (error instanceof ConnectionError) backoff.reset();
+      await source.recovered(signal);
+    }
+    if (Date.now() - watchingSince > STEADY_MS) backoff.reset();
+    else await backoff.wait(signal);
+  }
+}
+
+/** Too old, or too new, as after etcd was restored from a backup. */
+function isLostVersion({ status, details }: ApiError): boolean {
+  return status === 410 || (details?.causes ?? []).some(({ reason }) => reason === 'ResourceVersionTooLarge');
+}
+
+async function relist<T>(
+  source: ListSource,
+  path: string,
+  options: ListOptions,
+  on: WatchListener<T>,
+): Promise<string> {
+  let version = '';
+  for await (const { items, first, metadata } of pages<T>(source, path, options)) {
+    on.page(items, first, !metadata.continue);
+    version = metadata.resourceVersion ?? '';
+  }
+  return version;
+}
+
+async function* pages<T>(source: ListSource, path: string, options: ListOptions): AsyncGenerator<Page<T>> {
+  const accept = acceptFor(options, 'PartialObjectMetadataList');
+  let token: string | undefined;
+  for (let restarts = 0; ;) {
+    const query = { limit: source.limits.pageSize, ...options.query, continue: token };
+    let answer: { items?: T[] | null; metadata?: ListMeta };
+    try {
+      answer = await source.json(path, { ...options, accept, query });
+    } catch (error) {
+      if (!(token && error instanceof ApiError && error.status === 410) || ++restarts > MAX_LIST_RESTARTS) throw error;
+      token = undefined;
+      continue;
+    }
+    // An object that is no list must not read as an empty one.
+    if (answer.items === undefined) throw new ApiError(502, `The answer for ${path} is no list.`);
+    const { metadata = {} } = answer;
+    yield { items: answer.items ?? [], first: !token, metadata };
+    token = metadata.continue;
+    if (!token) return;
+  }
+}
+
+interface WatchEvent {
+  readonly type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK';
+  readonly object: Stored;
+}
+
+async function* events(
+  source: ListSource,
+  path: string,
+  options: ListOptions,
+  resourceVersion: string,
+): AsyncGenerator<WatchEvent> {
+  const timeoutSeconds = Math.ceil(source.limits.watch / 1000);
+  const query = {
+    ...options.query,
+    limit: undefined,
+    watch: true,
+    allowWatchBookmarks: true,
+    resourceVersion,
+    timeoutSeconds,
+  };
+  let unfinished = '';
+  for await (const chunk of source.stream(path, {
+    ...options,
+    accept: acceptFor(options, 'PartialObjectMetadata'),
+    query,
+  })) {
+    const lines = chunk.split('\n');
+    lines[0] = unfinished + (lines[0] ?? '');
+    unfinished = lines.pop() ?? '';
+    if (unfinished.length > MAX_EVENT_MIB * 2 ** 20) {
+      throw new ApiError(502, `An event of ${path} is over the limit of ${MAX_EVENT_MIB} MiB.`);
+    }
+    for (const line of lines.filter(Boolean)) yield parseEvent(line);
+  }
+}
+
+function parseEvent(line: string): WatchEvent {
+  const event = parseObject(line);
+  if (!event?.object) throw new ApiError(502, 'A watch sent something that is no event.');
+  if (event.type !== 'ERROR') return event as unknown as WatchEvent;
+  const { code = 500, message = '', reason, details } = event.object as Wire<V1Status>;
+  throw new ApiError(code, message, reason, details);
+}
+
+function acceptFor({ metadataOnly, accept }: ListOptions, kind: string): string | undefined {
+  return metadataOnly ? `application/json;as=${kind};g=meta.k8s.io;v=v1, application/json` : accept;
+}

@@ -1,0 +1,102 @@
+import type { PeerCertificate } from 'node:tls';
+import { discoveryForbidden, loginRefused } from '../../diagnostics/connection/login';
+import { networkFinding } from '../../diagnostics/connection/network';
+import { notKubernetes, serverFailing } from '../../diagnostics/connection/web-server';
+import type { Finding } from '../../model/finding';
+import { ConnectionError } from '../errors';
+import { isWebPage, parseObject, parseStatus, retryAfterMs, webAnswer } from './answers';
+import type { Credential, Login } from './credentials';
+import { Exchange } from './exchange';
+import type { Context } from './kubeconfig/context';
+import { showAddress } from './kubeconfig/proxy';
+import type { Limits } from './limits';
+import type { Transport } from './transport';
+
+/** What every request of one connection goes through. */
+export interface Route {
+  readonly context: Context;
+  readonly login: Login;
+  readonly transport: Transport;
+  readonly limits: Limits;
+  readonly signal: AbortSignal;
+}
+
+export interface Outage {
+  readonly finding: Finding;
+  /** It took long to show, so nobody should have to wait for it a second time. */
+  readonly slow?: boolean;
+  readonly retryAfterMs?: number;
+}
+
+/**
+ * Asks for `/api`, which is tiny, needs a login, and depends on no aggregated API or kubelet. So its answer tells a
+ * fault of the connection from a fault of one request.
+ */
+export async function probe(route: Route, refusedBefore: boolean): Promise<Outage | undefined> {
+  const { login } = route;
+  try {
+    const credential = await login.credential();
+    const outage = await ask(route, credential);
+    if (outage?.finding.code !== 'unauthorized') return outage;
+    login.refused(credential, refusedBefore);
+    const renewed = await login.credential();
+    const unchanged = renewed.authorization === credential.authorization && renewed.cert === credential.cert;
+    return unchanged ? outage : await ask(route, renewed);
+  } catch (error) {
+    if (error instanceof ConnectionError) return { finding: error.finding };
+    throw error;
+  }
+}
+
+async function ask(route: Route, credential: Credential): Promise<Outage | undefined> {
+  const { context, transport, limits, signal } = route;
+  const started = Date.now();
+  const outgoing = {
+    method: 'GET',
+    path: '/api',
+    headers: { accept: 'application/json', ...context.user.impersonation },
+  };
+  const patience = { signals: [signal], silenceMs: limits.probe, deadline: started + limits.probe };
+  let outage: Outage | undefined;
+  try {
+    const exchange = await Exchange.start(transport, outgoing, credential, patience);
+    const finding = judge(showAddress(context.cluster.url), exchange, await exchange.page(), credential);
+    outage = finding && { finding, retryAfterMs: retryAfterMs(exchange) };
+  } catch (error) {
+    signal.throwIfAborted();
+    if (error instanceof ConnectionError) throw error;
+    transport.dropIdleSockets();
+    outage = { finding: explainNetworkError(route, error as Error) };
+  }
+  return (
+    outage && { ...outage, slow: outage.finding.code === 'apiserver-unreachable' && Date.now() - started > limits.slow }
+  );
+}
+
+function judge(server: string, exchange: Exchange, text: string, { facts }: Credential): Finding | undefined {
+  const { status } = exchange;
+  const answer = webAnswer(exchange, text);
+  if (status === 200 && /^API(Versions|GroupDiscoveryList)$/.test(String(parseObject(text)?.kind))) return undefined;
+  if (status === 429 || status >= 500) return serverFailing(server, answer);
+  if (status === 401 && !isWebPage(exchange)) return loginRefused(server, facts, Date.now());
+  if (status !== 403 || !parseStatus(text)) return notKubernetes(server, answer);
+  const anonymous = answer.text.includes('"system:anonymous"');
+  return anonymous ? loginRefused(server, facts, Date.now()) : discoveryForbidden(server, answer.text);
+}
+
+function explainNetworkError(
+  { context, transport }: Route,
+  error: NodeJS.ErrnoException & { cert?: PeerCertificate },
+): Finding {
+  const { url, proxy } = context.cluster;
+  // A TLS error during a write has only EPROTO for a code, and OpenSSL's reason in its text.
+  const reason = /:SSL routines:[^:]*:([^:]+)/.exec(error.message)?.[1];
+  return networkFinding({
+    code: reason ? `ERR_SSL_${reason.toUpperCase().replaceAll(' ', '_')}` : (error.code ?? 'unknown'),
+    message: reason ?? error.message,
+    server: showAddress(url),
+    proxy: proxy && showAddress(proxy),
+    expectedName: transport.expectedName,
+    certificateNames: error.cert?.subjectaltname?.replace(/DNS:|IP Address:/g, ''),
+  });
+}

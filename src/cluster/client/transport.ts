@@ -1,0 +1,155 @@
+import http, { type ClientRequest, type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
+import https from 'node:https';
+import { isIP } from 'node:net';
+import { pipeline, type Readable } from 'node:stream';
+import { checkServerIdentity, createSecureContext, type SecureContext, TLSSocket } from 'node:tls';
+import { createGunzip } from 'node:zlib';
+import type { ServerCertificate } from '../../diagnostics/connection/network';
+import type { Credential } from './credentials';
+import { clusterAuthority, systemAuthorities } from './kubeconfig/certificates';
+import type { Context } from './kubeconfig/context';
+import { hostOf } from './kubeconfig/proxy';
+
+/** An idle socket is closed before a NAT forgets it. */
+const POOL = { keepAlive: true, timeout: 45_000 };
+/** TCP keep-alives find a dead peer under a quiet stream. */
+const KEEP_ALIVE_MS = 15_000;
+
+export interface Outgoing {
+  readonly method: string;
+  /** With its query. */
+  readonly path: string;
+  readonly headers: Readonly<Record<string, string | readonly string[]>>;
+  readonly body?: string;
+}
+
+export interface Incoming {
+  readonly status: number;
+  readonly headers: IncomingHttpHeaders;
+  /** Inflated and decoded. */
+  readonly chunks: AsyncIterator<string, undefined>;
+}
+
+export interface Call {
+  readonly incoming: Promise<Incoming>;
+  /** Frees the socket: for reuse if the answer was read to its end, else by closing it. */
+  close(): void;
+}
+
+/** The sockets to one server: direct or through a proxy, and kept alive. */
+export class Transport {
+  /** Of the latest new connection. */
+  certificate: ServerCertificate | undefined;
+  private agent: http.Agent | undefined;
+  private creatingAgent: Promise<http.Agent> | undefined;
+  private trust: { readonly cert?: string; readonly secureContext: SecureContext } | undefined;
+
+  constructor(
+    private readonly context: Context,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** The name that the server's certificate must carry. */
+  get expectedName(): string {
+    return this.context.cluster.tlsServerName ?? hostOf(this.context.cluster.url);
+  }
+
+  async send({ method, path, headers, body }: Outgoing, credential: Credential): Promise<Call> {
+    const agent = (this.agent ??= await (this.creatingAgent ??= this.createAgent()));
+    this.signal.throwIfAborted();
+    const { url, compress } = this.context.cluster;
+    const secure = url.protocol === 'https:';
+    const request = (secure ? https : http).request({
+      agent,
+      method,
+      protocol: url.protocol,
+      host: hostOf(url),
+      port: url.port || (secure ? 443 : 80),
+      path: url.pathname.replace(/\/$/, '') + path,
+      headers: asBytes({
+        'user-agent': 'kube-triage',
+        ...(compress && { 'accept-encoding': 'gzip' }),
+        ...(credential.authorization && { authorization: credential.authorization }),
+        ...headers,
+      }),
+      ...(secure && this.tlsOptions(credential)),
+    });
+    request.setSocketKeepAlive(true, KEEP_ALIVE_MS);
+    request.setNoDelay();
+    const incoming = this.answerTo(request);
+    request.end(body && Buffer.from(body));
+    return { incoming, close: () => void request.destroy() };
+  }
+
+  /** After a failure, pooled sockets may be dead without knowing it. */
+  dropIdleSockets(): void {
+    for (const socket of Object.values(this.agent?.freeSockets ?? {}).flat()) socket?.destroy();
+  }
+
+  private answerTo(request: ClientRequest): Promise<Incoming> {
+    return new Promise((resolve, reject) => {
+      request.on('error', reject);
+      request.on('proxyConnect', ({ statusCode = 200 }: { statusCode?: number }) => {
+        if (statusCode !== 200) reject(Object.assign(new Error(String(statusCode)), { code: 'PROXY_REFUSED' }));
+      });
+      request.on('response', (response) => {
+        if (!request.reusedSocket && response.socket instanceof TLSSocket) this.noteCertificate(response.socket);
+        const chunks = inflated(response).setEncoding('utf8')[Symbol.asyncIterator]();
+        resolve({ status: response.statusCode ?? 0, headers: response.headers, chunks });
+      });
+    });
+  }
+
+  private noteCertificate(socket: TLSSocket): void {
+    const peer = socket.getPeerX509Certificate();
+    if (!peer) return;
+    const verified = !this.context.cluster.skipTLSVerify;
+    // Node gives no issuer where the certificate's is empty.
+    const issuer = (peer.issuer as string | undefined) ?? 'an unnamed authority';
+    this.certificate = { issuer, expires: Date.parse(peer.validTo), verified };
+  }
+
+  private tlsOptions({ cert, key }: Credential): https.RequestOptions & { secureContext: SecureContext } {
+    const { cluster, env } = this.context;
+    if (!this.trust || this.trust.cert !== cert) {
+      const ca = clusterAuthority(cluster) ?? (cluster.skipTLSVerify ? undefined : systemAuthorities(env));
+      // As in Go, an intermediate authority is enough to trust.
+      this.trust = { cert, secureContext: createSecureContext({ ca, cert, key, allowPartialTrustChain: true }) };
+    }
+    const name = this.expectedName;
+    return {
+      // The pool keys its sockets by `cert`, so a renewed certificate gets new ones.
+      ...this.trust,
+      rejectUnauthorized: !cluster.skipTLSVerify,
+      servername: isIP(name) ? '' : name,
+      checkServerIdentity: (_host, certificate) => checkServerIdentity(name, certificate),
+    };
+  }
+
+  private async createAgent(): Promise<http.Agent> {
+    const { url, proxy } = this.context.cluster;
+    const agent = proxy
+      ? (await import('./proxy-agents')).proxyAgent(proxy, this.context, POOL, this.signal)
+      : new (url.protocol === 'https:' ? https : http).Agent(POOL);
+    this.signal.addEventListener('abort', () => agent.destroy());
+    return agent;
+  }
+}
+
+function inflated(response: IncomingMessage): Readable {
+  // The reader gets any error from the last stream.
+  return response.headers['content-encoding'] === 'gzip'
+    ? pipeline(response, createGunzip(), () => undefined)
+    : response;
+}
+
+/** Node sends each character of a header as one byte, and the server reads UTF-8. */
+function asBytes(headers: Outgoing['headers']): http.OutgoingHttpHeaders {
+  const encode = (value: string): string => Buffer.from(value).toString('latin1');
+  return Object.fromEntries(
+    Object.entries(headers).map(([name, value]) => [
+      name,
+      typeof value === 'string' ? encode(value) : value.map(encode),
+    ]),
+  );
+}

@@ -1,0 +1,53 @@
+import type { CoreV1Event, V1Lease, V1Role, V1RoleBinding } from '@kubernetes/client-node';
+import type { Lease } from '../../diagnostics/health/evidence';
+import { type Pod, podOf } from '../../diagnostics/health/pod';
+import { type Warning, warningOf } from '../../diagnostics/health/warning';
+import type { Binding, Named, Role } from '../../diagnostics/rbac/policy';
+import type { Wire } from '../../model/wire';
+import type { Source } from './informer';
+
+// Metadata alone would not serve: a pod's ServiceAccount is in its spec.
+export const PODS: Source<Pod> = {
+  apiVersion: 'v1',
+  resource: 'pods',
+  fieldSelector: 'status.phase!=Succeeded',
+  factsOf: podOf,
+};
+
+export const WARNINGS: Source<Warning> = {
+  apiVersion: 'v1',
+  resource: 'events',
+  fieldSelector: 'type=Warning',
+  factsOf: (event: Wire<CoreV1Event>) => warningOf(event),
+};
+
+export const LEASES: Source<Lease> = {
+  apiVersion: 'coordination.k8s.io/v1',
+  resource: 'leases',
+  fieldSelector: 'metadata.namespace!=kube-node-lease',
+  factsOf: ({ metadata, spec }: Wire<V1Lease>) => ({
+    namespace: metadata?.namespace ?? '',
+    name: metadata?.name ?? '',
+    holder: spec?.holderIdentity ?? '',
+  }),
+};
+
+export const ROLES = ['ClusterRole', 'Role'].map((kind) =>
+  rbacSource(kind, ({ rules }, named): Role => ({ ...named, rules: rules ?? [] })),
+);
+
+export const BINDINGS = ['ClusterRoleBinding', 'RoleBinding'].map((kind) =>
+  rbacSource(kind, ({ roleRef, subjects = [] }, named): Binding => ({ ...named, roleRef, subjects })),
+);
+
+type RbacObject = Wire<V1Role & V1RoleBinding>;
+
+function rbacSource<T>(kind: string, slim: (item: RbacObject, named: Named) => T): Source<T> {
+  return {
+    apiVersion: 'rbac.authorization.k8s.io/v1',
+    resource: `${kind.toLowerCase()}s`,
+    clusterScoped: kind.startsWith('Cluster'),
+    factsOf: (item: RbacObject) =>
+      slim(item, { kind, namespace: item.metadata?.namespace, name: item.metadata?.name ?? '' }),
+  };
+}

@@ -1,0 +1,81 @@
+import type { V1ObjectMeta, V1Pod, V1ReplicaSet } from '@kubernetes/client-node';
+import type { Lineage } from '../../diagnostics/health/evidence';
+import { type Owner, ownerOf, type Pod, podOf } from '../../diagnostics/health/pod';
+import type { Wire } from '../../model/wire';
+import { apiPath, type Connection } from '../client/connection';
+import { unlessRefused } from '../errors';
+
+const METADATA = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json';
+const RESOURCES = new Map([
+  ['v1 ReplicationController', 'replicationcontrollers'],
+  ['apps/v1 ReplicaSet', 'replicasets'],
+  ['apps/v1 Deployment', 'deployments'],
+  ['apps/v1 StatefulSet', 'statefulsets'],
+  ['apps/v1 DaemonSet', 'daemonsets'],
+  ['batch/v1 Job', 'jobs'],
+  ['batch/v1 CronJob', 'cronjobs'],
+]);
+/** Owner references can form a circle. */
+const DEPTH_LIMIT = 5;
+
+export function readPod(
+  connection: Connection,
+  { namespace, name }: { readonly namespace: string; readonly name: string },
+  signal?: AbortSignal,
+): Promise<Pod> {
+  const path = apiPath({ apiVersion: 'v1', resource: 'pods', namespace, name });
+  return connection.json<Wire<V1Pod>>(path, { signal }).then(podOf);
+}
+
+/** Follows a pod's owner references through the built-in workloads, as far as the user may read them. */
+export async function readLineage(connection: Connection, pod: Pod, signal?: AbortSignal): Promise<Lineage> {
+  const owners: Owner[] = [];
+  let owner = deploymentOf(pod) ?? pod.owner;
+  while (owner && owners.length < DEPTH_LIMIT) {
+    const path = pathOf(pod.namespace, owner);
+    if (!path) return { workload: owners.at(-1), managedBy: owner };
+    owners.push(owner);
+    const object = await unlessRefused(
+      connection.json<{ metadata: Wire<V1ObjectMeta> }>(path, { accept: METADATA, signal }),
+    );
+    owner = object && ownerOf(object.metadata);
+  }
+  return { workload: owners.at(-1) };
+}
+
+/** The pod that a workload would create, under the workload's own name, if it wants more pods than it has. */
+export async function readMissingPod(
+  connection: Connection,
+  namespace: string,
+  workload: Owner,
+  signal?: AbortSignal,
+): Promise<Pod | undefined> {
+  const path = pathOf(namespace, workload);
+  const object = path && (await unlessRefused(connection.json<ReplicatedWorkload>(path, { signal })));
+  if (!object) return undefined;
+  const { metadata, spec, status } = object;
+  const wanted = status?.desiredNumberScheduled ?? spec?.replicas ?? 0;
+  if (wanted <= (status?.currentNumberScheduled ?? status?.replicas ?? 0)) return undefined;
+  const labels = spec?.template?.metadata?.labels;
+  const pod = podOf({
+    metadata: { namespace, name: workload.name, uid: metadata?.uid, labels },
+    spec: spec?.template?.spec,
+  });
+  return { ...pod, owner: workload, phase: 'NotCreated', containers: [] };
+}
+
+type ReplicatedWorkload = Wire<V1ReplicaSet> & {
+  readonly status?: { readonly desiredNumberScheduled?: number; readonly currentNumberScheduled?: number };
+};
+
+/** Saves a request for most pods: a Deployment names each ReplicaSet after itself and a hash that the pods carry. */
+function deploymentOf({ owner, labels }: Pod): Owner | undefined {
+  const suffix = `-${labels['pod-template-hash'] ?? ''}`;
+  if (owner?.kind !== 'ReplicaSet' || !owner.name.endsWith(suffix)) return undefined;
+  return { apiVersion: 'apps/v1', kind: 'Deployment', name: owner.name.slice(0, -suffix.length) };
+}
+
+function pathOf(namespace: string, { apiVersion, kind, name }: Owner): string | undefined {
+  const resource = RESOURCES.get(`${apiVersion} ${kind}`);
+  return resource && apiPath({ apiVersion, resource, namespace, name });
+}

@@ -1,0 +1,135 @@
+import type { V1CustomResourceDefinition } from '@kubernetes/client-node';
+import { isBuiltInGroup } from '../../model/built-in-groups';
+import { type Discovery, type ServedKind, servedKind, splitApiVersion } from '../../model/discovery';
+import { ExpectedError } from '../../model/errors';
+import { Store, type StoreGroup } from '../../model/store';
+import type { Definition } from '../../model/target';
+import type { Wire } from '../../model/wire';
+import { apiPath, type Connection } from '../client/connection';
+import { ApiError, unlessRefused } from '../errors';
+
+export const DEFINITIONS = { apiVersion: 'apiextensions.k8s.io/v1', resource: 'customresourcedefinitions' };
+
+const METADATA_ONLY = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1';
+/** The only built-in kinds that are deprecated in a stable version. */
+const DEPRECATED_IN_CORE = ['ComponentStatus', 'Endpoints'];
+/** A list waits for the CRD's conversion webhook, which may be down. A verdict does not. */
+const LIST_TIME_LIMIT_MS = 5000;
+const MAX_UNSERVED_DEFINITIONS = 10;
+
+interface Sources {
+  readonly live: () => Connection | undefined;
+  readonly discovery: () => Discovery | undefined;
+}
+
+/** What discovery and OpenAPI leave out: the versions that a CRD lists, and which of the served ones are deprecated. */
+export class Definitions {
+  /** The served groups in which a kind was looked for. */
+  readonly groups = new Set<string>();
+  private readonly names: Store<string, readonly string[] | undefined>;
+  /** By name, not by kind, so that typing a kind costs no request for each letter. */
+  private readonly definitions: Store<string, Definition | undefined>;
+  private readonly deprecations: Store<string, string | undefined>;
+
+  constructor(
+    group: StoreGroup,
+    private readonly sources: Sources,
+  ) {
+    this.names = new Store({ group, load: () => this.readNames() });
+    this.definitions = new Store({ group, load: (name) => this.readDefinition(name) });
+    this.deprecations = new Store({ group, load: (key) => this.readDeprecation(key) });
+  }
+
+  definitionOf(group: string, kind: string): Definition | undefined {
+    if (isBuiltInGroup(group) || !group.includes('.')) return undefined;
+    const inGroup = this.sources.discovery()?.kinds.filter((served) => served.group === group) ?? [];
+    if (inGroup.length > 0) this.groups.add(group);
+    const nameOf = ({ resource }: ServedKind): string => `${resource}.${group}`;
+    const served = inGroup.find((candidate) => candidate.kind === kind);
+    if (served) return this.definitions.peek(nameOf(served));
+
+    // A kind with no served version has no plural in discovery, so it can only be one of the group's other CRDs.
+    const known = new Set(inGroup.map(nameOf));
+    const others = this.names.peek('')?.filter((name) => groupOfDefinition(name) === group && !known.has(name)) ?? [];
+    const found = others.slice(0, MAX_UNSERVED_DEFINITIONS).map((name) => this.definitions.peek(name));
+    return found.find((definition) => definition?.kind === kind);
+  }
+
+  deprecationOf(served: ServedKind): string | undefined {
+    return mayBeDeprecated(served) ? this.deprecations.peek(`${served.apiVersion} ${served.kind}`) : undefined;
+  }
+
+  /** Asks again about the groups that changed, and for what could not be had before. */
+  async reload(groups: ReadonlySet<string> | 'all'): Promise<void> {
+    const hasChanged = (group: string): boolean => groups === 'all' || groups.has(group);
+    await Promise.all([
+      this.names.reload((_, failed) => failed || groups === 'all' || groups.size > 0),
+      this.definitions.reload((name, failed) => failed || hasChanged(groupOfDefinition(name))),
+      this.deprecations.reload((key, failed) => failed || hasChanged(splitApiVersion(key).group)),
+    ]);
+  }
+
+  private async readNames(): Promise<readonly string[] | undefined> {
+    const list = this.connection().all<{ metadata: { name: string } }>(apiPath(DEFINITIONS), { metadataOnly: true });
+    return (await unlessRefused(list))?.map(({ metadata }) => metadata.name);
+  }
+
+  private async readDefinition(name: string): Promise<Definition | undefined> {
+    const path = apiPath({ ...DEFINITIONS, name });
+    const found = await unlessRefused(this.connection().json<Wire<V1CustomResourceDefinition>>(path));
+    return found && definitionFrom(found);
+  }
+
+  private async readDeprecation(key: string): Promise<string | undefined> {
+    const [apiVersion = '', kind = ''] = key.split(' ');
+    const connection = this.connection();
+    const served = servedKind(this.sources.discovery(), apiVersion, kind);
+    if (!served) return undefined;
+    // A user who may list anything at all may do so in the context's namespace.
+    const namespace = served.namespaced ? connection.namespace : undefined;
+    const signal = AbortSignal.timeout(LIST_TIME_LIMIT_MS);
+    try {
+      const path = apiPath({ apiVersion, resource: served.resource, namespace });
+      const { warnings } = await connection.request(path, { query: { limit: 1 }, accept: METADATA_ONLY, signal });
+      return warnings[0];
+    } catch (error) {
+      if (error instanceof ApiError || signal.aborted) return undefined;
+      throw error;
+    }
+  }
+
+  private connection(): Connection {
+    const connection = this.sources.live();
+    if (!connection) throw new ExpectedError('The cluster is away.');
+    return connection;
+  }
+}
+
+/** Secrets are stable and built in, so they are never listed. */
+function mayBeDeprecated({ apiVersion, group, kind, verbs }: ServedKind): boolean {
+  if (!verbs.includes('list')) return false;
+  if (group === '') return DEPRECATED_IN_CORE.includes(kind);
+  return !isBuiltInGroup(group) || /alpha|beta/.test(splitApiVersion(apiVersion).version);
+}
+
+/** A CRD's name is its plural, a dot and its group. */
+export function groupOfDefinition(name: string): string {
+  return name.slice(name.indexOf('.') + 1);
+}
+
+function definitionFrom({ spec }: Wire<V1CustomResourceDefinition>): Definition {
+  return {
+    group: spec.group,
+    kind: spec.names.kind,
+    resource: spec.names.plural,
+    namespaced: spec.scope === 'Namespaced',
+    versions: spec.versions.map(({ name, served, storage, deprecated = false, deprecationWarning, subresources }) => ({
+      name,
+      served,
+      storage,
+      deprecated,
+      deprecationWarning,
+      specReplicasPath: subresources?.scale?.specReplicasPath,
+    })),
+  };
+}

@@ -1,0 +1,44 @@
+import { groupBy } from '../../model/group-by';
+import type { Account } from '../rbac/policy';
+import { type BoundRole, type Clues, customWritesOf, holderOf, type Lease, mayBeOperator } from './evidence';
+import type { Pod } from './pod';
+import type { Selector } from './selector';
+
+interface ClusterFacts {
+  readonly pods: readonly Pod[];
+  readonly leases: readonly Lease[];
+  readonly selectors: readonly Selector[];
+  rolesOf(account: Account): readonly BoundRole[];
+}
+
+/** The pods that may be operators, and what is known of each. Linear in the number of pods. */
+export function findCandidates(facts: ClusterFacts): Clues[] {
+  const { pods, selectors } = facts;
+  const leases = leasesByReplicaSet(facts);
+  const accounts = groupBy(pods, ({ namespace, serviceAccount }) => [`${namespace}/${serviceAccount}`]);
+  return [...accounts.values()].flatMap((users) => {
+    const { namespace = '', serviceAccount: name = '' } = users[0] ?? {};
+    const writes = customWritesOf(facts.rolesOf({ namespace, name }));
+    const sharesAccount = name === 'default' && new Set(users.map(replicaSetOf)).size > 1;
+    return users
+      .map((pod) => ({ pod, writes, sharesAccount, selectors, lease: leases.get(replicaSetOf(pod)) }))
+      .filter(mayBeOperator);
+  });
+}
+
+function leasesByReplicaSet({ pods, leases }: ClusterFacts): Map<string, Lease> {
+  const byHolder = groupBy(leases, (lease) => [holderOf(lease)]);
+  const held = new Map<string, Lease>();
+  for (const pod of pods) {
+    // Some keep their lease in kube-system. Only a name with a random part is unique enough to be found there.
+    const isUnique = pod.owner?.kind === 'ReplicaSet' || pod.owner?.kind === 'DaemonSet';
+    const lease = byHolder.get(pod.name)?.find(({ namespace }) => isUnique || namespace === pod.namespace);
+    if (lease) held.set(replicaSetOf(pod), lease);
+  }
+  return held;
+}
+
+/** The same for a pod and its replicas. */
+function replicaSetOf({ namespace, name, owner }: Pod): string {
+  return `${namespace}/${owner?.kind ?? 'Pod'}/${owner?.name ?? name}`;
+}

@@ -1,0 +1,146 @@
+import { isBuiltInGroup } from '../../model/built-in-groups';
+import { splitApiVersion } from '../../model/discovery';
+import type { ObjectReference } from '../../model/finding';
+import { type GroupResource, permissionsOf, type Role } from '../rbac/policy';
+import { hasFinished, type Owner, type Pod } from './pod';
+import type { Selector } from './selector';
+
+/** Who owns a pod. */
+export interface Lineage {
+  /** The topmost built-in workload. */
+  readonly workload?: Owner;
+  /** What owns that in turn, such as a custom resource. */
+  readonly managedBy?: Owner;
+}
+
+/** A role that is bound to a pod's ServiceAccount by name. */
+export interface BoundRole {
+  readonly role: Role;
+  /** The workspace file that it was read from, if not from the cluster. */
+  readonly file?: string;
+}
+
+interface CustomWrite extends GroupResource, BoundRole {}
+
+export interface Lease {
+  readonly namespace: string;
+  readonly name: string;
+  readonly holder: string;
+}
+
+/** What is known of a pod, short of its lineage, which takes requests. */
+export interface Clues {
+  readonly pod: Pod;
+  readonly writes: readonly CustomWrite[];
+  /** Its account is `default`, and other workloads run as that too. */
+  readonly sharesAccount: boolean;
+  /** Held by this pod or by another replica. */
+  readonly lease?: Lease;
+  readonly selectors: readonly Selector[];
+}
+
+const WRITE_VERBS = new Set(['*', 'create', 'update', 'patch']);
+/** These gather the rules of every CRD for people, and for the CI jobs that act for them. */
+const ROLES_FOR_PEOPLE = new Set(['cluster-admin', 'admin', 'edit']);
+/** Custom resources that deploy any program, operators too. */
+const DEPLOYERS = new Set([
+  'ClusterServiceVersion',
+  'ClusterExtension',
+  'DeploymentConfig',
+  'Rollout',
+  'ProviderRevision',
+]);
+const NAME_LABELS = [
+  'control-plane',
+  'app.kubernetes.io/component',
+  'app.kubernetes.io/name',
+  'app',
+  'name',
+  'k8s-app',
+];
+const USUAL_NAME = /(?:^|-)(?:operator|controller|controller-manager)$/;
+
+/** The custom resources that these roles may write. A wildcard group names none: it marks an administrator. */
+export function customWritesOf(roles: readonly BoundRole[]): CustomWrite[] {
+  const isCustom = ({ group, resource }: GroupResource): boolean =>
+    group !== '*' && !isBuiltInGroup(group) && /^[^/]+(\/status)?$/.test(resource);
+  return roles
+    .filter(({ role }) => role.kind !== 'ClusterRole' || !ROLES_FOR_PEOPLE.has(role.name))
+    .flatMap(({ role, file }) =>
+      permissionsOf(role.rules)
+        .filter((permission) => WRITE_VERBS.has(permission.verb) && isCustom(permission))
+        .map(({ group, resource }) => ({ group, resource, role, file })),
+    );
+}
+
+/** client-go's identity is the host name, often followed by an underscore and a random part. */
+export function holderOf({ holder }: Lease): string {
+  return holder.split('_', 1)[0] ?? '';
+}
+
+export function workloadOf({ namespace, name }: Pod, { workload, managedBy }: Lineage): ObjectReference {
+  const owner = workload ?? managedBy;
+  return { kind: owner?.kind ?? 'Pod', namespace, name: owner?.name ?? name };
+}
+
+/** Whether its lineage is worth reading: it holds for every pod that `evidenceOf` has anything to say about. */
+export function mayBeOperator(clues: Clues): boolean {
+  const { pod } = clues;
+  const name = pod.owner?.name ?? pod.name;
+  return evidenceOf(clues, {}).length > 0 || (isService(pod) && /operator|controller/.test(name));
+}
+
+/** Why a pod counts as an operator, a sentence each. None, if it does not. */
+export function evidenceOf(clues: Clues, lineage: Lineage): string[] {
+  const { pod } = clues;
+  const selected = clues.selectors
+    .filter((selector) => selector.matches(pod.labels))
+    .map(({ text }) => `It matches the selector ${text}.`);
+  if (!isService(pod)) return selected;
+
+  const { managedBy } = lineage;
+  const manager = managedBy && !DEPLOYERS.has(managedBy.kind) ? managedBy : undefined;
+  // What an operator manages often bears its name, elects a leader, and reports to the resource that made it.
+  const signs = manager ? [] : [describeLease(clues), describeName(pod, lineage)].filter((sign) => sign !== undefined);
+  const writes = clues.writes.filter((write) => !manager || !isResourceOf(write, manager));
+  const isOwnAccount = !clues.sharesAccount || signs.length > 0;
+  return [...(isOwnAccount ? describeWrites(pod, writes) : []), ...signs, ...selected];
+}
+
+/** Not a job, which often borrows an operator's account, nor a static pod of the control plane. */
+function isService(pod: Pod): boolean {
+  return !hasFinished(pod) && pod.owner?.kind !== 'Job' && pod.owner?.kind !== 'Node';
+}
+
+/** Goes by English plurals, as kubebuilder does, which saves asking for discovery. */
+export function isResourceOf({ group, resource }: GroupResource, { apiVersion, kind }: Omit<Owner, 'name'>): boolean {
+  const singular = kind.toLowerCase();
+  const plurals = ['*', singular, `${singular}s`, `${singular}es`, `${singular.slice(0, -1)}ies`];
+  return group === splitApiVersion(apiVersion).group && plurals.includes(resource.replace('/status', ''));
+}
+
+function describeWrites({ serviceAccount }: Pod, writes: readonly CustomWrite[]): string[] {
+  const [first] = writes;
+  if (!first) return [];
+  const { role, file } = first;
+  const names = writes
+    .filter((write) => write.role === role)
+    .map(({ group, resource }) => `${resource.replace('/status', '')}.${group}`);
+  const distinct = [...new Set(names)];
+  const listed = distinct.slice(0, 3).join(', ') + (distinct.length > 3 ? ` and ${distinct.length - 3} more` : '');
+  const source = `${role.kind} ${role.name}${file ? ` in ${file}` : ''}`;
+  return [`Its ServiceAccount ${serviceAccount} may write ${listed}, by ${source}.`];
+}
+
+function describeLease({ pod, lease }: Clues): string | undefined {
+  if (!lease) return undefined;
+  const holder = holderOf(lease) === pod.name ? 'It' : `Its replica ${holderOf(lease)}`;
+  return `${holder} holds the leader lease ${lease.namespace}/${lease.name}.`;
+}
+
+function describeName(pod: Pod, lineage: Lineage): string | undefined {
+  const label = NAME_LABELS.find((key) => USUAL_NAME.test(pod.labels[key] ?? ''));
+  if (label) return `It has the label ${label}=${pod.labels[label] ?? ''}.`;
+  const { kind, name = '' } = workloadOf(pod, lineage);
+  return USUAL_NAME.test(name) ? `${kind} ${name} is named like one.` : undefined;
+}

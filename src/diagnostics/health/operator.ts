@@ -1,0 +1,50 @@
+import type { ObjectReference } from '../../model/finding';
+import { groupBy } from '../../model/group-by';
+import { type Clues, holderOf, isResourceOf } from './evidence';
+import type { Warning } from './warning';
+
+export interface Operator extends Clues {
+  readonly workload: ObjectReference;
+  readonly evidence: readonly string[];
+}
+
+/** Gives each Warning event to the one operator that it is about, or that reported it, where that can be told. */
+export function assignWarnings(operators: readonly Operator[], warnings: readonly Warning[]): Map<Operator, Warning[]> {
+  const byObject = groupBy(operators, (operator) => [objectKey(objectOf(operator))]);
+  const byReporter = groupBy(operators, ({ pod, workload }) => [workload.name, pod.serviceAccount]);
+  const byGroup = groupBy(operators, ({ writes }) => writes.map(({ group }) => group));
+
+  return groupBy(warnings, ({ involved, reporter, instance }) => {
+    const subject = byObject.get(objectKey(involved))?.[0];
+    // A StatefulSet's pod has the name of the one before it.
+    if (subject) return involved.uid && involved.uid !== subject.pod.uid ? [] : [subject];
+
+    const named = instance ? operators.filter(({ pod }) => `-${instance}`.endsWith(`-${pod.name}`)) : [];
+    const writers = (suffix: string): Operator[] =>
+      (byGroup.get(involved.apiVersion.split('/', 1)[0] ?? '') ?? []).filter(({ writes }) =>
+        writes.some((write) => write.resource.endsWith(suffix) && isResourceOf(write, involved)),
+      );
+    // Many may write a resource, but only its own controller writes its status.
+    const suspects = [named, byReporter.get(reporter) ?? [], writers('/status'), writers('')];
+    return soleAmong(suspects.find(({ length }) => length > 0) ?? [], involved.namespace);
+  });
+}
+
+/** The pod, or the workload that fails to create it. */
+export function objectOf({ pod }: Pick<Operator, 'pod'>): ObjectReference {
+  const kind = pod.phase === 'NotCreated' ? pod.owner?.kind : undefined;
+  return { kind: kind ?? 'Pod', namespace: pod.namespace, name: pod.name };
+}
+
+export function objectKey({ kind, namespace, name }: ObjectReference): string {
+  return `${kind} ${namespace ? `${namespace}/` : ''}${name ?? ''}`;
+}
+
+/** The leader of the one workload that is meant. An operator installed many times is meant in the object's namespace. */
+function soleAmong(suspects: readonly Operator[], namespace: string | undefined): Operator[] {
+  const near = suspects.filter(({ pod }) => pod.namespace === namespace);
+  const replicas = near.length > 0 ? near : suspects;
+  if (new Set(replicas.map(({ workload }) => objectKey(workload))).size !== 1) return [];
+  const leader = replicas.find(({ pod, lease }) => lease && holderOf(lease) === pod.name);
+  return leader ? [leader] : replicas.slice(0, 1);
+}

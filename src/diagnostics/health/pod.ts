@@ -1,0 +1,121 @@
+import type { V1Container, V1ContainerStatus, V1ObjectMeta, V1Pod } from '@kubernetes/client-node';
+import type { Wire } from '../../model/wire';
+
+/** The little that is kept of a pod: a big cluster has thousands, and each weighs kilobytes. */
+export interface Pod {
+  readonly namespace: string;
+  readonly name: string;
+  readonly uid: string;
+  readonly labels: Readonly<Record<string, string>>;
+  readonly owner?: Owner;
+  readonly serviceAccount: string;
+  readonly phase: string;
+  readonly terminating: boolean;
+  readonly ready: boolean;
+  /** The scheduler's words, while no node takes the pod. */
+  readonly unschedulable?: string;
+  /** Init containers first. */
+  readonly containers: readonly Container[];
+}
+
+export interface Owner {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly name: string;
+}
+
+export interface Container {
+  readonly name: string;
+  readonly init: boolean;
+  readonly image?: string;
+  readonly restarts: number;
+  readonly running?: { readonly since?: number };
+  readonly waiting?: { readonly reason: string; readonly message?: string };
+  readonly exit?: Exit;
+  /** How the run before this one ended. */
+  readonly lastExit?: Exit;
+}
+
+export interface Exit {
+  readonly code: number;
+  readonly reason?: string;
+  readonly at?: number;
+}
+
+export function podOf({ metadata = {}, spec, status = {} }: Wire<V1Pod>): Pod {
+  const condition = (type: string) => status.conditions?.find((each) => each.type === type);
+  const scheduled = condition('PodScheduled');
+  return {
+    namespace: metadata.namespace ?? '',
+    name: metadata.name ?? '',
+    uid: metadata.uid ?? '',
+    labels: metadata.labels ?? {},
+    owner: ownerOf(metadata),
+    serviceAccount: spec?.serviceAccountName ?? 'default',
+    phase: status.phase ?? 'Pending',
+    terminating: metadata.deletionTimestamp !== undefined,
+    ready: condition('Ready')?.status === 'True',
+    unschedulable: scheduled?.reason === 'Unschedulable' ? (scheduled.message ?? '') : undefined,
+    containers: [
+      ...(spec?.initContainers ?? []).map((each) => containerOf(each, true, status.initContainerStatuses)),
+      ...(spec?.containers ?? []).map((each) => containerOf(each, false, status.containerStatuses)),
+    ],
+  };
+}
+
+export function ownerOf({ ownerReferences = [] }: Wire<V1ObjectMeta>): Owner | undefined {
+  const owner = ownerReferences.find(({ controller }) => controller) ?? ownerReferences[0];
+  return owner && { apiVersion: owner.apiVersion, kind: owner.kind, name: owner.name };
+}
+
+export function timeOf(time: string | null | undefined): number | undefined {
+  return time ? Date.parse(time) : undefined;
+}
+
+export function hasFinished({ phase }: Pod): boolean {
+  return phase === 'Succeeded' || phase === 'Failed';
+}
+
+/** Whether the kubelet has a log for it. */
+export function hasStarted({ running, exit, lastExit }: Container): boolean {
+  return (running ?? exit ?? lastExit) !== undefined;
+}
+
+/** The STATUS column of `kubectl get pods`. */
+export function statusOf(pod: Pod): string {
+  if (pod.terminating) return 'Terminating';
+  const inits = pod.containers.filter(({ init }) => init);
+  const others = pod.containers.filter(({ init }) => !init);
+  // A sidecar is an init container that keeps running, so only the others' start shows that initialization is over.
+  const held = others.some(hasStarted) ? undefined : inits.find(({ exit }) => exit?.code !== 0);
+  if (held && (held.waiting ?? hasStarted(held))) {
+    const reason = reasonOf(held);
+    return `Init:${reason && reason !== 'PodInitializing' ? reason : `${inits.indexOf(held)}/${inits.length}`}`;
+  }
+  const running = others.some((each) => each.running);
+  return others.map(reasonOf).find((reason) => reason && !(running && reason === 'Completed')) ?? pod.phase;
+}
+
+function reasonOf({ waiting, exit }: Container): string | undefined {
+  return waiting?.reason ?? (exit && (exit.reason ?? `ExitCode:${exit.code}`));
+}
+
+function containerOf(
+  { name, image }: Wire<V1Container>,
+  init: boolean,
+  statuses: readonly Wire<V1ContainerStatus>[] = [],
+): Container {
+  const { state = {}, lastState = {}, restartCount = 0 } = statuses.find((each) => each.name === name) ?? {};
+  const exitOf = ({ terminated }: typeof state): Exit | undefined =>
+    terminated && { code: terminated.exitCode, reason: terminated.reason, at: timeOf(terminated.finishedAt) };
+  return {
+    name,
+    init,
+    image,
+    restarts: restartCount,
+    running: state.running && { since: timeOf(state.running.startedAt) },
+    waiting: state.waiting && { reason: state.waiting.reason ?? 'Waiting', message: state.waiting.message },
+    exit: exitOf(state),
+    lastExit: exitOf(lastState),
+  };
+}

@@ -1,0 +1,98 @@
+import { isBuiltInGroup } from '../../model/built-in-groups';
+import { describeBasis, type Discovery, type ServedKind, splitApiVersion } from '../../model/discovery';
+import { type Verdict, verdict } from './verdict';
+
+type Facts = Readonly<Partial<Record<string, string>>>;
+
+/** A client that reloads discovery by itself has done so by then. */
+const CATCH_UP_MS = 15_000;
+/** A controller that is stuck retries at least every 1000 s. */
+const LONGEST_RETRY_MS = 20 * 60_000;
+const STALE_CLIENT = "the client's discovery cache is stale, or it used another cluster";
+const REFRESH_CLIENT =
+  'Restart the operator; for kubectl, delete ~/.kube/cache/discovery. If the error stays, check which context the client uses.';
+
+/** What discovery says of a kind that a client found no match for. */
+export function judgeKind({ kind, apiVersion, ...facts }: Facts, discovery: Discovery): Verdict | undefined {
+  if (!kind) return undefined;
+  const group = apiVersion === undefined ? facts.group : splitApiVersion(apiVersion).group;
+  const cluster = describeBasis(discovery.basis);
+  const sameKind = discovery.kinds.filter((each) => each.kind === kind);
+  const sameGroup = sameKind.filter((each) => group === undefined || each.group === group);
+
+  const match = sameGroup.find((each) => apiVersion === undefined || each.apiVersion === apiVersion);
+  if (match) {
+    const evidence = `${cluster} serves ${kind} as ${match.apiVersion} after all: ${STALE_CLIENT}.`;
+    return { ...judge(discovery, 'resolved', evidence), message: evidence, nextStep: REFRESH_CLIENT };
+  }
+  const unknown = unknownIn(discovery, group, apiVersion);
+  if (unknown) return unknown;
+
+  const served = (sameGroup.length > 0 ? sameGroup : sameKind).map((each) => each.apiVersion);
+  if (served.length === 0) return judge(discovery, 'active', `${cluster} serves no ${kind}, in any version.`);
+  const evidence = `${cluster} serves ${kind} as ${served.join(' and ')}, not ${apiVersion ?? `in ${group ?? ''}`}.`;
+  const best = served[0] ?? '';
+  const nextStep = `Change the apiVersion of its manifests to ${best}. An operator needs a release that uses that version.`;
+  return { ...judge(discovery, 'active', evidence), message: `${evidence} Switch to ${best}.`, nextStep };
+}
+
+/** A kind that is served does not end the trouble of a client that still fails to find it. */
+export function judgeStaleClient(
+  found: Verdict,
+  seen: { lastSeen: number; servedSince: number; now: number },
+): Verdict {
+  const goesOn = seen.lastSeen > seen.servedSince + CATCH_UP_MS && seen.now - seen.lastSeen < LONGEST_RETRY_MS;
+  return goesOn
+    ? { ...found, state: 'active', evidence: [...found.evidence, 'It has logged the error since.'] }
+    : found;
+}
+
+/** What discovery says of a name, as typed to kubectl, that a client knew no resource type for. */
+export function judgeResourceType({ resource }: Facts, discovery: Discovery): Verdict | undefined {
+  if (!resource) return undefined;
+  const cluster = describeBasis(discovery.basis);
+  const served = discovery.kinds.find((kind) => isNamed(kind, resource.toLowerCase()));
+  if (!served) {
+    return unknownIn(discovery) ?? judge(discovery, 'active', `${cluster} has no resource type ${resource} either.`);
+  }
+  const fact = `${cluster} serves ${served.resource} in ${served.apiVersion}`;
+  // Every cluster has the built-in types, so this one having them says nothing of the client's trouble.
+  if (isBuiltInGroup(served.group)) {
+    return verdict('unverified', `${fact}: the client reached another server, or its login had expired.`);
+  }
+  return { ...judge(discovery, 'resolved', `${fact} after all: ${STALE_CLIENT}.`), nextStep: REFRESH_CLIENT };
+}
+
+/** What discovery shows of an aggregated API, to a user who may not read APIServices. */
+export function judgeAggregatedApi(apiVersion: string, discovery: Discovery): Verdict {
+  const cluster = describeBasis(discovery.basis);
+  if (discovery.unknown.includes(apiVersion))
+    return judge(discovery, 'active', `${apiVersion} does not answer on ${cluster}.`);
+  return discovery.kinds.some((kind) => kind.apiVersion === apiVersion)
+    ? judge(discovery, 'resolved', `${cluster} serves ${apiVersion} now.`)
+    : judge(discovery, 'active', `${apiVersion} is not registered on ${cluster}.`);
+}
+
+/** Only a live answer confirms anything. */
+function judge({ basis }: Discovery, state: Verdict['state'], evidence: string): Verdict {
+  return verdict(basis.source === 'live' ? state : 'unverified', evidence);
+}
+
+/** A verdict for where discovery cannot tell that something is absent. */
+function unknownIn({ basis, unknown }: Discovery, group?: string, apiVersion?: string): Verdict | undefined {
+  if (basis.source === 'bundled' && (group === undefined || !isBuiltInGroup(group))) return verdict('unverified');
+  const failed = unknown.filter((each) =>
+    apiVersion === undefined ? group === undefined || splitApiVersion(each).group === group : each === apiVersion,
+  );
+  if (failed.length === 0) return undefined;
+  return verdict(
+    'unverified',
+    `Discovery of ${failed.join(', ')} failed on ${describeBasis(basis)}, so it may be there.`,
+  );
+}
+
+function isNamed({ resource, kind, shortNames, group, apiVersion }: ServedKind, typed: string): boolean {
+  const [name = '', ...rest] = typed.split('.');
+  const qualifiers = ['', group, `${splitApiVersion(apiVersion).version}.${group}`];
+  return [resource, kind.toLowerCase(), ...shortNames].includes(name) && qualifiers.includes(rest.join('.'));
+}

@@ -1,0 +1,92 @@
+import { isBuiltInGroup } from '../../../model/built-in-groups';
+import { describeBasis, type Discovery, splitApiVersion } from '../../../model/discovery';
+import type { Manifest, ManifestRule, Problem } from '../../../model/rule';
+import type { Catalog } from '../../../model/target';
+import { nodeAt } from '../../../yaml/tree';
+import { type Cause, causeOf, definedInWorkspace, misspeltGroup, type Unserved } from './causes';
+import { removedApi } from './removed-apis';
+import { switchFixes } from './switch';
+
+/** `kind-not-served` and `api-deprecated`. */
+export const checkApiVersion: ManifestRule = (manifest, target) => {
+  const { discovery } = target;
+  if (!discovery) return [];
+  const served = apiVersionsOf(discovery, manifest.kind);
+  if (served.includes(manifest.apiVersion)) return checkDeprecation(manifest, target, served);
+
+  const { group, version } = splitApiVersion(manifest.apiVersion);
+  if (discovery.unknown.some((apiVersion) => splitApiVersion(apiVersion).group === group)) return [];
+  const builtIn = isBuiltInGroup(group) || !group.includes('.');
+  const unserved = {
+    manifest,
+    target,
+    discovery,
+    cluster: describeBasis(discovery.basis),
+    group,
+    version,
+    builtIn,
+    served,
+  };
+  const cause = discovery.basis.source === 'bundled' && !builtIn ? causeWithoutCluster(unserved) : causeOf(unserved);
+  if (!cause) return [];
+
+  const { message, holds, field, fixes } = cause;
+  // A cache may be behind its cluster, and the bundled catalog is no cluster at all.
+  const isRefused = holds === 'final' || (holds === 'now' && discovery.basis.source === 'live');
+  const isRendered = !nodeAt(manifest.root, 'apiVersion')?.conditional;
+  return [
+    {
+      ...placeOf(manifest, field),
+      code: 'kind-not-served',
+      severity: isRefused && isRendered ? 'error' : 'warning',
+      message,
+      fixes: isRefused ? fixes : fixes?.map((fix) => ({ ...fix, safe: false })),
+    },
+  ];
+};
+
+/** The bundled catalog knows no custom kind. Only the user's own CRD, or a slip in a built-in group, says anything. */
+function causeWithoutCluster(unserved: Unserved): Cause | undefined {
+  const { manifest, target, group, version } = unserved;
+  const versions = target.workspaceDefinitionOf(group, manifest.kind)?.versions;
+  if (!versions) return misspeltGroup(unserved);
+  return versions.some(({ name, served }) => served && name === version) ? undefined : definedInWorkspace(unserved);
+}
+
+function checkDeprecation(manifest: Manifest, catalog: Catalog, served: readonly string[]): Problem[] {
+  const { apiVersion, kind } = manifest;
+  const removed = removedApi(apiVersion, kind);
+  const hasWayOut = removed?.instead !== undefined || served.some((other) => other === removed?.successor);
+  const planned =
+    removed?.removedIn && hasWayOut
+      ? `${apiVersion} ${kind} is deprecated, and Kubernetes ${removed.removedIn} removes it`
+      : undefined;
+  const warning = catalog.deprecationOf(apiVersion, kind) ?? planned;
+  if (warning === undefined) return [];
+
+  const { group } = splitApiVersion(apiVersion);
+  const targets = served.filter((other) => {
+    const isSibling = other !== apiVersion && splitApiVersion(other).group === group;
+    return other === removed?.successor || (isSibling && catalog.deprecationOf(other, kind) === undefined);
+  });
+  const basis = catalog.discovery?.basis;
+  const source = basis && basis.source !== 'live' && `Checked against ${describeBasis(basis)}.`;
+  const message = [warning.replace(/[^.!?]$/, '$&.'), removed?.instead, source].filter(Boolean).join(' ');
+  const fixes = switchFixes(manifest, targets, { sure: true });
+  return [{ ...placeOf(manifest), code: 'api-deprecated', severity: 'warning', message, fixes }];
+}
+
+function placeOf({ root, apiVersion, kind }: Manifest, field = 'apiVersion'): Pick<Problem, 'span' | 'facts'> {
+  return { span: (nodeAt(root, field) ?? root).span, facts: { apiVersion, kind } };
+}
+
+const indexes = new WeakMap<Discovery['kinds'], Map<string, string[]>>();
+
+function apiVersionsOf({ kinds }: Discovery, kind: string): readonly string[] {
+  let index = indexes.get(kinds);
+  if (!index) {
+    indexes.set(kinds, (index = new Map<string, string[]>()));
+    for (const served of kinds) index.set(served.kind, [...new Set(index.get(served.kind)).add(served.apiVersion)]);
+  }
+  return index.get(kind) ?? [];
+}

@@ -1,0 +1,76 @@
+import { Environment, EvaluationError, type ParseResult } from '@marcbachmann/cel-js';
+import { Budget } from './budget';
+import { COLLECTIONS } from './collections';
+import { NETWORK, NETWORK_TYPES } from './network';
+import { ORDERED, ORDERED_TYPES } from './ordered';
+import { STRING_TYPES, STRINGS } from './strings';
+import { stepsOf, translate } from './translate';
+import { areEqual, BAD_ARGUMENT, type Library, membersOf, plain } from './values';
+
+/** `fault` is why the server, too, would fail to evaluate it. With neither, we cannot tell what the server would get. */
+interface Outcome {
+  readonly value?: unknown;
+  readonly fault?: string;
+}
+
+/** The library's messages for these repeat no value. */
+const SERVER_FAULTS = new Set([
+  ...['no_such_key', 'index_out_of_bounds', 'division_by_zero', 'modulo_by_zero', 'optional_value_missing'],
+  ...['int_conversion_error', 'double_conversion_error', BAD_ARGUMENT],
+]);
+
+/** What translated rules call. */
+const RUNTIME: Library = {
+  'areEqual(dyn, dyn): bool': areEqual,
+  'membersOf(dyn): list<list<dyn>>': membersOf,
+  'plain(dyn): dyn': plain,
+  'Budget.loop(dyn, int): dyn': (budget: Budget, range: unknown, steps: bigint) => budget.loop(range, steps),
+  'Budget.read(dyn): dyn': (budget: Budget, value: unknown) => budget.read(value),
+};
+
+const MOST_PROGRAMS = 5000;
+const programs = new Map<string, ParseResult | undefined>();
+let environment: Environment | undefined;
+
+/** Each expression is compiled when it is first evaluated, and once, however many CRDs and versions repeat it. */
+export function evaluate(expression: string, self: unknown, budget: Budget): Outcome {
+  if (!programs.has(expression)) {
+    if (programs.size >= MOST_PROGRAMS) programs.clear();
+    programs.set(expression, compile(expression));
+  }
+  if (!budget.spend(stepsOf(expression))) return {};
+  try {
+    const value: unknown = programs.get(expression)?.({ self, _budget: budget });
+    return budget.exhausted ? {} : { value };
+  } catch (error) {
+    const shared = error instanceof EvaluationError && SERVER_FAULTS.has(error.code) && !budget.exhausted;
+    return shared ? { fault: error.summary } : {};
+  }
+}
+
+/** `oldSelf` is not declared, so a rule that needs it does not compile, like one that calls a function that we lack. */
+function compile(expression: string): ParseResult | undefined {
+  environment ??= createEnvironment();
+  try {
+    const program = environment.parse(translate(environment.parse(expression).ast));
+    return program.check().valid ? program : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function createEnvironment(): Environment {
+  const created = new Environment({ enableOptionalTypes: true, homogeneousAggregateLiterals: false });
+  const types = { Budget, ...NETWORK_TYPES, ...ORDERED_TYPES, ...STRING_TYPES };
+  for (const [name, constructor] of Object.entries(types)) created.registerType(name, constructor);
+  for (const [signature, handler] of Object.entries({
+    ...RUNTIME,
+    ...STRINGS,
+    ...COLLECTIONS,
+    ...NETWORK,
+    ...ORDERED,
+  })) {
+    created.registerFunction({ signature, handler, async: false });
+  }
+  return created.registerVariable('self', 'dyn').registerVariable('_budget', 'Budget');
+}

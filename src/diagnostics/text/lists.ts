@@ -1,0 +1,16 @@
+// Not Intl.ListFormat, which loads locale data for 20 ms.
+
+/** `a`, `a or b`, `a, b or c`. */
+export function listOf(words: readonly string[], conjunction: 'and' | 'or'): string {
+  return words.length < 2 ? words.join('') : `${words.slice(0, -1).join(', ')} ${conjunction} ${words.at(-1) ?? ''}`;
+}
+
+/** Each word once. */
+export function allOf(words: Iterable<string>): string {
+  return listOf([...new Set(words)], 'and');
+}
+
+/** Each word once. */
+export function anyOf(words: Iterable<string>): string {
+  return listOf([...new Set(words)], 'or');
+}

@@ -1,0 +1,50 @@
+import { isBuiltInGroup } from '../../model/built-in-groups';
+import { customResourceSchema } from '../../model/schema/openapi';
+import type { Schema } from '../../model/schema/schema';
+import type { Catalog, Target, WorkspaceDefinition } from '../../model/target';
+import type { PlacedDefinition, Workspace } from '../../sources/workspace';
+
+/** What the rules may ask about one cluster and the user's files. */
+export function targetOf(catalog: Catalog, workspace: Workspace): Target {
+  const linked = new WeakMap<object, { readonly objectMeta: Schema | undefined; readonly schema: Schema }>();
+  const link = (openApiV3Schema: object): Schema => {
+    // Every kind has the same metadata, and a Namespace's is in a schema that nearly every workspace needs anyway.
+    const objectMeta = catalog.schemaOf('v1', 'Namespace')?.properties?.metadata;
+    const known = linked.get(openApiV3Schema);
+    if (known && known.objectMeta === objectMeta) return known.schema;
+    const schema = customResourceSchema(openApiV3Schema, objectMeta);
+    linked.set(openApiV3Schema, { objectMeta, schema });
+    return schema;
+  };
+
+  return {
+    get discovery() {
+      return catalog.discovery;
+    },
+    schemaOf: (apiVersion, kind) => catalog.schemaOf(apiVersion, kind),
+    schemaBasisOf: (apiVersion) => catalog.schemaBasisOf(apiVersion),
+    definitionOf: (group, kind) => catalog.definitionOf(group, kind),
+    deprecationOf: (apiVersion, kind) => catalog.deprecationOf(apiVersion, kind),
+    workspaceDefinitionOf(group, kind): WorkspaceDefinition | undefined {
+      // Asking reads the whole workspace.
+      if (isBuiltInGroup(group)) return undefined;
+      const copies = workspace.definitionsOf(kind)?.filter((definition) => definition.group === group) ?? [];
+      const [best] = copies.sort(currentFirst);
+      if (!best) return undefined;
+      // A repository may keep several releases of a CRD, each with the samples of its own versions.
+      const versions = copies
+        .flatMap((copy) => copy.versions)
+        .filter(({ name }, index, all) => all.findIndex((other) => other.name === name) === index);
+      const schemaOf = (version: string): Schema | undefined => {
+        const written = versions.find(({ name }) => name === version)?.openApiV3Schema;
+        return written && link(written);
+      };
+      return { ...best, versions, file: workspace.nameOf(best.uri), schemaOf };
+    },
+  };
+}
+
+/** A CRD's schema grows from release to release, so the longest copy is taken for the latest. */
+function currentFirst(a: PlacedDefinition, b: PlacedDefinition): number {
+  return Number(a.legacy) - Number(b.legacy) || b.size - a.size;
+}

@@ -1,0 +1,141 @@
+import type {
+  CoreV1Event,
+  V1APIService,
+  V1CustomResourceDefinition,
+  V1Node,
+  V1Pod,
+  V1ValidatingWebhookConfiguration,
+} from '@kubernetes/client-node';
+import { apiPath, type Connection } from '../../cluster/client/connection';
+import { unlessRefused } from '../../cluster/errors';
+import { describeBackend } from '../../cluster/objects/services';
+import type { Served } from '../../cluster/targets/discovery';
+import {
+  apiServiceUnavailable,
+  apiVersionOf,
+  discoveryFailed,
+  isUnavailable,
+} from '../../diagnostics/connection/api-services';
+import { checkEstablished } from '../../diagnostics/connection/definitions';
+import type { Checked } from '../../diagnostics/connection/diagnosis';
+import { type NodeState, stateOf } from '../../diagnostics/connection/nodes';
+import { tally } from '../../diagnostics/connection/problem';
+import { checkPendingPods } from '../../diagnostics/connection/system-pods';
+import { servicesOf, type Webhook, webhookUnavailable } from '../../diagnostics/connection/webhooks';
+import { plural } from '../../diagnostics/text/plural';
+import type { Wire } from '../../model/wire';
+
+const DEFINITIONS = { apiVersion: 'apiextensions.k8s.io/v1', resource: 'customresourcedefinitions' };
+const SYSTEM = { apiVersion: 'v1', namespace: 'kube-system' };
+const NO_METRICS = 'metrics.k8s.io is not installed, which matters only to kubectl top and to autoscalers.';
+
+/** The doctor's reading of a cluster that can be used. Each check rejects with the server's refusal. */
+export class ClusterChecks {
+  constructor(
+    private readonly connection: Connection,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  async apiServices({ kinds, unknown }: Served): Promise<Checked> {
+    const listing = this.all<V1APIService>('/apis/apiregistration.k8s.io/v1/apiservices');
+    // Discovery shows anyone that a group is down, though not why.
+    const all = (await (unknown.length ? unlessRefused(listing) : listing)) ?? [];
+    const down = all.filter(isUnavailable);
+    const explained = await Promise.all(
+      down.map(async (apiService) => {
+        const { namespace = '', name } = apiService.spec?.service ?? {};
+        const backend = name ? await describeBackend(this.connection, { namespace, name }, this.signal) : undefined;
+        return apiServiceUnavailable(apiService, backend?.evidence);
+      }),
+    );
+    const unexplained = unknown.filter((apiVersion) => !down.some((one) => apiVersionOf(one) === apiVersion));
+    const versions = [...kinds.map(({ apiVersion }) => apiVersion), ...unknown, ...all.map(apiVersionOf)];
+    return {
+      evidence: [
+        all.length
+          ? tally(all.length, down.length, 'APIService', 'available')
+          : 'This user may not list APIServices, so this rests on discovery alone.',
+        ...(versions.some((apiVersion) => apiVersion.startsWith('metrics.k8s.io/')) ? [] : [NO_METRICS]),
+      ],
+      findings: [...explained, ...unexplained.map(discoveryFailed)],
+    };
+  }
+
+  /** A whole CRD is large, so only those that discovery lacks are read. */
+  async definitions({ kinds }: Served): Promise<Checked> {
+    const { connection, signal } = this;
+    type Definition = Wire<V1CustomResourceDefinition>;
+    const served = new Set(kinds.map(({ resource, group }) => `${resource}.${group}`));
+    const all = await connection.all<Definition>(apiPath(DEFINITIONS), { metadataOnly: true, signal });
+    const suspects = all.map(({ metadata }) => metadata?.name ?? '').filter((name) => !served.has(name));
+    const verdicts = await Promise.all(
+      suspects.map(async (name) => {
+        const definition = await unlessRefused(
+          connection.json<Definition>(apiPath({ ...DEFINITIONS, name }), { signal }),
+        );
+        return definition && checkEstablished(definition);
+      }),
+    );
+    const findings = verdicts.filter((finding) => finding !== undefined);
+    return { evidence: [tally(all.length, findings.length, 'CRD', 'established')], findings };
+  }
+
+  async webhooks(): Promise<Checked> {
+    const webhooks = (await Promise.all(['Mutating', 'Validating'].map((type) => this.webhooksOf(type)))).flat();
+    const services = await Promise.all(
+      servicesOf(webhooks).map(async (service) => ({
+        service,
+        ...(await describeBackend(this.connection, service, this.signal)),
+      })),
+    );
+    const withUrl = webhooks.filter(({ clientConfig }) => clientConfig.url).length;
+    const unready = services.filter(({ ready }) => !ready);
+    return {
+      evidence: [
+        tally(services.length, unready.length, 'webhook Service', 'ready'),
+        ...unready.filter(({ ready }) => ready === undefined).map(({ evidence }) => evidence),
+        ...(withUrl ? [`Not checked: ${plural(withUrl, 'webhook')} with a URL in place of a Service.`] : []),
+      ],
+      findings: unready
+        .filter(({ ready }) => ready === false)
+        .map((one) => webhookUnavailable(one.service, one.evidence)),
+    };
+  }
+
+  async nodes(): Promise<NodeState[]> {
+    const nodes: NodeState[] = [];
+    for await (const page of this.connection.list<Wire<V1Node>>('/api/v1/nodes', { signal: this.signal })) {
+      nodes.push(...page.map(stateOf));
+    }
+    return nodes;
+  }
+
+  async systemPods(nodes: Promise<readonly NodeState[] | undefined>): Promise<Checked> {
+    const listed = await this.all<V1Pod>(apiPath({ ...SYSTEM, resource: 'pods' }), 'status.phase=Pending');
+    const pods = listed.filter(({ metadata }) => !metadata?.deletionTimestamp);
+    if (!pods.length) return { evidence: [`No pod in ${SYSTEM.namespace} is Pending.`], findings: [] };
+    const events = await unlessRefused(
+      this.all<CoreV1Event>(apiPath({ ...SYSTEM, resource: 'events' }), 'type=Warning,involvedObject.kind=Pod'),
+    );
+    const timeOf = (event: Wire<CoreV1Event>): string => event.lastTimestamp ?? event.eventTime ?? '';
+    const oldestFirst = (events ?? []).sort((a, b) => timeOf(a).localeCompare(timeOf(b)));
+    const warnings = new Map(oldestFirst.map(({ involvedObject, message }) => [involvedObject.uid, message]));
+    const pending = pods.map((pod) => ({ pod, warning: warnings.get(pod.metadata?.uid) }));
+    return {
+      evidence: [`Pending in ${SYSTEM.namespace}: ${plural(pods.length, 'pod')}.`],
+      findings: checkPendingPods(pending, await nodes, Date.now()),
+    };
+  }
+
+  private async webhooksOf(type: string): Promise<Webhook[]> {
+    const kind = `${type}WebhookConfiguration`;
+    const path = apiPath({ apiVersion: 'admissionregistration.k8s.io/v1', resource: `${kind.toLowerCase()}s` });
+    return (await this.all<V1ValidatingWebhookConfiguration>(path)).flatMap(({ metadata, webhooks = [] }) =>
+      webhooks.map((webhook) => ({ ...webhook, configuration: { kind, name: metadata?.name } })),
+    );
+  }
+
+  private all<T>(path: string, fieldSelector?: string): Promise<Wire<T>[]> {
+    return this.connection.all<Wire<T>>(path, { query: { fieldSelector }, signal: this.signal });
+  }
+}

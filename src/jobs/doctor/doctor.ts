@@ -1,0 +1,151 @@
+import type { Connection } from '../../cluster/client/connection';
+import { showAddress } from '../../cluster/client/kubeconfig/proxy';
+import { ApiError, ConnectionError } from '../../cluster/errors';
+import { apiVersionsOf, readDiscovery, type Served } from '../../cluster/targets/discovery';
+import { readKubectlCache } from '../../cluster/targets/kubectl-cache';
+import { failedChecks, lacksStorage, requestFailed, serverNotReady } from '../../diagnostics/connection/api-server';
+import {
+  type Checked,
+  checkedStep,
+  type Diagnosis,
+  skippedStep,
+  type Step,
+} from '../../diagnostics/connection/diagnosis';
+import { checkKubectlCache } from '../../diagnostics/connection/kubectl-cache';
+import { checkNodes } from '../../diagnostics/connection/nodes';
+import { notReached, type PathFacts, pathSteps } from '../../diagnostics/connection/path';
+import { excerpt, tally } from '../../diagnostics/connection/problem';
+import { plural } from '../../diagnostics/text/plural';
+import { ClusterChecks } from './checks';
+import { describeIdentity } from './identity';
+
+/** The steps that follow the login, and what each reads. */
+const CHECKS = {
+  Discovery: 'discovery',
+  'kubectl cache': 'discovery',
+  'Control plane': '/readyz',
+  'API services': 'APIServices',
+  CRDs: 'CRDs',
+  Webhooks: 'webhook configurations',
+  Nodes: 'nodes',
+  'System pods': 'pods in kube-system',
+} as const;
+
+type CheckName = keyof typeof CHECKS;
+
+/** Ends a check that has nothing to go on. Its message is the reason. */
+class Skip extends Error {}
+
+/** Walks from the kubeconfig to the cluster's health. */
+export async function diagnose(opened: Connection | ConnectionError): Promise<Diagnosis> {
+  if (opened instanceof ConnectionError) return unusable(undefined, opened);
+  const { context, server, namespace, settings } = opened;
+  const proxy = settings.cluster.proxy && showAddress(settings.cluster.proxy);
+  opened.retryLogin();
+  const failure = await opened.verify().then(() => undefined, asConnectionError);
+  const credentials = await opened.describeLogin().catch(() => []);
+  const { files } = settings;
+  const facts = { context, server, namespace, files, proxy, credentials, certificate: opened.serverCertificate };
+  if (failure) return unusable(facts, failure);
+
+  const storage = new AbortController();
+  const { signal } = storage;
+  try {
+    const [checks, about, identity] = await Promise.all([
+      checkCluster(opened, storage),
+      orNothing(opened.json<{ gitVersion?: string }>('/version', { signal })),
+      orNothing(describeIdentity(opened, signal)),
+    ]);
+    const path = pathSteps({ ...facts, version: about?.gitVersion, identity }, undefined, Date.now());
+    return { context, server, usable: !signal.aborted, steps: [...path, ...checks] };
+  } catch (error) {
+    return unusable(facts, asConnectionError(error));
+  }
+}
+
+function unusable(facts: PathFacts | undefined, { finding }: ConnectionError): Diagnosis {
+  const checks = Object.keys(CHECKS).map((name) => skippedStep(name, notReached(finding)));
+  const steps = [...pathSteps(facts, finding, Date.now()), ...checks];
+  return { context: facts?.context, server: facts?.server, usable: false, steps };
+}
+
+/** All at once. `storage` aborts if etcd is gone, since every list would then wait out its time limit. */
+function checkCluster(connection: Connection, storage: AbortController): Promise<Step[]> {
+  const checks = new ClusterChecks(connection, storage.signal);
+  const readiness = checkReadiness(connection, storage);
+  const discovery = readDiscovery(connection);
+  const nodes = checks.nodes();
+  const served = orNothing(discovery).then((found) => found ?? Promise.reject(new Skip('Discovery failed.')));
+  const running: Record<CheckName, Promise<Checked>> = {
+    Discovery: discovery.then(describeDiscovery),
+    'kubectl cache': served.then((found) => checkCache(connection, found)),
+    'Control plane': readiness,
+    'API services': served.then((found) => checks.apiServices(found)),
+    CRDs: served.then((found) => checks.definitions(found)),
+    Webhooks: checks.webhooks(),
+    Nodes: nodes.then((all) => ({
+      evidence: [tally(all.length, all.filter(({ trouble }) => trouble).length, 'node', 'ready')],
+      findings: checkNodes(all),
+    })),
+    'System pods': checks.systemPods(nodes.catch(() => undefined)),
+  };
+  return Promise.all(Object.entries(running).map(([name, check]) => stepOf(name as CheckName, check)));
+}
+
+async function stepOf(name: CheckName, check: Promise<Checked>): Promise<Step> {
+  try {
+    return checkedStep(name, await check);
+  } catch (error) {
+    if (error instanceof Skip) return skippedStep(name, error.message);
+    if (!(error instanceof ApiError)) throw error;
+    const essential = name === 'Discovery';
+    if (!essential && error.status === 403) return skippedStep(name, `This user may not read ${CHECKS[name]}.`);
+    if (!essential && error.status === 404) return skippedStep(name, `Not served here: ${excerpt(error.message)}`);
+    const finding = requestFailed(CHECKS[name], error.message, essential ? 'error' : 'warning');
+    return checkedStep(name, { evidence: [], findings: [finding] });
+  }
+}
+
+async function checkReadiness(connection: Connection, storage: AbortController): Promise<Checked> {
+  try {
+    await connection.request('/readyz', { tries: 1 });
+    return { evidence: ['The API server and its etcd are ready.'], findings: [] };
+  } catch (error) {
+    const failed = error instanceof ApiError ? failedChecks(error.body ?? '') : [];
+    if (!failed.length) throw error;
+    if (lacksStorage(failed)) storage.abort(new Skip('The API server cannot read its storage.'));
+    return { evidence: [], findings: [serverNotReady(failed)] };
+  }
+}
+
+function describeDiscovery(served: Served): Checked {
+  const versions = plural(apiVersionsOf(served).length, 'API version');
+  const silent = served.unknown.length ? [`${served.unknown.length} of them did not answer: see API services.`] : [];
+  return {
+    evidence: [`The server lists ${plural(served.kinds.length, 'kind')} in ${versions}.`, ...silent],
+    findings: [],
+  };
+}
+
+async function checkCache(connection: Connection, served: Served): Promise<Checked> {
+  const cache = await readKubectlCache(connection.settings);
+  if (!cache) throw new Skip('kubectl has no current discovery cache for this server.');
+  const finding = checkKubectlCache(cache, served);
+  if (finding) return { evidence: [], findings: [finding] };
+  return { evidence: [`${cache.folder} agrees with the server.`], findings: [] };
+}
+
+/** For what the report can do without. */
+async function orNothing<T>(answer: Promise<T>): Promise<T | undefined> {
+  try {
+    return await answer;
+  } catch (error) {
+    if (error instanceof ApiError || error instanceof Skip) return undefined;
+    throw error;
+  }
+}
+
+function asConnectionError(error: unknown): ConnectionError {
+  if (error instanceof ConnectionError) return error;
+  throw error;
+}

@@ -1,0 +1,161 @@
+import type { Connection } from '../../cluster/client/connection';
+import { AccessReviews } from '../../cluster/objects/access-reviews';
+import { readAccounts, readPolicy } from '../../cluster/objects/rbac';
+import type { ClusterCatalog } from '../../cluster/targets/catalog';
+import { generatedRules } from '../../diagnostics/rbac/additions';
+import { analyse } from '../../diagnostics/rbac/analysis';
+import { explained, type Outcome } from '../../diagnostics/rbac/explained';
+import { finalizersNeeds } from '../../diagnostics/rbac/needs';
+import { type Offer, offersFor, type Plan, planOf } from '../../diagnostics/rbac/offers';
+import type { KnownKind, Owner, Warning } from '../../diagnostics/rbac/owners';
+import type { Account, ClusterPolicy } from '../../diagnostics/rbac/policy';
+import { type Need, type Refusal, refusalOf, type RefusedPod } from '../../diagnostics/rbac/refusal';
+import { fixOf } from '../../diagnostics/rbac/remedy';
+import { describeAccount } from '../../diagnostics/rbac/wording';
+import type { Finding, Fix } from '../../model/finding';
+import { Store } from '../../model/store';
+import { readMarkers } from '../../sources/kubebuilder/markers';
+import { readSourceKinds, readSourcePolicy } from '../../sources/roles';
+import type { Workspace } from '../../sources/workspace';
+
+const KEEP_ACCOUNTS_MS = 30_000;
+/** Each costs a review every few seconds, and a log can print any number. */
+const MAX_REFUSALS = 100;
+
+/** Where a log came from. A saved log has neither. */
+export interface LogSource {
+  readonly pod?: RefusedPod;
+  /** Of any object: the event of a refused finalizer is on the owner. */
+  readonly warnings?: readonly Warning[];
+}
+
+interface Dependencies {
+  readonly connection?: Connection;
+  readonly catalog: ClusterCatalog;
+  readonly workspace: Workspace;
+}
+
+/** Takes a refusal in a log to its cause on the cluster, and to the edit in the source that ends it. */
+export class Refusals {
+  private readonly reviews: AccessReviews | undefined;
+  private readonly accounts = new Store({
+    load: async (namespace: string) => this.deps.connection && readAccounts(this.deps.connection, namespace),
+    maxAgeMs: () => KEEP_ACCOUNTS_MS,
+  });
+  private readonly offers = new WeakMap<Fix, Offer>();
+
+  constructor(private readonly deps: Dependencies) {
+    this.reviews = deps.connection && new AccessReviews(deps.connection);
+  }
+
+  /**
+   * Adds owner, state, cause, evidence and fixes to the refusals among the findings, and keeps their order. The fixes are
+   * for the files as they are now. Where the cluster cannot be asked, a refusal stays unverified.
+   */
+  async explain<T extends Finding>(findings: readonly T[], source: LogSource): Promise<T[]> {
+    const refused = findings.filter(({ code }) => code === 'rbac-forbidden' || code === 'finalizers-forbidden');
+    const results = await Promise.all(
+      refused.map(async (finding, index): Promise<{ result: T; outcomes: Outcome[] }> => {
+        const refusal = index < MAX_REFUSALS ? refusalOf(finding, source.pod) : undefined;
+        if (refusal) {
+          const needs = await this.needsOf(finding, refusal, source);
+          const outcomes = await Promise.all(needs.map(({ need, owner }) => this.outcomeOf(need, owner)));
+          return { result: explained(finding, refusal, outcomes), outcomes };
+        }
+        const why =
+          index < MAX_REFUSALS
+            ? 'The entry does not name a valid request'
+            : `The log is over the limit of ${MAX_REFUSALS} different refusals`;
+        return {
+          result: { ...finding, state: 'unverified', evidence: [`${why}, so this one was not followed up.`] },
+          outcomes: [],
+        };
+      }),
+    );
+    const offers = offersFor(results.map(({ outcomes }) => outcomes));
+    for (const offer of offers.flat()) this.offers.set(offer.fix, offer);
+    const byFinding = new Map(
+      results.map(({ result }, i) => [refused[i], { ...result, fixes: offers[i]?.map(({ fix }) => fix) }]),
+    );
+    return findings.map((finding) => byFinding.get(finding) ?? finding);
+  }
+
+  /** For a `finalizers-rule-missing` in a role that kubebuilder markers generate, the fix that edits those too. */
+  async markerFixes(uri: string, finding: Finding): Promise<Fix[]> {
+    if (finding.code !== 'finalizers-rule-missing') return [];
+    const { workspace } = this.deps;
+    const markers = await readMarkers(workspace);
+    const source = markers.length > 0 ? await readSourcePolicy(workspace) : [];
+    const remedy = generatedRules(uri, finding, { source, markers });
+    return remedy ? [fixOf(remedy, false)] : [];
+  }
+
+  /** What `--fix` and `--grant VERB:RESOURCE` write, for findings that hold the fixes that `explain` gave them. */
+  plan(findings: readonly Finding[], grants: readonly string[]): Promise<Plan> {
+    const offers = findings.map(({ fixes = [] }) => fixes.flatMap((fix) => this.offers.get(fix) ?? []));
+    return Promise.resolve(planOf(offers, grants));
+  }
+
+  private async needsOf(
+    finding: Finding,
+    refusal: Refusal,
+    { warnings = [] }: LogSource,
+  ): Promise<{ need: Need; owner?: Owner }[]> {
+    const { account, access } = refusal;
+    if (access && finding.code === 'rbac-forbidden') return [{ need: { ...refusal, access } }];
+    const [kinds, source, policy] = await Promise.all([
+      this.kinds(),
+      readSourcePolicy(this.deps.workspace),
+      this.policyOf(refusal),
+    ]);
+    const rules = account && policy?.hidden.length ? await this.reviews?.rulesOf(account).catch(unknown) : undefined;
+    return finalizersNeeds(finding, refusal, { kinds, warnings, source, policy, rules });
+  }
+
+  private async outcomeOf(need: Need, owner: Owner | undefined): Promise<Outcome> {
+    const { workspace } = this.deps;
+    const { account } = need;
+    const review = account && (await this.review(need, account));
+    if (need.stranger !== undefined || (typeof review === 'object' && review.allowed)) return { need, owner, review };
+
+    const [source, markers, policy, accounts] = await Promise.all([
+      readSourcePolicy(workspace),
+      readMarkers(workspace),
+      this.policyOf(need),
+      account && this.accounts.get(account.namespace).catch(unknown),
+    ]);
+    return {
+      need,
+      owner,
+      review,
+      policy,
+      analysis: analyse(need, { source, markers, live: policy && { policy, accounts } }),
+    };
+  }
+
+  private async review({ access }: Need, account: Account): Promise<Outcome['review']> {
+    try {
+      const forbidden = `Not confirmed: you may neither send an access review for that scope nor impersonate ${describeAccount(account)}.`;
+      return this.reviews && ((await this.reviews.review(account, access)) ?? forbidden);
+    } catch (error) {
+      return `The cluster could not be asked: ${error instanceof Error ? error.message : String(error)}`;
+    }
+  }
+
+  private async policyOf({ account, namespace }: Refusal): Promise<ClusterPolicy | undefined> {
+    const { connection } = this.deps;
+    return account && connection && readPolicy(connection, [account.namespace, namespace ?? '']).catch(unknown);
+  }
+
+  private async kinds(): Promise<readonly KnownKind[]> {
+    const { catalog, workspace } = this.deps;
+    const first = await catalog.ready();
+    const { basis, kinds } = catalog.discovery ?? first;
+    return basis.source === 'live' ? kinds : [...kinds, ...(await readSourceKinds(workspace))];
+  }
+}
+
+/** The review says why the cluster could not be asked. */
+function unknown(): undefined {
+  return undefined;
+}

@@ -1,0 +1,133 @@
+import type { Connection } from '../../cluster/client/connection';
+import { Collection, type Gap, type Source } from '../../cluster/objects/informer';
+import { BINDINGS, LEASES, PODS, ROLES, WARNINGS } from '../../cluster/objects/operator-sources';
+import { readLineage, readMissingPod } from '../../cluster/objects/workloads';
+import { RecentAnswers } from '../../cluster/recent-answers';
+import { findCandidates } from '../../diagnostics/health/clues';
+import { type BoundRole, evidenceOf, type Lease, type Lineage, workloadOf } from '../../diagnostics/health/evidence';
+import { objectKey, type Operator } from '../../diagnostics/health/operator';
+import type { Pod } from '../../diagnostics/health/pod';
+import { parseSelector } from '../../diagnostics/health/selector';
+import type { Warning } from '../../diagnostics/health/warning';
+import { type Account, type Binding, grantsOf, type Role } from '../../diagnostics/rbac/policy';
+import { sourceGrantsOf } from '../../diagnostics/rbac/source';
+import { readSourcePolicy } from '../../sources/roles';
+import type { Workspace } from '../../sources/workspace';
+import type { OperatorSearch } from './report';
+
+const REPLICATORS = new Set(['ReplicaSet', 'StatefulSet', 'DaemonSet']);
+
+/** Finds the operators among the pods that this user may see. */
+export class Census {
+  readonly pods: Collection<Pod>;
+  readonly warnings: Collection<Warning>;
+  /** Roles and bindings. */
+  readonly policy: readonly Collection<unknown>[];
+  readonly collections: readonly Collection<unknown>[];
+  private readonly namespaces: readonly string[];
+  private readonly leases: Collection<Lease>;
+  private readonly roles: readonly Collection<Role>[];
+  private readonly bindings: readonly Collection<Binding>[];
+  private readonly lineages = new RecentAnswers<Lineage>(() => 60 * 60_000);
+  private readonly missingPods = new RecentAnswers<Pod | undefined>(() => 10_000);
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly workspace: Workspace,
+    private readonly search: OperatorSearch,
+  ) {
+    const namespaces = (this.namespaces = search.namespaces.length > 0 ? search.namespaces : [connection.namespace]);
+    // An operator's bindings, its lease and the objects that it reconciles may be in any namespace.
+    const collect = <T>(source: Source<T>): Collection<T> => new Collection(connection, source, namespaces, true);
+    this.pods = new Collection(connection, PODS, namespaces, search.namespaces.length === 0);
+    this.warnings = collect(WARNINGS);
+    this.leases = collect(LEASES);
+    this.roles = ROLES.map(collect);
+    this.bindings = BINDINGS.map(collect);
+    this.policy = [...this.roles, ...this.bindings];
+    this.collections = [this.pods, this.warnings, this.leases, ...this.policy];
+  }
+
+  /** By the collections as they are now. */
+  async operators(signal?: AbortSignal): Promise<Operator[]> {
+    const pods = this.pods.items;
+    const [missing, rolesOf] = await Promise.all([this.findMissing(pods, signal), this.boundRoles()]);
+    const selectors = this.search.selectors.flatMap((text) => parseSelector(text) ?? []);
+    const candidates = findCandidates({ pods: [...pods, ...missing], leases: this.leases.items, selectors, rolesOf });
+    const judged = await Promise.all(
+      candidates.map(async (clues) => {
+        const lineage = await this.lineageOf(clues.pod, signal);
+        return { ...clues, workload: workloadOf(clues.pod, lineage), evidence: evidenceOf(clues, lineage) };
+      }),
+    );
+    return judged.filter(({ evidence }) => evidence.length > 0);
+  }
+
+  get isBlind(): boolean {
+    return !this.namespaces.some((namespace) => this.pods.covers(namespace));
+  }
+
+  get omissions(): string[] {
+    const policyGaps = this.policy.flatMap(({ gaps }) => gaps);
+    return [
+      ...this.search.selectors
+        .filter((text) => !parseSelector(text))
+        .map((text) => `"${text}" is not a label selector, so it is ignored. One reads like app=backup,tier in (a,b).`),
+      ...this.describe(this.pods.gaps, 'pods', 'operators there are not shown'),
+      ...this.describe(this.warnings.gaps, 'events', 'Warning events there are left out'),
+      ...this.describe(this.leases.gaps, 'leases', 'a leader lease there marks no operator'),
+      ...this.describe(policyGaps, 'roles and bindings', 'those in the workspace stand in for them'),
+    ];
+  }
+
+  private describe(gaps: readonly Gap[], what: string, consequence: string): string[] {
+    const failure = gaps.find((gap) => gap.failure !== undefined)?.failure;
+    if (failure !== undefined) return [`Could not list ${what} (${failure}), so ${consequence}.`];
+    if (gaps.length === 0) return [];
+    const refused = [...new Set(gaps.flatMap(({ namespace }) => namespace ?? []))];
+    const where = !gaps.some(({ namespace }) => !namespace)
+      ? `in namespace ${refused.join(', ')}`
+      : refused.length === this.namespaces.length
+        ? `across the cluster or in namespace ${refused.join(', ')}`
+        : `outside namespace ${this.namespaces.filter((each) => !refused.includes(each)).join(', ')}`;
+    return [`You may not list ${what} ${where}, so ${consequence}.`];
+  }
+
+  private async boundRoles(): Promise<(account: Account) => BoundRole[]> {
+    const policy = {
+      roles: this.roles.flatMap(({ items }) => items),
+      bindings: this.bindings.flatMap(({ items }) => items),
+    };
+    const isPartial = this.policy.some(({ gaps }) => gaps.length > 0);
+    const source = isPartial ? await readSourcePolicy(this.workspace) : undefined;
+    return (account) => [
+      ...grantsOf(policy, account),
+      ...(source ? sourceGrantsOf(source, account) : []).map(({ role }) => ({ role, file: role.place.file })),
+    ];
+  }
+
+  private async lineageOf(pod: Pod, signal?: AbortSignal): Promise<Lineage> {
+    const { namespace, owner } = pod;
+    if (!owner) return {};
+    return this.lineages
+      .get(objectKey({ ...owner, namespace }), () => readLineage(this.connection, pod, signal))
+      .catch(() => ({ workload: owner }));
+  }
+
+  /** Stand-ins for the pods of workloads that have none, because creating them fails. */
+  private async findMissing(pods: readonly Pod[], signal?: AbortSignal): Promise<Pod[]> {
+    const failing = new Map(
+      this.warnings.items
+        .filter(({ reason, involved }) => reason === 'FailedCreate' && REPLICATORS.has(involved.kind))
+        .filter(({ involved }) => this.pods.covers(involved.namespace))
+        .map(({ involved }) => [objectKey(involved), involved]),
+    );
+    for (const { owner, namespace } of pods) if (owner) failing.delete(objectKey({ ...owner, namespace }));
+    const missing = [...failing].map(([key, { namespace = '', apiVersion, kind, name }]) =>
+      this.missingPods
+        .get(key, () => readMissingPod(this.connection, namespace, { apiVersion, kind, name }, signal))
+        .catch(() => undefined),
+    );
+    return (await Promise.all(missing)).filter((pod) => pod !== undefined);
+  }
+}

@@ -1,0 +1,98 @@
+import { Connection, type ConnectionOptions } from '../cluster/client/connection';
+import { ConnectionError } from '../cluster/errors';
+import { ClusterCatalog } from '../cluster/targets/catalog';
+import { type Diagnosis, skippedStep } from '../diagnostics/connection/diagnosis';
+import type { Basis } from '../model/discovery';
+import type { Finding } from '../model/finding';
+import type { Workspace } from '../sources/workspace';
+import { ManifestJob } from './check/check-job';
+import { LogJob } from './logs/log-job';
+import { Refusals } from './logs/refusals';
+import { OperatorJob } from './operators/operator-job';
+
+export interface TriageOptions extends ConnectionOptions {
+  /** No request leaves the process. */
+  readonly offline: boolean;
+}
+
+export interface ClusterStatus {
+  readonly state: 'connecting' | 'connected' | 'offline' | 'failed';
+  readonly context?: string;
+  readonly server?: string;
+  readonly namespace?: string;
+  /** Why the cluster cannot be used. */
+  readonly problem?: Finding;
+  /** What manifests are checked against. */
+  readonly basis?: Basis;
+  /** The apiVersions whose schema a check needed and did not get from this cluster. */
+  readonly withoutSchema?: readonly string[];
+}
+
+/** One context: its connection, its catalog, and the four jobs that use them. */
+export class Triage {
+  readonly manifests: ManifestJob;
+  readonly logs: LogJob;
+  readonly refusals: Refusals;
+  /** Absent where there is no cluster to ask. */
+  readonly operators: OperatorJob | undefined;
+  private readonly lifetime = new AbortController();
+  private readonly opened: Connection | ConnectionError;
+  private readonly catalog: ClusterCatalog;
+
+  constructor(
+    private readonly options: TriageOptions,
+    workspace: Workspace,
+  ) {
+    const { signal } = this.lifetime;
+    this.opened = Connection.open(options, signal);
+    const configured = this.opened instanceof ConnectionError ? undefined : this.opened;
+    const connection = options.offline ? undefined : configured;
+    const catalog = (this.catalog = new ClusterCatalog({ cluster: configured, connection, signal }));
+    this.manifests = new ManifestJob({ connection, catalog, workspace });
+    this.refusals = new Refusals({ connection, catalog, workspace });
+    this.logs = new LogJob({ connection, catalog, workspace, refusals: this.refusals });
+    this.operators = connection && new OperatorJob({ connection, catalog, workspace, logs: this.logs });
+  }
+
+  /** Equal for two that would ask the same cluster as the same user. */
+  get identity(): string {
+    const { opened, options } = this;
+    return JSON.stringify([options.offline, opened instanceof Connection ? opened.identity : opened.message]);
+  }
+
+  get status(): ClusterStatus {
+    const basis = this.catalog.discovery?.basis;
+    const { offline } = this.options;
+    if (this.opened instanceof ConnectionError) {
+      return { state: offline ? 'offline' : 'failed', problem: this.opened.finding, basis };
+    }
+    const { context, server, namespace, failure } = this.opened;
+    const known = { context, server, namespace, basis, withoutSchema: this.catalog.unavailable };
+    if (offline) return { state: 'offline', ...known };
+    const problem = failure?.finding ?? this.catalog.problem;
+    if (problem) return { state: 'failed', problem, ...known };
+    return { state: basis?.source === 'live' ? 'connected' : 'connecting', ...known };
+  }
+
+  /** Asks the cluster what it serves. Never rejects: `status` says how it went. */
+  refresh(): Promise<void> {
+    return this.catalog.refresh();
+  }
+
+  /** Stays current until disposed, and calls back whenever a verdict or the status may have changed. */
+  watch(onChange: () => void): void {
+    if (this.opened instanceof Connection) this.opened.onDidChangeHealth(onChange);
+    this.catalog.onDidChange(onChange);
+    this.catalog.watch();
+  }
+
+  async diagnose(): Promise<Diagnosis> {
+    if (!this.options.offline) return (await import('./doctor/doctor')).diagnose(this.opened);
+    const steps = [skippedStep('Connection', 'Offline mode is on, so no request was sent.')];
+    return { context: this.status.context, usable: false, steps };
+  }
+
+  dispose(): void {
+    this.lifetime.abort();
+  }
+}

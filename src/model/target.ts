@@ -1,0 +1,45 @@
+import type { Basis, Discovery } from './discovery';
+import type { Schema } from './schema/schema';
+
+/** What is known of one cluster. Every answer is immediate, and `undefined` means unknown, never absent. */
+export interface Catalog {
+  readonly discovery: Discovery | undefined;
+  schemaOf(apiVersion: string, kind: string): Schema | undefined;
+  /** Where the version's schemas came from, which need not be where discovery did. */
+  schemaBasisOf(apiVersion: string): Basis | undefined;
+  /** The cluster's CRD for the kind, where the user may read it. */
+  definitionOf(group: string, kind: string): Definition | undefined;
+  /** The server's own warning for a version that is served but deprecated. */
+  deprecationOf(apiVersion: string, kind: string): string | undefined;
+}
+
+/** What objects are judged against: a catalog, and the CRDs that the user's own files would add to it. */
+export interface Target extends Catalog {
+  workspaceDefinitionOf(group: string, kind: string): WorkspaceDefinition | undefined;
+}
+
+/** A CustomResourceDefinition. */
+export interface Definition {
+  readonly group: string;
+  readonly kind: string;
+  readonly resource: string;
+  readonly namespaced: boolean;
+  readonly versions: readonly DefinitionVersion[];
+}
+
+export interface DefinitionVersion {
+  readonly name: string;
+  readonly served: boolean;
+  readonly storage: boolean;
+  readonly deprecated: boolean;
+  readonly deprecationWarning?: string;
+  /** Of its scale subresource. */
+  readonly specReplicasPath?: string;
+}
+
+export interface WorkspaceDefinition extends Definition {
+  readonly uri: string;
+  /** The file as a message names it. */
+  readonly file: string;
+  schemaOf(version: string): Schema | undefined;
+}

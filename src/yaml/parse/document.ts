@@ -1,0 +1,77 @@
+import { hideBlockAt, type Mask, maskTemplate } from '../template/mask';
+import { lineEndAt } from '../text';
+import type { YamlDocument, YamlError } from '../tree';
+import { kubectlRefusal, respell } from './dialect';
+import { LimitExceeded } from './limits';
+import { placeholderActions } from './placeholders';
+import { readSyntax, type Syntax } from './syntax';
+import { TreeBuilder } from './tree-builder';
+
+/** Each costs another parse. A template with more is not read. */
+const MAX_HIDDEN_BLOCKS = 12;
+
+/** A document's share of its file's template. */
+export interface Template {
+  readonly mask: Mask;
+  /** How many conditionals are open where the document starts. */
+  readonly depth: number;
+}
+
+interface Reading extends Syntax {
+  readonly mask: Mask;
+}
+
+export function readDocument(text: string, template?: Template): YamlDocument {
+  const templated = template !== undefined;
+  try {
+    const { contents, errors, mask } = template ? readTemplate(template.mask) : readPlain(text);
+    const builder = new TreeBuilder(text, mask, template?.depth ?? 0);
+    const root = builder.build(contents);
+    // What looks broken in a template may render well.
+    const error = templated
+      ? undefined
+      : (separatorError(text) ?? errors[0] ?? kubectlRefusal(mask.text) ?? builder.errors[0]);
+    return { text, root, errors: error ? [error] : [], overridden: builder.overridden, templated };
+  } catch (error) {
+    if (!(error instanceof LimitExceeded)) throw error;
+    return { text, root: undefined, errors: [error.error], overridden: [], templated };
+  }
+}
+
+function readPlain(text: string): Reading {
+  const reading = read({ text, actions: [], insertions: [] });
+  const placeholders = reading.errors.length > 0 ? placeholderActions(text) : [];
+  if (placeholders.length === 0) return reading;
+  const substituted = read(maskTemplate(text, placeholders));
+  return substituted.errors.length === 0 ? substituted : reading;
+}
+
+/** What cannot be read, as where two branches give a key different shapes, counts as one more expression. */
+function readTemplate(mask: Mask): Reading {
+  let reading = read(mask);
+  for (let tries = 1; reading.errors[0]; tries++) {
+    if (tries > MAX_HIDDEN_BLOCKS) return { contents: null, errors: [], mask };
+    mask = hideBlockAt(mask, reading.errors[0].span.start, tries > MAX_HIDDEN_BLOCKS / 2);
+    reading = read(mask);
+  }
+  return reading;
+}
+
+function read(mask: Mask): Reading {
+  const syntax = readSyntax(forLibrary(mask.text));
+  const text = syntax.errors.length > 0 ? respell(mask.text) : mask.text;
+  if (text === mask.text) return { ...syntax, mask };
+  const respelt = readSyntax(forLibrary(text));
+  // A quote that is still being typed pairs up with the wrong one.
+  return respelt.errors.length < syntax.errors.length ? { ...respelt, mask: { ...mask, text } } : { ...syntax, mask };
+}
+
+/** For kubectl `---#note` is a separator too. */
+function forLibrary(text: string): string {
+  return text.replace(/^---\S.*/, (separator) => '---'.padEnd(separator.length));
+}
+
+function separatorError(text: string): YamlError | undefined {
+  if (!/^---[ \t]*[^\s#]/.test(text)) return undefined;
+  return { message: 'kubectl allows only a comment after ---.', span: { start: 0, end: lineEndAt(text, 0) } };
+}

@@ -1,0 +1,103 @@
+import { firstEndingAfter, lineEndAt, type Span } from '../text';
+
+/** One `{{ … }}` of a Go template, or one `{% … %}` of Jinja. A `define` that holds no object is one silent action. */
+export interface Action extends Span {
+  readonly role: 'output' | 'silent' | 'open' | 'else' | 'end';
+}
+
+const ROLES: readonly (readonly [RegExp, Action['role']])[] = [
+  [/^(if|with|range|block|define)\b|^for\s/, 'open'],
+  [/^(else|elif)\b/, 'else'],
+  [/^end(if|for|block|with)?\b/, 'end'],
+  [/^(\/\*|\$\w*\s*:?=|(fail|break|continue)\b)/, 'silent'],
+];
+
+export function findActions(text: string): Action[] {
+  const actions: Action[] = [];
+  const opening = /\{\{|\{%[-+]?\s(?=(if|elif|else|for|set|include|end\w+)\b)/g;
+  let definition: { start: number; depth: number; actions: Action[] } | undefined;
+
+  for (let found; (found = opening.exec(text));) {
+    const start = found.index;
+    const { end, scanned } = closeOf(text, opening.lastIndex, found[0] === '{{' ? '}}' : '%}');
+    const body = text.slice(opening.lastIndex, end).replace(/^-?\s*/, '');
+    const role = ROLES.find(([pattern]) => pattern.test(body))?.[1] ?? 'output';
+    opening.lastIndex = scanned;
+
+    if (!definition && /^define\b/.test(body)) definition = { start, depth: 0, actions: [] };
+    (definition?.actions ?? actions).push({ start, end, role });
+    if (definition && (definition.depth += depthChange(role)) === 0) {
+      const whole: Action = { start: definition.start, end, role: 'silent' };
+      for (const action of holdsObject(text.slice(whole.start, end)) ? definition.actions : [whole])
+        actions.push(action);
+      definition = undefined;
+    }
+  }
+  if (definition) actions.push({ start: definition.start, end: text.length, role: 'silent' });
+  return actions;
+}
+
+export function definesObject(text: string): boolean {
+  const defines = ({ role, start, end }: Action): boolean =>
+    role === 'open' && /^\{\{-?\s*define\b/.test(text.slice(start, end));
+  return text.includes('define') && findActions(text).some(defines);
+}
+
+function holdsObject(text: string): boolean {
+  return /^apiVersion:/m.test(text) && /^kind:/m.test(text) && /^metadata:/m.test(text);
+}
+
+/** An action that is still being typed ends with its line. What was scanned is not scanned again. */
+function closeOf(text: string, from: number, closer: string): { end: number; scanned: number } {
+  const token = /\}\}|%\}|\{\{|\/\*|["`]/g;
+  token.lastIndex = from;
+  let found;
+  while ((found = token.exec(text)) && found[0] !== '{{') {
+    if (found[0] === closer) return { end: token.lastIndex, scanned: token.lastIndex };
+    token.lastIndex = afterLiteral(text, token.lastIndex, found[0]);
+  }
+  const scanned = found?.index ?? text.length;
+  return { end: from + lineEndAt(text.slice(from, scanned), 0), scanned };
+}
+
+function afterLiteral(text: string, from: number, opener: string): number {
+  if (opener === '"') {
+    let at = from;
+    while (at < text.length && text[at] !== '"' && text[at] !== '\n') at += text[at] === '\\' ? 2 : 1;
+    return at + 1;
+  }
+  if (opener.endsWith('}')) return from;
+  const close = text.indexOf(opener === '`' ? '`' : '*/', from);
+  return close < 0 ? text.length : close + opener.length;
+}
+
+function depthChange(role: Action['role']): number {
+  return role === 'open' ? 1 : role === 'end' ? -1 : 0;
+}
+
+/** A stretch between two control actions. Text is rendered together with other text of the same branch. */
+interface Branch {
+  /** How many conditionals and loops it lies in. */
+  readonly depth: number;
+}
+
+export class Branches {
+  private readonly stretches: (Span & { readonly branch: Branch })[] = [];
+  private readonly last: Branch;
+
+  constructor(actions: readonly Action[], depth = 0) {
+    const outer: Branch[] = [];
+    let branch = { depth };
+    for (const { role, end } of actions) {
+      if (role === 'output' || role === 'silent') continue;
+      this.stretches.push({ start: this.stretches.at(-1)?.end ?? 0, end, branch });
+      if (role === 'open') outer.push(branch);
+      branch = (role === 'end' ? outer.pop() : undefined) ?? { depth: branch.depth + depthChange(role) };
+    }
+    this.last = branch;
+  }
+
+  at(offset: number): Branch {
+    return this.stretches[firstEndingAfter(this.stretches, offset)]?.branch ?? this.last;
+  }
+}

@@ -1,0 +1,16 @@
+import type { Pod } from '../../../src/diagnostics/health/pod';
+import type { Warning } from '../../../src/diagnostics/health/warning';
+
+export function pod(name: string, more: Partial<Pod> = {}): Pod {
+  const state = { phase: 'Running', terminating: false, ready: true, containers: [] };
+  return { namespace: 'ops', name, uid: name, labels: {}, serviceAccount: name, ...state, ...more };
+}
+
+export function owner(kind: string, name: string, apiVersion = 'apps/v1') {
+  return { apiVersion, kind, name };
+}
+
+export function warning(involved: object, more: Partial<Warning> = {}): Warning {
+  const common = { reason: 'Failed', message: 'It broke.', reporter: '', instance: '', count: 1 };
+  return { involved: { apiVersion: 'v1', kind: 'Pod', namespace: 'ops', name: 'a', ...involved }, ...common, ...more };
+}

@@ -1,0 +1,70 @@
+import { expect, test } from 'vitest';
+import { judgeKind, judgeResourceType } from '../../../src/diagnostics/health/served';
+import { keepResolved, passStateToSymptoms, withHistories } from '../../../src/diagnostics/health/verdict';
+
+const INGRESS = {
+  apiVersion: 'networking.k8s.io/v1',
+  group: 'networking.k8s.io',
+  kind: 'Ingress',
+  resource: 'ingresses',
+  shortNames: ['ing'],
+};
+const LIVE = { basis: { source: 'live', context: 'prod' }, kinds: [INGRESS], unknown: [] };
+const GADGET = { kind: 'Gadget', apiVersion: 'example.com/v1' };
+
+test('a kind that moved is found in its new group', () => {
+  expect(judgeKind({ kind: 'Ingress', apiVersion: 'extensions/v1beta1' }, LIVE)).toMatchObject({
+    state: 'active',
+    evidence: ['prod serves Ingress as networking.k8s.io/v1, not extensions/v1beta1.'],
+  });
+});
+
+test('only live and complete discovery says that a kind is absent', () => {
+  expect(judgeKind(GADGET, LIVE).state).toBe('active');
+  expect(judgeKind(GADGET, { ...LIVE, unknown: ['other.example.com/v1'] }).state).toBe('active');
+  expect(judgeKind(GADGET, { ...LIVE, unknown: ['example.com/v1'] }).state).toBe('unverified');
+  expect(judgeKind(GADGET, { ...LIVE, basis: { source: 'cache', context: 'prod', ageMs: 0 } }).state).toBe(
+    'unverified',
+  );
+  const bundled = { ...LIVE, basis: { source: 'bundled', version: '1.34' } };
+  expect(judgeKind(GADGET, bundled)).toEqual({ state: 'unverified', evidence: [] });
+});
+
+test.each(['ing', 'Ingress', 'ingresses.networking.k8s.io', 'ingresses.v1.networking.k8s.io'])(
+  '%s names a resource type, as it does to kubectl',
+  (resource) => expect(judgeResourceType({ resource }, LIVE).evidence[0]).toContain('prod serves ingresses'),
+);
+
+const finding = (key, state, count = 1, symptoms?) => {
+  return {
+    code: 'other-error',
+    severity: state === 'resolved' ? 'info' : 'error',
+    state,
+    history: { key, count },
+    symptoms,
+  };
+};
+
+test('a symptom that is confirmed active does not hide below a resolved cause', () => {
+  const cause = finding('cause', 'resolved', 1, [finding('follows', 'unverified'), finding('outlives', 'active')]);
+  expect(passStateToSymptoms([cause])).toMatchObject([
+    { history: { key: 'outlives' }, severity: 'error' },
+    { history: { key: 'cause' }, symptoms: [{ history: { key: 'follows' }, severity: 'info', state: 'resolved' }] },
+  ]);
+});
+
+test('new lines change a count and keep the verdict', () => {
+  const judged = [finding('gone', 'active'), finding('known', 'resolved')];
+  const fresh = [finding('known', 'unverified', 5), finding('new', 'unverified')];
+  expect(withHistories(judged, fresh)).toEqual([finding('known', 'resolved', 5)]);
+});
+
+test('a resolved finding stays so until the cluster or a new entry says otherwise', () => {
+  const seenAt = (lastSeen, state) => ({ ...finding('a', state), history: { key: 'a', lastSeen } });
+  const after = (judged) => keepResolved([judged], [seenAt(1, 'resolved')])[0].state;
+  expect([seenAt(1, 'unverified'), seenAt(2, 'unverified'), seenAt(1, 'active')].map(after)).toEqual([
+    'resolved',
+    'unverified',
+    'active',
+  ]);
+});

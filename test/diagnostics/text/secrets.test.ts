@@ -1,0 +1,54 @@
+import { expect, test } from 'vitest';
+import { maskSecrets } from '../../../src/diagnostics/text/secrets';
+
+// Put together here, so that no scanner takes this file for a leak.
+const JWT = ['{"alg":"none"}', '{"sub":"kim"}', 'signature']
+  .map((part) => Buffer.from(part).toString('base64url'))
+  .join('.');
+const pem = (edge: string) => `-----${edge} RSA PRIVATE KEY-----`;
+
+test.each([
+  ['Authorization: Bearer opaque', 'Authorization: Bearer [masked]'],
+  ['curl -H "authorization: Basic a2ltOmh1c2g=" x', 'curl -H "authorization: Basic [masked]" x'],
+  ['sent Bearer 0a1b2c3d4e', 'sent Bearer [masked]'],
+  [`got ${JWT}, expired`, 'got [masked], expired'],
+  ['join with abcdef.0123456789abcdef.', 'join with [masked].'],
+  [`key ${pem('BEGIN')}\nAAAA\n${pem('END')} read`, 'key [masked] read'],
+  [`key ${pem('BEGIN')}\\nAAAA`, 'key [masked]'],
+  [`client-key-data: ${Buffer.from(pem('BEGIN')).toString('base64')}`, 'client-key-data: [masked]'],
+  [`id AKIA${'X'.repeat(16)} and ghp_${'x'.repeat(36)}`, 'id [masked] and [masked]'],
+  ['{"user":"kim","password":"two \\"words\\"","n":1}', '{"user":"kim","password":"[masked]","n":1}'],
+  ['msg="body {\\"api_key\\":\\"hush\\"} sent"', 'msg="body {\\"api_key\\":\\"[masked]\\"} sent"'],
+  ["{'clientSecret': 'hush'}", "{'clientSecret': '[masked]'}"],
+  ['DB_PASSWORD=hush token="a b" user=kim', 'DB_PASSWORD=[masked] token="[masked]" user=kim'],
+  ['helm --password hush --wait', 'helm --password [masked] --wait'],
+  ['password: hush', 'password: [masked]'],
+  ['{User:kim Password:hush42 Port:1}', '{User:kim Password:[masked] Port:1}'],
+  [
+    'https://example.com/a?access_token=hush&sig=hush&page=2',
+    'https://example.com/a?access_token=[masked]&sig=[masked]&page=2',
+  ],
+  ['postgres://kim:p@ss@db:5432/shop', 'postgres://[masked]@db:5432/shop'],
+  ['X-Api-Key: hush, aws_secret_access_key = hush', 'X-Api-Key: [masked], aws_secret_access_key = [masked]'],
+  ['Cookie: session=hush; id=hush', 'Cookie: session=[masked]'],
+  ['{"auth":"a2ltOmh1c2g="}', '{"auth":"[masked]"}'],
+  ['{"name":"DB_PASSWORD","value":"hush"}', '{"name":"DB_PASSWORD","value":"[masked]"}'],
+  ['{Name:API_TOKEN,Value:hush,ValueFrom:nil}', '{Name:API_TOKEN,Value:[masked],ValueFrom:nil}'],
+  ['kim:hush@tcp(db:3306)/shop', 'kim:[masked]@tcp(db:3306)/shop'],
+  ['https://hooks.slack.com/services/T1/B2/hush', 'https://hooks.slack.com/services/[masked]'],
+])('masks %s', (text, masked) => {
+  expect(maskSecrets(text)).toBe(masked);
+  expect(maskSecrets(masked)).toBe(masked);
+});
+
+test.each([
+  'system:serviceaccount:external-secret:reader2',
+  'cannot get token: context canceled',
+  'failed to get secret: secrets "tls" not found',
+  'invalid bearer token, Basic authentication is off',
+  '{"secretName":"tls","token":""}',
+  'config.gatekeeperpolicy',
+  'https://example.com/pkg@v1.2.3',
+])('leaves %s', (text) => {
+  expect(maskSecrets(text)).toBe(text);
+});
