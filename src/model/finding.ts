@@ -3,6 +3,9 @@ import type { Code } from './codes';
 
 export type Severity = 'error' | 'warning' | 'info';
 
+/** What a finding is about, as named strings: the verb and resource of a refusal, or the key of a missing field. */
+export type Facts = Readonly<Partial<Record<string, string>>>;
+
 /**
  * One thing that is wrong. It serves the squiggle, the tree item, the hover and the report. It is plain JSON, and all
  * its strings are plain text: whoever shows one escapes it for that medium.
@@ -20,7 +23,7 @@ export interface Finding {
   readonly range?: Range;
   /** The manifest's object, or the pod whose log it is. */
   readonly object?: ObjectReference;
-  readonly facts?: Readonly<Record<string, string>>;
+  readonly facts?: Facts;
   readonly explanation?: Explanation;
   readonly history?: History;
   readonly state?: 'active' | 'resolved' | 'unverified';

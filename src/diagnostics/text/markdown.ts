@@ -50,7 +50,7 @@ function details({ severity, object, facts = {}, history, fixes = [] }: Finding)
     list([
       `severity: ${severity}`,
       ...(object ? [`object: ${code(`${object.kind} ${name}`)}`] : []),
-      ...Object.entries(facts).map(([fact, value]) => `${escapeMarkdown(fact).trim()}: ${code(value)}`),
+      ...Object.entries(facts).map(([fact, value = '']) => `${escapeMarkdown(fact).trim()}: ${code(value)}`),
     ]),
     fixes.length > 0 && `**Fixes:**\n\n${list(fixes.map((fix) => prose(fix.title)))}`,
     history && occurrences(history),
