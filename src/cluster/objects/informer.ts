@@ -9,17 +9,17 @@ interface Item {
   readonly metadata?: Wire<V1ObjectMeta>;
 }
 
-export interface Source<T> {
+export interface ResourceQuery<T> {
   readonly apiVersion: string;
   readonly resource: string;
   readonly clusterScoped?: boolean;
   readonly fieldSelector?: string;
   /** What to keep of an object, which is otherwise let go page by page. */
-  factsOf(item: Item): T;
+  transform(item: Item): T;
 }
 
-/** Part of a collection that could not be read. */
-export interface Gap {
+/** A namespace, or the whole cluster, whose objects could not be listed. */
+export interface ListFailure {
   /** Absent for the whole cluster. */
   readonly namespace?: string;
   /** Absent if the user may not read it. */
@@ -29,14 +29,14 @@ export interface Gap {
 const CLUSTER = '';
 
 /** The objects of one resource: across the cluster where that is wanted and allowed, else in some namespaces. */
-export class Collection<T> {
-  /** Goes up whenever `items` or `gaps` change. */
+export class Informer<T> {
+  /** Goes up whenever `items` or `listFailures` change. */
   revision = 0;
-  private readonly scopes = new Map<string, Map<string, T> | Gap | 'pending'>();
+  private readonly scopes = new Map<string, Map<string, T> | ListFailure | 'pending'>();
 
   constructor(
     private readonly connection: Connection,
-    private readonly source: Source<T>,
+    private readonly query: ResourceQuery<T>,
     private readonly namespaces: readonly string[],
     clusterWide: boolean,
   ) {
@@ -47,7 +47,7 @@ export class Collection<T> {
     return [...this.scopes.values()].flatMap((scope) => (scope instanceof Map ? [...scope.values()] : []));
   }
 
-  get gaps(): Gap[] {
+  get listFailures(): ListFailure[] {
     return [...this.scopes].flatMap(([scope, state]) => {
       if (state === 'pending') return { namespace: scope || undefined, failure: 'no answer yet' };
       return state instanceof Map ? [] : state;
@@ -72,7 +72,7 @@ export class Collection<T> {
         this.set(scope, items);
       } catch (error) {
         if (!(error instanceof ApiError)) throw error;
-        this.set(scope, gapOf(scope, error));
+        this.set(scope, listFailureOf(scope, error));
         if (this.fallsBack(scope, error)) await Promise.all(this.namespaces.map(list));
       }
     };
@@ -100,7 +100,7 @@ export class Collection<T> {
       } catch (error) {
         // A user who may list but not watch has just got a new list, and gets one with every attempt.
         if (this.scopes.get(scope) === before) {
-          this.set(scope, gapOf(scope, error));
+          this.set(scope, listFailureOf(scope, error));
           if (this.fallsBack(scope, error)) fallback ??= this.watchNamespaces();
         }
       }
@@ -139,19 +139,19 @@ export class Collection<T> {
   }
 
   private requestFor(scope: string, signal?: AbortSignal): [string, RequestOptions] {
-    const { apiVersion, resource, fieldSelector } = this.source;
+    const { apiVersion, resource, fieldSelector } = this.query;
     return [apiPath({ apiVersion, resource, namespace: scope || undefined }), { query: { fieldSelector }, signal }];
   }
 
   private fallsBack(scope: string, error: unknown): boolean {
-    return scope === CLUSTER && !this.source.clusterScoped && isForbidden(error);
+    return scope === CLUSTER && !this.query.clusterScoped && isForbidden(error);
   }
 
   private add(page: readonly Item[], items: Map<string, T>): void {
-    for (const item of page) items.set(keyOf(item), this.source.factsOf(item));
+    for (const item of page) items.set(keyOf(item), this.query.transform(item));
   }
 
-  private set(scope: string, state: Map<string, T> | Gap | 'pending'): void {
+  private set(scope: string, state: Map<string, T> | ListFailure | 'pending'): void {
     this.scopes.set(scope, state);
     this.revision++;
   }
@@ -165,6 +165,6 @@ function isForbidden(error: unknown): boolean {
   return error instanceof ApiError && error.status === 403;
 }
 
-function gapOf(scope: string, error: unknown): Gap {
+function listFailureOf(scope: string, error: unknown): ListFailure {
   return { namespace: scope || undefined, failure: isForbidden(error) ? undefined : (error as Error).message };
 }

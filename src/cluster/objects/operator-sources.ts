@@ -4,28 +4,28 @@ import { type Pod, podOf } from '../../diagnostics/health/pod';
 import { type Warning, warningOf } from '../../diagnostics/health/warning';
 import type { Binding, Named, Role } from '../../diagnostics/rbac/policy';
 import type { Wire } from '../../model/wire';
-import type { Source } from './informer';
+import type { ResourceQuery } from './informer';
 
 // Metadata alone would not serve: a pod's ServiceAccount is in its spec.
-export const PODS: Source<Pod> = {
+export const PODS: ResourceQuery<Pod> = {
   apiVersion: 'v1',
   resource: 'pods',
   fieldSelector: 'status.phase!=Succeeded',
-  factsOf: podOf,
+  transform: podOf,
 };
 
-export const WARNINGS: Source<Warning> = {
+export const WARNINGS: ResourceQuery<Warning> = {
   apiVersion: 'v1',
   resource: 'events',
   fieldSelector: 'type=Warning',
-  factsOf: (event: Wire<CoreV1Event>) => warningOf(event),
+  transform: (event: Wire<CoreV1Event>) => warningOf(event),
 };
 
-export const LEASES: Source<Lease> = {
+export const LEASES: ResourceQuery<Lease> = {
   apiVersion: 'coordination.k8s.io/v1',
   resource: 'leases',
   fieldSelector: 'metadata.namespace!=kube-node-lease',
-  factsOf: ({ metadata, spec }: Wire<V1Lease>) => ({
+  transform: ({ metadata, spec }: Wire<V1Lease>) => ({
     namespace: metadata?.namespace ?? '',
     name: metadata?.name ?? '',
     holder: spec?.holderIdentity ?? '',
@@ -42,12 +42,12 @@ export const BINDINGS = ['ClusterRoleBinding', 'RoleBinding'].map((kind) =>
 
 type RbacObject = Wire<V1Role & V1RoleBinding>;
 
-function rbacSource<T>(kind: string, slim: (item: RbacObject, named: Named) => T): Source<T> {
+function rbacSource<T>(kind: string, slim: (item: RbacObject, named: Named) => T): ResourceQuery<T> {
   return {
     apiVersion: 'rbac.authorization.k8s.io/v1',
     resource: `${kind.toLowerCase()}s`,
     clusterScoped: kind.startsWith('Cluster'),
-    factsOf: (item: RbacObject) =>
+    transform: (item: RbacObject) =>
       slim(item, { kind, namespace: item.metadata?.namespace, name: item.metadata?.name ?? '' }),
   };
 }

@@ -4,7 +4,7 @@ import type { Wire } from '../../model/wire';
 import { apiPath, type Connection } from '../client/connection';
 import { unlessRefused } from '../errors';
 import { RecentAnswers } from '../recent-answers';
-import type { Source } from './informer';
+import type { ResourceQuery } from './informer';
 import { BINDINGS, ROLES } from './operator-sources';
 
 const KINDS = ['ClusterRole', 'ClusterRoleBinding', 'Role', 'RoleBinding'];
@@ -43,11 +43,11 @@ export function readAccounts(connection: Connection, namespace: string): Promise
 
 async function readScope(connection: Connection, namespace: string | undefined): Promise<ClusterPolicy> {
   const hidden: string[] = [];
-  async function list<T>(sources: readonly Source<T>[]): Promise<T[]> {
+  async function list<T>(sources: readonly ResourceQuery<T>[]): Promise<T[]> {
     const inScope = sources.filter(({ clusterScoped }) => !(namespace && clusterScoped));
     const lists = inScope.map(async (source) => {
       const pages = connection.list<object>(apiPath({ ...source, namespace }));
-      const items = await unlessRefused(collect(pages, (item) => source.factsOf(item)));
+      const items = await unlessRefused(collect(pages, (item) => source.transform(item)));
       if (!items) hidden.push(...KINDS.filter((kind) => `${kind.toLowerCase()}s` === source.resource));
       return items ?? [];
     });

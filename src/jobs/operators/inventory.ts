@@ -1,5 +1,5 @@
 import type { Connection } from '../../cluster/client/connection';
-import { Collection, type Gap, type Source } from '../../cluster/objects/informer';
+import { Informer, type ListFailure, type ResourceQuery } from '../../cluster/objects/informer';
 import { BINDINGS, LEASES, PODS, ROLES, WARNINGS } from '../../cluster/objects/operator-sources';
 import { readLineage, readMissingPod } from '../../cluster/objects/workloads';
 import { RecentAnswers } from '../../cluster/recent-answers';
@@ -19,15 +19,15 @@ const REPLICATORS = new Set(['ReplicaSet', 'StatefulSet', 'DaemonSet']);
 
 /** Finds the operators among the pods that this user may see. */
 export class Census {
-  readonly pods: Collection<Pod>;
-  readonly warnings: Collection<Warning>;
+  readonly pods: Informer<Pod>;
+  readonly warnings: Informer<Warning>;
   /** Roles and bindings. */
-  readonly policy: readonly Collection<unknown>[];
-  readonly collections: readonly Collection<unknown>[];
+  readonly policy: readonly Informer<unknown>[];
+  readonly collections: readonly Informer<unknown>[];
   private readonly namespaces: readonly string[];
-  private readonly leases: Collection<Lease>;
-  private readonly roles: readonly Collection<Role>[];
-  private readonly bindings: readonly Collection<Binding>[];
+  private readonly leases: Informer<Lease>;
+  private readonly roles: readonly Informer<Role>[];
+  private readonly bindings: readonly Informer<Binding>[];
   private readonly lineages = new RecentAnswers<Lineage>(() => 60 * 60_000);
   private readonly missingPods = new RecentAnswers<Pod | undefined>(() => 10_000);
 
@@ -38,8 +38,8 @@ export class Census {
   ) {
     const namespaces = (this.namespaces = search.namespaces.length > 0 ? search.namespaces : [connection.namespace]);
     // An operator's bindings, its lease and the objects that it reconciles may be in any namespace.
-    const collect = <T>(source: Source<T>): Collection<T> => new Collection(connection, source, namespaces, true);
-    this.pods = new Collection(connection, PODS, namespaces, search.namespaces.length === 0);
+    const collect = <T>(source: ResourceQuery<T>): Informer<T> => new Informer(connection, source, namespaces, true);
+    this.pods = new Informer(connection, PODS, namespaces, search.namespaces.length === 0);
     this.warnings = collect(WARNINGS);
     this.leases = collect(LEASES);
     this.roles = ROLES.map(collect);
@@ -68,19 +68,19 @@ export class Census {
   }
 
   get omissions(): string[] {
-    const policyGaps = this.policy.flatMap(({ gaps }) => gaps);
+    const policyGaps = this.policy.flatMap(({ listFailures: gaps }) => gaps);
     return [
       ...this.search.selectors
         .filter((text) => !parseSelector(text))
         .map((text) => `"${text}" is not a label selector, so it is ignored. One reads like app=backup,tier in (a,b).`),
-      ...this.describe(this.pods.gaps, 'pods', 'operators there are not shown'),
-      ...this.describe(this.warnings.gaps, 'events', 'Warning events there are left out'),
-      ...this.describe(this.leases.gaps, 'leases', 'a leader lease there marks no operator'),
+      ...this.describe(this.pods.listFailures, 'pods', 'operators there are not shown'),
+      ...this.describe(this.warnings.listFailures, 'events', 'Warning events there are left out'),
+      ...this.describe(this.leases.listFailures, 'leases', 'a leader lease there marks no operator'),
       ...this.describe(policyGaps, 'roles and bindings', 'those in the workspace stand in for them'),
     ];
   }
 
-  private describe(gaps: readonly Gap[], what: string, consequence: string): string[] {
+  private describe(gaps: readonly ListFailure[], what: string, consequence: string): string[] {
     const failure = gaps.find((gap) => gap.failure !== undefined)?.failure;
     if (failure !== undefined) return [`Could not list ${what} (${failure}), so ${consequence}.`];
     if (gaps.length === 0) return [];
@@ -98,7 +98,7 @@ export class Census {
       roles: this.roles.flatMap(({ items }) => items),
       bindings: this.bindings.flatMap(({ items }) => items),
     };
-    const isPartial = this.policy.some(({ gaps }) => gaps.length > 0);
+    const isPartial = this.policy.some(({ listFailures: gaps }) => gaps.length > 0);
     const source = isPartial ? await readSourcePolicy(this.workspace) : undefined;
     return (account) => [
       ...grantsOf(policy, account),

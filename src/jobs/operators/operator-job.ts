@@ -1,6 +1,6 @@
 import { ConnectionError } from '../../cluster/errors';
 import { followLog } from '../../cluster/objects/follow-log';
-import { Collection } from '../../cluster/objects/informer';
+import { Informer } from '../../cluster/objects/informer';
 import { WARNINGS } from '../../cluster/objects/operator-sources';
 import { LogReader } from '../../cluster/objects/pod-logs';
 import { readLineage, readPod } from '../../cluster/objects/workloads';
@@ -56,7 +56,7 @@ export class OperatorJob {
   sourceOf(address: { readonly namespace: string; readonly name: string }): Promise<LogSource> {
     const { connection } = this.deps;
     const read = async (): Promise<LogSource> => {
-      const warnings = new Collection(connection, WARNINGS, [address.namespace], true);
+      const warnings = new Informer(connection, WARNINGS, [address.namespace], true);
       const [pod] = await Promise.all([readPod(connection, address), warnings.load()]);
       return sourceFor({ pod, workload: workloadOf(pod, await readLineage(connection, pod)) }, warnings.items);
     };

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import type { Collection } from '../../cluster/objects/informer';
+import type { Informer } from '../../cluster/objects/informer';
 import type { ClusterCatalog } from '../../cluster/targets/catalog';
 import type { PodInspection } from './pod';
 import type { OperatorReport } from './report';
@@ -74,7 +74,7 @@ function pause(ms: number, signal: AbortSignal): Promise<void> {
   return sleep(ms, undefined, { signal }).catch(() => undefined);
 }
 
-function revisionsOf(collections: readonly Collection<unknown>[]): number[] {
+function revisionsOf(collections: readonly Informer<unknown>[]): number[] {
   return collections.map(({ revision }) => revision);
 }
 
