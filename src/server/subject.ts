@@ -28,6 +28,6 @@ export function confirm(clusters: Clusters, { findings, pod, manifest }: Origin)
   }
   return clusters.ask(
     () => (pod ? clusters.named(pod.context) : clusters.main),
-    async ({ logs, operators }) => logs.confirm(findings, pod && (await operators?.sourceOf(pod))),
+    async ({ logs, operators }) => logs.confirm(findings, pod && (await operators?.readPodAndEvents(pod))),
   );
 }

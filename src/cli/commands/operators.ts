@@ -24,7 +24,11 @@ export async function operators(flags: OperatorFlags): Promise<Report> {
       selectors: flags.selector ?? [],
       tailLines: flags.tail,
     };
-    const { pods, omissions, blind } = await withProgress('Reading logs', (advance) =>
+    const {
+      pods,
+      omissions,
+      cannotListPods,
+    } = await withProgress('Reading logs', (advance) =>
       job.inspect(search, { onUpdate: ({ pods }) => advance(pods.filter((pod) => pod.scanned).length, pods.length) }),
     );
     for (const omission of omissions) notice(omission);
@@ -33,7 +37,7 @@ export async function operators(flags: OperatorFlags): Promise<Report> {
     const { problem } = triage.status;
     const failures = problem
       ? [causeOf(problem)]
-      : blind
+      : cannotListPods
         ? ['No pods could be listed, so no operator was checked.']
         : [];
     const fixed = flags.fix ? await writeGrants(triage, files, findings, flags, failures) : undefined;

@@ -19,7 +19,7 @@ export interface Review {
 }
 
 /** One way to put a question about another account. */
-interface Means {
+interface ReviewMethod {
   readonly kind: string;
   readonly namespace?: string;
   readonly as?: Account;
@@ -43,7 +43,7 @@ export class AccessReviews {
       ? { nonResourceAttributes: { verb, path: access.resource } }
       : { resourceAttributes: { verb, group, resource, subresource, namespace, name } };
     const spec = { ...attributes, user: userOf(account), groups: groupsOf(account) };
-    const ways: Means[] = [
+    const ways: ReviewMethod[] = [
       { kind: 'SubjectAccessReview' },
       ...(namespace ? [{ kind: 'LocalSubjectAccessReview', namespace }] : []),
       // The server gives an impersonated ServiceAccount its groups.
@@ -74,7 +74,7 @@ export class AccessReviews {
   }
 
   /** The first question by some means shows whether this user has it. Others wait for that, and then do not try in vain. */
-  private async ask<T>({ kind, namespace, as }: Means, spec: object): Promise<Wire<T> | undefined> {
+  private async ask<T>({ kind, namespace, as }: ReviewMethod, spec: object): Promise<Wire<T> | undefined> {
     const send = (): Promise<Wire<T> | undefined> =>
       unlessRefused(
         this.connection.json<Wire<T>>(

@@ -1,4 +1,4 @@
-import { hasFinished, hasStarted } from '../../diagnostics/health/pod';
+import { hasFinished, hasStarted } from '../../diagnostics/health/pods/pod';
 import { Backoff } from '../client/backoff';
 import type { Connection } from '../client/connection';
 import { ApiError } from '../errors';
@@ -31,7 +31,7 @@ export async function* followLog(
       if (!container || pod.uid !== (uid ??= pod.uid)) return;
       if (hasStarted(container)) {
         if (run === undefined) yield* asBatch(await reader.tail(false));
-        else if (container.restarts > run) yield* lastWords(reader);
+        else if (container.restarts > run) yield* restOfPreviousRun(reader);
         run = container.restarts;
         for await (const lines of reader.rest({ follow: container.running !== undefined })) {
           backoff.reset();
@@ -54,7 +54,7 @@ export async function* followLog(
 }
 
 /** What the run before wrote while nobody was reading. The kubelet may have dropped it already. */
-async function* lastWords(reader: LogReader): AsyncIterable<string> {
+async function* restOfPreviousRun(reader: LogReader): AsyncIterable<string> {
   try {
     yield* reader.rest({ previous: true });
   } catch (error) {

@@ -5,7 +5,7 @@ import { apiPath, type Connection } from '../client/connection';
 import { unlessRefused } from '../errors';
 import { RecentAnswers } from '../recent-answers';
 import type { ResourceQuery } from './informer';
-import { BINDINGS, ROLES } from './operator-sources';
+import { BINDINGS, ROLES } from './queries';
 
 const KINDS = ['ClusterRole', 'ClusterRoleBinding', 'Role', 'RoleBinding'];
 const KEEP_MS = 30_000;

@@ -1,6 +1,6 @@
 import type { V1ObjectMeta, V1Pod, V1ReplicaSet } from '@kubernetes/client-node';
-import type { Lineage } from '../../diagnostics/health/evidence';
-import { type Owner, ownerOf, type Pod, podOf } from '../../diagnostics/health/pod';
+import type { PodOwners } from '../../diagnostics/health/operators/evidence';
+import { ownerOf, type OwnerReference, type Pod, podOf } from '../../diagnostics/health/pods/pod';
 import type { Wire } from '../../model/wire';
 import { apiPath, type Connection } from '../client/connection';
 import { unlessRefused } from '../errors';
@@ -28,8 +28,8 @@ export function readPod(
 }
 
 /** Follows a pod's owner references through the built-in workloads, as far as the user may read them. */
-export async function readLineage(connection: Connection, pod: Pod, signal?: AbortSignal): Promise<Lineage> {
-  const owners: Owner[] = [];
+export async function readOwners(connection: Connection, pod: Pod, signal?: AbortSignal): Promise<PodOwners> {
+  const owners: OwnerReference[] = [];
   let owner = deploymentOf(pod) ?? pod.owner;
   while (owner && owners.length < DEPTH_LIMIT) {
     const path = pathOf(pod.namespace, owner);
@@ -47,7 +47,7 @@ export async function readLineage(connection: Connection, pod: Pod, signal?: Abo
 export async function readMissingPod(
   connection: Connection,
   namespace: string,
-  workload: Owner,
+  workload: OwnerReference,
   signal?: AbortSignal,
 ): Promise<Pod | undefined> {
   const path = pathOf(namespace, workload);
@@ -69,13 +69,13 @@ type ReplicatedWorkload = Wire<V1ReplicaSet> & {
 };
 
 /** Saves a request for most pods: a Deployment names each ReplicaSet after itself and a hash that the pods carry. */
-function deploymentOf({ owner, labels }: Pod): Owner | undefined {
+function deploymentOf({ owner, labels }: Pod): OwnerReference | undefined {
   const suffix = `-${labels['pod-template-hash'] ?? ''}`;
   if (owner?.kind !== 'ReplicaSet' || !owner.name.endsWith(suffix)) return undefined;
   return { apiVersion: 'apps/v1', kind: 'Deployment', name: owner.name.slice(0, -suffix.length) };
 }
 
-function pathOf(namespace: string, { apiVersion, kind, name }: Owner): string | undefined {
+function pathOf(namespace: string, { apiVersion, kind, name }: OwnerReference): string | undefined {
   const resource = RESOURCES.get(`${apiVersion} ${kind}`);
   return resource && apiPath({ apiVersion, resource, namespace, name });
 }

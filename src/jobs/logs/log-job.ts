@@ -3,8 +3,18 @@ import { ApiError, ConnectionError } from '../../cluster/errors';
 import { judgeApiService, judgeNamespace, judgePod, judgeWebhook } from '../../cluster/objects/verdicts';
 import { RecentAnswers } from '../../cluster/recent-answers';
 import type { ClusterCatalog } from '../../cluster/targets/catalog';
-import { judgeAggregatedApi, judgeKind, judgeResourceType, judgeStaleClient } from '../../diagnostics/health/served';
-import { passStateToSymptoms, type Verdict, verdict, withVerdict } from '../../diagnostics/health/verdict';
+import {
+  confirmAggregatedApi,
+  confirmKind,
+  confirmResourceType,
+  withStaleClient,
+} from '../../diagnostics/health/confirm/discovery';
+import {
+  type Confirmation,
+  confirmation,
+  passStateToSymptoms,
+  withConfirmation,
+} from '../../diagnostics/health/confirmation';
 import type { Discovery } from '../../model/discovery';
 import type { Finding, RelatedPlace } from '../../model/finding';
 import type { Workspace } from '../../sources/workspace';
@@ -24,7 +34,7 @@ interface LogDependencies {
 /** Asks the cluster and the workspace whether what a log says still holds. */
 export class LogJob {
   /** A dead webhook shows in the logs of many operators at once. */
-  private readonly recent = new RecentAnswers<Verdict | undefined>(() => 500);
+  private readonly recent = new RecentAnswers<Confirmation | undefined>(() => 500);
   /** When each kind that a log complains of was first found to be served. */
   private readonly servedSince = new Map<string, number>();
 
@@ -40,14 +50,16 @@ export class LogJob {
     return Promise.all(
       explained.map(async (finding) => {
         const found = await this.judge(finding, source).catch(notConfirmed);
-        const judged = found ? withVerdict(finding, found) : finding;
+        const judged = found ? withConfirmation(finding, found) : finding;
         return finding.symptoms ? { ...judged, symptoms: await this.judgeAll(finding.symptoms, source) } : judged;
       }),
     );
   }
 
-  private async judge({ code, facts = {}, history }: Finding, { pod }: LogSource): Promise<Verdict | undefined> {
-    const ask = (question: (connection: Connection) => Promise<Verdict | undefined>): Promise<Verdict | undefined> => {
+  private async judge({ code, facts = {}, history }: Finding, { pod }: LogSource): Promise<Confirmation | undefined> {
+    const ask = (
+      question: (connection: Connection) => Promise<Confirmation | undefined>,
+    ): Promise<Confirmation | undefined> => {
       const { connection } = this.deps;
       if (!connection) return Promise.resolve(undefined);
       return this.recent.get(JSON.stringify([code, facts]), () => question(connection));
@@ -55,7 +67,7 @@ export class LogJob {
     const { apiVersion, kind } = facts;
     switch (code) {
       case 'kind-not-served': {
-        const found = (await this.byDiscovery(judgeKind.bind(undefined, facts))) ?? verdict('unverified');
+        const found = (await this.byDiscovery(confirmKind.bind(undefined, facts))) ?? confirmation('unverified');
         const key = `${apiVersion ?? ''} ${kind ?? ''}`;
         if (found.state === 'active') this.servedSince.delete(key);
         if (found.state !== 'resolved') return { ...found, related: await this.manifestsUsing(apiVersion, kind) };
@@ -64,16 +76,16 @@ export class LogJob {
         const now = Date.now();
         const servedSince = this.servedSince.get(key) ?? now;
         this.servedSince.set(key, servedSince);
-        return judgeStaleClient(found, { lastSeen: history?.lastSeen ?? 0, servedSince, now });
+        return withStaleClient(found, { lastSeen: history?.lastSeen ?? 0, servedSince, now });
       }
       case 'resource-type-unknown':
-        return this.byDiscovery(judgeResourceType.bind(undefined, facts));
+        return this.byDiscovery(confirmResourceType.bind(undefined, facts));
       case 'apiservice-unavailable':
         if (!apiVersion) return undefined;
         return ask(
           async (connection) =>
             (await judgeApiService(connection, apiVersion)) ??
-            this.byDiscovery(judgeAggregatedApi.bind(undefined, apiVersion)),
+            this.byDiscovery(confirmAggregatedApi.bind(undefined, apiVersion)),
         );
       case 'webhook-unavailable':
         return ask((connection) => judgeWebhook(connection, facts));
@@ -88,7 +100,9 @@ export class LogJob {
     }
   }
 
-  private async byDiscovery(judge: (discovery: Discovery) => Verdict | undefined): Promise<Verdict | undefined> {
+  private async byDiscovery(
+    judge: (discovery: Discovery) => Confirmation | undefined,
+  ): Promise<Confirmation | undefined> {
     const { catalog, connection } = this.deps;
     const first = await catalog.ready();
     // A dead login is never "not served", whatever was known before it.
@@ -108,7 +122,7 @@ export class LogJob {
   }
 }
 
-function notConfirmed(error: unknown): Verdict {
+function notConfirmed(error: unknown): Confirmation {
   const cause = error instanceof ConnectionError ? error.finding : error instanceof ApiError ? error : undefined;
-  return verdict('unverified', `The cluster could not be asked${cause ? `: ${cause.message}` : '.'}`);
+  return confirmation('unverified', `The cluster could not be asked${cause ? `: ${cause.message}` : '.'}`);
 }

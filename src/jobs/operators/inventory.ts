@@ -1,14 +1,20 @@
 import type { Connection } from '../../cluster/client/connection';
 import { Informer, type ListFailure, type ResourceQuery } from '../../cluster/objects/informer';
-import { BINDINGS, LEASES, PODS, ROLES, WARNINGS } from '../../cluster/objects/operator-sources';
-import { readLineage, readMissingPod } from '../../cluster/objects/workloads';
+import { BINDINGS, LEASES, PODS, ROLES, WARNINGS } from '../../cluster/objects/queries';
+import { readMissingPod, readOwners } from '../../cluster/objects/workloads';
 import { RecentAnswers } from '../../cluster/recent-answers';
-import { findCandidates } from '../../diagnostics/health/clues';
-import { type BoundRole, evidenceOf, type Lease, type Lineage, workloadOf } from '../../diagnostics/health/evidence';
-import { objectKey, type Operator } from '../../diagnostics/health/operator';
-import type { Pod } from '../../diagnostics/health/pod';
-import { parseSelector } from '../../diagnostics/health/selector';
-import type { Warning } from '../../diagnostics/health/warning';
+import { findCandidates } from '../../diagnostics/health/operators/candidates';
+import {
+  type BoundRole,
+  evidenceOf,
+  type Lease,
+  type Operator,
+  type PodOwners,
+  workloadOf,
+} from '../../diagnostics/health/operators/evidence';
+import { parseSelector } from '../../diagnostics/health/operators/selector';
+import { objectKey, type Pod } from '../../diagnostics/health/pods/pod';
+import type { WarningEvent } from '../../diagnostics/health/pods/warning-event';
 import { type Account, type Binding, grantsOf, type Role } from '../../diagnostics/rbac/policy';
 import { sourceGrantsOf } from '../../diagnostics/rbac/source';
 import { readSourcePolicy } from '../../sources/roles';
@@ -18,17 +24,17 @@ import type { OperatorSearch } from './report';
 const REPLICATORS = new Set(['ReplicaSet', 'StatefulSet', 'DaemonSet']);
 
 /** Finds the operators among the pods that this user may see. */
-export class Census {
+export class OperatorInventory {
   readonly pods: Informer<Pod>;
-  readonly warnings: Informer<Warning>;
+  readonly warnings: Informer<WarningEvent>;
   /** Roles and bindings. */
   readonly policy: readonly Informer<unknown>[];
-  readonly collections: readonly Informer<unknown>[];
+  readonly informers: readonly Informer<unknown>[];
   private readonly namespaces: readonly string[];
   private readonly leases: Informer<Lease>;
   private readonly roles: readonly Informer<Role>[];
   private readonly bindings: readonly Informer<Binding>[];
-  private readonly lineages = new RecentAnswers<Lineage>(() => 60 * 60_000);
+  private readonly owners = new RecentAnswers<PodOwners>(() => 60 * 60_000);
   private readonly missingPods = new RecentAnswers<Pod | undefined>(() => 10_000);
 
   constructor(
@@ -45,25 +51,25 @@ export class Census {
     this.roles = ROLES.map(collect);
     this.bindings = BINDINGS.map(collect);
     this.policy = [...this.roles, ...this.bindings];
-    this.collections = [this.pods, this.warnings, this.leases, ...this.policy];
+    this.informers = [this.pods, this.warnings, this.leases, ...this.policy];
   }
 
-  /** By the collections as they are now. */
+  /** By the informers as they are now. */
   async operators(signal?: AbortSignal): Promise<Operator[]> {
     const pods = this.pods.items;
     const [missing, rolesOf] = await Promise.all([this.findMissing(pods, signal), this.boundRoles()]);
     const selectors = this.search.selectors.flatMap((text) => parseSelector(text) ?? []);
     const candidates = findCandidates({ pods: [...pods, ...missing], leases: this.leases.items, selectors, rolesOf });
     const judged = await Promise.all(
-      candidates.map(async (clues) => {
-        const lineage = await this.lineageOf(clues.pod, signal);
-        return { ...clues, workload: workloadOf(clues.pod, lineage), evidence: evidenceOf(clues, lineage) };
+      candidates.map(async (candidate) => {
+        const owners = await this.ownersOf(candidate.pod, signal);
+        return { ...candidate, workload: workloadOf(candidate.pod, owners), evidence: evidenceOf(candidate, owners) };
       }),
     );
     return judged.filter(({ evidence }) => evidence.length > 0);
   }
 
-  get isBlind(): boolean {
+  get cannotListPods(): boolean {
     return !this.namespaces.some((namespace) => this.pods.covers(namespace));
   }
 
@@ -106,11 +112,11 @@ export class Census {
     ];
   }
 
-  private async lineageOf(pod: Pod, signal?: AbortSignal): Promise<Lineage> {
+  private async ownersOf(pod: Pod, signal?: AbortSignal): Promise<PodOwners> {
     const { namespace, owner } = pod;
     if (!owner) return {};
-    return this.lineages
-      .get(objectKey({ ...owner, namespace }), () => readLineage(this.connection, pod, signal))
+    return this.owners
+      .get(objectKey({ ...owner, namespace }), () => readOwners(this.connection, pod, signal))
       .catch(() => ({ workload: owner }));
   }
 

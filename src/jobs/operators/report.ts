@@ -6,7 +6,7 @@ export interface OperatorReport {
   /** What this user may not see, and what that leaves out, a sentence each. */
   readonly omissions: readonly string[];
   /** No pods could be listed anywhere, so that finding no operator says nothing. */
-  readonly blind?: true;
+  readonly cannotListPods?: true;
 }
 
 export interface OperatorPod {

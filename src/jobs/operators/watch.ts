@@ -2,9 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { Informer } from '../../cluster/objects/informer';
 import type { ClusterCatalog } from '../../cluster/targets/catalog';
-import type { PodInspection } from './pod';
+import type { OperatorScan } from './operator-scan';
+import type { PodScan } from './pod-scan';
 import type { OperatorReport } from './report';
-import type { Survey } from './survey';
 
 const FIRST_TICK_MS = 50;
 const TICK_MS = 500;
@@ -15,57 +15,57 @@ const RECHECK_MS = 5000;
 /** So that the rechecks of a big cluster come to about one pod a second. */
 const RECHECK_MS_PER_POD = 1000;
 
-/** Keeps a survey current, and reports each change, until the signal aborts. */
-export async function watchSurvey(
-  survey: Survey,
+/** Keeps a scan current, and reports each change, until the signal aborts. */
+export async function watchOperators(
+  scan: OperatorScan,
   catalog: ClusterCatalog,
   signal: AbortSignal,
   onUpdate: (report: OperatorReport) => void,
 ): Promise<void> {
-  const { census } = survey;
-  for (const collection of census.collections) collection.watch(signal);
-  while (census.pods.isPending && !signal.aborted) await pause(FIRST_TICK_MS, signal);
+  const { inventory } = scan;
+  for (const informer of inventory.informers) informer.watch(signal);
+  while (inventory.pods.isPending && !signal.aborted) await pause(FIRST_TICK_MS, signal);
   const deadline = Date.now() + PATIENCE_MS;
-  const isPending = (): boolean => census.collections.some((collection) => collection.isPending);
+  const isPending = (): boolean => inventory.informers.some((informer) => informer.isPending);
   while (isPending() && Date.now() < deadline && !signal.aborted) await pause(FIRST_TICK_MS, signal);
 
-  const censusChanged = changeDetector();
+  const inventoryChanged = changeDetector();
   const reportChanged = changeDetector();
-  const confirmDue = confirmer(survey, catalog);
+  const confirmDue = confirmer(scan, catalog);
   try {
     while (!signal.aborted) {
       const period = Math.floor(Date.now() / RECHECK_MS);
-      if (censusChanged([revisionsOf(census.collections), period])) await survey.update(signal);
+      if (inventoryChanged([revisionsOf(inventory.informers), period])) await scan.update(signal);
       if (signal.aborted as boolean) return;
-      for (const pod of survey.pods) pod.watch();
+      for (const pod of scan.pods) pod.watch();
       confirmDue();
-      const report = survey.report();
+      const report = scan.report();
       if (reportChanged(report)) onUpdate(report);
       await pause(TICK_MS, signal);
     }
   } finally {
-    for (const pod of survey.pods) pod.stop();
+    for (const pod of scan.pods) pod.stop();
   }
 }
 
 /** Asks the cluster about a pod's findings when they are new, when roles or served kinds change, and now and then. */
-function confirmer(survey: Survey, catalog: ClusterCatalog): () => void {
-  const asking = new Set<PodInspection>();
+function confirmer(scan: OperatorScan, catalog: ClusterCatalog): () => void {
+  const asking = new Set<PodScan>();
   const policyChanged = changeDetector();
   let { discovery } = catalog;
   let changedAt = 0;
   return () => {
     const now = Date.now();
-    if (policyChanged(revisionsOf(survey.census.policy)) || discovery !== catalog.discovery) changedAt = now;
+    if (policyChanged(revisionsOf(scan.inventory.policy)) || discovery !== catalog.discovery) changedAt = now;
     discovery = catalog.discovery;
-    const interval = Math.max(RECHECK_MS, survey.pods.filter((pod) => pod.hasVerdicts).length * RECHECK_MS_PER_POD);
-    for (const pod of survey.pods) {
+    const interval = Math.max(RECHECK_MS, scan.pods.filter((pod) => pod.hasConfirmations).length * RECHECK_MS_PER_POD);
+    for (const pod of scan.pods) {
       const age = now - pod.confirmedAt;
       // Roles can change all the time on a busy cluster, so a change only shortens the wait.
       const isOutdated = pod.confirmedAt > 0 && age >= (pod.confirmedAt < changedAt ? interval / 5 : interval);
-      if (asking.has(pod) || !(isOutdated || (age >= 2 * TICK_MS && pod.hasNews))) continue;
+      if (asking.has(pod) || !(isOutdated || (age >= 2 * TICK_MS && pod.needsConfirming))) continue;
       asking.add(pod);
-      void survey.confirm(pod).finally(() => asking.delete(pod));
+      void scan.confirm(pod).finally(() => asking.delete(pod));
     }
   };
 }
@@ -74,8 +74,8 @@ function pause(ms: number, signal: AbortSignal): Promise<void> {
   return sleep(ms, undefined, { signal }).catch(() => undefined);
 }
 
-function revisionsOf(collections: readonly Informer<unknown>[]): number[] {
-  return collections.map(({ revision }) => revision);
+function revisionsOf(informers: readonly Informer<unknown>[]): number[] {
+  return informers.map(({ revision }) => revision);
 }
 
 /** Says whether a value differs from the one before it. */

@@ -111,7 +111,7 @@ describeWith('cluster')('watching operators', () => {
     const { reports, triage } = watch(['real']);
     const refused = () => reports.at(-1)?.pods[0]?.findings.find(({ code }) => code === 'finalizers-forbidden');
     await soon(refused).toMatchObject({ severity: 'error', state: 'active', facts: { ownerKind: 'ReplicaSet' } });
-    expect(await triage.operators.sourceOf(metadata)).toMatchObject({
+    expect(await triage.operators.readPodAndEvents(metadata)).toMatchObject({
       pod: { ...metadata, serviceAccount: 'replicator' },
       warnings: expect.arrayContaining([
         expect.objectContaining({ involved: expect.objectContaining({ name: 'web' }) }),

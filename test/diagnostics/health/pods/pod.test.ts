@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { podOf, statusOf } from '../../../src/diagnostics/health/pod';
+import { podOf, statusOf } from '../../../../src/diagnostics/health/pods/pod';
 
 const running = { running: {} };
 const waiting = (reason) => ({ waiting: { reason } });

@@ -1,78 +1,80 @@
 import type { Connection } from '../../cluster/client/connection';
 import { ApiError } from '../../cluster/errors';
-import { assignWarnings, objectKey, type Operator } from '../../diagnostics/health/operator';
-import type { Warning } from '../../diagnostics/health/warning';
+import { assignWarnings } from '../../diagnostics/health/operators/assign-warnings';
+import type { Operator } from '../../diagnostics/health/operators/evidence';
+import { objectKey } from '../../diagnostics/health/pods/pod';
+import type { WarningEvent } from '../../diagnostics/health/pods/warning-event';
 import { maskSecrets } from '../../diagnostics/text/secrets';
 import { worstFirst } from '../../model/finding';
 import type { Workspace } from '../../sources/workspace';
 import type { LogJob } from '../logs/log-job';
 import type { LogSource } from '../logs/refusals';
-import type { LogAccess } from './container';
-import { Census } from './inventory';
-import { PodInspection } from './pod';
+import type { LogReadOptions } from './container-scan';
+import { OperatorInventory } from './inventory';
+import { PodScan } from './pod-scan';
 import type { OperatorPod, OperatorReport, OperatorSearch } from './report';
 
 const STREAM_LIMIT = 250;
 const NAMED_FAILURES = 5;
 
-export interface SurveyDependencies {
+export interface ScanDependencies {
   readonly connection: Connection;
   readonly workspace: Workspace;
   readonly logs: LogJob;
 }
 
 /** The operators that one search finds, and what is known of each so far. */
-export class Survey {
-  readonly census: Census;
-  private inspections = new Map<string, PodInspection>();
-  private readonly access: LogAccess;
+export class OperatorScan {
+  readonly inventory: OperatorInventory;
+  private podScans = new Map<string, PodScan>();
+  private readonly access: LogReadOptions;
 
   constructor(
-    private readonly deps: SurveyDependencies,
+    private readonly deps: ScanDependencies,
     search: OperatorSearch,
   ) {
     const { connection, workspace } = deps;
-    this.census = new Census(connection, workspace, search);
+    this.inventory = new OperatorInventory(connection, workspace, search);
     this.access = { connection, tailLines: search.tailLines, streams: { free: STREAM_LIMIT } };
   }
 
-  get pods(): PodInspection[] {
-    return [...this.inspections.values()];
+  get pods(): PodScan[] {
+    return [...this.podScans.values()];
   }
 
-  /** Catches up with the census. */
+  /** Catches up with the inventory. */
   async update(signal: AbortSignal): Promise<void> {
-    const operators = await this.census.operators(signal);
-    const warnings = assignWarnings(operators, this.census.warnings.items);
-    const before = this.inspections;
-    this.inspections = new Map(
+    const operators = await this.inventory.operators(signal);
+    const warnings = assignWarnings(operators, this.inventory.warnings.items);
+    const before = this.podScans;
+    this.podScans = new Map(
       operators.map((operator) => {
-        const inspection = before.get(operator.pod.uid) ?? new PodInspection(this.access, operator);
-        inspection.update(operator, warnings.get(operator) ?? []);
-        return [operator.pod.uid, inspection];
+        const podScan = before.get(operator.pod.uid) ?? new PodScan(this.access, operator);
+        podScan.update(operator, warnings.get(operator) ?? []);
+        return [operator.pod.uid, podScan];
       }),
     );
-    for (const [uid, inspection] of before) if (!this.inspections.has(uid)) inspection.stop();
+    for (const [uid, podScan] of before) if (!this.podScans.has(uid)) podScan.stop();
   }
 
-  confirm(inspection: PodInspection): Promise<void> {
+  confirm(podScan: PodScan): Promise<void> {
     const { connection, logs } = this.deps;
-    return inspection.confirm(async (findings) => {
-      const confirmed = await logs.confirm(findings, sourceFor(inspection.operator, this.census.warnings.items));
-      return connection.failure && inspection.hasVerdicts ? undefined : confirmed;
+    return podScan.confirm(async (findings) => {
+      const confirmed = await logs.confirm(findings, podAndEventsOf(podScan.operator, this.inventory.warnings.items));
+      return connection.failure && podScan.hasConfirmations ? undefined : confirmed;
     });
   }
 
   report(): OperatorReport {
     const now = Date.now();
-    const failures = this.pods.flatMap((inspection) => inspection.failures).map(describeFailure);
+    const failures = this.pods.flatMap((podScan) => podScan.failures).map(describeFailure);
     const distinct = [...new Set(failures)];
     const more = distinct.length - NAMED_FAILURES;
     return {
-      pods: this.pods.map((inspection) => inspection.row(now)).sort(worstPodFirst),
-      ...(this.census.isBlind && { blind: true }),
+      pods: this.pods.map((podScan) => podScan.row(now)).sort(worstPodFirst),
+      ...(this.inventory.cannotListPods && { cannotListPods: true }),
       omissions: [
-        ...this.census.omissions,
+        ...this.inventory.omissions,
         ...distinct.slice(0, NAMED_FAILURES),
         ...(more > 0 ? [`${more} more could not be read.`] : []),
       ],
@@ -81,14 +83,17 @@ export class Survey {
 }
 
 /** Of the Warning events, only those about owner references help to explain a refusal. */
-export function sourceFor({ pod, workload }: Pick<Operator, 'pod' | 'workload'>, all: readonly Warning[]): LogSource {
+export function podAndEventsOf(
+  { pod, workload }: Pick<Operator, 'pod' | 'workload'>,
+  all: readonly WarningEvent[],
+): LogSource {
   const warnings = all.filter(({ message }) => /blockOwnerDeletion|ownerRef/.test(message));
   // It is Kubernetes' own controller, not the operator, that is refused the creation of the operator's pod.
   if (pod.phase === 'NotCreated') return { warnings };
   return { pod: { namespace: pod.namespace, name: pod.name, serviceAccount: pod.serviceAccount, workload }, warnings };
 }
 
-function describeFailure({ log, error }: PodInspection['failures'][number]): string {
+function describeFailure({ log, error }: PodScan['failures'][number]): string {
   if (error instanceof ApiError && error.status === 403) {
     return 'You may not read the logs of some operators (get on pods/log), so only their status and events are shown.';
   }

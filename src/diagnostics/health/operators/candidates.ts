@@ -1,10 +1,10 @@
-import { groupBy } from '../../model/group-by';
-import type { Account } from '../rbac/policy';
-import { type BoundRole, type Clues, customWritesOf, holderOf, type Lease, mayBeOperator } from './evidence';
-import type { Pod } from './pod';
+import { groupBy } from '../../../model/group-by';
+import type { Account } from '../../rbac/policy';
+import type { Pod } from '../pods/pod';
+import { type BoundRole, type Candidate, customWritesOf, holderOf, type Lease, mayBeOperator } from './evidence';
 import type { Selector } from './selector';
 
-interface ClusterFacts {
+interface ClusterObjects {
   readonly pods: readonly Pod[];
   readonly leases: readonly Lease[];
   readonly selectors: readonly Selector[];
@@ -12,7 +12,7 @@ interface ClusterFacts {
 }
 
 /** The pods that may be operators, and what is known of each. Linear in the number of pods. */
-export function findCandidates(facts: ClusterFacts): Clues[] {
+export function findCandidates(facts: ClusterObjects): Candidate[] {
   const { pods, selectors } = facts;
   const leases = leasesByReplicaSet(facts);
   const accounts = groupBy(pods, ({ namespace, serviceAccount }) => [`${namespace}/${serviceAccount}`]);
@@ -26,7 +26,7 @@ export function findCandidates(facts: ClusterFacts): Clues[] {
   });
 }
 
-function leasesByReplicaSet({ pods, leases }: ClusterFacts): Map<string, Lease> {
+function leasesByReplicaSet({ pods, leases }: ClusterObjects): Map<string, Lease> {
   const byHolder = groupBy(leases, (lease) => [holderOf(lease)]);
   const held = new Map<string, Lease>();
   for (const pod of pods) {

@@ -1,7 +1,7 @@
 import type { CoreV1Event, V1Lease, V1Role, V1RoleBinding } from '@kubernetes/client-node';
-import type { Lease } from '../../diagnostics/health/evidence';
-import { type Pod, podOf } from '../../diagnostics/health/pod';
-import { type Warning, warningOf } from '../../diagnostics/health/warning';
+import type { Lease } from '../../diagnostics/health/operators/evidence';
+import { type Pod, podOf } from '../../diagnostics/health/pods/pod';
+import { type WarningEvent, warningEventOf } from '../../diagnostics/health/pods/warning-event';
 import type { Binding, Named, Role } from '../../diagnostics/rbac/policy';
 import type { Wire } from '../../model/wire';
 import type { ResourceQuery } from './informer';
@@ -14,11 +14,11 @@ export const PODS: ResourceQuery<Pod> = {
   transform: podOf,
 };
 
-export const WARNINGS: ResourceQuery<Warning> = {
+export const WARNINGS: ResourceQuery<WarningEvent> = {
   apiVersion: 'v1',
   resource: 'events',
   fieldSelector: 'type=Warning',
-  transform: (event: Wire<CoreV1Event>) => warningOf(event),
+  transform: (event: Wire<CoreV1Event>) => warningEventOf(event),
 };
 
 export const LEASES: ResourceQuery<Lease> = {

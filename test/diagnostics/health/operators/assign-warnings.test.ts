@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { assignWarnings } from '../../../src/diagnostics/health/operator';
-import { warningOf } from '../../../src/diagnostics/health/warning';
-import { pod, warning } from './pods';
+import { assignWarnings } from '../../../../src/diagnostics/health/operators/assign-warnings';
+import { warningEventOf } from '../../../../src/diagnostics/health/pods/warning-event';
+import { pod, warning } from '../fixtures';
 
 function operator(name, workload, { writes = [], namespace = 'ops', leads = false } = {}) {
   return {
@@ -45,5 +45,10 @@ test('an event of the newer API keeps its count, times and reporter', () => {
     reportingComponent: 'audit',
   };
   const firstSeen = Date.UTC(2030, 0, 1);
-  expect(warningOf(event)).toMatchObject({ count: 4, firstSeen, lastSeen: firstSeen + 300_000, reporter: 'audit' });
+  expect(warningEventOf(event)).toMatchObject({
+    count: 4,
+    firstSeen,
+    lastSeen: firstSeen + 300_000,
+    reporter: 'audit',
+  });
 });

@@ -1,6 +1,6 @@
-import { isBuiltInGroup } from '../../model/built-in-groups';
-import { describeBasis, type Discovery, type ServedKind, splitApiVersion } from '../../model/discovery';
-import { type Verdict, verdict } from './verdict';
+import { isBuiltInGroup } from '../../../model/built-in-groups';
+import { describeBasis, type Discovery, type ServedKind, splitApiVersion } from '../../../model/discovery';
+import { type Confirmation, confirmation } from '../confirmation';
 
 type Facts = Readonly<Partial<Record<string, string>>>;
 
@@ -13,7 +13,7 @@ const REFRESH_CLIENT =
   'Restart the operator; for kubectl, delete ~/.kube/cache/discovery. If the error stays, check which context the client uses.';
 
 /** What discovery says of a kind that a client found no match for. */
-export function judgeKind({ kind, apiVersion, ...facts }: Facts, discovery: Discovery): Verdict | undefined {
+export function confirmKind({ kind, apiVersion, ...facts }: Facts, discovery: Discovery): Confirmation | undefined {
   if (!kind) return undefined;
   const group = apiVersion === undefined ? facts.group : splitApiVersion(apiVersion).group;
   const cluster = describeBasis(discovery.basis);
@@ -37,10 +37,10 @@ export function judgeKind({ kind, apiVersion, ...facts }: Facts, discovery: Disc
 }
 
 /** A kind that is served does not end the trouble of a client that still fails to find it. */
-export function judgeStaleClient(
-  found: Verdict,
+export function withStaleClient(
+  found: Confirmation,
   seen: { lastSeen: number; servedSince: number; now: number },
-): Verdict {
+): Confirmation {
   const goesOn = seen.lastSeen > seen.servedSince + CATCH_UP_MS && seen.now - seen.lastSeen < LONGEST_RETRY_MS;
   return goesOn
     ? { ...found, state: 'active', evidence: [...found.evidence, 'It has logged the error since.'] }
@@ -48,7 +48,7 @@ export function judgeStaleClient(
 }
 
 /** What discovery says of a name, as typed to kubectl, that a client knew no resource type for. */
-export function judgeResourceType({ resource }: Facts, discovery: Discovery): Verdict | undefined {
+export function confirmResourceType({ resource }: Facts, discovery: Discovery): Confirmation | undefined {
   if (!resource) return undefined;
   const cluster = describeBasis(discovery.basis);
   const served = discovery.kinds.find((kind) => isNamed(kind, resource.toLowerCase()));
@@ -58,13 +58,13 @@ export function judgeResourceType({ resource }: Facts, discovery: Discovery): Ve
   const fact = `${cluster} serves ${served.resource} in ${served.apiVersion}`;
   // Every cluster has the built-in types, so this one having them says nothing of the client's trouble.
   if (isBuiltInGroup(served.group)) {
-    return verdict('unverified', `${fact}: the client reached another server, or its login had expired.`);
+    return confirmation('unverified', `${fact}: the client reached another server, or its login had expired.`);
   }
   return { ...judge(discovery, 'resolved', `${fact} after all: ${STALE_CLIENT}.`), nextStep: REFRESH_CLIENT };
 }
 
 /** What discovery shows of an aggregated API, to a user who may not read APIServices. */
-export function judgeAggregatedApi(apiVersion: string, discovery: Discovery): Verdict {
+export function confirmAggregatedApi(apiVersion: string, discovery: Discovery): Confirmation {
   const cluster = describeBasis(discovery.basis);
   if (discovery.unknown.includes(apiVersion))
     return judge(discovery, 'active', `${apiVersion} does not answer on ${cluster}.`);
@@ -74,18 +74,18 @@ export function judgeAggregatedApi(apiVersion: string, discovery: Discovery): Ve
 }
 
 /** Only a live answer confirms anything. */
-function judge({ basis }: Discovery, state: Verdict['state'], evidence: string): Verdict {
-  return verdict(basis.source === 'live' ? state : 'unverified', evidence);
+function judge({ basis }: Discovery, state: Confirmation['state'], evidence: string): Confirmation {
+  return confirmation(basis.source === 'live' ? state : 'unverified', evidence);
 }
 
 /** A verdict for where discovery cannot tell that something is absent. */
-function unknownIn({ basis, unknown }: Discovery, group?: string, apiVersion?: string): Verdict | undefined {
-  if (basis.source === 'bundled' && (group === undefined || !isBuiltInGroup(group))) return verdict('unverified');
+function unknownIn({ basis, unknown }: Discovery, group?: string, apiVersion?: string): Confirmation | undefined {
+  if (basis.source === 'bundled' && (group === undefined || !isBuiltInGroup(group))) return confirmation('unverified');
   const failed = unknown.filter((each) =>
     apiVersion === undefined ? group === undefined || splitApiVersion(each).group === group : each === apiVersion,
   );
   if (failed.length === 0) return undefined;
-  return verdict(
+  return confirmation(
     'unverified',
     `Discovery of ${failed.join(', ')} failed on ${describeBasis(basis)}, so it may be there.`,
   );

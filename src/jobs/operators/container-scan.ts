@@ -1,13 +1,13 @@
 import { Backoff } from '../../cluster/client/backoff';
 import type { Connection } from '../../cluster/client/connection';
 import { type ContainerAddress, isGone, LogReader } from '../../cluster/objects/pod-logs';
-import type { Container } from '../../diagnostics/health/pod';
+import type { Container } from '../../diagnostics/health/pods/pod';
 import { LogScan } from '../../diagnostics/logs/scan';
 import type { Finding } from '../../model/finding';
 import type { PodFinding, PodLog } from './report';
 
 /** What all the containers of one search share. */
-export interface LogAccess {
+export interface LogReadOptions {
   readonly connection: Connection;
   readonly tailLines: number;
   /** How many more logs may be streamed. Each holds a connection, so the rest are polled. */
@@ -27,7 +27,7 @@ export class ContainerScan {
   private scans = new Map<boolean, LogScan>();
 
   constructor(
-    private readonly access: LogAccess,
+    private readonly access: LogReadOptions,
     private readonly address: ContainerAddress,
   ) {}
 

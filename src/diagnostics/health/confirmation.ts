@@ -1,7 +1,7 @@
 import { type Finding, worstFirst } from '../../model/finding';
 
 /** What the cluster says of a finding. */
-export interface Verdict {
+export interface Confirmation {
   readonly state: NonNullable<Finding['state']>;
   readonly evidence: readonly string[];
   /** A message and a next step, where the cluster shows better ones than the log could. */
@@ -10,13 +10,13 @@ export interface Verdict {
   readonly related?: Finding['related'];
 }
 
-export function verdict(state: Verdict['state'], ...evidence: string[]): Verdict {
+export function confirmation(state: Confirmation['state'], ...evidence: string[]): Confirmation {
   return { state, evidence };
 }
 
-export function withVerdict<T extends Finding>(
+export function withConfirmation<T extends Finding>(
   finding: T,
-  { state, evidence, message, nextStep, related }: Verdict,
+  { state, evidence, message, nextStep, related }: Confirmation,
 ): T {
   const { explanation } = finding;
   return {
@@ -39,7 +39,7 @@ export function passStateToSymptoms<T extends Finding>(findings: readonly T[]): 
       const follow = (symptom: Finding): Finding =>
         (symptom.state ?? 'unverified') === 'unverified'
           ? {
-              ...withVerdict(symptom, verdict(state, `Its cause is ${state}.`)),
+              ...withConfirmation(symptom, confirmation(state, `Its cause is ${state}.`)),
               symptoms: symptom.symptoms?.map(follow),
             }
           : symptom;

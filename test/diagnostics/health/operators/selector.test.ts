@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseSelector } from '../../../src/diagnostics/health/selector';
+import { parseSelector } from '../../../../src/diagnostics/health/operators/selector';
 
 const LABELS = { app: 'backup', 'example.com/tier': 'glue', shard: '7', empty: '' };
 

@@ -1,5 +1,5 @@
-import type { Pod } from '../../../src/diagnostics/health/pod';
-import type { Warning } from '../../../src/diagnostics/health/warning';
+import type { Pod } from '../../../src/diagnostics/health/pods/pod';
+import type { WarningEvent } from '../../../src/diagnostics/health/pods/warning-event';
 
 export function pod(name: string, more: Partial<Pod> = {}): Pod {
   const state = { phase: 'Running', terminating: false, ready: true, containers: [] };
@@ -10,7 +10,7 @@ export function owner(kind: string, name: string, apiVersion = 'apps/v1') {
   return { apiVersion, kind, name };
 }
 
-export function warning(involved: object, more: Partial<Warning> = {}): Warning {
+export function warning(involved: object, more: Partial<WarningEvent> = {}): WarningEvent {
   const common = { reason: 'Failed', message: 'It broke.', reporter: '', instance: '', count: 1 };
   return { involved: { apiVersion: 'v1', kind: 'Pod', namespace: 'ops', name: 'a', ...involved }, ...common, ...more };
 }

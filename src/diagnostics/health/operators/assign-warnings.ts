@@ -1,16 +1,14 @@
-import type { ObjectReference } from '../../model/finding';
-import { groupBy } from '../../model/group-by';
-import { type Clues, holderOf, isResourceOf } from './evidence';
-import type { Warning } from './warning';
-
-export interface Operator extends Clues {
-  readonly workload: ObjectReference;
-  readonly evidence: readonly string[];
-}
+import { groupBy } from '../../../model/group-by';
+import { objectKey, objectOf } from '../pods/pod';
+import type { WarningEvent } from '../pods/warning-event';
+import { holderOf, isResourceOf, type Operator } from './evidence';
 
 /** Gives each Warning event to the one operator that it is about, or that reported it, where that can be told. */
-export function assignWarnings(operators: readonly Operator[], warnings: readonly Warning[]): Map<Operator, Warning[]> {
-  const byObject = groupBy(operators, (operator) => [objectKey(objectOf(operator))]);
+export function assignWarnings(
+  operators: readonly Operator[],
+  warnings: readonly WarningEvent[],
+): Map<Operator, WarningEvent[]> {
+  const byObject = groupBy(operators, (operator) => [objectKey(objectOf(operator.pod))]);
   const byReporter = groupBy(operators, ({ pod, workload }) => [workload.name, pod.serviceAccount]);
   const byGroup = groupBy(operators, ({ writes }) => writes.map(({ group }) => group));
 
@@ -28,16 +26,6 @@ export function assignWarnings(operators: readonly Operator[], warnings: readonl
     const suspects = [named, byReporter.get(reporter) ?? [], writers('/status'), writers('')];
     return soleAmong(suspects.find(({ length }) => length > 0) ?? [], involved.namespace);
   });
-}
-
-/** The pod, or the workload that fails to create it. */
-export function objectOf({ pod }: Pick<Operator, 'pod'>): ObjectReference {
-  const kind = pod.phase === 'NotCreated' ? pod.owner?.kind : undefined;
-  return { kind: kind ?? 'Pod', namespace: pod.namespace, name: pod.name };
-}
-
-export function objectKey({ kind, namespace, name }: ObjectReference): string {
-  return `${kind} ${namespace ? `${namespace}/` : ''}${name ?? ''}`;
 }
 
 /** The leader of the one workload that is meant. An operator installed many times is meant in the object's namespace. */

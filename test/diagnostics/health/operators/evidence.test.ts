@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { findCandidates } from '../../../src/diagnostics/health/clues';
-import { evidenceOf } from '../../../src/diagnostics/health/evidence';
-import { parseSelector } from '../../../src/diagnostics/health/selector';
-import { owner, pod } from './pods';
+import { findCandidates } from '../../../../src/diagnostics/health/operators/candidates';
+import { evidenceOf } from '../../../../src/diagnostics/health/operators/evidence';
+import { parseSelector } from '../../../../src/diagnostics/health/operators/selector';
+import { owner, pod } from '../fixtures';
 
 const role = (group, resource, verb, name = 'a-role') => ({
   kind: 'ClusterRole',
@@ -13,11 +13,11 @@ const WRITER = role('example.com', 'databases/status', 'patch');
 const DATABASE = owner('Database', 'shop', 'example.com/v1');
 
 /** The names of the pods that count as operators, if every account holds `role`. */
-function operatorsAmong(pods, { role = undefined, leases = [], lineage = {}, selector = '' } = {}) {
+function operatorsAmong(pods, { role = undefined, leases = [], owners = {}, selector = '' } = {}) {
   const selectors = selector ? [parseSelector(selector)] : [];
   return findCandidates({ pods, leases, selectors, rolesOf: () => (role ? [{ role }] : []) })
-    .filter((clues) => evidenceOf(clues, lineage).length > 0)
-    .map((clues) => clues.pod.name);
+    .filter((candidate) => evidenceOf(candidate, owners).length > 0)
+    .map((candidate) => candidate.pod.name);
 }
 
 test.each([
@@ -59,18 +59,18 @@ test('a name or a label must end in the word', () => {
   ];
   expect(operatorsAmong(pods)).toEqual(['b']);
   const replica = pod('db-controller-5f-x', { owner: owner('ReplicaSet', 'db-controller-5f') });
-  expect(operatorsAmong([replica], { lineage: { workload: owner('Deployment', 'db-controller') } })).toHaveLength(1);
+  expect(operatorsAmong([replica], { owners: { workload: owner('Deployment', 'db-controller') } })).toHaveLength(1);
 });
 
 test('what a custom resource owns is no operator, unless it writes other kinds or the owner only deploys it', () => {
   const pods = [pod('shop-operator')];
   const leases = [{ namespace: 'ops', name: 'primary', holder: 'shop-operator' }];
-  expect(operatorsAmong(pods, { role: WRITER, leases, lineage: { managedBy: DATABASE } })).toEqual([]);
+  expect(operatorsAmong(pods, { role: WRITER, leases, owners: { managedBy: DATABASE } })).toEqual([]);
   const users = role('example.com', 'databaseusers', 'update');
-  expect(operatorsAmong(pods, { role: users, lineage: { managedBy: DATABASE } })).toHaveLength(1);
+  expect(operatorsAmong(pods, { role: users, owners: { managedBy: DATABASE } })).toHaveLength(1);
   const deployer = owner('ClusterServiceVersion', 'shop.v1', 'operators.coreos.com/v1alpha1');
   expect(
-    operatorsAmong(pods, { lineage: { workload: owner('Deployment', 'shop-operator'), managedBy: deployer } }),
+    operatorsAmong(pods, { owners: { workload: owner('Deployment', 'shop-operator'), managedBy: deployer } }),
   ).toHaveLength(1);
 });
 

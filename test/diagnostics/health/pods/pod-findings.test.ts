@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { reportedFindings, withStatus } from '../../../src/diagnostics/health/pod-findings';
-import { scanLog } from '../../../src/diagnostics/logs/scan';
-import { treeOf } from '../../support/operators';
-import { pod, warning } from './pods';
+import { reportedFindings, withStatus } from '../../../../src/diagnostics/health/pods/pod-findings';
+import { scanLog } from '../../../../src/diagnostics/logs/scan';
+import { treeOf } from '../../../support/operators';
+import { pod, warning } from '../fixtures';
 
 const NOW = Date.UTC(2030, 0, 1);
 const HOUR = 3_600_000;

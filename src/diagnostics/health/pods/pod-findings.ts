@@ -1,11 +1,10 @@
-import { type Finding, worstFirst } from '../../model/finding';
-import { mergeFindings } from '../logs/merge';
-import { classifyMessage } from '../logs/scan';
-import { objectKey, objectOf } from './operator';
-import type { Pod } from './pod';
-import { isSteady, statusFindings } from './status-findings';
-import { flatten, keyOf, verdict, withVerdict } from './verdict';
-import type { Warning } from './warning';
+import { type Finding, worstFirst } from '../../../model/finding';
+import { mergeFindings } from '../../logs/merge';
+import { classifyMessage } from '../../logs/scan';
+import { confirmation, flatten, keyOf, withConfirmation } from '../confirmation';
+import { objectKey, objectOf, type Pod } from './pod';
+import { hasRecovered, statusFindings } from './status-findings';
+import type { WarningEvent } from './warning-event';
 
 interface LogFinding extends Finding {
   readonly log?: { readonly container: string; readonly previous: boolean };
@@ -20,7 +19,7 @@ const FATAL = new Set<string>(['panic', 'leader-election-lost', 'cache-sync-time
 export function reportedFindings<T extends Finding>(
   pod: Pod,
   logs: readonly T[],
-  warnings: readonly Warning[],
+  warnings: readonly WarningEvent[],
 ): (T | Finding)[] {
   const logged = new Set(flatten(logs).map(keyOf));
   // An operator logs a failure and records it as an event too: counting both would double it.
@@ -34,7 +33,7 @@ export function reportedFindings<T extends Finding>(
 export function withStatus(
   pod: Pod,
   reported: readonly LogFinding[],
-  warnings: readonly Warning[],
+  warnings: readonly WarningEvent[],
   now: number,
 ): Finding[] {
   const findings = reported.map((finding) => withRecovery(pod, finding, now));
@@ -50,7 +49,7 @@ export function withStatus(
   return findings.map((finding) => about(pod, finding)).sort(worstFirst);
 }
 
-function warningFinding(pod: Pod, warning: Warning): Finding | undefined {
+function warningFinding(pod: Pod, warning: WarningEvent): Finding | undefined {
   const { involved, reason, message, count, firstSeen, lastSeen } = warning;
   const isOwn = isAbout(pod, warning);
   if (isOwn && IN_STATUS.has(reason)) return undefined;
@@ -59,16 +58,16 @@ function warningFinding(pod: Pod, warning: Warning): Finding | undefined {
   const finding = { ...found, range: undefined, evidence: [`Warning event ${reason} on ${objectKey(involved)}.`] };
   if (isOwn && pod.phase !== 'Running') return { ...finding, severity: 'error', state: 'active' };
   // Probes and mounts fail while a pod starts, and an event outlives its cause by an hour.
-  if (isOwn && pod.ready) return withVerdict(finding, verdict('resolved', 'The pod is Ready now.'));
+  if (isOwn && pod.ready) return withConfirmation(finding, confirmation('resolved', 'The pod is Ready now.'));
   return finding;
 }
 
-function isAbout(pod: Pod, { involved }: Warning): boolean {
-  return objectKey(involved) === objectKey(objectOf({ pod }));
+function isAbout(pod: Pod, { involved }: WarningEvent): boolean {
+  return objectKey(involved) === objectKey(objectOf(pod));
 }
 
 /** During a back-off the status only says so, and the registry's answer is in an event. */
-function withKubeletWords(pod: Pod, finding: Finding, warnings: readonly Warning[]): Finding {
+function withKubeletWords(pod: Pod, finding: Finding, warnings: readonly WarningEvent[]): Finding {
   const image = finding.facts?.image;
   const event = warnings.find(
     (each) => image && isAbout(pod, each) && each.message.startsWith(`Failed to pull image "${image}"`),
@@ -81,10 +80,10 @@ function withKubeletWords(pod: Pod, finding: Finding, warnings: readonly Warning
 
 function withRecovery(pod: Pod, finding: LogFinding, now: number): LogFinding {
   const container = finding.log?.previous && pod.containers.find(({ name }) => name === finding.log?.container);
-  if (!container || !isSteady(container, now) || finding.state !== 'unverified') return finding;
+  if (!container || !hasRecovered(container, now) || finding.state !== 'unverified') return finding;
   const isFatal = flatten([finding]).some(({ code }) => FATAL.has(code));
   const recover = <T extends Finding>(each: T): T => ({
-    ...withVerdict(each, verdict('resolved', 'The container has been fine since its restart.')),
+    ...withConfirmation(each, confirmation('resolved', 'The container has been fine since its restart.')),
     symptoms: each.symptoms?.map(recover),
   });
   return isFatal ? recover(finding) : finding;
@@ -109,5 +108,5 @@ function causeOf(pod: Pod, { code, facts, state }: Finding, findings: readonly L
 }
 
 function about(pod: Pod, finding: Finding): Finding {
-  return { ...finding, object: objectOf({ pod }), symptoms: finding.symptoms?.map((symptom) => about(pod, symptom)) };
+  return { ...finding, object: objectOf(pod), symptoms: finding.symptoms?.map((symptom) => about(pod, symptom)) };
 }

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { judgeKind, judgeResourceType } from '../../../src/diagnostics/health/served';
-import { keepResolved, passStateToSymptoms, withHistories } from '../../../src/diagnostics/health/verdict';
+import { confirmKind, confirmResourceType } from '../../../src/diagnostics/health/confirm/discovery';
+import { keepResolved, passStateToSymptoms, withHistories } from '../../../src/diagnostics/health/confirmation';
 
 const INGRESS = {
   apiVersion: 'networking.k8s.io/v1',
@@ -13,26 +13,26 @@ const LIVE = { basis: { source: 'live', context: 'prod' }, kinds: [INGRESS], unk
 const GADGET = { kind: 'Gadget', apiVersion: 'example.com/v1' };
 
 test('a kind that moved is found in its new group', () => {
-  expect(judgeKind({ kind: 'Ingress', apiVersion: 'extensions/v1beta1' }, LIVE)).toMatchObject({
+  expect(confirmKind({ kind: 'Ingress', apiVersion: 'extensions/v1beta1' }, LIVE)).toMatchObject({
     state: 'active',
     evidence: ['prod serves Ingress as networking.k8s.io/v1, not extensions/v1beta1.'],
   });
 });
 
 test('only live and complete discovery says that a kind is absent', () => {
-  expect(judgeKind(GADGET, LIVE).state).toBe('active');
-  expect(judgeKind(GADGET, { ...LIVE, unknown: ['other.example.com/v1'] }).state).toBe('active');
-  expect(judgeKind(GADGET, { ...LIVE, unknown: ['example.com/v1'] }).state).toBe('unverified');
-  expect(judgeKind(GADGET, { ...LIVE, basis: { source: 'cache', context: 'prod', ageMs: 0 } }).state).toBe(
+  expect(confirmKind(GADGET, LIVE).state).toBe('active');
+  expect(confirmKind(GADGET, { ...LIVE, unknown: ['other.example.com/v1'] }).state).toBe('active');
+  expect(confirmKind(GADGET, { ...LIVE, unknown: ['example.com/v1'] }).state).toBe('unverified');
+  expect(confirmKind(GADGET, { ...LIVE, basis: { source: 'cache', context: 'prod', ageMs: 0 } }).state).toBe(
     'unverified',
   );
   const bundled = { ...LIVE, basis: { source: 'bundled', version: '1.34' } };
-  expect(judgeKind(GADGET, bundled)).toEqual({ state: 'unverified', evidence: [] });
+  expect(confirmKind(GADGET, bundled)).toEqual({ state: 'unverified', evidence: [] });
 });
 
 test.each(['ing', 'Ingress', 'ingresses.networking.k8s.io', 'ingresses.v1.networking.k8s.io'])(
   '%s names a resource type, as it does to kubectl',
-  (resource) => expect(judgeResourceType({ resource }, LIVE).evidence[0]).toContain('prod serves ingresses'),
+  (resource) => expect(confirmResourceType({ resource }, LIVE).evidence[0]).toContain('prod serves ingresses'),
 );
 
 const finding = (key, state, count = 1, symptoms?) => {

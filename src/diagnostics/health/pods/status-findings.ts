@@ -1,7 +1,7 @@
-import type { Finding } from '../../model/finding';
-import { idOf } from '../../model/id';
-import { plural } from '../text/plural';
-import { maskSecrets } from '../text/secrets';
+import type { Finding } from '../../../model/finding';
+import { idOf } from '../../../model/id';
+import { plural } from '../../text/plural';
+import { maskSecrets } from '../../text/secrets';
 import type { Container, Exit, Pod } from './pod';
 
 /** The kubelet forgets a container's crashes once it has run for this long. */
@@ -16,7 +16,7 @@ export function statusFindings(pod: Pod, now: number): Finding[] {
 }
 
 /** Whether it has run long enough for the cause of its last exit to be over. */
-export function isSteady({ running, exit }: Container, now: number): boolean {
+export function hasRecovered({ running, exit }: Container, now: number): boolean {
   return exit?.code === 0 || now - (running?.since ?? now) >= STEADY_MS;
 }
 
@@ -89,7 +89,7 @@ function crashes(container: Container, now: number): Finding | undefined {
     }),
   };
   if (isDown) return finding;
-  return isSteady(container, now)
+  return hasRecovered(container, now)
     ? { ...finding, severity: 'info', state: 'resolved', evidence: ['It has run for over 10 minutes since.'] }
     : {
         ...finding,

@@ -1,9 +1,9 @@
 import type { CoreV1Event } from '@kubernetes/client-node';
-import type { Wire } from '../../model/wire';
+import type { Wire } from '../../../model/wire';
 import { timeOf } from './pod';
 
 /** An event of type Warning. */
-export interface Warning {
+export interface WarningEvent {
   readonly reason: string;
   readonly message: string;
   readonly involved: {
@@ -24,7 +24,7 @@ export interface Warning {
 const MESSAGE_LENGTH = 4096;
 
 /** The events API of 1.19 fills other fields than the older one, and both are in use. */
-export function warningOf(event: Wire<CoreV1Event>): Warning {
+export function warningEventOf(event: Wire<CoreV1Event>): WarningEvent {
   const { apiVersion = 'v1', kind = '', namespace, name = '', uid } = event.involvedObject;
   const firstSeen = timeOf(event.firstTimestamp ?? event.eventTime ?? event.metadata.creationTimestamp);
   return {

@@ -1,16 +1,16 @@
-import { isBuiltInGroup } from '../../model/built-in-groups';
-import { splitApiVersion } from '../../model/discovery';
-import type { ObjectReference } from '../../model/finding';
-import { type GroupResource, permissionsOf, type Role } from '../rbac/policy';
-import { hasFinished, type Owner, type Pod } from './pod';
+import { isBuiltInGroup } from '../../../model/built-in-groups';
+import { splitApiVersion } from '../../../model/discovery';
+import type { ObjectReference } from '../../../model/finding';
+import { type GroupResource, permissionsOf, type Role } from '../../rbac/policy';
+import { hasFinished, type OwnerReference, type Pod } from '../pods/pod';
 import type { Selector } from './selector';
 
 /** Who owns a pod. */
-export interface Lineage {
+export interface PodOwners {
   /** The topmost built-in workload. */
-  readonly workload?: Owner;
+  readonly workload?: OwnerReference;
   /** What owns that in turn, such as a custom resource. */
-  readonly managedBy?: Owner;
+  readonly managedBy?: OwnerReference;
 }
 
 /** A role that is bound to a pod's ServiceAccount by name. */
@@ -28,8 +28,8 @@ export interface Lease {
   readonly holder: string;
 }
 
-/** What is known of a pod, short of its lineage, which takes requests. */
-export interface Clues {
+/** What is known of a pod, short of its owners, which takes requests. */
+export interface Candidate {
   readonly pod: Pod;
   readonly writes: readonly CustomWrite[];
   /** Its account is `default`, and other workloads run as that too. */
@@ -37,6 +37,11 @@ export interface Clues {
   /** Held by this pod or by another replica. */
   readonly lease?: Lease;
   readonly selectors: readonly Selector[];
+}
+
+export interface Operator extends Candidate {
+  readonly workload: ObjectReference;
+  readonly evidence: readonly string[];
 }
 
 const WRITE_VERBS = new Set(['*', 'create', 'update', 'patch']);
@@ -78,42 +83,47 @@ export function holderOf({ holder }: Lease): string {
   return holder.split('_', 1)[0] ?? '';
 }
 
-export function workloadOf({ namespace, name }: Pod, { workload, managedBy }: Lineage): ObjectReference {
+export function workloadOf({ namespace, name }: Pod, { workload, managedBy }: PodOwners): ObjectReference {
   const owner = workload ?? managedBy;
   return { kind: owner?.kind ?? 'Pod', namespace, name: owner?.name ?? name };
 }
 
-/** Whether its lineage is worth reading: it holds for every pod that `evidenceOf` has anything to say about. */
-export function mayBeOperator(clues: Clues): boolean {
-  const { pod } = clues;
+/** Whether its owners is worth reading: it holds for every pod that `evidenceOf` has anything to say about. */
+export function mayBeOperator(candidate: Candidate): boolean {
+  const { pod } = candidate;
   const name = pod.owner?.name ?? pod.name;
-  return evidenceOf(clues, {}).length > 0 || (isService(pod) && /operator|controller/.test(name));
+  return evidenceOf(candidate, {}).length > 0 || (isLongRunning(pod) && /operator|controller/.test(name));
 }
 
 /** Why a pod counts as an operator, a sentence each. None, if it does not. */
-export function evidenceOf(clues: Clues, lineage: Lineage): string[] {
-  const { pod } = clues;
-  const selected = clues.selectors
+export function evidenceOf(candidate: Candidate, owners: PodOwners): string[] {
+  const { pod } = candidate;
+  const selected = candidate.selectors
     .filter((selector) => selector.matches(pod.labels))
     .map(({ text }) => `It matches the selector ${text}.`);
-  if (!isService(pod)) return selected;
+  if (!isLongRunning(pod)) return selected;
 
-  const { managedBy } = lineage;
+  const { managedBy } = owners;
   const manager = managedBy && !DEPLOYERS.has(managedBy.kind) ? managedBy : undefined;
   // What an operator manages often bears its name, elects a leader, and reports to the resource that made it.
-  const signs = manager ? [] : [describeLease(clues), describeName(pod, lineage)].filter((sign) => sign !== undefined);
-  const writes = clues.writes.filter((write) => !manager || !isResourceOf(write, manager));
-  const isOwnAccount = !clues.sharesAccount || signs.length > 0;
+  const signs = manager
+    ? []
+    : [describeLease(candidate), describeName(pod, owners)].filter((sign) => sign !== undefined);
+  const writes = candidate.writes.filter((write) => !manager || !isResourceOf(write, manager));
+  const isOwnAccount = !candidate.sharesAccount || signs.length > 0;
   return [...(isOwnAccount ? describeWrites(pod, writes) : []), ...signs, ...selected];
 }
 
 /** Not a job, which often borrows an operator's account, nor a static pod of the control plane. */
-function isService(pod: Pod): boolean {
+function isLongRunning(pod: Pod): boolean {
   return !hasFinished(pod) && pod.owner?.kind !== 'Job' && pod.owner?.kind !== 'Node';
 }
 
 /** Goes by English plurals, as kubebuilder does, which saves asking for discovery. */
-export function isResourceOf({ group, resource }: GroupResource, { apiVersion, kind }: Omit<Owner, 'name'>): boolean {
+export function isResourceOf(
+  { group, resource }: GroupResource,
+  { apiVersion, kind }: Omit<OwnerReference, 'name'>,
+): boolean {
   const singular = kind.toLowerCase();
   const plurals = ['*', singular, `${singular}s`, `${singular}es`, `${singular.slice(0, -1)}ies`];
   return group === splitApiVersion(apiVersion).group && plurals.includes(resource.replace('/status', ''));
@@ -132,15 +142,15 @@ function describeWrites({ serviceAccount }: Pod, writes: readonly CustomWrite[])
   return [`Its ServiceAccount ${serviceAccount} may write ${listed}, by ${source}.`];
 }
 
-function describeLease({ pod, lease }: Clues): string | undefined {
+function describeLease({ pod, lease }: Candidate): string | undefined {
   if (!lease) return undefined;
   const holder = holderOf(lease) === pod.name ? 'It' : `Its replica ${holderOf(lease)}`;
   return `${holder} holds the leader lease ${lease.namespace}/${lease.name}.`;
 }
 
-function describeName(pod: Pod, lineage: Lineage): string | undefined {
+function describeName(pod: Pod, owners: PodOwners): string | undefined {
   const label = NAME_LABELS.find((key) => USUAL_NAME.test(pod.labels[key] ?? ''));
   if (label) return `It has the label ${label}=${pod.labels[label] ?? ''}.`;
-  const { kind, name = '' } = workloadOf(pod, lineage);
+  const { kind, name = '' } = workloadOf(pod, owners);
   return USUAL_NAME.test(name) ? `${kind} ${name} is named like one.` : undefined;
 }

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Operator } from '../../diagnostics/health/operator';
-import { type Container, hasStarted, statusOf } from '../../diagnostics/health/pod';
-import { reportedFindings, withStatus } from '../../diagnostics/health/pod-findings';
-import { flatten, keepResolved, keyOf, withHistories } from '../../diagnostics/health/verdict';
-import type { Warning } from '../../diagnostics/health/warning';
-import { ContainerScan, type LogAccess } from './container';
+import { flatten, keepResolved, keyOf, withHistories } from '../../diagnostics/health/confirmation';
+import type { Operator } from '../../diagnostics/health/operators/evidence';
+import { type Container, hasStarted, statusOf } from '../../diagnostics/health/pods/pod';
+import { reportedFindings, withStatus } from '../../diagnostics/health/pods/pod-findings';
+import type { WarningEvent } from '../../diagnostics/health/pods/warning-event';
+import { ContainerScan, type LogReadOptions } from './container-scan';
 import type { OperatorPod, PodFinding } from './report';
 
 interface Run {
@@ -15,10 +15,10 @@ interface Run {
 }
 
 /** One operator pod: its logs, what they and its events report, and the cluster's last verdicts on that. */
-export class PodInspection {
+export class PodScan {
   /** When the cluster was last asked. */
   confirmedAt = 0;
-  private warnings: readonly Warning[] = [];
+  private warnings: readonly WarningEvent[] = [];
   private readonly runs = new Map<string, Run>();
   private confirmed: readonly PodFinding[] = [];
   private confirmedCauses = '';
@@ -26,11 +26,11 @@ export class PodInspection {
   private reported: { readonly revision: string; readonly findings: readonly PodFinding[] } | undefined;
 
   constructor(
-    private readonly access: LogAccess,
+    private readonly access: LogReadOptions,
     public operator: Operator,
   ) {}
 
-  update(operator: Operator, warnings: readonly Warning[]): void {
+  update(operator: Operator, warnings: readonly WarningEvent[]): void {
     if (!isDeepStrictEqual([operator.pod, warnings], [this.operator.pod, this.warnings])) this.reported = undefined;
     [this.operator, this.warnings] = [operator, warnings];
   }
@@ -54,11 +54,11 @@ export class PodInspection {
   }
 
   /** Whether there is something that the cluster has not been asked about. One more line about a known cause is not. */
-  get hasNews(): boolean {
+  get needsConfirming(): boolean {
     return (this.isRead && !this.scanned) || causesOf(this.findings) !== this.confirmedCauses;
   }
 
-  get hasVerdicts(): boolean {
+  get hasConfirmations(): boolean {
     return flatten(this.confirmed).some(({ state, evidence }) => state !== 'unverified' || evidence?.length);
   }
 

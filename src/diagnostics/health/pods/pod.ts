@@ -1,5 +1,6 @@
 import type { V1Container, V1ContainerStatus, V1ObjectMeta, V1Pod } from '@kubernetes/client-node';
-import type { Wire } from '../../model/wire';
+import type { ObjectReference } from '../../../model/finding';
+import type { Wire } from '../../../model/wire';
 
 /** The little that is kept of a pod: a big cluster has thousands, and each weighs kilobytes. */
 export interface Pod {
@@ -7,7 +8,7 @@ export interface Pod {
   readonly name: string;
   readonly uid: string;
   readonly labels: Readonly<Record<string, string>>;
-  readonly owner?: Owner;
+  readonly owner?: OwnerReference;
   readonly serviceAccount: string;
   readonly phase: string;
   readonly terminating: boolean;
@@ -18,7 +19,7 @@ export interface Pod {
   readonly containers: readonly Container[];
 }
 
-export interface Owner {
+export interface OwnerReference {
   readonly apiVersion: string;
   readonly kind: string;
   readonly name: string;
@@ -63,7 +64,7 @@ export function podOf({ metadata = {}, spec, status = {} }: Wire<V1Pod>): Pod {
   };
 }
 
-export function ownerOf({ ownerReferences = [] }: Wire<V1ObjectMeta>): Owner | undefined {
+export function ownerOf({ ownerReferences = [] }: Wire<V1ObjectMeta>): OwnerReference | undefined {
   const owner = ownerReferences.find(({ controller }) => controller) ?? ownerReferences[0];
   return owner && { apiVersion: owner.apiVersion, kind: owner.kind, name: owner.name };
 }
@@ -118,4 +119,14 @@ function containerOf(
     exit: exitOf(state),
     lastExit: exitOf(lastState),
   };
+}
+
+/** The pod, or the workload that fails to create it. */
+export function objectOf(pod: Pod): ObjectReference {
+  const kind = pod.phase === 'NotCreated' ? pod.owner?.kind : undefined;
+  return { kind: kind ?? 'Pod', namespace: pod.namespace, name: pod.name };
+}
+
+export function objectKey({ kind, namespace, name }: ObjectReference): string {
+  return `${kind} ${namespace ? `${namespace}/` : ''}${name ?? ''}`;
 }
