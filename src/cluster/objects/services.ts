@@ -1,72 +1,51 @@
 import type { V1Endpoints, V1EndpointSlice, V1Service } from '@kubernetes/client-node';
+import type { Lookup, ObjectName, ServiceState } from '../../diagnostics/health/confirm/cluster-view';
 import type { Wire } from '../../model/wire';
 import { apiPath, type Connection } from '../client/connection';
 import { ApiError, unlessRefused } from '../errors';
+import { lookUp } from './lookup';
 
-interface ServiceName {
-  readonly namespace: string;
-  readonly name: string;
-}
-
-export interface Backend {
-  /** Undefined where this user cannot tell. */
-  readonly ready: boolean | undefined;
-  readonly evidence: string;
-}
-
-/** Follows a Service to its endpoints. Rejects only if the connection fails, or the signal aborts. */
-export async function describeBackend(
+/** A Service and its endpoints. Rejects only if the connection fails, or the signal aborts. */
+export function readService(
   connection: Connection,
-  service: ServiceName,
+  { namespace, name }: ObjectName,
   signal?: AbortSignal,
-): Promise<Backend> {
-  const { namespace, name } = service;
-  const subject = `Service ${namespace}/${name}`;
-  try {
+): Promise<Lookup<ServiceState>> {
+  const read = async (): Promise<ServiceState> => {
     const path = apiPath({ apiVersion: 'v1', resource: 'services', namespace, name });
     const { spec } = await connection.json<Wire<V1Service>>(path, { signal });
-    if (spec?.type === 'ExternalName') {
-      return { ready: undefined, evidence: `${subject} points outside the cluster, at ${spec.externalName ?? ''}.` };
-    }
-    const endpoints = await readinessOf(connection, service, signal);
-    const ready = endpoints.filter(Boolean).length;
-    if (endpoints.length) {
-      return { ready: ready > 0, evidence: `${subject} has ${ready} of ${endpoints.length} endpoints ready.` };
-    }
-    const selector = Object.entries(spec?.selector ?? {}).map((pair) => pair.join('='));
-    const why = selector.length ? `: no running pod matches ${selector.join(',')}` : '';
-    return { ready: false, evidence: `${subject} has no endpoints${why}.` };
-  } catch (error) {
+    if (spec?.type === 'ExternalName') return { externalName: spec.externalName ?? '' };
+    return { selector: spec?.selector ?? {}, endpoints: await readEndpoints(connection, { namespace, name }, signal) };
+  };
+  return lookUp(read()).catch((error: unknown) => {
     if (!(error instanceof ApiError)) throw error;
-    if (error.status === 404) return { ready: false, evidence: `${subject} does not exist.` };
-    const why = error.status === 403 ? 'this user may not read it' : error.message.replace(/\.$/, '');
-    return { ready: undefined, evidence: `${subject} was not checked: ${why}.` };
-  }
+    return { error: error.message };
+  });
 }
 
-/** Whether each endpoint is ready: from EndpointSlices, or else from the Endpoints that they replace. */
-async function readinessOf(
+/** From EndpointSlices, or else from the older Endpoints object. */
+async function readEndpoints(
   connection: Connection,
-  { namespace, name }: ServiceName,
+  { namespace, name }: ObjectName,
   signal?: AbortSignal,
-): Promise<boolean[]> {
+): Promise<{ ready: boolean }[]> {
+  // An empty slice has null for its endpoints, whatever the client library's type says.
   const slices = await unlessRefused(
-    connection.all<Wire<V1EndpointSlice>>(
+    connection.all<Partial<Wire<V1EndpointSlice>>>(
       apiPath({ apiVersion: 'discovery.k8s.io/v1', resource: 'endpointslices', namespace }),
       { query: { labelSelector: `kubernetes.io/service-name=${name}` }, signal },
     ),
   );
-  // An empty slice has null for its endpoints, whatever the type says.
-  const endpoints = slices?.flatMap((slice) => (slice as Partial<typeof slice>).endpoints ?? []);
-  if (endpoints?.length) return endpoints.map(({ conditions }) => conditions?.ready !== false);
-  const { subsets = [] } = await connection
+  const endpoints = slices?.flatMap((slice) => slice.endpoints ?? []);
+  if (endpoints?.length) return endpoints.map(({ conditions }) => ({ ready: conditions?.ready !== false }));
+  const { subsets } = await connection
     .json<Wire<V1Endpoints>>(apiPath({ apiVersion: 'v1', resource: 'endpoints', namespace, name }), { signal })
     .catch((error: unknown): Wire<V1Endpoints> => {
       if (error instanceof ApiError && (error.status === 404 || slices)) return {};
       throw error;
     });
-  return subsets.flatMap(({ addresses = [], notReadyAddresses = [] }) => [
-    ...addresses.map(() => true),
-    ...notReadyAddresses.map(() => false),
+  return (subsets ?? []).flatMap(({ addresses, notReadyAddresses }) => [
+    ...(addresses ?? []).map(() => ({ ready: true })),
+    ...(notReadyAddresses ?? []).map(() => ({ ready: false })),
   ]);
 }

@@ -1,4 +1,5 @@
 import type { V1ObjectMeta, V1Pod, V1ReplicaSet } from '@kubernetes/client-node';
+import type { ObjectName } from '../../diagnostics/health/confirm/cluster-view';
 import type { PodOwners } from '../../diagnostics/health/operators/evidence';
 import { ownerOf, type OwnerReference, type Pod, podOf } from '../../diagnostics/health/pods/pod';
 import type { Wire } from '../../model/wire';
@@ -18,11 +19,7 @@ const RESOURCES = new Map([
 /** Owner references can form a circle. */
 const DEPTH_LIMIT = 5;
 
-export function readPod(
-  connection: Connection,
-  { namespace, name }: { readonly namespace: string; readonly name: string },
-  signal?: AbortSignal,
-): Promise<Pod> {
+export function readPod(connection: Connection, { namespace, name }: ObjectName, signal?: AbortSignal): Promise<Pod> {
   const path = apiPath({ apiVersion: 'v1', resource: 'pods', namespace, name });
   return connection.json<Wire<V1Pod>>(path, { signal }).then(podOf);
 }

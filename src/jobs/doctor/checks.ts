@@ -8,7 +8,7 @@ import type {
 } from '@kubernetes/client-node';
 import { apiPath, type Connection } from '../../cluster/client/connection';
 import { unlessRefused } from '../../cluster/errors';
-import { describeBackend } from '../../cluster/objects/services';
+import { readService } from '../../cluster/objects/services';
 import type { Served } from '../../cluster/targets/discovery';
 import {
   apiServiceUnavailable,
@@ -22,6 +22,7 @@ import { type NodeState, stateOf } from '../../diagnostics/connection/nodes';
 import { tally } from '../../diagnostics/connection/problem';
 import { checkPendingPods } from '../../diagnostics/connection/system-pods';
 import { servicesOf, type Webhook, webhookUnavailable } from '../../diagnostics/connection/webhooks';
+import { describeBackend } from '../../diagnostics/health/confirm/service';
 import { plural } from '../../diagnostics/text/plural';
 import type { Wire } from '../../model/wire';
 
@@ -44,7 +45,9 @@ export class ClusterChecks {
     const explained = await Promise.all(
       down.map(async (apiService) => {
         const { namespace = '', name } = apiService.spec?.service ?? {};
-        const backend = name ? await describeBackend(this.connection, { namespace, name }, this.signal) : undefined;
+        const backend = name
+          ? describeBackend({ namespace, name }, await readService(this.connection, { namespace, name }, this.signal))
+          : undefined;
         return apiServiceUnavailable(apiService, backend?.evidence);
       }),
     );
@@ -85,7 +88,7 @@ export class ClusterChecks {
     const services = await Promise.all(
       servicesOf(webhooks).map(async (service) => ({
         service,
-        ...(await describeBackend(this.connection, service, this.signal)),
+        ...describeBackend(service, await readService(this.connection, service, this.signal)),
       })),
     );
     const withUrl = webhooks.filter(({ clientConfig }) => clientConfig.url).length;

@@ -1,25 +1,20 @@
 import type { Connection } from '../../cluster/client/connection';
 import { ApiError, ConnectionError } from '../../cluster/errors';
-import { judgeApiService, judgeNamespace, judgePod, judgeWebhook } from '../../cluster/objects/verdicts';
-import { RecentAnswers } from '../../cluster/recent-answers';
 import type { ClusterCatalog } from '../../cluster/targets/catalog';
-import {
-  confirmAggregatedApi,
-  confirmKind,
-  confirmResourceType,
-  withStaleClient,
-} from '../../diagnostics/health/confirm/discovery';
+import { withStaleClient } from '../../diagnostics/health/confirm/discovery';
+import { confirmationOf } from '../../diagnostics/health/confirm/rules';
 import {
   type Confirmation,
   confirmation,
   passStateToSymptoms,
   withConfirmation,
 } from '../../diagnostics/health/confirmation';
-import type { Discovery } from '../../model/discovery';
+import { assertExpected } from '../../model/errors';
 import type { Finding, RelatedPlace } from '../../model/finding';
 import type { Workspace } from '../../sources/workspace';
 import { Lines } from '../../yaml/text';
 import { nodeAt } from '../../yaml/tree';
+import { ClusterReader } from './cluster-reader';
 import type { LogSource, Refusals } from './refusals';
 
 const RELATED_LIMIT = 50;
@@ -33,80 +28,48 @@ interface LogDependencies {
 
 /** Asks the cluster and the workspace whether what a log says still holds. */
 export class LogJob {
-  /** A dead webhook shows in the logs of many operators at once. */
-  private readonly recent = new RecentAnswers<Confirmation | undefined>(() => 500);
+  private readonly cluster: ClusterReader;
   /** When each kind that a log complains of was first found to be served. */
   private readonly servedSince = new Map<string, number>();
 
-  constructor(private readonly deps: LogDependencies) {}
+  constructor(private readonly deps: LogDependencies) {
+    this.cluster = new ClusterReader(deps.connection, deps.catalog);
+  }
 
   /** Worst first. Where the cluster cannot be asked, findings stay unverified. */
   async confirm<T extends Finding>(findings: readonly T[], source: LogSource = {}): Promise<T[]> {
-    return passStateToSymptoms(await this.judgeAll(findings, source));
+    return passStateToSymptoms(await this.confirmEach(findings, source));
   }
 
-  private async judgeAll<T extends Finding>(findings: readonly T[], source: LogSource): Promise<T[]> {
+  private async confirmEach<T extends Finding>(findings: readonly T[], source: LogSource): Promise<T[]> {
     const explained = await this.deps.refusals.explain(findings, source);
     return Promise.all(
       explained.map(async (finding) => {
-        const found = await this.judge(finding, source).catch(notConfirmed);
-        const judged = found ? withConfirmation(finding, found) : finding;
-        return finding.symptoms ? { ...judged, symptoms: await this.judgeAll(finding.symptoms, source) } : judged;
+        let found = await this.cluster.run((cluster) => confirmationOf(finding, cluster)).catch(notConfirmed);
+        if (finding.code === 'kind-not-served') found = await this.followUpKind(finding, found, !!source.pod);
+        const confirmed = found ? withConfirmation(finding, found) : finding;
+        return finding.symptoms
+          ? { ...confirmed, symptoms: await this.confirmEach(finding.symptoms, source) }
+          : confirmed;
       }),
     );
   }
 
-  private async judge({ code, facts = {}, history }: Finding, { pod }: LogSource): Promise<Confirmation | undefined> {
-    const ask = (
-      question: (connection: Connection) => Promise<Confirmation | undefined>,
-    ): Promise<Confirmation | undefined> => {
-      const { connection } = this.deps;
-      if (!connection) return Promise.resolve(undefined);
-      return this.recent.get(JSON.stringify([code, facts]), () => question(connection));
-    };
-    const { apiVersion, kind } = facts;
-    switch (code) {
-      case 'kind-not-served': {
-        const found = (await this.byDiscovery(confirmKind.bind(undefined, facts))) ?? confirmation('unverified');
-        const key = `${apiVersion ?? ''} ${kind ?? ''}`;
-        if (found.state === 'active') this.servedSince.delete(key);
-        if (found.state !== 'resolved') return { ...found, related: await this.manifestsUsing(apiVersion, kind) };
-        // Only a pod's log has the kubelet's times, which can be compared with ours.
-        if (!pod) return found;
-        const now = Date.now();
-        const servedSince = this.servedSince.get(key) ?? now;
-        this.servedSince.set(key, servedSince);
-        return withStaleClient(found, { lastSeen: history?.lastSeen ?? 0, servedSince, now });
-      }
-      case 'resource-type-unknown':
-        return this.byDiscovery(confirmResourceType.bind(undefined, facts));
-      case 'apiservice-unavailable':
-        if (!apiVersion) return undefined;
-        return ask(
-          async (connection) =>
-            (await judgeApiService(connection, apiVersion)) ??
-            this.byDiscovery(confirmAggregatedApi.bind(undefined, apiVersion)),
-        );
-      case 'webhook-unavailable':
-        return ask((connection) => judgeWebhook(connection, facts));
-      case 'namespace-terminating':
-        return ask((connection) => judgeNamespace(connection, facts));
-      case 'image-pull':
-      case 'unschedulable':
-      case 'crash-loop':
-        return ask((connection) => judgePod(connection, code, facts));
-      default:
-        return undefined;
-    }
-  }
-
-  private async byDiscovery(
-    judge: (discovery: Discovery) => Confirmation | undefined,
-  ): Promise<Confirmation | undefined> {
-    const { catalog, connection } = this.deps;
-    const first = await catalog.ready();
-    // A dead login is never "not served", whatever was known before it.
-    return connection?.failure ? notConfirmed(connection.failure) : judge(catalog.discovery ?? first);
+  /** Links the manifests that use a kind which is not served, and notices a pod that still misses one which is. */
+  private async followUpKind(
+    { facts: { apiVersion, kind } = {}, history }: Finding,
+    found: Confirmation = confirmation('unverified'),
+    isPodLog: boolean,
+  ): Promise<Confirmation> {
+    const key = `${apiVersion ?? ''} ${kind ?? ''}`;
+    if (found.state === 'active') this.servedSince.delete(key);
+    if (found.state !== 'resolved') return { ...found, related: await this.manifestsUsing(apiVersion, kind) };
+    // Only a pod's log has the kubelet's timestamps, which can be compared with this machine's clock.
+    if (!isPodLog) return found;
+    const now = Date.now();
+    const servedSince = this.servedSince.get(key) ?? now;
+    this.servedSince.set(key, servedSince);
+    return withStaleClient(found, { lastSeen: history?.lastSeen ?? 0, servedSince, now });
   }
 
   private async manifestsUsing(apiVersion: string | undefined, kind: string | undefined): Promise<RelatedPlace[]> {
@@ -123,6 +86,7 @@ export class LogJob {
 }
 
 function notConfirmed(error: unknown): Confirmation {
+  assertExpected(error);
   const cause = error instanceof ConnectionError ? error.finding : error instanceof ApiError ? error : undefined;
   return confirmation('unverified', `The cluster could not be asked${cause ? `: ${cause.message}` : '.'}`);
 }

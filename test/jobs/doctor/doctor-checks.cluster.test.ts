@@ -5,7 +5,8 @@ import { promisify } from 'node:util';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { waitFor } from '../../../scripts/sandbox/processes';
 import { namespaceUser } from '../../../scripts/sandbox/users';
-import { describeBackend } from '../../../src/cluster/objects/services';
+import { readService } from '../../../src/cluster/objects/services';
+import { describeBackend } from '../../../src/diagnostics/health/confirm/service';
 import { describeWith, useControlPlane } from '../../support/cluster';
 import { folderWith, open } from '../../support/connections';
 import { adviceOf, doctor, failures, stepOf } from '../../support/diagnosis';
@@ -208,7 +209,8 @@ describeWith('cluster')("the doctor's checks", () => {
         'skipped: This user may not read nodes.',
         'skipped: This user may not read pods in kube-system.',
       ]);
-      expect(await describeBackend(open({ kubeconfig }), { namespace: 'default', name: 'empty' })).toEqual({
+      const service = { namespace: 'default', name: 'empty' };
+      expect(describeBackend(service, await readService(open({ kubeconfig }), service))).toEqual({
         ready: undefined,
         evidence: 'Service default/empty was not checked: this user may not read it.',
       });
