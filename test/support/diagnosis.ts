@@ -20,7 +20,7 @@ export function failures({ steps }: Diagnosis) {
 export const TOKEN = 'plainly-a-credential';
 
 /** The one thing that the doctor finds wrong with a cluster that cannot be used. */
-export async function verdict(options: ConnectionOptions) {
+export async function onlyFailure(options: ConnectionOptions) {
   const diagnosis = await doctor(options);
   expect(diagnosis.usable).toBe(false);
   expect(JSON.stringify(diagnosis)).not.toContain(TOKEN);

@@ -7,7 +7,7 @@ import { ApiError } from '../errors';
 /** No Retry-After silences us for longer. */
 const MAX_RETRY_AFTER_MS = 300_000;
 
-interface Head {
+interface ResponseHead {
   readonly status: number;
   readonly headers: IncomingHttpHeaders;
 }
@@ -28,20 +28,20 @@ export function parseStatus(text: string): Wire<V1Status> | undefined {
 }
 
 /** Headers that only an API server sets. A gateway may drop them, so their absence proves nothing. */
-export function isFromApiServer({ headers }: Head): boolean {
+export function isFromApiServer({ headers }: ResponseHead): boolean {
   return 'audit-id' in headers || 'x-kubernetes-pf-flowschema-uid' in headers;
 }
 
-export function isWebPage({ headers }: Head): boolean {
+export function isWebPage({ headers }: ResponseHead): boolean {
   return /html/i.test(headers['content-type'] ?? '');
 }
 
-export function webAnswer({ status, headers }: Head, text: string): WebAnswer {
+export function webAnswer({ status, headers }: ResponseHead, text: string): WebAnswer {
   const { 'content-type': contentType, server, location } = headers;
   return { status, contentType, software: server?.toString(), location, text: parseStatus(text)?.message ?? text };
 }
 
-export function apiError(head: Head, text: string): ApiError {
+export function apiError(head: ResponseHead, text: string): ApiError {
   const status = head.status < 400 ? 502 : head.status;
   const { message, reason, details } = parseStatus(text) ?? {};
   return new ApiError(
@@ -53,14 +53,14 @@ export function apiError(head: Head, text: string): ApiError {
   );
 }
 
-export function retryAfterMs({ headers }: Head): number {
+export function retryAfterMs({ headers }: ResponseHead): number {
   const value = headers['retry-after'] ?? '';
   const ms = /^\d+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now();
   return ms > 0 ? Math.min(ms, MAX_RETRY_AFTER_MS) : 0;
 }
 
 /** The texts of `Warning: 299 - "…"` headers, which Node joins with commas. */
-export function warningsOf({ headers }: Head): string[] {
+export function warningsOf({ headers }: ResponseHead): string[] {
   const header = Buffer.from(headers.warning ?? '', 'latin1').toString();
   return [...header.matchAll(/299 - "((?:[^"\\]|\\.)*)"/g)].map(([, text = '']) => text.replace(/\\(.)/g, '$1'));
 }

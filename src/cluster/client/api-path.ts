@@ -1,6 +1,6 @@
 import { splitApiVersion } from '../../model/discovery';
 
-export interface ApiTarget {
+export interface ResourceAddress {
   readonly apiVersion: string;
   readonly resource: string;
   readonly namespace?: string;
@@ -9,7 +9,7 @@ export interface ApiTarget {
 }
 
 /** Whatever the parts hold, each stays one segment of the path. */
-export function apiPath({ apiVersion, resource, namespace, name, subresource }: ApiTarget): string {
+export function apiPath({ apiVersion, resource, namespace, name, subresource }: ResourceAddress): string {
   const { group, version } = splitApiVersion(apiVersion);
   const segments = [group ? 'apis' : 'api', group, version, namespace && 'namespaces', namespace, resource];
   return [...segments, name, subresource].map((segment) => (segment ? `/${encode(segment)}` : '')).join('');

@@ -2,18 +2,18 @@ import { createHash } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import type { IncomingHttpHeaders } from 'node:http';
 import pLimit, { type LimitFunction } from 'p-limit';
-import type { CredentialFacts } from '../../diagnostics/connection/login';
+import type { CredentialInfo } from '../../diagnostics/connection/login';
 import type { ServerCertificate } from '../../diagnostics/connection/network';
 import { ApiError, ConnectionError } from '../errors';
 import { parseObject, warningsOf } from './answers';
 import { Login } from './credentials';
-import { Timeout } from './exchange';
-import { Health } from './health';
+import { RequestTimeout } from './exchange';
+import { ConnectionHealth } from './health';
 import { type Context, type ContextOptions, resolveContext } from './kubeconfig/context';
 import { showAddress } from './kubeconfig/proxy';
 import { LIMITS, type Limits } from './limits';
-import { list, type ListOptions, type ListSource, watch, type WatchListener } from './list-watch';
-import type { Route } from './probe';
+import { list, type ListClient, type ListOptions, watch, type WatchListener } from './list-watch';
+import type { Session } from './probe';
 import { type RequestOptions, Requests } from './requests';
 import { withSignals } from './signals';
 import { Transport } from './transport';
@@ -43,11 +43,11 @@ export class Connection {
   readonly namespace: string;
   /** Changes with whatever the kubeconfig says of this context, its cluster and its user, and with nothing else. */
   readonly identity: string;
-  private readonly route: Route;
-  private readonly health: Health;
+  private readonly session: Session;
+  private readonly health: ConnectionHealth;
   private readonly requests: Requests;
   private readonly slots: Record<'requests' | 'logs', LimitFunction>;
-  private readonly lists: ListSource;
+  private readonly lists: ListClient;
 
   private constructor(
     /** What the kubeconfig resolved to. It holds credentials. */
@@ -63,9 +63,9 @@ export class Connection {
       .update(JSON.stringify([name, namespace, cluster, user]))
       .digest('hex');
     const [login, transport] = [new Login(settings, limits, signal), new Transport(settings, signal)];
-    this.route = { context: settings, login, transport, limits, signal };
-    this.health = new Health(this.route);
-    this.requests = new Requests(this.route, this.health);
+    this.session = { context: settings, login, transport, limits, signal };
+    this.health = new ConnectionHealth(this.session);
+    this.requests = new Requests(this.session, this.health);
     this.slots = { requests: pLimit(limits.inFlight), logs: pLimit(limits.inFlight) };
     this.lists = {
       limits,
@@ -93,7 +93,7 @@ export class Connection {
 
   /** Known once a request has been answered over TLS. */
   get serverCertificate(): ServerCertificate | undefined {
-    return this.route.transport.certificate;
+    return this.session.transport.certificate;
   }
 
   onDidChangeHealth(listener: () => void): void {
@@ -102,8 +102,8 @@ export class Connection {
 
   /** For when the user asks: a plugin that failed may run again, and a silent server is tried again. */
   retryLogin(): void {
-    this.route.login.retry(this.failure?.finding.code === 'unauthorized');
-    this.health.release();
+    this.session.login.retry(this.failure?.finding.code === 'unauthorized');
+    this.health.allowRetry();
   }
 
   /** Rejects unless a Kubernetes API server answers and accepts the login. */
@@ -111,12 +111,12 @@ export class Connection {
     return this.health.check();
   }
 
-  async describeLogin(): Promise<readonly CredentialFacts[]> {
-    return (await this.route.login.credential()).facts;
+  async describeLogin(): Promise<readonly CredentialInfo[]> {
+    return (await this.session.login.credential()).info;
   }
 
   async request(path: string, options: RequestOptions = {}): Promise<Answer> {
-    const { answerMiB } = this.route.limits;
+    const { answerMiB } = this.session.limits;
     const release = await this.takeSlot(this.slots.requests, options);
     try {
       return await this.requests.send(path, options, async (exchange) => {
@@ -152,18 +152,18 @@ export class Connection {
 
   /** A stream with `follow` or `watch` in its query takes no slot, and ends quietly if it is silent for too long. */
   async *stream(path: string, options: RequestOptions = {}): AsyncIterable<string> {
-    const { limits } = this.route;
+    const { limits } = this.session;
     const endless = [options.query?.follow, options.query?.watch].some((flag) => String(flag) === 'true');
     const release = endless ? undefined : await this.takeSlot(this.slots.logs, options);
     // The logs of a dead node must not hold up those of the others.
     const slow = release && setTimeout(release, limits.slow);
     try {
       const exchange = await this.requests.send(path, options, (opened) => opened).finally(() => clearTimeout(slow));
-      const patience = this.requests.patience(options, limits.silence + (endless ? limits.watch : 0));
+      const timeouts = this.requests.timeouts(options, limits.silence + (endless ? limits.watch : 0));
       try {
-        yield* exchange.chunks(endless ? { ...patience, whileSlow: undefined } : patience);
+        yield* exchange.chunks(endless ? { ...timeouts, whileSlow: undefined } : timeouts);
       } catch (error) {
-        if (!(endless && error instanceof Timeout)) throw await this.requests.explain(path, options, error);
+        if (!(endless && error instanceof RequestTimeout)) throw await this.requests.explain(path, options, error);
       }
     } finally {
       release?.();
@@ -172,7 +172,7 @@ export class Connection {
 
   /** Lists, then watches through every outage. Resolves when a signal aborts, and rejects only on 403 and 404. */
   async watch<T>(path: string, options: ListOptions, on: WatchListener<T>): Promise<void> {
-    const signals = [this.route.signal, options.signal];
+    const signals = [this.session.signal, options.signal];
     try {
       await withSignals(signals, (signal) => watch(this.lists, path, { ...options, signal }, on));
     } catch (error) {
@@ -182,7 +182,7 @@ export class Connection {
 
   /** Resolves to the function that gives the slot back. */
   private takeSlot(slots: LimitFunction, options: RequestOptions): Promise<() => void> {
-    return withSignals([this.route.signal, options.signal], (signal) => {
+    return withSignals([this.session.signal, options.signal], (signal) => {
       return new Promise((granted) => {
         void slots(async () => {
           if (signal.aborted) return;

@@ -16,7 +16,7 @@ import type { Limits } from './limits';
 import { withSignals } from './signals';
 
 const MAX_OUTPUT = 2 ** 20;
-const LAST_WORDS_MS = 200;
+const DRAIN_OUTPUT_MS = 200;
 
 /** The status of an ExecCredential. */
 export interface PluginCredential {
@@ -84,7 +84,7 @@ async function endingOf(child: ChildProcess): Promise<string | undefined> {
   const closed = new Promise((resolve) => child.once('close', resolve));
   const [status, signal] = (await once(child, 'exit')) as [number | null, string | null];
   // A browser that the plugin started keeps its pipes open for as long as it runs.
-  await Promise.race([closed, sleep(LAST_WORDS_MS, undefined, { ref: false })]);
+  await Promise.race([closed, sleep(DRAIN_OUTPUT_MS, undefined, { ref: false })]);
   if (status === 0) return undefined;
   return status === null ? `was ended by ${signal ?? 'a signal'}` : `failed with exit status ${status}`;
 }

@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring';
 import { invalidKubeconfig } from '../../diagnostics/connection/kubeconfig';
-import type { CredentialFacts } from '../../diagnostics/connection/login';
+import type { CredentialInfo } from '../../diagnostics/connection/login';
 import { ConnectionError } from '../errors';
 import { parseObject } from './answers';
 import { isKeyPair, readCertificate, readPem } from './kubeconfig/certificates';
@@ -17,10 +17,10 @@ export interface Credential {
   readonly authorization?: string;
   readonly cert?: string;
   readonly key?: string;
-  readonly facts: readonly CredentialFacts[];
+  readonly info: readonly CredentialInfo[];
 }
 
-interface Kept {
+interface CachedCredential {
   readonly credential: Credential;
   readonly since: number;
   readonly until: number;
@@ -29,7 +29,7 @@ interface Kept {
 
 /** The credential of one context. Callers share one plugin run, and its failure. */
 export class Login {
-  private kept: Kept | undefined;
+  private cached: CachedCredential | undefined;
   private run: Promise<Credential> | undefined;
   private runFailed = false;
 
@@ -41,38 +41,38 @@ export class Login {
 
   async credential(): Promise<Credential> {
     if (this.run) return this.run;
-    if (this.kept && Date.now() < this.kept.until) return this.kept.credential;
+    if (this.cached && Date.now() < this.cached.until) return this.cached.credential;
     const { cluster, user } = this.context;
     const credential = storedCredential(this.context);
-    if (credential.facts.length || !user.exec || cluster.url.protocol !== 'https:')
+    if (credential.info.length || !user.exec || cluster.url.protocol !== 'https:')
       return this.keep(credential, false, 0);
     return (this.run = this.runPlugin(user.exec));
   }
 
   /** Forgets a credential that the server refused. If it did so before, a plugin is given a rest first. */
   refused(credential: Credential, again: boolean): void {
-    if (this.kept?.credential !== credential) return;
-    if (!again || !this.kept.fromPlugin || Date.now() > this.kept.since + KEEP_MS) this.kept = undefined;
+    if (this.cached?.credential !== credential) return;
+    if (!again || !this.cached.fromPlugin || Date.now() > this.cached.since + KEEP_MS) this.cached = undefined;
   }
 
   /** Lets a plugin that failed run again. A run under way is left to finish. */
   retry(forget: boolean): void {
     if (this.runFailed) this.run = undefined;
     this.runFailed = false;
-    if (forget) this.kept = undefined;
+    if (forget) this.cached = undefined;
   }
 
   private async runPlugin(exec: NonNullable<ContextUser['exec']>): Promise<Credential> {
     try {
       const { runPlugin } = await import('./credential-plugin');
       const status = await runPlugin(exec, this.context, this.limits, this.signal);
-      const source = {
-        origin: `from the plugin ${exec.command ?? ''}`,
+      const provenance = {
+        location: `from the plugin ${exec.command ?? ''}`,
         renewal: "Log in again with the plugin's own tool, and check that it uses the account meant for this cluster.",
       };
       const credential = combine(
-        bearer(status.token, source),
-        clientCertificate(status.clientCertificateData, status.clientKeyData, source),
+        bearer(status.token, provenance),
+        clientCertificate(status.clientCertificateData, status.clientKeyData, provenance),
       );
       this.run = undefined;
       return this.keep(credential, true, Date.parse(status.expirationTimestamp ?? '') || Infinity);
@@ -84,34 +84,37 @@ export class Login {
 
   private keep(credential: Credential, fromPlugin: boolean, expires: number): Credential {
     const since = Date.now();
-    this.kept = { credential, fromPlugin, since, until: Math.max(expires, since + KEEP_MS) };
+    this.cached = { credential, fromPlugin, since, until: Math.max(expires, since + KEEP_MS) };
     return credential;
   }
 }
 
-type Source = Pick<CredentialFacts, 'origin' | 'renewal'>;
+type Provenance = Pick<CredentialInfo, 'location' | 'renewal'>;
 
 /** What the kubeconfig and its files hold, in kubectl's order of preference. */
 function storedCredential({ cluster: { url }, user }: Context): Credential {
-  const inAddress = basic(unescape(url.username), unescape(url.password), { origin: "in the server's address" });
+  const inAddress = basic(unescape(url.username), unescape(url.password), { location: "in the server's address" });
   if (url.protocol !== 'https:') return combine(inAddress);
-  const source = { origin: `of user "${user.name}"` };
+  const provenance = { location: `of user "${user.name}"` };
   const cert = readPem('client-certificate', user.certData, user.certFile);
   const key = cert && readPem('client-key', user.keyData, user.keyFile);
   if (cert !== undefined && !isKeyPair(cert, key)) refuse(user, 'has no client-key that fits its client-certificate');
   return combine(
-    inAddress ?? storedToken(user, source) ?? basic(user.username, user.password, source) ?? providerToken(user),
-    clientCertificate(cert, key, source),
+    inAddress ??
+      storedToken(user, provenance) ??
+      basic(user.username, user.password, provenance) ??
+      providerToken(user),
+    clientCertificate(cert, key, provenance),
   );
 }
 
-function storedToken({ token, tokenFile }: ContextUser, source: Source): Credential | undefined {
+function storedToken({ token, tokenFile }: ContextUser, provenance: Provenance): Credential | undefined {
   try {
-    if (tokenFile) return bearer(readNamedFile('token', tokenFile), { origin: `in ${tokenFile}` });
+    if (tokenFile) return bearer(readNamedFile('token', tokenFile), { location: `in ${tokenFile}` });
   } catch (error) {
     if (!token) throw error;
   }
-  return bearer(token, source);
+  return bearer(token, provenance);
 }
 
 function providerToken(user: ContextUser): Credential | undefined {
@@ -123,37 +126,45 @@ function providerToken(user: ContextUser): Credential | undefined {
   }
   // Using the refresh token can void it, and its successor could be kept only by writing the kubeconfig.
   const renewal = 'Run any kubectl command, which renews the id-token in the kubeconfig.';
-  const source = { origin: `of user "${user.name}"`, renewal };
-  return bearer(config?.['id-token'], source) ?? refuse(user, 'has no id-token yet', renewal);
+  const provenance = { location: `of user "${user.name}"`, renewal };
+  return bearer(config?.['id-token'], provenance) ?? refuse(user, 'has no id-token yet', renewal);
 }
 
-function bearer(text: string | undefined, source: Source): Credential | undefined {
+function bearer(text: string | undefined, provenance: Provenance): Credential | undefined {
   const token = text?.trim();
   if (!token) return undefined;
   if (/\p{Cc}/u.test(token)) {
     throw new ConnectionError(
-      invalidKubeconfig(`The token ${source.origin}`, 'holds a line break or control character'),
+      invalidKubeconfig(`The token ${provenance.location}`, 'holds a line break or control character'),
     );
   }
   const { exp, sub } = parseObject(Buffer.from(token.split('.')[1] ?? '', 'base64url').toString()) ?? {};
   const expires = typeof exp === 'number' && new Date(exp * 1000).getTime() ? exp * 1000 : undefined;
   const subject = typeof sub === 'string' ? sub : undefined;
-  return { authorization: `Bearer ${token}`, facts: [{ kind: 'token', expires, subject, ...source }] };
+  return { authorization: `Bearer ${token}`, info: [{ kind: 'token', expires, subject, ...provenance }] };
 }
 
-function basic(username: string | undefined, password: string | undefined, source: Source): Credential | undefined {
+function basic(
+  username: string | undefined,
+  password: string | undefined,
+  provenance: Provenance,
+): Credential | undefined {
   if (!username) return undefined;
   const pair = Buffer.from(`${username}:${password ?? ''}`).toString('base64');
-  return { authorization: `Basic ${pair}`, facts: [{ kind: 'password', ...source }] };
+  return { authorization: `Basic ${pair}`, info: [{ kind: 'password', ...provenance }] };
 }
 
-function clientCertificate(cert: string | undefined, key: string | undefined, source: Source): Credential | undefined {
+function clientCertificate(
+  cert: string | undefined,
+  key: string | undefined,
+  provenance: Provenance,
+): Credential | undefined {
   if (!cert) return undefined;
-  return { cert, key, facts: [{ kind: 'client certificate', ...readCertificate(cert), ...source }] };
+  return { cert, key, info: [{ kind: 'client certificate', ...readCertificate(cert), ...provenance }] };
 }
 
 function combine(header?: Credential, certificate?: Credential): Credential {
-  return { ...header, ...certificate, facts: [...(certificate?.facts ?? []), ...(header?.facts ?? [])] };
+  return { ...header, ...certificate, info: [...(certificate?.info ?? []), ...(header?.info ?? [])] };
 }
 
 function refuse({ name }: ContextUser, fault: string, nextStep?: string): never {

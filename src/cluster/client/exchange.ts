@@ -1,12 +1,12 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Credential } from './credentials';
 import { withSignals } from './signals';
-import type { Call, Incoming, Outgoing, Transport } from './transport';
+import type { HttpRequest, HttpResponse, PendingRequest, Transport } from './transport';
 
 const MAX_ERROR_PAGE = 2 ** 20;
 
 /** How long to wait for the server, and what ends the wait sooner. */
-export interface Patience {
+export interface Timeouts {
   readonly signals: readonly (AbortSignal | undefined)[];
   /** For the head of the answer, and for each chunk of its body. */
   readonly silenceMs: number;
@@ -16,7 +16,7 @@ export interface Patience {
   readonly whileSlow?: { readonly everyMs: number; readonly call: () => void };
 }
 
-export class Timeout extends Error {
+export class RequestTimeout extends Error {
   readonly code = 'ETIMEDOUT';
 }
 
@@ -26,29 +26,29 @@ export class Exchange {
   readonly headers: IncomingHttpHeaders;
 
   private constructor(
-    private readonly call: Call,
-    private readonly incoming: Incoming,
+    private readonly call: PendingRequest,
+    private readonly incoming: HttpResponse,
     private readonly credential: Credential,
-    private readonly patience: Patience,
+    private readonly timeouts: Timeouts,
   ) {
     ({ status: this.status, headers: this.headers } = incoming);
   }
 
   static async start(
     transport: Transport,
-    outgoing: Outgoing,
+    outgoing: HttpRequest,
     credential: Credential,
-    patience: Patience,
+    timeouts: Timeouts,
   ): Promise<Exchange> {
     const call = await transport.send(outgoing, credential);
-    return new Exchange(call, await within(patience, call, call.incoming), credential, patience);
+    return new Exchange(call, await within(timeouts, call, call.incoming), credential, timeouts);
   }
 
   /** The clock runs only while the reader waits, so a slow reader is no silent server. */
-  async *chunks(patience = this.patience): AsyncGenerator<string, void> {
+  async *chunks(timeouts = this.timeouts): AsyncGenerator<string, void> {
     try {
       for (;;) {
-        const { value } = await within(patience, this.call, this.incoming.chunks.next());
+        const { value } = await within(timeouts, this.call, this.incoming.chunks.next());
         if (value === undefined) return;
         yield value;
       }
@@ -68,7 +68,7 @@ export class Exchange {
   }
 
   /** The body of an answer that may be quoted to the user. A debug page repeats the request's headers. */
-  async page(): Promise<string> {
+  async errorBody(): Promise<string> {
     const text = await this.text(MAX_ERROR_PAGE);
     const secret = this.credential.authorization?.split(' ')[1] ?? '';
     // Replacing a very short one would garble the server's own words.
@@ -80,12 +80,12 @@ export class Exchange {
   }
 }
 
-async function within<T>(patience: Patience, call: Call, step: Promise<T>): Promise<T> {
-  const { signals, silenceMs, deadline = Infinity, whileSlow } = patience;
+async function within<T>(timeouts: Timeouts, call: PendingRequest, step: Promise<T>): Promise<T> {
+  const { signals, silenceMs, deadline = Infinity, whileSlow } = timeouts;
   const timeout = new AbortController();
   const left = deadline - Date.now();
   const reason = left < silenceMs ? 'no complete answer in time' : `no answer for ${silenceMs / 1000} s`;
-  const timer = setTimeout(() => timeout.abort(new Timeout(reason)), Math.max(0, Math.min(silenceMs, left)));
+  const timer = setTimeout(() => timeout.abort(new RequestTimeout(reason)), Math.max(0, Math.min(silenceMs, left)));
   const ticker = whileSlow && setInterval(whileSlow.call, whileSlow.everyMs);
   // Closing the call fails a step that is no longer awaited.
   step.catch(() => undefined);

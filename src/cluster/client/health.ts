@@ -1,15 +1,15 @@
 import { ConnectionError } from '../errors';
 import { Backoff } from './backoff';
-import { type Outage, probe, type Route } from './probe';
+import { type Outage, probe, type Session } from './probe';
 
 /** How long a probe vouches for answers that carry no sign of an API server. */
-const VOUCH_MS = 60_000;
+const TRUST_PROBE_MS = 60_000;
 
 /**
  * Whether the connection as a whole works. Only a probe decides that. While it fails, one loop keeps probing with
  * backoff, so the cost of an outage does not grow with the number of requests and watches.
  */
-export class Health {
+export class ConnectionHealth {
   failure: ConnectionError | undefined;
   private readonly listeners: (() => void)[] = [];
   private readonly waiting = new Set<() => void>();
@@ -22,15 +22,15 @@ export class Health {
   private lastAnswer = 0;
   private lastPassed = 0;
 
-  constructor(private readonly route: Route) {}
+  constructor(private readonly session: Session) {}
 
   /** Aborts, with the failure, when the server has fallen silent. */
   get signal(): AbortSignal {
     return this.inFlight.signal;
   }
 
-  get vouched(): boolean {
-    return Date.now() - this.lastPassed < VOUCH_MS;
+  get passedRecently(): boolean {
+    return Date.now() - this.lastPassed < TRUST_PROBE_MS;
   }
 
   onDidChange(listener: () => void): void {
@@ -53,11 +53,11 @@ export class Health {
   }
 
   noteSlowRequest(): void {
-    if (Date.now() - this.lastAnswer >= this.route.limits.slow) this.probe().catch(() => undefined);
+    if (Date.now() - this.lastAnswer >= this.session.limits.slow) this.probe().catch(() => undefined);
   }
 
   /** Lets the next request try the server, however it failed. */
-  release(): void {
+  allowRetry(): void {
     this.holdUntil = 0;
     // A probe that was sent into the outage says nothing of the server now.
     if (this.failure) this.probing = undefined;
@@ -80,7 +80,7 @@ export class Health {
   private probe(): Promise<void> {
     if (this.probing) return this.probing;
     const started = Date.now();
-    const probing: Promise<void> = probe(this.route, this.failure?.finding.code === 'unauthorized').then((outage) => {
+    const probing: Promise<void> = probe(this.session, this.failure?.finding.code === 'unauthorized').then((outage) => {
       if (this.probing !== probing) return this.probing;
       this.probing = undefined;
       // A server that answered others meanwhile is slow, not gone.
@@ -115,8 +115,8 @@ export class Health {
     const backoff = new Backoff(1000);
     try {
       for (;;) {
-        await backoff.wait(this.route.signal, this.retryAfterMs);
-        if (!this.failure || this.route.signal.aborted) return;
+        await backoff.wait(this.session.signal, this.retryAfterMs);
+        if (!this.failure || this.session.signal.aborted) return;
         await this.probe();
       }
     } finally {

@@ -23,7 +23,7 @@ export interface WatchListener<T> {
 }
 
 /** The part of a connection that lists and watches are made of. */
-export interface ListSource {
+export interface ListClient {
   readonly limits: Limits;
   json<T>(path: string, options: RequestOptions): Promise<T>;
   stream(path: string, options: RequestOptions): AsyncIterable<string>;
@@ -42,23 +42,23 @@ interface Page<T> {
   readonly metadata: ListMeta;
 }
 
-interface Stored {
+interface WithMetadata {
   readonly metadata?: Wire<V1ObjectMeta>;
 }
 
 /** Each object comes once, even if the list had to start again. */
-export async function* list<T>(source: ListSource, path: string, options: ListOptions): AsyncGenerator<readonly T[]> {
+export async function* list<T>(client: ListClient, path: string, options: ListOptions): AsyncGenerator<readonly T[]> {
   const seen = new Set<string>();
-  for await (const { items } of pages<T>(source, path, options)) {
+  for await (const { items } of pages<T>(client, path, options)) {
     yield items.filter((item) => {
-      const uid = (item as Stored).metadata?.uid;
+      const uid = (item as WithMetadata).metadata?.uid;
       return !uid || (!seen.has(uid) && seen.add(uid));
     });
   }
 }
 
 export async function watch<T>(
-  source: ListSource,
+  client: ListClient,
   path: string,
   options: ListOptions & { readonly signal: AbortSignal },
   on: WatchListener<T>,
@@ -69,9 +69,9 @@ export async function watch<T>(
   while (!signal.aborted) {
     let watchingSince = Infinity;
     try {
-      version ??= await relist(source, path, options, on);
+      version ??= await relist(client, path, options, on);
       watchingSince = Date.now();
-      for await (const { type, object } of events(source, path, options, version)) {
+      for await (const { type, object } of events(client, path, options, version)) {
         version = object.metadata?.resourceVersion ?? version;
         if (type !== 'BOOKMARK') on.event(type, object as T);
       }
@@ -80,7 +80,7 @@ export async function watch<T>(
       if (error instanceof ApiError && isLostVersion(error)) version = undefined;
       // The connection's own backoff has already been waited out by then.
       if (error instanceof ConnectionError) backoff.reset();
-      await source.recovered(signal);
+      await client.recovered(signal);
     }
     if (Date.now() - watchingSince > STEADY_MS) backoff.reset();
     else await backoff.wait(signal);
@@ -93,27 +93,27 @@ function isLostVersion({ status, details }: ApiError): boolean {
 }
 
 async function relist<T>(
-  source: ListSource,
+  client: ListClient,
   path: string,
   options: ListOptions,
   on: WatchListener<T>,
 ): Promise<string> {
   let version = '';
-  for await (const { items, first, metadata } of pages<T>(source, path, options)) {
+  for await (const { items, first, metadata } of pages<T>(client, path, options)) {
     on.page(items, first, !metadata.continue);
     version = metadata.resourceVersion ?? '';
   }
   return version;
 }
 
-async function* pages<T>(source: ListSource, path: string, options: ListOptions): AsyncGenerator<Page<T>> {
+async function* pages<T>(client: ListClient, path: string, options: ListOptions): AsyncGenerator<Page<T>> {
   const accept = acceptFor(options, 'PartialObjectMetadataList');
   let token: string | undefined;
   for (let restarts = 0; ;) {
-    const query = { limit: source.limits.pageSize, ...options.query, continue: token };
+    const query = { limit: client.limits.pageSize, ...options.query, continue: token };
     let answer: { items?: T[] | null; metadata?: ListMeta };
     try {
-      answer = await source.json(path, { ...options, accept, query });
+      answer = await client.json(path, { ...options, accept, query });
     } catch (error) {
       if (!(token && error instanceof ApiError && error.status === 410) || ++restarts > MAX_LIST_RESTARTS) throw error;
       token = undefined;
@@ -130,16 +130,16 @@ async function* pages<T>(source: ListSource, path: string, options: ListOptions)
 
 interface WatchEvent {
   readonly type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK';
-  readonly object: Stored;
+  readonly object: WithMetadata;
 }
 
 async function* events(
-  source: ListSource,
+  client: ListClient,
   path: string,
   options: ListOptions,
   resourceVersion: string,
 ): AsyncGenerator<WatchEvent> {
-  const timeoutSeconds = Math.ceil(source.limits.watch / 1000);
+  const timeoutSeconds = Math.ceil(client.limits.watch / 1000);
   const query = {
     ...options.query,
     limit: undefined,
@@ -149,7 +149,7 @@ async function* events(
     timeoutSeconds,
   };
   let unfinished = '';
-  for await (const chunk of source.stream(path, {
+  for await (const chunk of client.stream(path, {
     ...options,
     accept: acceptFor(options, 'PartialObjectMetadata'),
     query,

@@ -13,7 +13,7 @@ import type { Limits } from './limits';
 import type { Transport } from './transport';
 
 /** What every request of one connection goes through. */
-export interface Route {
+export interface Session {
   readonly context: Context;
   readonly login: Login;
   readonly transport: Transport;
@@ -32,60 +32,60 @@ export interface Outage {
  * Asks for `/api`, which is tiny, needs a login, and depends on no aggregated API or kubelet. So its answer tells a
  * fault of the connection from a fault of one request.
  */
-export async function probe(route: Route, refusedBefore: boolean): Promise<Outage | undefined> {
-  const { login } = route;
+export async function probe(session: Session, refusedBefore: boolean): Promise<Outage | undefined> {
+  const { login } = session;
   try {
     const credential = await login.credential();
-    const outage = await ask(route, credential);
+    const outage = await ask(session, credential);
     if (outage?.finding.code !== 'unauthorized') return outage;
     login.refused(credential, refusedBefore);
     const renewed = await login.credential();
     const unchanged = renewed.authorization === credential.authorization && renewed.cert === credential.cert;
-    return unchanged ? outage : await ask(route, renewed);
+    return unchanged ? outage : await ask(session, renewed);
   } catch (error) {
     if (error instanceof ConnectionError) return { finding: error.finding };
     throw error;
   }
 }
 
-async function ask(route: Route, credential: Credential): Promise<Outage | undefined> {
-  const { context, transport, limits, signal } = route;
+async function ask(session: Session, credential: Credential): Promise<Outage | undefined> {
+  const { context, transport, limits, signal } = session;
   const started = Date.now();
   const outgoing = {
     method: 'GET',
     path: '/api',
     headers: { accept: 'application/json', ...context.user.impersonation },
   };
-  const patience = { signals: [signal], silenceMs: limits.probe, deadline: started + limits.probe };
+  const timeouts = { signals: [signal], silenceMs: limits.probe, deadline: started + limits.probe };
   let outage: Outage | undefined;
   try {
-    const exchange = await Exchange.start(transport, outgoing, credential, patience);
-    const finding = judge(showAddress(context.cluster.url), exchange, await exchange.page(), credential);
+    const exchange = await Exchange.start(transport, outgoing, credential, timeouts);
+    const finding = judge(showAddress(context.cluster.url), exchange, await exchange.errorBody(), credential);
     outage = finding && { finding, retryAfterMs: retryAfterMs(exchange) };
   } catch (error) {
     signal.throwIfAborted();
     if (error instanceof ConnectionError) throw error;
     transport.dropIdleSockets();
-    outage = { finding: explainNetworkError(route, error as Error) };
+    outage = { finding: explainNetworkError(session, error as Error) };
   }
   return (
     outage && { ...outage, slow: outage.finding.code === 'apiserver-unreachable' && Date.now() - started > limits.slow }
   );
 }
 
-function judge(server: string, exchange: Exchange, text: string, { facts }: Credential): Finding | undefined {
+function judge(server: string, exchange: Exchange, text: string, { info }: Credential): Finding | undefined {
   const { status } = exchange;
   const answer = webAnswer(exchange, text);
   if (status === 200 && /^API(Versions|GroupDiscoveryList)$/.test(String(parseObject(text)?.kind))) return undefined;
   if (status === 429 || status >= 500) return serverFailing(server, answer);
-  if (status === 401 && !isWebPage(exchange)) return loginRefused(server, facts, Date.now());
+  if (status === 401 && !isWebPage(exchange)) return loginRefused(server, info, Date.now());
   if (status !== 403 || !parseStatus(text)) return notKubernetes(server, answer);
   const anonymous = answer.text.includes('"system:anonymous"');
-  return anonymous ? loginRefused(server, facts, Date.now()) : discoveryForbidden(server, answer.text);
+  return anonymous ? loginRefused(server, info, Date.now()) : discoveryForbidden(server, answer.text);
 }
 
 function explainNetworkError(
-  { context, transport }: Route,
+  { context, transport }: Session,
   error: NodeJS.ErrnoException & { cert?: PeerCertificate },
 ): Finding {
   const { url, proxy } = context.cluster;

@@ -2,11 +2,11 @@ import { excerpt } from '../../diagnostics/connection/problem';
 import { ApiError, ConnectionError } from '../errors';
 import { apiError, isFromApiServer, isWebPage, parseStatus, retryAfterMs } from './answers';
 import { Backoff } from './backoff';
-import { Exchange, type Patience, Timeout } from './exchange';
-import type { Health } from './health';
-import type { Route } from './probe';
+import { Exchange, RequestTimeout, type Timeouts } from './exchange';
+import type { ConnectionHealth } from './health';
+import type { Session } from './probe';
 import { withSignals } from './signals';
-import type { Outgoing } from './transport';
+import type { HttpRequest } from './transport';
 
 export interface RequestOptions {
   readonly method?: string;
@@ -22,7 +22,7 @@ export interface RequestOptions {
 }
 
 /** A try that failed, and how many in all such a failure is worth. */
-class Setback extends Error {
+class RequestFailure extends Error {
   constructor(
     readonly error: ApiError,
     readonly tries: number,
@@ -35,8 +35,8 @@ class Setback extends Error {
 /** Sends requests until they succeed or the fault is known to be the request's (ApiError) or the connection's. */
 export class Requests {
   constructor(
-    private readonly route: Route,
-    private readonly health: Health,
+    private readonly session: Session,
+    private readonly health: ConnectionHealth,
   ) {}
 
   /**
@@ -47,8 +47,8 @@ export class Requests {
     const outgoing = this.outgoing(path, options);
     const backoff = new Backoff(100);
     let pausedMs = 0;
-    let silenceMs = this.route.limits.silence;
-    return withSignals([this.route.signal, options.signal], async (signal) => {
+    let silenceMs = this.session.limits.silence;
+    return withSignals([this.session.signal, options.signal], async (signal) => {
       for (let tries = 1; ; tries++) {
         signal.throwIfAborted();
         await this.health.admit();
@@ -58,14 +58,14 @@ export class Requests {
           return result;
         } catch (error) {
           signal.throwIfAborted();
-          const setback = await this.assess(path, error);
-          if (setback.error.status === 504) silenceMs = 2 * this.route.limits.silence;
-          pausedMs += setback.pauseMs;
-          const last = tries >= setback.tries || pausedMs > this.route.limits.retryAfter;
+          const failure = await this.assess(path, error);
+          if (failure.error.status === 504) silenceMs = 2 * this.session.limits.silence;
+          pausedMs += failure.pauseMs;
+          const last = tries >= failure.tries || pausedMs > this.session.limits.retryAfter;
           // For a 401, the probe also renews the credential.
-          if (last || setback.error.status === 401) await this.health.check();
-          if (last) throw setback.error;
-          await backoff.wait(signal, setback.pauseMs);
+          if (last || failure.error.status === 401) await this.health.check();
+          if (last) throw failure.error;
+          await backoff.wait(signal, failure.pauseMs);
         }
       }
     });
@@ -73,68 +73,68 @@ export class Requests {
 
   /** What to throw for an error under a stream, which cannot be sent again without repeating its start. */
   async explain(path: string, options: RequestOptions, error: unknown): Promise<ApiError> {
-    return withSignals([this.route.signal, options.signal], async () => {
-      const setback = await this.assess(path, error);
+    return withSignals([this.session.signal, options.signal], async () => {
+      const failure = await this.assess(path, error);
       await this.health.check();
-      return setback.error;
+      return failure.error;
     });
   }
 
-  patience({ signal }: RequestOptions, silenceMs: number): Patience {
-    const { limits } = this.route;
+  timeouts({ signal }: RequestOptions, silenceMs: number): Timeouts {
+    const { limits } = this.session;
     return {
-      signals: [this.route.signal, this.health.signal, signal],
+      signals: [this.session.signal, this.health.signal, signal],
       silenceMs,
       whileSlow: { everyMs: limits.slow, call: () => this.health.noteSlowRequest() },
     };
   }
 
-  private async start(outgoing: Outgoing, options: RequestOptions, silenceMs: number): Promise<Exchange> {
-    const { transport, login, limits } = this.route;
+  private async start(outgoing: HttpRequest, options: RequestOptions, silenceMs: number): Promise<Exchange> {
+    const { transport, login, limits } = this.session;
     const credential = await login.credential();
-    const patience = { ...this.patience(options, silenceMs), deadline: Date.now() + limits.answer };
-    const exchange = await Exchange.start(transport, outgoing, credential, patience);
+    const timeouts = { ...this.timeouts(options, silenceMs), deadline: Date.now() + limits.answer };
+    const exchange = await Exchange.start(transport, outgoing, credential, timeouts);
     const { status } = exchange;
     if ((status < 300 || status === 304) && !isWebPage(exchange)) {
-      if (isFromApiServer(exchange) || this.health.vouched) return exchange;
+      if (isFromApiServer(exchange) || this.health.passedRecently) return exchange;
       await this.health.check().catch((error: unknown) => {
         exchange.close();
         throw error;
       });
       return exchange;
     }
-    const text = await exchange.page();
+    const text = await exchange.errorBody();
     const error = apiError(exchange, text);
     const recognised = isFromApiServer(exchange) || parseStatus(text);
     if (status >= 500 && recognised && options.tries) throw error;
-    if (status === 429) throw new Setback(error, 6, retryAfterMs(exchange));
-    if (status >= 500) throw new Setback(error, 3, retryAfterMs(exchange));
-    if (status === 401) throw new Setback(error, 2);
+    if (status === 429) throw new RequestFailure(error, 6, retryAfterMs(exchange));
+    if (status >= 500) throw new RequestFailure(error, 3, retryAfterMs(exchange));
+    if (status === 401) throw new RequestFailure(error, 2);
     const lockedOut =
       status === 403 && (/^\/apis?$/.test(outgoing.path) || /system:anonymous|cannot impersonate/.test(text));
-    if (!recognised || (lockedOut && !this.impersonatesOther(outgoing))) throw new Setback(error, 1);
+    if (!recognised || (lockedOut && !this.impersonatesOther(outgoing))) throw new RequestFailure(error, 1);
     this.health.noteAnswer();
     throw error;
   }
 
   /** Throws what is final. */
-  private async assess(path: string, error: unknown): Promise<Setback> {
-    if (error instanceof Setback) return error;
+  private async assess(path: string, error: unknown): Promise<RequestFailure> {
+    if (error instanceof RequestFailure) return error;
     // A credential that cannot be had fails the probe too, which puts it into the status.
     if (error instanceof ConnectionError && !this.health.failure) await this.health.check();
     if (error instanceof ConnectionError || error instanceof ApiError) throw error;
     const message = `The request for ${path} failed: ${excerpt((error as Error).message)}.`;
-    this.route.transport.dropIdleSockets();
-    return error instanceof Timeout
-      ? new Setback(new ApiError(504, message, 'Timeout'), 2)
-      : new Setback(new ApiError(502, message), 3);
+    this.session.transport.dropIdleSockets();
+    return error instanceof RequestTimeout
+      ? new RequestFailure(new ApiError(504, message, 'Timeout'), 2)
+      : new RequestFailure(new ApiError(502, message), 3);
   }
 
-  private impersonatesOther({ headers }: Outgoing): boolean {
-    return headers['impersonate-user'] !== this.route.context.user.impersonation['impersonate-user'];
+  private impersonatesOther({ headers }: HttpRequest): boolean {
+    return headers['impersonate-user'] !== this.session.context.user.impersonation['impersonate-user'];
   }
 
-  private outgoing(path: string, options: RequestOptions): Outgoing {
+  private outgoing(path: string, options: RequestOptions): HttpRequest {
     const { method = 'GET', query = {}, accept = 'application/json, */*', body, contentType } = options;
     const given = Object.entries(options.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value] as const);
     const pairs = Object.entries(query).flatMap(([name, value]): [string, string][] =>
@@ -147,7 +147,7 @@ export class Requests {
       headers: {
         accept,
         ...(body !== undefined && { 'content-type': contentType ?? 'application/json' }),
-        ...(!given.some(([name]) => name.startsWith('impersonate-')) && this.route.context.user.impersonation),
+        ...(!given.some(([name]) => name.startsWith('impersonate-')) && this.session.context.user.impersonation),
         ...Object.fromEntries(given),
       },
       body: typeof body === 'object' ? JSON.stringify(body) : body,

@@ -15,7 +15,7 @@ const POOL = { keepAlive: true, timeout: 45_000 };
 /** TCP keep-alives find a dead peer under a quiet stream. */
 const KEEP_ALIVE_MS = 15_000;
 
-export interface Outgoing {
+export interface HttpRequest {
   readonly method: string;
   /** With its query. */
   readonly path: string;
@@ -23,15 +23,15 @@ export interface Outgoing {
   readonly body?: string;
 }
 
-export interface Incoming {
+export interface HttpResponse {
   readonly status: number;
   readonly headers: IncomingHttpHeaders;
   /** Inflated and decoded. */
   readonly chunks: AsyncIterator<string, undefined>;
 }
 
-export interface Call {
-  readonly incoming: Promise<Incoming>;
+export interface PendingRequest {
+  readonly incoming: Promise<HttpResponse>;
   /** Frees the socket: for reuse if the answer was read to its end, else by closing it. */
   close(): void;
 }
@@ -54,7 +54,7 @@ export class Transport {
     return this.context.cluster.tlsServerName ?? hostOf(this.context.cluster.url);
   }
 
-  async send({ method, path, headers, body }: Outgoing, credential: Credential): Promise<Call> {
+  async send({ method, path, headers, body }: HttpRequest, credential: Credential): Promise<PendingRequest> {
     const agent = (this.agent ??= await (this.creatingAgent ??= this.createAgent()));
     this.signal.throwIfAborted();
     const { url, compress } = this.context.cluster;
@@ -86,7 +86,7 @@ export class Transport {
     for (const socket of Object.values(this.agent?.freeSockets ?? {}).flat()) socket?.destroy();
   }
 
-  private answerTo(request: ClientRequest): Promise<Incoming> {
+  private answerTo(request: ClientRequest): Promise<HttpResponse> {
     return new Promise((resolve, reject) => {
       request.on('error', reject);
       request.on('proxyConnect', ({ statusCode = 200 }: { statusCode?: number }) => {
@@ -144,7 +144,7 @@ function inflated(response: IncomingMessage): Readable {
 }
 
 /** Node sends each character of a header as one byte, and the server reads UTF-8. */
-function asBytes(headers: Outgoing['headers']): http.OutgoingHttpHeaders {
+function asBytes(headers: HttpRequest['headers']): http.OutgoingHttpHeaders {
   const encode = (value: string): string => Buffer.from(value).toString('latin1');
   return Object.fromEntries(
     Object.entries(headers).map(([name, value]) => [

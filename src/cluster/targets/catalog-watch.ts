@@ -6,7 +6,7 @@ const POLL_MS = 30_000;
 const FOLLOW_UP_MS = [200, 800, 1500, 2000, 6000];
 
 /** What a look at the cluster should cover. */
-export interface Occasion {
+export interface RefreshTrigger {
   /** The groups of the CRDs that changed just now. */
   readonly groups: ReadonlySet<string>;
   /** Whether changes to CRDs are reported, so that nothing needs to be read on the off chance. */
@@ -29,7 +29,7 @@ export class CatalogWatch {
 
   constructor(
     private readonly signal: AbortSignal,
-    private readonly look: (occasion: Occasion) => Promise<void>,
+    private readonly look: (occasion: RefreshTrigger) => Promise<void>,
     private readonly pollMs = POLL_MS,
   ) {}
 

@@ -11,9 +11,9 @@ import type { Connection } from '../client/connection';
 import { ApiError, ConnectionError } from '../errors';
 import { loadBundledCatalog } from './bundled-catalog';
 import { ClusterCache } from './cache';
-import { CatalogWatch, type Occasion } from './catalog-watch';
+import { CatalogWatch, type RefreshTrigger } from './catalog-watch';
 import { Definitions } from './definitions';
-import { apiVersionsOf, changedGroups, readSteadyDiscovery, type Served } from './discovery';
+import { apiVersionsOf, changedGroups, rereadDiscovery, type ServedApis } from './discovery';
 import { Schemas } from './schemas';
 
 const DISCOVERY = 'discovery';
@@ -39,7 +39,7 @@ export class ClusterCatalog implements Catalog {
   private readonly definitions: Definitions;
   private current: Discovery | undefined;
   /** The cluster's last answer, in this run or an earlier one. */
-  private last: { readonly served: Served; readonly confirmedAt: number } | undefined;
+  private last: { readonly served: ServedApis; readonly confirmedAt: number } | undefined;
   private lastProblem: Finding | undefined;
   private watcher: CatalogWatch | undefined;
   private first: Promise<void> | undefined;
@@ -126,7 +126,7 @@ export class ClusterCatalog implements Catalog {
   }
 
   /** One at a time, so that an older answer never replaces a newer one. */
-  private enqueue(occasion?: Occasion): Promise<void> {
+  private enqueue(occasion?: RefreshTrigger): Promise<void> {
     return (this.latest = this.latest.then(() => this.update(occasion)));
   }
 
@@ -136,7 +136,7 @@ export class ClusterCatalog implements Catalog {
     if (this.last) await sleep(CACHE_HEAD_START_MS, undefined, { signal: this.needed.signal }).catch(() => undefined);
   }
 
-  private async update(occasion: Occasion | undefined): Promise<void> {
+  private async update(occasion: RefreshTrigger | undefined): Promise<void> {
     if (!this.current) await this.readCache();
     const served = await this.ask(occasion);
     if (this.options.signal.aborted) return;
@@ -145,13 +145,13 @@ export class ClusterCatalog implements Catalog {
     await (served ? this.adopt(served, occasion) : this.fallBack());
   }
 
-  private async ask(occasion: Occasion | undefined): Promise<Served | undefined> {
+  private async ask(occasion: RefreshTrigger | undefined): Promise<ServedApis | undefined> {
     const { connection } = this.options;
     if (!connection || (occasion && connection.failure)) return undefined;
     const before = this.last?.served;
     const earlier = this.isLive && before ? { served: before, isDue: this.versionsDue(before, occasion) } : undefined;
     try {
-      const served = await readSteadyDiscovery(connection, before, earlier);
+      const served = await rereadDiscovery(connection, before, earlier);
       this.noteProblem(undefined);
       return served;
     } catch (error) {
@@ -168,7 +168,7 @@ export class ClusterCatalog implements Catalog {
     if (changed) this.stores.announce();
   }
 
-  private async adopt(answer: Served, occasion: Occasion | undefined): Promise<void> {
+  private async adopt(answer: ServedApis, occasion: RefreshTrigger | undefined): Promise<void> {
     const [reconnected, before] = [!this.isLive, this.last?.served];
     const served = before && isDeepStrictEqual(answer, before) ? before : answer;
     this.last = { served, confirmedAt: Date.now() };
@@ -185,7 +185,7 @@ export class ClusterCatalog implements Catalog {
   }
 
   /** For an old server, which takes a request for each version. Built-in versions change only with a restart. */
-  private versionsDue(served: Served, occasion: Occasion | undefined): (apiVersion: string) => boolean {
+  private versionsDue(served: ServedApis, occasion: RefreshTrigger | undefined): (apiVersion: string) => boolean {
     const groupOf = (apiVersion: string): string => splitApiVersion(apiVersion).group;
     const isCustom = (apiVersion: string): boolean => !isBuiltInGroup(groupOf(apiVersion));
     if (!occasion) return (apiVersion) => isCustom(apiVersion) || served.unknown.includes(apiVersion);
@@ -202,7 +202,7 @@ export class ClusterCatalog implements Catalog {
 
   /** Gives a first verdict while the cluster is being asked. */
   private async readCache(): Promise<void> {
-    const cached = await this.cache?.read<Served>(DISCOVERY);
+    const cached = await this.cache?.read<ServedApis>(DISCOVERY);
     this.last = cached && { served: cached.value, confirmedAt: cached.confirmedAt };
     this.publishLast();
   }

@@ -5,11 +5,11 @@ import type { Wire } from '../../model/wire';
 import type { Connection, RequestOptions } from '../client/connection';
 import { ApiError } from '../errors';
 
-export type Served = Omit<Discovery, 'basis'>;
+export type ServedApis = Omit<Discovery, 'basis'>;
 
 /** An earlier answer. Where the server needs a request for each version, only those that `isDue` picks are read again. */
-export interface Earlier {
-  readonly served: Served;
+export interface PreviousDiscovery {
+  readonly served: ServedApis;
   readonly isDue: (apiVersion: string) => boolean;
 }
 
@@ -41,7 +41,7 @@ interface AggregatedVersion {
 }
 
 /** Rejects if the server's list of groups cannot be read. A single group that fails is unknown. */
-export async function readDiscovery(connection: Connection, earlier?: Earlier): Promise<Served> {
+export async function readDiscovery(connection: Connection, earlier?: PreviousDiscovery): Promise<ServedApis> {
   const core = earlier?.served.kinds.filter(({ group }) => group === '');
   const parts = await Promise.all([
     core?.length ? { kinds: core, unknown: [] } : readRoot(connection, '/api'),
@@ -54,7 +54,11 @@ export async function readDiscovery(connection: Connection, earlier?: Earlier): 
  * As `readDiscovery`. A server that is starting answers before it has loaded its CRDs, so a kind that was served
  * `before` counts as gone only once the server is ready.
  */
-export async function readSteadyDiscovery(connection: Connection, before?: Served, earlier?: Earlier): Promise<Served> {
+export async function rereadDiscovery(
+  connection: Connection,
+  before?: ServedApis,
+  earlier?: PreviousDiscovery,
+): Promise<ServedApis> {
   const served = await readDiscovery(connection, earlier);
   const listed = new Set(apiVersionsOf(served));
   const lost = before ? apiVersionsOf(before).filter((apiVersion) => !listed.has(apiVersion)) : [];
@@ -68,13 +72,13 @@ export async function readSteadyDiscovery(connection: Connection, before?: Serve
   return readDiscovery(connection, earlier);
 }
 
-export function apiVersionsOf({ kinds, unknown }: Served): string[] {
+export function apiVersionsOf({ kinds, unknown }: ServedApis): string[] {
   return [...new Set([...kinds.map(({ apiVersion }) => apiVersion), ...unknown])];
 }
 
 /** The groups in which a kind came or went. */
-export function changedGroups(before: Served | undefined, after: Served): string[] {
-  const namesIn = (kinds: Served['kinds'] = []): Map<string, string> =>
+export function changedGroups(before: ServedApis | undefined, after: ServedApis): string[] {
+  const namesIn = (kinds: ServedApis['kinds'] = []): Map<string, string> =>
     new Map(kinds.map(({ apiVersion, kind, group }) => [`${apiVersion} ${kind}`, group]));
   const [old, now] = [namesIn(before?.kinds), namesIn(after.kinds)];
   return [...old, ...now].filter(([name]) => old.has(name) !== now.has(name)).map(([, group]) => group);
@@ -86,7 +90,11 @@ export function pathOfVersion(apiVersion: string): string {
   return `/${segments.length > 1 ? 'apis' : 'api'}/${segments.join('/')}`;
 }
 
-async function readRoot(connection: Connection, path: '/api' | '/apis', earlier?: Earlier): Promise<Served> {
+async function readRoot(
+  connection: Connection,
+  path: '/api' | '/apis',
+  earlier?: PreviousDiscovery,
+): Promise<ServedApis> {
   const list = await connection.json<AggregatedList | Wire<V1APIGroupList>>(path, { accept: ACCEPT });
   if (list.kind === 'APIGroupDiscoveryList') return fromAggregated(list as AggregatedList);
   if (path === '/api') return readVersion(connection, 'v1');
@@ -106,9 +114,9 @@ async function readRoot(connection: Connection, path: '/api' | '/apis', earlier?
   return joined(parts);
 }
 
-function fromAggregated({ items = [] }: AggregatedList): Served {
+function fromAggregated({ items = [] }: AggregatedList): ServedApis {
   const parts = items.flatMap(({ metadata, versions = [] }) =>
-    versions.map(({ version, freshness, resources = [] }): Served => {
+    versions.map(({ version, freshness, resources = [] }): ServedApis => {
       const group = metadata?.name ?? '';
       const apiVersion = group ? `${group}/${version}` : version;
       if (freshness === 'Stale') return { kinds: [], unknown: [apiVersion] };
@@ -128,7 +136,7 @@ function fromAggregated({ items = [] }: AggregatedList): Served {
   return joined(parts);
 }
 
-async function readVersion(connection: Connection, apiVersion: string, options?: RequestOptions): Promise<Served> {
+async function readVersion(connection: Connection, apiVersion: string, options?: RequestOptions): Promise<ServedApis> {
   const { resources } = await connection.json<Wire<V1APIResourceList>>(pathOfVersion(apiVersion), options);
   const names = resources.map(({ name }) => name.split('/'));
   const kinds = resources
@@ -142,13 +150,13 @@ async function readVersion(connection: Connection, apiVersion: string, options?:
   return { kinds: kinds.sort((a, b) => (a.resource < b.resource ? -1 : 1)), unknown: [] };
 }
 
-function partOf({ kinds, unknown }: Served, apiVersion: string): Served {
+function partOf({ kinds, unknown }: ServedApis, apiVersion: string): ServedApis {
   return {
     kinds: kinds.filter((kind) => kind.apiVersion === apiVersion),
     unknown: unknown.filter((name) => name === apiVersion),
   };
 }
 
-function joined(parts: readonly Served[]): Served {
+function joined(parts: readonly ServedApis[]): ServedApis {
   return { kinds: parts.flatMap(({ kinds }) => kinds), unknown: parts.flatMap(({ unknown }) => unknown) };
 }

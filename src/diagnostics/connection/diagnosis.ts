@@ -19,9 +19,9 @@ export interface Step {
 }
 
 /** What a check of the cluster saw. It has failed if it has findings. */
-export type Checked = Pick<Step, 'evidence' | 'findings'>;
+export type CheckResult = Pick<Step, 'evidence' | 'findings'>;
 
-export function checkedStep(name: string, { evidence, findings }: Checked): Step {
+export function checkedStep(name: string, { evidence, findings }: CheckResult): Step {
   return { name, outcome: findings.length ? 'failed' : 'passed', evidence, findings };
 }
 

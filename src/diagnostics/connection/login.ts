@@ -3,10 +3,10 @@ import { shellWord } from '../logs/classes/facts';
 import { connectionFinding, describeDate, excerpt } from './problem';
 
 /** What may be said of a credential without giving it away. */
-export interface CredentialFacts {
+export interface CredentialInfo {
   readonly kind: 'token' | 'client certificate' | 'password';
   /** As in "from /path/to/token". */
-  readonly origin: string;
+  readonly location: string;
   readonly expires?: number;
   /** Whom it says that it is for. */
   readonly subject?: string;
@@ -21,25 +21,25 @@ export type PluginFault =
 
 const NEW_KUBECONFIG = 'Log in again, or fetch a new kubeconfig from whoever runs the cluster.';
 
-export function describeCredential({ kind, origin, expires }: CredentialFacts, now: number): string {
-  if (expires === undefined) return `A ${kind} ${origin}.`;
-  return `A ${kind} ${origin}, ${expires < now ? 'which expired on' : 'valid until'} ${describeDate(expires)}.`;
+export function describeCredential({ kind, location, expires }: CredentialInfo, now: number): string {
+  if (expires === undefined) return `A ${kind} ${location}.`;
+  return `A ${kind} ${location}, ${expires < now ? 'which expired on' : 'valid until'} ${describeDate(expires)}.`;
 }
 
-export function expiredCredential(credentials: readonly CredentialFacts[], now: number): Finding | undefined {
+export function expiredCredential(credentials: readonly CredentialInfo[], now: number): Finding | undefined {
   const expired = credentials.find(({ expires = Infinity }) => expires < now);
   if (expired?.expires === undefined) return undefined;
-  const { kind, origin, expires, renewal = NEW_KUBECONFIG } = expired;
+  const { kind, location, expires, renewal = NEW_KUBECONFIG } = expired;
   return connectionFinding('unauthorized', {
     title: `Expired ${kind}`,
-    fact: `The ${kind} ${origin} expired on ${describeDate(expires)}.`,
+    fact: `The ${kind} ${location} expired on ${describeDate(expires)}.`,
     cause: `The ${kind} was not renewed in time.`,
     nextStep: renewal,
     facts: { expired: new Date(expires).toISOString() },
   });
 }
 
-export function loginRefused(server: string, credentials: readonly CredentialFacts[], now: number): Finding {
+export function loginRefused(server: string, credentials: readonly CredentialInfo[], now: number): Finding {
   const [credential] = credentials;
   if (!credential) {
     return connectionFinding('unauthorized', {
@@ -51,12 +51,12 @@ export function loginRefused(server: string, credentials: readonly CredentialFac
       nextStep: NEW_KUBECONFIG,
     });
   }
-  const { kind, origin, renewal = NEW_KUBECONFIG } = credential;
+  const { kind, location, renewal = NEW_KUBECONFIG } = credential;
   return (
     expiredCredential(credentials, now) ??
     connectionFinding('unauthorized', {
       title: 'Login refused',
-      fact: `${server} refused the ${kind} ${origin}.`,
+      fact: `${server} refused the ${kind} ${location}.`,
       cause: `The ${kind} has expired or was revoked, or it is for another cluster, such as one since rebuilt.`,
       nextStep: renewal,
     })

@@ -9,7 +9,7 @@ import type {
 import { apiPath, type Connection } from '../../cluster/client/connection';
 import { unlessRefused } from '../../cluster/errors';
 import { readService } from '../../cluster/objects/services';
-import type { Served } from '../../cluster/targets/discovery';
+import type { ServedApis } from '../../cluster/targets/discovery';
 import {
   apiServiceUnavailable,
   apiVersionOf,
@@ -17,7 +17,7 @@ import {
   isUnavailable,
 } from '../../diagnostics/connection/api-services';
 import { checkEstablished } from '../../diagnostics/connection/definitions';
-import type { Checked } from '../../diagnostics/connection/diagnosis';
+import type { CheckResult } from '../../diagnostics/connection/diagnosis';
 import { type NodeState, stateOf } from '../../diagnostics/connection/nodes';
 import { tally } from '../../diagnostics/connection/problem';
 import { checkPendingPods } from '../../diagnostics/connection/system-pods';
@@ -37,7 +37,7 @@ export class ClusterChecks {
     private readonly signal: AbortSignal,
   ) {}
 
-  async apiServices({ kinds, unknown }: Served): Promise<Checked> {
+  async apiServices({ kinds, unknown }: ServedApis): Promise<CheckResult> {
     const listing = this.all<V1APIService>('/apis/apiregistration.k8s.io/v1/apiservices');
     // Discovery shows anyone that a group is down, though not why.
     const all = (await (unknown.length ? unlessRefused(listing) : listing)) ?? [];
@@ -65,13 +65,13 @@ export class ClusterChecks {
   }
 
   /** A whole CRD is large, so only those that discovery lacks are read. */
-  async definitions({ kinds }: Served): Promise<Checked> {
+  async definitions({ kinds }: ServedApis): Promise<CheckResult> {
     const { connection, signal } = this;
     type Definition = Wire<V1CustomResourceDefinition>;
     const served = new Set(kinds.map(({ resource, group }) => `${resource}.${group}`));
     const all = await connection.all<Definition>(apiPath(DEFINITIONS), { metadataOnly: true, signal });
     const suspects = all.map(({ metadata }) => metadata?.name ?? '').filter((name) => !served.has(name));
-    const verdicts = await Promise.all(
+    const results = await Promise.all(
       suspects.map(async (name) => {
         const definition = await unlessRefused(
           connection.json<Definition>(apiPath({ ...DEFINITIONS, name }), { signal }),
@@ -79,11 +79,11 @@ export class ClusterChecks {
         return definition && checkEstablished(definition);
       }),
     );
-    const findings = verdicts.filter((finding) => finding !== undefined);
+    const findings = results.filter((finding) => finding !== undefined);
     return { evidence: [tally(all.length, findings.length, 'CRD', 'established')], findings };
   }
 
-  async webhooks(): Promise<Checked> {
+  async webhooks(): Promise<CheckResult> {
     const webhooks = (await Promise.all(['Mutating', 'Validating'].map((type) => this.webhooksOf(type)))).flat();
     const services = await Promise.all(
       servicesOf(webhooks).map(async (service) => ({
@@ -113,7 +113,7 @@ export class ClusterChecks {
     return nodes;
   }
 
-  async systemPods(nodes: Promise<readonly NodeState[] | undefined>): Promise<Checked> {
+  async systemPods(nodes: Promise<readonly NodeState[] | undefined>): Promise<CheckResult> {
     const listed = await this.all<V1Pod>(apiPath({ ...SYSTEM, resource: 'pods' }), 'status.phase=Pending');
     const pods = listed.filter(({ metadata }) => !metadata?.deletionTimestamp);
     if (!pods.length) return { evidence: [`No pod in ${SYSTEM.namespace} is Pending.`], findings: [] };

@@ -1,19 +1,19 @@
 import type { Connection } from '../../cluster/client/connection';
 import { showAddress } from '../../cluster/client/kubeconfig/proxy';
 import { ApiError, ConnectionError } from '../../cluster/errors';
-import { apiVersionsOf, readDiscovery, type Served } from '../../cluster/targets/discovery';
+import { apiVersionsOf, readDiscovery, type ServedApis } from '../../cluster/targets/discovery';
 import { readKubectlCache } from '../../cluster/targets/kubectl-cache';
 import { failedChecks, lacksStorage, requestFailed, serverNotReady } from '../../diagnostics/connection/api-server';
+import { type ConnectionInfo, connectionSteps, notReached } from '../../diagnostics/connection/connection-steps';
 import {
-  type Checked,
   checkedStep,
+  type CheckResult,
   type Diagnosis,
   skippedStep,
   type Step,
 } from '../../diagnostics/connection/diagnosis';
 import { checkKubectlCache } from '../../diagnostics/connection/kubectl-cache';
 import { checkNodes } from '../../diagnostics/connection/nodes';
-import { notReached, type PathFacts, pathSteps } from '../../diagnostics/connection/path';
 import { excerpt, tally } from '../../diagnostics/connection/problem';
 import { plural } from '../../diagnostics/text/plural';
 import { ClusterChecks } from './checks';
@@ -34,7 +34,7 @@ const CHECKS = {
 type CheckName = keyof typeof CHECKS;
 
 /** Ends a check that has nothing to go on. Its message is the reason. */
-class Skip extends Error {}
+class SkippedCheck extends Error {}
 
 /** Walks from the kubeconfig to the cluster's health. */
 export async function diagnose(opened: Connection | ConnectionError): Promise<Diagnosis> {
@@ -45,8 +45,8 @@ export async function diagnose(opened: Connection | ConnectionError): Promise<Di
   const failure = await opened.verify().then(() => undefined, asConnectionError);
   const credentials = await opened.describeLogin().catch(() => []);
   const { files } = settings;
-  const facts = { context, server, namespace, files, proxy, credentials, certificate: opened.serverCertificate };
-  if (failure) return unusable(facts, failure);
+  const info = { context, server, namespace, files, proxy, credentials, certificate: opened.serverCertificate };
+  if (failure) return unusable(info, failure);
 
   const storage = new AbortController();
   const { signal } = storage;
@@ -56,17 +56,17 @@ export async function diagnose(opened: Connection | ConnectionError): Promise<Di
       orNothing(opened.json<{ gitVersion?: string }>('/version', { signal })),
       orNothing(describeIdentity(opened, signal)),
     ]);
-    const path = pathSteps({ ...facts, version: about?.gitVersion, identity }, undefined, Date.now());
+    const path = connectionSteps({ ...info, version: about?.gitVersion, identity }, undefined, Date.now());
     return { context, server, usable: !signal.aborted, steps: [...path, ...checks] };
   } catch (error) {
-    return unusable(facts, asConnectionError(error));
+    return unusable(info, asConnectionError(error));
   }
 }
 
-function unusable(facts: PathFacts | undefined, { finding }: ConnectionError): Diagnosis {
+function unusable(info: ConnectionInfo | undefined, { finding }: ConnectionError): Diagnosis {
   const checks = Object.keys(CHECKS).map((name) => skippedStep(name, notReached(finding)));
-  const steps = [...pathSteps(facts, finding, Date.now()), ...checks];
-  return { context: facts?.context, server: facts?.server, usable: false, steps };
+  const steps = [...connectionSteps(info, finding, Date.now()), ...checks];
+  return { context: info?.context, server: info?.server, usable: false, steps };
 }
 
 /** All at once. `storage` aborts if etcd is gone, since every list would then wait out its time limit. */
@@ -75,8 +75,8 @@ function checkCluster(connection: Connection, storage: AbortController): Promise
   const readiness = checkReadiness(connection, storage);
   const discovery = readDiscovery(connection);
   const nodes = checks.nodes();
-  const served = orNothing(discovery).then((found) => found ?? Promise.reject(new Skip('Discovery failed.')));
-  const running: Record<CheckName, Promise<Checked>> = {
+  const served = orNothing(discovery).then((found) => found ?? Promise.reject(new SkippedCheck('Discovery failed.')));
+  const running: Record<CheckName, Promise<CheckResult>> = {
     Discovery: discovery.then(describeDiscovery),
     'kubectl cache': served.then((found) => checkCache(connection, found)),
     'Control plane': readiness,
@@ -92,11 +92,11 @@ function checkCluster(connection: Connection, storage: AbortController): Promise
   return Promise.all(Object.entries(running).map(([name, check]) => stepOf(name as CheckName, check)));
 }
 
-async function stepOf(name: CheckName, check: Promise<Checked>): Promise<Step> {
+async function stepOf(name: CheckName, check: Promise<CheckResult>): Promise<Step> {
   try {
     return checkedStep(name, await check);
   } catch (error) {
-    if (error instanceof Skip) return skippedStep(name, error.message);
+    if (error instanceof SkippedCheck) return skippedStep(name, error.message);
     if (!(error instanceof ApiError)) throw error;
     const essential = name === 'Discovery';
     if (!essential && error.status === 403) return skippedStep(name, `This user may not read ${CHECKS[name]}.`);
@@ -106,19 +106,19 @@ async function stepOf(name: CheckName, check: Promise<Checked>): Promise<Step> {
   }
 }
 
-async function checkReadiness(connection: Connection, storage: AbortController): Promise<Checked> {
+async function checkReadiness(connection: Connection, storage: AbortController): Promise<CheckResult> {
   try {
     await connection.request('/readyz', { tries: 1 });
     return { evidence: ['The API server and its etcd are ready.'], findings: [] };
   } catch (error) {
     const failed = error instanceof ApiError ? failedChecks(error.body ?? '') : [];
     if (!failed.length) throw error;
-    if (lacksStorage(failed)) storage.abort(new Skip('The API server cannot read its storage.'));
+    if (lacksStorage(failed)) storage.abort(new SkippedCheck('The API server cannot read its storage.'));
     return { evidence: [], findings: [serverNotReady(failed)] };
   }
 }
 
-function describeDiscovery(served: Served): Checked {
+function describeDiscovery(served: ServedApis): CheckResult {
   const versions = plural(apiVersionsOf(served).length, 'API version');
   const silent = served.unknown.length ? [`${served.unknown.length} of them did not answer: see API services.`] : [];
   return {
@@ -127,9 +127,9 @@ function describeDiscovery(served: Served): Checked {
   };
 }
 
-async function checkCache(connection: Connection, served: Served): Promise<Checked> {
+async function checkCache(connection: Connection, served: ServedApis): Promise<CheckResult> {
   const cache = await readKubectlCache(connection.settings);
-  if (!cache) throw new Skip('kubectl has no current discovery cache for this server.');
+  if (!cache) throw new SkippedCheck('kubectl has no current discovery cache for this server.');
   const finding = checkKubectlCache(cache, served);
   if (finding) return { evidence: [], findings: [finding] };
   return { evidence: [`${cache.folder} agrees with the server.`], findings: [] };
@@ -140,7 +140,7 @@ async function orNothing<T>(answer: Promise<T>): Promise<T | undefined> {
   try {
     return await answer;
   } catch (error) {
-    if (error instanceof ApiError || error instanceof Skip) return undefined;
+    if (error instanceof ApiError || error instanceof SkippedCheck) return undefined;
     throw error;
   }
 }

@@ -5,7 +5,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { freePort } from '../../../scripts/sandbox/processes';
 import { certify } from '../../support/certificates';
 import { base64, failureOf, kubeconfigOf, open, serve, webServer } from '../../support/connections';
-import { TOKEN, verdict } from '../../support/diagnosis';
+import { onlyFailure, TOKEN } from '../../support/diagnosis';
 
 const authority = certify('test-authority', { authority: true });
 const tls = certify('server', { issuer: authority, hosts: ['127.0.0.1'] });
@@ -25,14 +25,14 @@ const HTML = { 'content-type': 'text/html; charset=utf-8' };
 describe('the address', () => {
   test('refused, without the password in it', async () => {
     const server = await nowhere();
-    expect(await verdict(at(server.replace('//', `//me:${TOKEN}@`)))).toContain(
+    expect(await onlyFailure(at(server.replace('//', `//me:${TOKEN}@`)))).toContain(
       `Address: apiserver-unreachable: ${server} refused the connection.`,
     );
   });
 
   test('timed out', async () => {
     const server = `https://127.0.0.1:${await serve(net.createServer())}`;
-    expect(await verdict({ ...at(server), limits: { probe: 200 } })).toMatch(
+    expect(await onlyFailure({ ...at(server), limits: { probe: 200 } })).toMatch(
       /^Address: apiserver-unreachable: \S+ timed out/,
     );
   });
@@ -42,22 +42,22 @@ describe('the address', () => {
       setImmediate(done, Object.assign(new Error('getaddrinfo ENOTFOUND'), { code: 'ENOTFOUND' }));
     });
     onTestFinished(() => lookup.mockRestore());
-    expect(await verdict(at('https://cluster.invalid'))).toContain(
+    expect(await onlyFailure(at('https://cluster.invalid'))).toContain(
       'https://cluster.invalid has a host name that does not resolve',
     );
   });
 
   test.each(['http', 'socks5'])('a %s proxy that is down, without its password', async (scheme) => {
     const proxy = `127.0.0.1:${await freePort()}`;
-    expect(await verdict(at('https://cluster.invalid', { 'proxy-url': `${scheme}://me:${TOKEN}@${proxy}` }))).toContain(
-      `The proxy ${scheme}://${proxy} for https://cluster.invalid refused the connection.`,
-    );
+    expect(
+      await onlyFailure(at('https://cluster.invalid', { 'proxy-url': `${scheme}://me:${TOKEN}@${proxy}` })),
+    ).toContain(`The proxy ${scheme}://${proxy} for https://cluster.invalid refused the connection.`);
   });
 
   test('a proxy that refuses the tunnel', async () => {
     const proxy = http.createServer().on('connect', (_, client) => client.end('HTTP/1.1 407 Who are you\r\n\r\n'));
     const options = at('https://cluster.invalid', { 'proxy-url': `http://127.0.0.1:${await serve(proxy)}` });
-    expect(await verdict(options)).toMatch(/^Address: .*the proxy answered 407/);
+    expect(await onlyFailure(options)).toMatch(/^Address: .*the proxy answered 407/);
   });
 });
 
@@ -74,7 +74,7 @@ describe('TLS', () => {
     ],
   ])('a server that is not trusted gets no request (%#)', async (certificate, words) => {
     const handler = vi.fn();
-    expect(await verdict(at(await webServer(handler, certificate)))).toMatch(
+    expect(await onlyFailure(at(await webServer(handler, certificate)))).toMatch(
       new RegExp(`^TLS: tls-untrusted: .*${words}`),
     );
     expect(handler).not.toHaveBeenCalled();
@@ -82,12 +82,12 @@ describe('TLS', () => {
 
   test('a gateway that wants a client certificate', async () => {
     const server = await webServer(vi.fn(), { ...tls, requestCert: true, ca: authority.cert });
-    expect(await verdict(at(server))).toMatch(/^TLS: unauthorized: .*over the client certificate/);
+    expect(await onlyFailure(at(server))).toMatch(/^TLS: unauthorized: .*over the client certificate/);
   });
 
   test('a port without TLS', async () => {
     const server = (await webServer(vi.fn())).replace('http', 'https');
-    expect(await verdict(at(server))).toMatch(/^TLS: not-kubernetes: .*answers without TLS/);
+    expect(await onlyFailure(at(server))).toMatch(/^TLS: not-kubernetes: .*answers without TLS/);
   });
 });
 
@@ -124,7 +124,7 @@ describe.each([
 ])('another web server: %s', (_, handler, answered) => {
   test('the doctor says what answered', async () => {
     const server = await webServer(handler, tls);
-    expect(await verdict(at(server))).toContain(
+    expect(await onlyFailure(at(server))).toContain(
       `Kubernetes API: not-kubernetes: ${server} is not a Kubernetes API server: it answered GET /api with ${answered}.`,
     );
   });
@@ -143,11 +143,11 @@ describe.each([
 
 test('a load balancer with nothing behind it is a server that is down, not another server', async () => {
   const server = await webServer(page(502, HTML, '<title>502 Bad Gateway</title>'), tls);
-  expect(await verdict(at(server))).toMatch(/^Kubernetes API: apiserver-unreachable: .*"502 Bad Gateway"/);
+  expect(await onlyFailure(at(server))).toMatch(/^Kubernetes API: apiserver-unreachable: .*"502 Bad Gateway"/);
 });
 
 test('no credential goes to an http:// address', async () => {
   const handler = vi.fn(page(401, {}));
-  expect(await verdict(at(await webServer(handler)))).toContain('wants a login, and none was sent');
+  expect(await onlyFailure(at(await webServer(handler)))).toContain('wants a login, and none was sent');
   expect(handler.mock.calls[0][0].headers).not.toHaveProperty('authorization');
 });

@@ -5,7 +5,7 @@ import { freePort, waitFor } from '../../../scripts/sandbox/processes';
 import { diagnose } from '../../../src/jobs/doctor/doctor';
 import { certify } from '../../support/certificates';
 import { base64, configOf, failureOf, folderWith, jwt, kubeconfigOf, open, plugin } from '../../support/connections';
-import { doctor, failures, stepOf, TOKEN, verdict } from '../../support/diagnosis';
+import { doctor, failures, onlyFailure, stepOf, TOKEN } from '../../support/diagnosis';
 
 describe('the kubeconfig', () => {
   const valid = configOf({ server: 'https://cluster.invalid' }, { token: TOKEN });
@@ -17,11 +17,13 @@ describe('the kubeconfig', () => {
     });
     onTestFinished(() => connect.mockRestore());
     const path = folderWith({ empty: '' });
-    expect(await verdict({ env: { HOME: path() } })).toContain(
+    expect(await onlyFailure({ env: { HOME: path() } })).toContain(
       `Kubeconfig: no-kubeconfig: There is no kubeconfig: ${path('.kube/config')} does not exist. kubectl then talks to localhost:8080`,
     );
-    expect(await verdict({ env: { KUBECONFIG: path('empty') } })).toMatch(/no-kubeconfig: .*empty holds no context/);
-    expect(await verdict(withFile({ ...valid, 'current-context': '' }))).toMatch(
+    expect(await onlyFailure({ env: { KUBECONFIG: path('empty') } })).toMatch(
+      /no-kubeconfig: .*empty holds no context/,
+    );
+    expect(await onlyFailure(withFile({ ...valid, 'current-context': '' }))).toMatch(
       /no current-context.*8080.*use-context: dev/,
     );
     expect(connect).not.toHaveBeenCalled();
@@ -50,18 +52,18 @@ describe('the kubeconfig', () => {
     [`users:\n- user:\n    token: *${TOKEN}\n`, 'alias'],
     [TOKEN, 'needs a mapping at its top level'],
   ])('what is wrong in it is named, and no credential quoted (%#)', async (config, words) => {
-    const found = await verdict(withFile(config));
+    const found = await onlyFailure(withFile(config));
     expect(found).toMatch(/^Kubeconfig: kubeconfig-invalid: /);
     expect(found).toContain(words);
   });
 
   test('a file or a context that was asked for must exist', async () => {
     const path = folderWith();
-    expect(await verdict({ kubeconfig: path('absent') })).toContain(
+    expect(await onlyFailure({ kubeconfig: path('absent') })).toContain(
       `kubeconfig-invalid: The kubeconfig file ${path('absent')} does not exist.`,
     );
-    expect(await verdict({ kubeconfig: path() })).toContain('cannot be read (EISDIR)');
-    expect(await verdict({ context: 'prod', env: { HOME: path() } })).toContain('no context named "prod"');
+    expect(await onlyFailure({ kubeconfig: path() })).toContain('cannot be read (EISDIR)');
+    expect(await onlyFailure({ context: 'prod', env: { HOME: path() } })).toContain('no context named "prod"');
   });
 });
 
@@ -79,7 +81,7 @@ describe('the credentials', () => {
 
   test('a missing plugin comes with its install hint', async () => {
     const { user } = plugin('', { command: 'absent-login-plugin', installHint: 'Run:\n  brew install login' });
-    expect(await verdict(await withUser(user))).toContain(
+    expect(await onlyFailure(await withUser(user))).toContain(
       'Credentials: credential-plugin-failed: The credential plugin absent-login-plugin was not found. The kubeconfig says: "Run: brew install login".',
     );
   });
@@ -99,12 +101,12 @@ describe('the credentials', () => {
     [`reply({ clientKeyData: '${TOKEN}' })`, 'do not belong together'],
   ])('a plugin that fails is quoted, less its secrets (%#)', async (body, words) => {
     const { user } = plugin(body, { env: [{ name: 'CLIENT_SECRET', value: TOKEN }] });
-    expect(await verdict(await withUser(user))).toContain(words);
+    expect(await onlyFailure(await withUser(user))).toContain(words);
   });
 
   test('a plugin that hangs is stopped', async () => {
     const { user, runs } = plugin(`console.error('Open your browser'); setInterval(() => {}, 1000)`);
-    expect(await verdict({ ...(await withUser(user)), limits: { plugin: 2000 } })).toContain(
+    expect(await onlyFailure({ ...(await withUser(user)), limits: { plugin: 2000 } })).toContain(
       'gave no answer in 2 s and was stopped. It said: "Open your browser".',
     );
     await waitFor('its end', () => expect(() => process.kill(runs()[0].pid, 0)).toThrow() ?? true);

@@ -1,45 +1,45 @@
 import type { Finding } from '../../model/finding';
 import { checkedStep, skippedStep, type Step } from './diagnosis';
-import { type CredentialFacts, describeCredential, expiredCredential } from './login';
+import { type CredentialInfo, describeCredential, expiredCredential } from './login';
 import { describeServerCertificate, type ServerCertificate } from './network';
 
-const PATH = ['Kubeconfig', 'Credentials', 'Address', 'TLS', 'Kubernetes API', 'Identity'] as const;
+const STEPS = ['Kubeconfig', 'Credentials', 'Address', 'TLS', 'Kubernetes API', 'Identity'] as const;
 
-type StepName = (typeof PATH)[number];
+type StepName = (typeof STEPS)[number];
 
 /** What was learnt on the way from the kubeconfig to a login, as far as the way led. */
-export interface PathFacts {
+export interface ConnectionInfo {
   readonly context: string;
   readonly namespace: string;
   /** None within a pod. */
   readonly files: readonly string[];
   readonly server: string;
   readonly proxy?: string;
-  readonly credentials: readonly CredentialFacts[];
+  readonly credentials: readonly CredentialInfo[];
   readonly certificate?: ServerCertificate;
   readonly version?: string;
   /** A sentence. */
   readonly identity?: string;
 }
 
-export function pathSteps(facts: PathFacts | undefined, failure: Finding | undefined, now: number): Step[] {
-  const failedAt = failure ? PATH.indexOf(stepOf(failure)) : PATH.length;
+export function connectionSteps(info: ConnectionInfo | undefined, failure: Finding | undefined, now: number): Step[] {
+  const failedAt = failure ? STEPS.indexOf(stepOf(failure)) : STEPS.length;
   // An expired credential shows without the server, and is worth knowing even when that is down.
-  const expired = failure && facts && expiredCredential(facts.credentials, now);
-  return PATH.map((name, index): Step => {
+  const expired = failure && info && expiredCredential(info.credentials, now);
+  return STEPS.map((name, index): Step => {
     if (name === 'Credentials' && expired) return checkedStep(name, { evidence: [], findings: [expired] });
     if (index === failedAt && failure) {
       if (!failure.facts?.expired) return checkedStep(name, { evidence: [], findings: [failure] });
       return { name, outcome: 'failed', evidence: ['The server refused the expired credential.'], findings: [] };
     }
-    if (index > failedAt || !facts) return skippedStep(name, notReached(failure));
-    if (name === 'TLS' && !facts.server.startsWith('https:')) return skippedStep(name, 'The address is plain HTTP.');
-    return checkedStep(name, { evidence: evidenceOf(name, facts, now), findings: [] });
+    if (index > failedAt || !info) return skippedStep(name, notReached(failure));
+    if (name === 'TLS' && !info.server.startsWith('https:')) return skippedStep(name, 'The address is plain HTTP.');
+    return checkedStep(name, { evidence: evidenceOf(name, info, now), findings: [] });
   });
 }
 
 export function notReached(failure: Finding | undefined): string {
-  return `Not reached: the ${failure ? stepOf(failure) : PATH[0]} step failed.`;
+  return `Not reached: the ${failure ? stepOf(failure) : STEPS[0]} step failed.`;
 }
 
 function stepOf({ code, facts }: Finding): StepName {
@@ -50,8 +50,8 @@ function stepOf({ code, facts }: Finding): StepName {
   return code === 'unauthorized' ? 'Identity' : 'Kubernetes API';
 }
 
-function evidenceOf(name: StepName, facts: PathFacts, now: number): string[] {
-  const { context, namespace, files, server, proxy, credentials, certificate, version, identity } = facts;
+function evidenceOf(name: StepName, info: ConnectionInfo, now: number): string[] {
+  const { context, namespace, files, server, proxy, credentials, certificate, version, identity } = info;
   switch (name) {
     case 'Kubeconfig':
       return [`Context ${context}, namespace ${namespace}, from ${files.join(', ') || "this pod's ServiceAccount"}.`];
