@@ -20,3 +20,12 @@ export function unknownIfExpected(error: unknown): undefined {
   assertExpected(error);
   return undefined;
 }
+
+/**
+ * For a loop or a timer that nobody awaits, and that must go on after a failure. A bug becomes an unhandled rejection,
+ * which the front end reports.
+ */
+export function surfaceIfBug(error: unknown): void {
+  // eslint-disable-next-line @typescript-eslint/prefer-promise-reject-errors -- whatever was thrown is passed on
+  if (!isExpected(error)) void Promise.reject(error);
+}

@@ -22,6 +22,8 @@ interface Entry<Key, Value> {
   latest?: Promise<Value>;
   /** After this time, `get` loads again. */
   expires: number;
+  /** When the latest load began. */
+  startedAt: number;
 }
 
 /**
@@ -46,6 +48,11 @@ export class Store<Key, Value> {
     return entry.value;
   }
 
+  /** The value that has arrived, if any. Unlike `peek`, it starts no load and never throws. */
+  current(key: Key): Value | undefined {
+    return this.entries.get(this.idOf(key))?.value;
+  }
+
   /** All who ask meanwhile share one load. A failure is not remembered. */
   get(key: Key): Promise<Value> {
     const entry = this.entryOf(key);
@@ -53,8 +60,10 @@ export class Store<Key, Value> {
   }
 
   /** Loads values again. `peek` gives the old ones meanwhile, so that nothing flickers. */
-  async reload(isDue: (key: Key, failed: boolean) => boolean = () => true): Promise<void> {
-    const due = [...this.entries.values()].filter(({ key, state }) => isDue(key, state === 'failed'));
+  async reload(isDue: (key: Key, failed: boolean, ageMs: number) => boolean = () => true): Promise<void> {
+    const due = [...this.entries.values()].filter(({ key, state, startedAt }) =>
+      isDue(key, state === 'failed', Date.now() - startedAt),
+    );
     await Promise.allSettled(due.map((entry) => this.start(entry)));
   }
 
@@ -77,7 +86,7 @@ export class Store<Key, Value> {
     if (this.options.maxAgeMs) {
       for (const [other, entry] of this.entries) if (this.isStale(entry)) this.entries.delete(other);
     }
-    const entry: Entry<Key, Value> = { key, state: 'loading', expires: Infinity };
+    const entry: Entry<Key, Value> = { key, state: 'loading', expires: Infinity, startedAt: Date.now() };
     this.entries.set(id, entry);
     return entry;
   }
@@ -90,6 +99,7 @@ export class Store<Key, Value> {
     const { options } = this;
     const load = (entry.latest = options.load(entry.key, entry.value));
     entry.expires = Infinity;
+    entry.startedAt = Date.now();
     const finish = (outcome: Pick<Entry<Key, Value>, 'state' | 'value' | 'bug' | 'expires'>): void => {
       if (entry.latest !== load) return;
       // An equal value keeps its identity, so that what was worked out from it holds.
