@@ -1,7 +1,7 @@
 import type { V1APIService } from '@kubernetes/client-node';
 import type { Finding } from '../../model/finding';
 import type { Wire } from '../../model/wire';
-import { shellWord } from '../logs/classes/facts';
+import { shellWord } from '../text/shell';
 import { connectionFinding, excerpt } from './problem';
 
 type ApiService = Wire<V1APIService>;

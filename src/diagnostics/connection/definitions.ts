@@ -1,7 +1,7 @@
 import type { V1CustomResourceDefinition } from '@kubernetes/client-node';
 import type { Finding } from '../../model/finding';
 import type { Wire } from '../../model/wire';
-import { shellWord } from '../logs/classes/facts';
+import { shellWord } from '../text/shell';
 import { connectionFinding, excerpt } from './problem';
 
 export function checkEstablished({ metadata, spec, status }: Wire<V1CustomResourceDefinition>): Finding | undefined {

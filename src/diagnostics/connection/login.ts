@@ -1,5 +1,5 @@
 import type { Finding } from '../../model/finding';
-import { shellWord } from '../logs/classes/facts';
+import { shellWord } from '../text/shell';
 import { connectionFinding, describeDate, excerpt } from './problem';
 
 /** What may be said of a credential without giving it away. */

@@ -1,7 +1,7 @@
 import type { V1Node } from '@kubernetes/client-node';
 import type { Finding } from '../../model/finding';
 import type { Wire } from '../../model/wire';
-import { shellWord } from '../logs/classes/facts';
+import { shellWord } from '../text/shell';
 import { connectionFinding, excerpt, someOf } from './problem';
 
 const NETWORK_WORDS = /NetworkPluginNotReady|network plugin|\bcni\b|network for sandbox/i;

@@ -1,7 +1,7 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import type { Finding } from '../../model/finding';
 import type { Wire } from '../../model/wire';
-import { shellWord } from '../logs/classes/facts';
+import { shellWord } from '../text/shell';
 import { blamesNetworkPlugin, NO_NETWORK_PLUGIN, type NodeState } from './nodes';
 import { connectionFinding, excerpt, someOf } from './problem';
 

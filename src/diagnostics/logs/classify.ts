@@ -1,15 +1,15 @@
-import type { Severity } from '../../model/finding';
+import type { Facts, Severity } from '../../model/finding';
 import { unescaped } from '../text/plain-text';
 import { LOG_CLASSES, otherError } from './classes';
-import { namesApiServer } from './classes/api-server';
-import { type Facts, groupsOf, validFacts } from './classes/facts';
-import type { LogClass } from './classes/log-class';
 import type { Entry } from './entries/entries';
 import { COMPLAINT_MARKS, reportsFailure } from './entries/level';
-import { PhraseIndex, phraseOf } from './phrases';
+import { namesApiServer } from './matching/api-server';
+import { groupsOf, validFacts } from './matching/facts';
+import type { LogClass } from './matching/log-class';
+import { PhraseIndex, phraseOf } from './matching/phrases';
 import { shapeOf, summaryOf } from './summary';
 
-export interface Verdict {
+export interface Classification {
   readonly logClass: LogClass;
   /** The same for every entry with this cause. */
   readonly key: string;
@@ -50,7 +50,11 @@ export function isSuspect(line: string): boolean {
 }
 
 /** The root cause that an entry gives, if it gives one. */
-export function classify({ message, header, level }: Pick<Entry, 'message' | 'header' | 'level'>): Verdict | undefined {
+export function classify({
+  message,
+  header,
+  level,
+}: Pick<Entry, 'message' | 'header' | 'level'>): Classification | undefined {
   if (level === 'info' && !message.includes('\n') && !BY_PHRASE.find(message, 1)) return undefined;
   if (!header && SEARCH_COMMAND.test(message)) return undefined;
   const text = unescaped(message.replace(STACK_FIELD, ''));
@@ -61,24 +65,24 @@ export function classify({ message, header, level }: Pick<Entry, 'message' | 'he
   if (level === undefined || level === 'info') return undefined;
   // Loggers warn of much that has not failed, but a Warning event is a complaint in itself.
   if (level === 'warning' && header && !reportsFailure(text) && !EVENT_ROW.test(text)) return undefined;
-  const unknown = verdictOf(otherError, { reason: summaryOf(message, header) });
+  const unknown = classificationOf(otherError, { reason: summaryOf(message, header) });
   // The program says itself that it has another way.
   if (level !== 'fatal' && /\b[Ff]alling back to /.test(text)) return { ...unknown, severity: 'info' };
   return level === 'warning' ? { ...unknown, severity: 'warning' } : unknown;
 }
 
-function knownCause(text: string, complains: boolean): Verdict | undefined {
+function knownCause(text: string, complains: boolean): Classification | undefined {
   for (const { logClass, list, pattern } of BY_PHRASE.find(text)?.sort((a, b) => a.rank - b.rank) ?? []) {
     if (list === 'complaintPatterns' && !complains) continue;
     const match = pattern.exec(text);
     if (!match || (list === 'clientPatterns' && !namesApiServer(text))) continue;
     const captured = groupsOf(match);
-    return verdictOf(logClass, logClass.facts?.(captured, text) ?? captured);
+    return classificationOf(logClass, logClass.facts?.(captured, text) ?? captured);
   }
   return undefined;
 }
 
-function verdictOf(logClass: LogClass, captured: Facts): Verdict {
+function classificationOf(logClass: LogClass, captured: Facts): Classification {
   const { code, identity = [], severity } = logClass;
   const facts = validFacts(captured);
   const names = typeof identity === 'function' ? identity(facts) : identity;

@@ -1,17 +1,16 @@
-import type { Finding, History } from '../../model/finding';
+import type { Facts, Finding, History } from '../../model/finding';
 import { idOf } from '../../model/id';
 import { printable, shortened } from '../text/plain-text';
 import { maskSecrets } from '../text/secrets';
 import { classOf } from './classes';
-import type { Facts } from './classes/facts';
-import type { LogClass } from './classes/log-class';
-import type { Verdict } from './classify';
+import type { Classification } from './classify';
+import type { LogClass } from './matching/log-class';
 
 const MINUTE = 60_000;
 const LENGTHS = { title: 80, reason: 240, sample: 1500 };
 
-/** A verdict in words. This is the one way by which a log's text gets into a finding, so it is masked here. */
-export function describe({ logClass, severity, key, facts: raw }: Verdict, seen: Omit<History, 'key'>): Finding {
+/** A classification in words. This is the one way by which a log's text gets into a finding, so it is masked here. */
+export function describe({ logClass, severity, key, facts: raw }: Classification, seen: Omit<History, 'key'>): Finding {
   const facts = Object.fromEntries(
     Object.entries(raw).map(([name, value]) => [name, name === 'reason' ? shown(value, LENGTHS.reason) : safe(value)]),
   );

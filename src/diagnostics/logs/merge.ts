@@ -1,7 +1,7 @@
 import { type Finding, type History, worstFirst } from '../../model/finding';
 import { classOf } from './classes';
-import { sharedFacts } from './classes/facts';
 import { withPersistence, wordsFor } from './describe';
+import { sharedFacts } from './matching/facts';
 import { nestSymptoms } from './symptoms';
 import { bucketsOf, timesOf } from './timeline';
 

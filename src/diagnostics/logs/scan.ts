@@ -6,9 +6,9 @@ import { describe } from './describe';
 import { type Entry, EntryReader } from './entries/entries';
 import { LineSplitter, MAX_LENGTH } from './entries/lines';
 import { hasYear, timeOf, withYear } from './entries/time';
+import { type EntryGroup, EntryGroups, MAX_GROUPS } from './groups';
 import { mergeFindings } from './merge';
-import { type Group, MAX_GROUPS, Tally } from './tally';
-import { stretchOf, type Times, timesOf } from './timeline';
+import { type Times, timesOf, timeSpanOf } from './timeline';
 
 /** A log's first lines are read for their time, healthy or not: they say when it starts, and in which year. */
 const OPENING_LINES = 50;
@@ -23,8 +23,8 @@ export interface ScanOptions {
 /** Reads a log as it comes, in chunks that may end anywhere, in bounded memory. */
 export class LogScan {
   private readonly lines = new LineSplitter((line) => this.read(line));
-  private readonly entries = new EntryReader(isSuspect, (entry) => this.count(entry, this.tally));
-  private readonly tally: Tally;
+  private readonly entries = new EntryReader(isSuspect, (entry) => this.count(entry, this.groups));
+  private readonly groups: EntryGroups;
   private lineNumber = 0;
   private lastLine = '';
   private startTime: number | undefined;
@@ -32,7 +32,7 @@ export class LogScan {
   private firstCutLine: number | undefined;
 
   constructor(private readonly options: ScanOptions = {}) {
-    this.tally = new Tally(options.keepRanges ?? false);
+    this.groups = new EntryGroups(options.keepRanges ?? false);
   }
 
   write(chunk: string): void {
@@ -42,18 +42,18 @@ export class LogScan {
   /** What the log would give if it ended here. More can be written afterwards. */
   findings(): Finding[] {
     const { unfinished } = this.lines;
-    const tally = this.tally.copy();
-    for (const entry of this.entries.remaining(unfinished, this.lineNumber)) this.count(entry, tally);
+    const groups = this.groups.copy();
+    for (const entry of this.entries.remaining(unfinished, this.lineNumber)) this.count(entry, groups);
     const lastTime = timeOf(withoutColour(unfinished || this.lastLine));
     const ends = [this.startTime, lastTime].filter((time) => time !== undefined);
     const [reference, now] = [this.datedTime ?? ends.find(hasYear), this.options.now ?? Date.now()];
     const dated = (time: number): number => withYear(time, reference, now);
-    const groups = tally.groups.map((group) => ({ group, buckets: group.timeline.buckets(dated) }));
-    const stretch = stretchOf(
-      groups.flatMap(({ buckets }) => buckets),
+    const timed = groups.all.map((group) => ({ group, buckets: group.timeline.buckets(dated) }));
+    const span = timeSpanOf(
+      timed.flatMap(({ buckets }) => buckets),
       ends.map(dated),
     );
-    const findings = groups.map(({ group, buckets }) => this.describe(group, timesOf(buckets, stretch)));
+    const findings = timed.map(({ group, buckets }) => this.describe(group, timesOf(buckets, span)));
     const cutLine = this.firstCutLine ?? (unfinished.length > MAX_LENGTH ? this.lineNumber : undefined);
     return [...mergeFindings(findings, { oneLog: true }), ...(cutLine === undefined ? [] : [lengthLimit(cutLine)])];
   }
@@ -73,16 +73,16 @@ export class LogScan {
     return time;
   }
 
-  private count(entry: Entry, tally: Tally): void {
+  private count(entry: Entry, groups: EntryGroups): void {
     const { sample, firstLine, start, end, cut } = entry;
     if (cut) this.firstCutLine ??= start.line;
-    const verdict = classify(entry);
-    if (verdict) tally.add({ verdict, sample, range: { start, end }, time: this.noteTime(firstLine) });
+    const classification = classify(entry);
+    if (classification) groups.add({ classification, sample, range: { start, end }, time: this.noteTime(firstLine) });
   }
 
-  private describe({ verdict, count, sample, ranges, overflow }: Group, times: Times): Finding {
+  private describe({ classification, count, sample, ranges, overflow }: EntryGroup, times: Times): Finding {
     const history = { count, sample, ...times, ...(this.options.keepRanges && { ranges }) };
-    const finding = { ...describe(verdict, history), range: ranges[0] };
+    const finding = { ...describe(classification, history), range: ranges[0] };
     if (!overflow) return finding;
     const message = `This log has over ${MAX_GROUPS} different ${finding.code} findings, and the rest are counted here. Mend those above, or read a part of the log.`;
     return { ...finding, title: 'More of the same class', message };
@@ -101,8 +101,8 @@ export function classifyMessage(
   seen: { count: number; firstSeen?: number; lastSeen?: number } = { count: 1 },
 ): Finding | undefined {
   const sample = withoutColour(message.slice(0, MAX_LENGTH)).trim();
-  const verdict = sample === '' ? undefined : classify({ message: sample, header: undefined, level: 'warning' });
-  return verdict && describe(verdict, { ...seen, sample });
+  const classification = sample === '' ? undefined : classify({ message: sample, header: undefined, level: 'warning' });
+  return classification && describe(classification, { ...seen, sample });
 }
 
 function lengthLimit(line: number): Finding {

@@ -5,12 +5,12 @@ const TREND_LENGTH = 12;
 
 export type Times = Pick<History, 'firstSeen' | 'lastSeen' | 'trend'>;
 
-interface Stretch {
+interface TimeSpan {
   readonly first: number;
   readonly last: number;
 }
 
-interface Bucket extends Stretch {
+interface Bucket extends TimeSpan {
   readonly count: number;
 }
 
@@ -55,7 +55,7 @@ function together(a: Bucket, b: Bucket): Bucket {
 }
 
 /** From the earliest to the latest time in the buckets and among `times`. */
-export function stretchOf(buckets: readonly Bucket[], times: readonly number[] = []): Stretch {
+export function timeSpanOf(buckets: readonly Bucket[], times: readonly number[] = []): TimeSpan {
   return {
     first: buckets.reduce((time, { first }) => Math.min(time, first), Math.min(...times)),
     last: buckets.reduce((time, { last }) => Math.max(time, last), Math.max(...times)),
@@ -63,9 +63,9 @@ export function stretchOf(buckets: readonly Bucket[], times: readonly number[] =
 }
 
 /** The first and last time in the buckets, and their trend over the stretch of their log. */
-export function timesOf(buckets: readonly Bucket[], log: Stretch = stretchOf(buckets)): Times {
+export function timesOf(buckets: readonly Bucket[], log: TimeSpan = timeSpanOf(buckets)): Times {
   if (buckets.length === 0) return {};
-  const { first: firstSeen, last: lastSeen } = stretchOf(buckets);
+  const { first: firstSeen, last: lastSeen } = timeSpanOf(buckets);
   const length = log.last - log.first;
   const trend = new Array<number>(TREND_LENGTH).fill(0);
   for (const { first, last, count } of buckets) {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { MAX_GROUPS } from '../../../src/diagnostics/logs/groups';
 import { mergeFindings } from '../../../src/diagnostics/logs/merge';
 import { classifyMessage, scanLog } from '../../../src/diagnostics/logs/scan';
-import { MAX_GROUPS } from '../../../src/diagnostics/logs/tally';
 import type { Finding } from '../../../src/model/finding';
 import { CONFLICT, FINALIZERS, REFUSAL, UNREACHABLE } from './examples';
 import { FORMATS } from './formats';

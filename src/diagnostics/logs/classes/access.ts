@@ -1,6 +1,8 @@
-import { statusPatterns } from './api-server';
-import { capture, type Facts, qualifiedResource, shellWord, splitResource } from './facts';
-import type { LogClass } from './log-class';
+import type { Facts } from '../../../model/finding';
+import { shellWord } from '../../text/shell';
+import { statusPatterns } from '../matching/api-server';
+import { capture, qualifiedResource, splitResource } from '../matching/facts';
+import type { LogClass } from '../matching/log-class';
 
 const USER = /User ["']{0,2}(?<user>[^"']{0,253}?)["']{0,2}/.source;
 const SCOPE =

@@ -1,6 +1,6 @@
-import { addressIn, API_PATH, statusPatterns } from './api-server';
-import { capture } from './facts';
-import type { LogClass } from './log-class';
+import { addressIn, API_PATH, statusPatterns } from '../matching/api-server';
+import { capture } from '../matching/facts';
+import type { LogClass } from '../matching/log-class';
 
 export const tlsUntrusted: LogClass = {
   code: 'tls-untrusted',

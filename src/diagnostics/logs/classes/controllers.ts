@@ -1,5 +1,5 @@
-import { capture } from './facts';
-import type { LogClass } from './log-class';
+import { capture } from '../matching/facts';
+import type { LogClass } from '../matching/log-class';
 
 const NO_CONNECTION = ['apiserver-unreachable', 'tls-untrusted', 'unauthorized', 'not-kubernetes', 'etcd-trouble'];
 

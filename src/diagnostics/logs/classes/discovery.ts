@@ -1,6 +1,7 @@
-import { API_PATH, CORE_RESOURCES } from './api-server';
-import { capture, type Facts, qualifiedResource, splitResource } from './facts';
-import type { LogClass } from './log-class';
+import type { Facts } from '../../../model/finding';
+import { API_PATH, CORE_RESOURCES } from '../matching/api-server';
+import { capture, qualifiedResource, splitResource } from '../matching/facts';
+import type { LogClass } from '../matching/log-class';
 
 export const kindNotServed: LogClass = {
   code: 'kind-not-served',

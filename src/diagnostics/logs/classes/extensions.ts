@@ -1,5 +1,6 @@
-import { capture, type Facts } from './facts';
-import type { LogClass } from './log-class';
+import type { Facts } from '../../../model/finding';
+import { capture } from '../matching/facts';
+import type { LogClass } from '../matching/log-class';
 
 const CALL_FAILURES = {
   tls: /x509: |tls: /,

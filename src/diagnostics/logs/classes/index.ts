@@ -1,10 +1,10 @@
 import { shortened } from '../../text/plain-text';
+import type { LogClass } from '../matching/log-class';
 import { finalizersForbidden, rbacEscalation, rbacForbidden, unexplainedRefusal } from './access';
 import { apiserverUnreachable, etcdTrouble, tlsUntrusted, unauthorized } from './connection';
 import { cacheSyncTimeout, leaderElectionLost, panic, schemeNotRegistered } from './controllers';
 import { kindNotServed, notKubernetes, resourceNotServed, resourceTypeUnknown } from './discovery';
 import { admissionDenied, apiserviceUnavailable, webhookUnavailable } from './extensions';
-import type { LogClass } from './log-class';
 import { immutableField, invalidObject, namespaceTerminating, podSecurity, quotaExceeded } from './objects';
 import { crashLoop, imagePull, unschedulable } from './pods';
 import { alreadyExists, apiDeprecated, conflict, objectNotFound, throttled, watchExpired } from './routine';

@@ -1,6 +1,7 @@
-import { statusPatterns } from './api-server';
-import { capture, type Facts } from './facts';
-import type { LogClass } from './log-class';
+import type { Facts } from '../../../model/finding';
+import { statusPatterns } from '../matching/api-server';
+import { capture } from '../matching/facts';
+import type { LogClass } from '../matching/log-class';
 
 export const namespaceTerminating: LogClass = {
   code: 'namespace-terminating',

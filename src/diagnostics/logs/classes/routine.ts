@@ -1,6 +1,7 @@
-import { statusPatterns } from './api-server';
-import { type Facts, qualifiedResource, splitResource } from './facts';
-import type { LogClass } from './log-class';
+import type { Facts } from '../../../model/finding';
+import { statusPatterns } from '../matching/api-server';
+import { qualifiedResource, splitResource } from '../matching/facts';
+import type { LogClass } from '../matching/log-class';
 
 /** The API server names a resource in the plural, a controller's cache by its kind, and the kubelet in the singular. */
 const PLURAL = /[a-z][A-Za-z]{1,61}(?<![sui])s/.source;

@@ -26,7 +26,7 @@ const FRAME = new RegExp(
     .join('|')})`,
 );
 
-const SEQUEL = new RegExp(
+const CONTINUATION = new RegExp(
   `^(?:${[
     /\[signal SIG|[Cc]aused by: |Suppressed: /,
     /During handling of the above|The above exception was|Reason: |HTTP response (?:headers|body): /,
@@ -46,7 +46,7 @@ export function partOf(line: string, indented: boolean, expecting: Expecting): P
   if (line === TRACEBACK) return expecting === 'detail' ? undefined : 'frame';
   if (EXCEPTION.test(line)) return indented || expecting !== 'detail' ? 'message' : undefined;
   if (FRAME.test(line)) return 'frame';
-  if (indented || SEQUEL.test(line)) return 'message';
+  if (indented || CONTINUATION.test(line)) return 'message';
   return expecting === 'text' && !/^(?:[Ee]rror\b|panic: |[$#] |\d{4}[/-])/.test(line) ? 'message' : undefined;
 }
 
@@ -54,5 +54,5 @@ export function expectingAfter(line: string, part: Part, before: Expecting): Exp
   if (line === TRACEBACK) return 'traceback';
   if (part === 'frame') return before === 'traceback' ? before : 'detail';
   if (line.endsWith(':')) return 'text';
-  return before === 'text' && !SEQUEL.test(line) ? before : 'detail';
+  return before === 'text' && !CONTINUATION.test(line) ? before : 'detail';
 }

@@ -4,7 +4,7 @@ const PROSE =
   /(?:failed|error|unable|is|was|has|not|no|can|cannot|could|does|already|in|on|to|the|leader|lost|connection) /.source;
 
 /** What the programs that carry a log put before each line of it, in the order in which they nest. */
-const CARRIERS = [
+const PREFIX_FORMS = [
   // journald and syslog
   /(?:[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:[\d.]{2,9}|\d{4}-\d\d-\d\dT[\d:.+-]{8,21}(?= \S{1,253} \S{1,80}\]:)) [a-z\d][\w.-]{0,252} [\w.@/-]{1,80}(?:\[\d{1,10}\])?:/,
   // kubectl logs --prefix, and Docker Compose
@@ -17,7 +17,7 @@ const CARRIERS = [
   /ERROR: logging before flag\.Parse:/,
 ];
 
-const PREFIX = new RegExp(`^\ufeff?${CARRIERS.map(({ source }) => `(?:(?:${source})(?: |$))?`).join('')}`);
+const PREFIX = new RegExp(`^\ufeff?${PREFIX_FORMS.map(({ source }) => `(?:(?:${source})(?: |$))?`).join('')}`);
 
 /** The start of the line that is not the program's own output. */
 export function prefixOf(line: string): string {

@@ -1,4 +1,4 @@
-export type Facts = Readonly<Record<string, string | undefined>>;
+import type { Facts } from '../../../model/finding';
 
 const DNS_LABEL = /^[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?$/;
 const DNS_NAME = /^[a-z\d][a-z\d.-]{0,252}$/;
@@ -98,8 +98,4 @@ export function splitResource(qualified: string | undefined): Facts {
 
 export function qualifiedResource({ resource, group }: Facts): string | undefined {
   return resource && group ? resource.replace(/\/|$/, `.${group}$&`) : resource;
-}
-
-export function shellWord(text: string): string {
-  return /^[\w@:/=.,+-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }

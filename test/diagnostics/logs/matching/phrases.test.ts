@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { PhraseIndex, phraseOf } from '../../../src/diagnostics/logs/phrases';
+import { PhraseIndex, phraseOf } from '../../../../src/diagnostics/logs/matching/phrases';
 
 test('the index agrees with includes', () => {
   const unit = fc.constantFrom('a', ' ', 'é');

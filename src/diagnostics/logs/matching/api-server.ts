@@ -1,4 +1,5 @@
-import { capture, type Facts } from './facts';
+import type { Facts } from '../../../model/finding';
+import { capture } from './facts';
 
 /** Resources of the core group: other servers have an /api/v1 too. */
 export const CORE_RESOURCES =

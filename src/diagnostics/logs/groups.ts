@@ -1,22 +1,22 @@
 import { worstFirst } from '../../model/finding';
 import type { Range } from '../../yaml/text';
-import { sharedFacts } from './classes/facts';
-import type { Verdict } from './classify';
+import type { Classification } from './classify';
+import { sharedFacts } from './matching/facts';
 import { Timeline } from './timeline';
 
 /** For each class. Further causes are counted together. */
 export const MAX_GROUPS = 100;
 
-export interface Sighting {
-  readonly verdict: Verdict;
+export interface Occurrence {
+  readonly classification: Classification;
   readonly sample: string;
   readonly range: Range;
   readonly time: number | undefined;
 }
 
 /** The entries of one cause. */
-export interface Group {
-  verdict: Verdict;
+export interface EntryGroup {
+  classification: Classification;
   count: number;
   readonly sample: string;
   readonly ranges: Range[];
@@ -26,30 +26,30 @@ export interface Group {
 }
 
 /** Counts entries by cause, in bounded space. */
-export class Tally {
-  private byKey = new Map<string, Group>();
+export class EntryGroups {
+  private byKey = new Map<string, EntryGroup>();
   private groupsOfClass = new Map<string, number>();
 
   constructor(private readonly keepRanges: boolean) {}
 
-  get groups(): Group[] {
+  get all(): EntryGroup[] {
     return [...this.byKey.values()];
   }
 
-  add(sighting: Sighting): void {
-    const group = this.groupFor(sighting);
-    const { facts, severity } = sighting.verdict;
-    const known = group.verdict;
-    if (worstFirst(sighting.verdict, known) < 0) group.verdict = { ...known, severity };
+  add(occurrence: Occurrence): void {
+    const group = this.groupFor(occurrence);
+    const { facts, severity } = occurrence.classification;
+    const known = group.classification;
+    if (worstFirst(occurrence.classification, known) < 0) group.classification = { ...known, severity };
     const shared = group.overflow ? known.facts : sharedFacts(known.facts, facts);
-    if (shared !== known.facts) group.verdict = { ...group.verdict, facts: detached(shared) };
-    if (group.count === 0 || this.keepRanges) group.ranges.push(sighting.range);
-    if (sighting.time !== undefined) group.timeline.add(sighting.time);
+    if (shared !== known.facts) group.classification = { ...group.classification, facts: detached(shared) };
+    if (group.count === 0 || this.keepRanges) group.ranges.push(occurrence.range);
+    if (occurrence.time !== undefined) group.timeline.add(occurrence.time);
     group.count++;
   }
 
-  copy(): Tally {
-    const copy = new Tally(this.keepRanges);
+  copy(): EntryGroups {
+    const copy = new EntryGroups(this.keepRanges);
     copy.groupsOfClass = new Map(this.groupsOfClass);
     for (const [key, group] of this.byKey) {
       copy.byKey.set(key, { ...group, ranges: [...group.ranges], timeline: group.timeline.copy() });
@@ -57,16 +57,16 @@ export class Tally {
     return copy;
   }
 
-  private groupFor({ verdict, sample }: Sighting): Group {
-    const { logClass, severity } = verdict;
+  private groupFor({ classification, sample }: Occurrence): EntryGroup {
+    const { logClass, severity } = classification;
     const groups = this.groupsOfClass.get(logClass.code) ?? 0;
-    const overflow = groups >= MAX_GROUPS && !this.byKey.has(verdict.key);
-    const key = overflow ? `${logClass.code}|…` : verdict.key;
+    const overflow = groups >= MAX_GROUPS && !this.byKey.has(classification.key);
+    const key = overflow ? `${logClass.code}|…` : classification.key;
     let group = this.byKey.get(key);
     if (!group) {
-      const kept = detached({ key, sample, facts: overflow ? {} : verdict.facts });
+      const kept = detached({ key, sample, facts: overflow ? {} : classification.facts });
       group = {
-        verdict: { logClass, severity, key: kept.key, facts: kept.facts },
+        classification: { logClass, severity, key: kept.key, facts: kept.facts },
         count: 0,
         sample: kept.sample,
         ranges: [],

@@ -1,6 +1,5 @@
 import type { LogCode } from '../../../model/codes';
-import type { Severity } from '../../../model/finding';
-import type { Facts } from './facts';
+import type { Facts, Severity } from '../../../model/finding';
 
 type Sentence = string | ((facts: Facts) => string);
 

@@ -1,0 +1,4 @@
+/** The text as one word of a POSIX shell command, quoted only if it has to be. */
+export function shellWord(text: string): string {
+  return /^[\w@:/=.,+-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+}
