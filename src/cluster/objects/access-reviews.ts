@@ -1,14 +1,20 @@
-import type { V1SelfSubjectRulesReview, V1SubjectAccessReview } from '@kubernetes/client-node';
+import type {
+  V1SelfSubjectAccessReviewSpec,
+  V1SubjectAccessReview,
+  V1SubjectRulesReviewStatus,
+} from '@kubernetes/client-node';
 import { type Access, type Account, groupsOf, isUrl, type Rule, userOf } from '../../diagnostics/rbac/policy';
+import { Store } from '../../model/store';
 import type { Wire } from '../../model/wire';
 import { apiPath, type Connection } from '../client/connection';
 import { unlessRefused } from '../errors';
-import { RecentAnswers } from '../recent-answers';
 
 const AUTHORIZATION = 'authorization.k8s.io/v1';
 const KEEP_DENIED_MS = 2000;
 const KEEP_ALLOWED_MS = 30_000;
-const KEEP_MEANS_MS = 5 * 60_000;
+const KEEP_METHOD_MS = 5 * 60_000;
+
+type Attributes = Wire<V1SelfSubjectAccessReviewSpec>;
 
 export interface Review {
   readonly allowed: boolean;
@@ -18,20 +24,36 @@ export interface Review {
   readonly remark?: string;
 }
 
-/** One way to put a question about another account. */
+/** One way to ask what another account may do. Which ways work depends on this user's own roles. */
 interface ReviewMethod {
   readonly kind: string;
   readonly namespace?: string;
+  /** The account to impersonate. */
   readonly as?: Account;
 }
 
-/** Asks what a ServiceAccount may do, by whichever means this user has. Nothing is stored on the cluster. */
+interface ReviewRequest extends ReviewMethod {
+  readonly spec: object;
+}
+
+/** Asks what a ServiceAccount may do, by whichever method this user is allowed. Nothing is stored on the cluster. */
 export class AccessReviews {
-  private readonly reviews = new RecentAnswers<Review | undefined>((review) =>
-    review?.allowed ? KEEP_ALLOWED_MS : KEEP_DENIED_MS,
-  );
-  private readonly rules = new RecentAnswers<Rule[] | undefined>(() => KEEP_ALLOWED_MS);
-  private readonly usable = new RecentAnswers<boolean>(() => KEEP_MEANS_MS);
+  private readonly reviews = new Store({
+    load: ([account, attributes]: [Account, Attributes]) => this.tryEachMethod(account, attributes),
+    idOf: ([account, attributes]) => JSON.stringify([userOf(account), attributes]),
+    maxAgeMs: (review) => (review?.allowed ? KEEP_ALLOWED_MS : KEEP_DENIED_MS),
+  });
+  private readonly rules = new Store({
+    load: (account: Account) => this.readRules(account),
+    idOf: userOf,
+    maxAgeMs: () => KEEP_ALLOWED_MS,
+  });
+  /** The first request by each method. Its answer shows whether this user may use that method. */
+  private readonly firstRequests = new Store({
+    load: async (request: ReviewRequest) => ({ request, answer: await this.send(request) }),
+    idOf: ({ kind, namespace, as }) => (as ? userOf(as) : `${kind} ${namespace ?? ''}`),
+    maxAgeMs: () => KEEP_METHOD_MS,
+  });
 
   constructor(private readonly connection: Connection) {}
 
@@ -42,53 +64,53 @@ export class AccessReviews {
     const attributes = isUrl(access)
       ? { nonResourceAttributes: { verb, path: access.resource } }
       : { resourceAttributes: { verb, group, resource, subresource, namespace, name } };
-    const spec = { ...attributes, user: userOf(account), groups: groupsOf(account) };
-    const ways: ReviewMethod[] = [
-      { kind: 'SubjectAccessReview' },
-      ...(namespace ? [{ kind: 'LocalSubjectAccessReview', namespace }] : []),
-      // The server gives an impersonated ServiceAccount its groups.
-      { kind: 'SelfSubjectAccessReview', as: account },
-    ];
-    return this.reviews.get(JSON.stringify(spec), async () => {
-      for (const means of ways) {
-        const { status } = (await this.ask<V1SubjectAccessReview>(means, means.as ? attributes : spec)) ?? {};
-        if (!status) continue;
-        const by = `a ${means.kind}${means.as ? ' as that account' : ''}`;
-        return {
-          allowed: status.allowed,
-          by,
-          remark: status.allowed ? undefined : (status.evaluationError ?? status.reason),
-        };
-      }
-      return undefined;
-    });
+    return this.reviews.get([account, attributes]);
   }
 
   /** All that the account may do in its own namespace. Undefined if this user may not impersonate it. */
   rulesOf(account: Account): Promise<Rule[] | undefined> {
-    return this.rules.get(userOf(account), async () => {
-      const means = { kind: 'SelfSubjectRulesReview', as: account };
-      const review = await this.ask<V1SelfSubjectRulesReview>(means, { namespace: account.namespace });
-      return review?.status?.resourceRules.slice();
-    });
+    return this.rules.get(account);
   }
 
-  /** The first question by some means shows whether this user has it. Others wait for that, and then do not try in vain. */
-  private async ask<T>({ kind, namespace, as }: ReviewMethod, spec: object): Promise<Wire<T> | undefined> {
-    const send = (): Promise<Wire<T> | undefined> =>
-      unlessRefused(
-        this.connection.json<Wire<T>>(
-          apiPath({ apiVersion: AUTHORIZATION, resource: `${kind.toLowerCase()}s`, namespace }),
-          {
-            method: 'POST',
-            body: { apiVersion: AUTHORIZATION, kind, metadata: { namespace }, spec },
-            headers: as && { 'Impersonate-User': userOf(as) },
-          },
-        ),
-      );
-    let first: Promise<Wire<T> | undefined> | undefined;
-    const key = as ? userOf(as) : `${kind} ${namespace ?? ''}`;
-    const usable = await this.usable.get(key, async () => (await (first = send())) !== undefined);
-    return usable ? (first ?? send()) : undefined;
+  private async tryEachMethod(account: Account, attributes: Attributes): Promise<Review | undefined> {
+    const namespace = attributes.resourceAttributes?.namespace;
+    const methods: ReviewMethod[] = [
+      { kind: 'SubjectAccessReview' },
+      ...(namespace ? [{ kind: 'LocalSubjectAccessReview', namespace }] : []),
+      { kind: 'SelfSubjectAccessReview', as: account },
+    ];
+    for (const method of methods) {
+      // The server itself gives an impersonated ServiceAccount its groups.
+      const spec = method.as ? attributes : { ...attributes, user: userOf(account), groups: groupsOf(account) };
+      const { status } = (await this.ask<V1SubjectAccessReview>({ ...method, spec })) ?? {};
+      if (!status) continue;
+      return {
+        allowed: status.allowed,
+        by: `a ${method.kind}${method.as ? ' as that account' : ''}`,
+        remark: status.allowed ? undefined : (status.evaluationError ?? status.reason),
+      };
+    }
+    return undefined;
+  }
+
+  private async readRules(account: Account): Promise<Rule[] | undefined> {
+    const request = { kind: 'SelfSubjectRulesReview', as: account, spec: { namespace: account.namespace } };
+    // An account without rules gets null for them, whatever the client library's type says.
+    const review = await this.ask<{ status?: Partial<V1SubjectRulesReviewStatus> }>(request);
+    return review?.status && [...(review.status.resourceRules ?? [])];
+  }
+
+  /** Waits for the first request by the same method, and sends nothing if that one was refused. */
+  private async ask<T>(request: ReviewRequest): Promise<Wire<T> | undefined> {
+    const first = await this.firstRequests.get(request);
+    const answer = first.answer && first.request !== request ? await this.send(request) : first.answer;
+    return answer as Wire<T> | undefined;
+  }
+
+  private send({ kind, namespace, as, spec }: ReviewRequest): Promise<object | undefined> {
+    const path = apiPath({ apiVersion: AUTHORIZATION, resource: `${kind.toLowerCase()}s`, namespace });
+    const body = { apiVersion: AUTHORIZATION, kind, metadata: { namespace }, spec };
+    const headers = as && { 'Impersonate-User': userOf(as) };
+    return unlessRefused(this.connection.json<object>(path, { method: 'POST', body, headers }));
   }
 }

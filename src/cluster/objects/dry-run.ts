@@ -4,7 +4,7 @@ import { apiPath, type Connection } from '../client/connection';
 import { ApiError } from '../errors';
 
 const QUERY = { dryRun: 'All', fieldValidation: 'Strict', fieldManager: 'kube-triage' };
-/** An export carries these. They describe the object that it was taken from. */
+/** `kubectl get -o yaml` prints these. They belong to the exported object, so they are not sent. */
 const SET_BY_SERVER = ['uid', 'resourceVersion', 'generation', 'creationTimestamp', 'managedFields', 'selfLink'];
 
 export interface DryRunObject {
@@ -13,7 +13,7 @@ export interface DryRunObject {
 
 /**
  * Asks what `kubectl apply` would be told: it patches an object that exists, and creates one that does not. Resolves
- * to undefined if the server would take it, and rejects if the server gave no answer on it.
+ * to undefined if the server would take it, and rejects if the server could not decide.
  */
 export async function sendDryRun(
   connection: Connection,
@@ -39,7 +39,7 @@ export async function sendDryRun(
   // A patch is answered with the whole live object, so a Secret is only ever sent as new.
   const isCore = (name: string): boolean => group === '' && kind === name;
   if (typeof name === 'string' && /^[\w:][\w.:@-]*$/.test(name) && !isCore('Secret')) {
-    // Replacing lists whole lets a manifest drop items, but a Pod's lists hold what admission added.
+    // A merge patch replaces lists, so a manifest can drop items. A Pod's lists must keep what admission added to them.
     const type = isCore('Pod') ? 'strategic-merge-patch' : 'merge-patch';
     const refusal = await send('PATCH', { name }, `application/${type}+json`);
     // A user who may not patch may still create.
@@ -50,7 +50,7 @@ export async function sendDryRun(
 }
 
 function rejectionOf(error: ApiError | undefined): Rejection | undefined {
-  // The name is looked up last, after validation and admission.
+  // The server checks for a name clash last, so an object that already exists has passed validation and admission.
   if (!error || error.reason === 'AlreadyExists') return undefined;
   const isBusy =
     error.status === 429 || error.status === 409 || (error.status >= 500 && !error.message.includes('webhook'));

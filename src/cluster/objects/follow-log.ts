@@ -1,4 +1,5 @@
 import { hasFinished, hasStarted } from '../../diagnostics/health/pods/pod';
+import { assertExpected } from '../../model/errors';
 import { Backoff } from '../client/backoff';
 import type { Connection } from '../client/connection';
 import { ApiError } from '../errors';
@@ -7,8 +8,8 @@ import { readPod } from './workloads';
 
 /**
  * A container's log as it is written, through restarts and dropped connections. It waits for a container that has not
- * started, and ends with the pod. It throws only if the server refuses for good, and calls `onTrouble` once for each
- * stretch in which the server answers but cannot give the log.
+ * started, and ends with the pod. It throws if the user may not read the log, and calls `onTrouble` once for each
+ * period in which the server answers but cannot give the log.
  */
 export async function* followLog(
   connection: Connection,
@@ -41,8 +42,9 @@ export async function* followLog(
       }
       if (hasFinished(pod) || (container.init && container.exit?.code === 0)) return;
     } catch (error) {
+      assertExpected(error);
       if (error instanceof ApiError && error.status === 404 && error.details?.kind === 'pods') return;
-      // After the first lines, a refusal may be that of a server which has just started and not yet read its roles.
+      // A later 403 is tried again: an API server that has just restarted refuses everything until it has read its roles.
       if (error instanceof ApiError && error.status === 403 && run === undefined) throw error;
       if (error instanceof ApiError && error.status >= 500 && !isTroubled) {
         isTroubled = true;
@@ -53,7 +55,7 @@ export async function* followLog(
   }
 }
 
-/** What the run before wrote while nobody was reading. The kubelet may have dropped it already. */
+/** What the container wrote between the last line read and its restart. The kubelet may have dropped it already. */
 async function* restOfPreviousRun(reader: LogReader): AsyncIterable<string> {
   try {
     yield* reader.rest({ previous: true });

@@ -12,13 +12,13 @@ export function hasTimestamp(line: string): boolean {
 
 /**
  * How far a container's log has been read. A log can be resumed only from a whole second, and lines can share a
- * timestamp, so the cursor knows the lines of its last instant by their text.
+ * timestamp, so the cursor remembers the text of the lines that have the latest timestamp.
  */
 export class LogCursor {
   private last: Instant | undefined;
   private lines = new Map<string, number>();
-  /** The last instant has lines from before the tail, which were never seen and are not wanted. */
-  private closed = false;
+  /** Lines from before the tail may have the latest timestamp too. They were never read, and must not show up now. */
+  private skipsLastInstant = false;
 
   get sinceTime(): string | undefined {
     return this.last && new Date(this.last.second).toISOString().replace('.000', '');
@@ -26,7 +26,7 @@ export class LogCursor {
 
   /** A filter for the lines of one response: it drops those that were read before, and moves past the others. */
   resume(): (line: string) => boolean {
-    const { last, closed } = this;
+    const { last, skipsLastInstant } = this;
     const repeats = new Map(this.lines);
     let replaying = last !== undefined;
     return (line) => {
@@ -36,10 +36,10 @@ export class LogCursor {
         const order = compare(instant, last);
         const left = repeats.get(line) ?? 0;
         if (order === 0 && left > 0) repeats.set(line, left - 1);
-        if (order < 0 || (order === 0 && (closed || left > 0))) return false;
+        if (order < 0 || (order === 0 && (skipsLastInstant || left > 0))) return false;
         replaying = order === 0;
       }
-      this.pass(line, instant);
+      this.advance(line, instant);
       return true;
     };
   }
@@ -48,14 +48,14 @@ export class LogCursor {
   cutBefore(firstLine: string): void {
     const first = instantOf(firstLine);
     if (!first || !this.last || compare(first, this.last) !== 0) return;
-    this.closed = true;
+    this.skipsLastInstant = true;
     this.lines = new Map();
   }
 
-  private pass(line: string, instant: Instant): void {
-    // Standard output and standard error are stamped apart, so time can step back a little.
+  private advance(line: string, instant: Instant): void {
+    // Standard output and standard error get their timestamps separately, so time can step back a little.
     const order = this.last ? compare(instant, this.last) : 1;
-    if (order > 0) [this.last, this.lines, this.closed] = [instant, new Map<string, number>(), false];
+    if (order > 0) [this.last, this.lines, this.skipsLastInstant] = [instant, new Map<string, number>(), false];
     if (order >= 0) this.lines.set(line, (this.lines.get(line) ?? 0) + 1);
   }
 }

@@ -1,8 +1,9 @@
+import { ExpectedError } from '../../model/errors';
 import { apiPath, type Connection } from '../client/connection';
 import { ApiError } from '../errors';
 import { hasTimestamp, LogCursor } from './log-cursor';
 
-/** Both in UTF-16 code units. */
+// Both limits count UTF-16 code units.
 const TAIL_LIMIT = 4 * 1024 * 1024;
 const LINE_LIMIT = 64 * 1024;
 
@@ -12,17 +13,17 @@ export interface ContainerAddress {
   readonly container: string;
 }
 
-/** The kubelet answered 200, but with its own complaint in place of the log. */
-class LogUnavailable extends Error {}
+/** The kubelet answered 200, but sent an error message in place of the log. */
+class LogUnavailable extends ExpectedError {}
 
-/** Whether a log is not there to be read: the kubelet keeps a previous one only for a while. */
+/** Whether the log no longer exists. The kubelet keeps the log of a previous run only for a while. */
 export function isGone(error: unknown): boolean {
   return error instanceof LogUnavailable || (error instanceof ApiError && [400, 404].includes(error.status));
 }
 
 /**
- * Reads one container's log, in as many requests as it takes, and gives no line twice. That holds across its runs too:
- * while a container waits to restart, its current log and its previous one are the same.
+ * Reads one container's log, in as many requests as it takes, and gives no line twice. That includes the lines
+ * that the current log shares with the previous one, which are the same log while a container waits to restart.
  */
 export class LogReader {
   private readonly cursor = new LogCursor();
@@ -34,7 +35,7 @@ export class LogReader {
     private readonly signal: AbortSignal,
   ) {}
 
-  /** The last lines with their ends, and fewer of them if they are very long. If it fails, nothing counts as read. */
+  /** The last lines, each with its newline, and fewer if they are very long. A failure leaves the cursor as it was. */
   async tail(previous: boolean): Promise<string[]> {
     const lines: string[] = [];
     let size = 0;
@@ -52,7 +53,7 @@ export class LogReader {
     }
     const fresh = lines.filter(this.cursor.resume());
     if (lines.length >= this.tailLines) this.cursor.cutBefore(lines[0] ?? '');
-    return fresh.map(ended);
+    return fresh.map(withNewline);
   }
 
   /** What was written since the last line read, in batches of whole lines. */
@@ -64,7 +65,7 @@ export class LogReader {
       sinceTime,
       tailLines: sinceTime ? undefined : this.tailLines,
     })) {
-      const text = batch.filter(isFresh).map(ended).join('');
+      const text = batch.filter(isFresh).map(withNewline).join('');
       if (text) yield text;
     }
   }
@@ -73,18 +74,18 @@ export class LogReader {
     const { namespace, pod, container } = this.address;
     const path = apiPath({ apiVersion: 'v1', resource: 'pods', namespace, name: pod, subresource: 'log' });
     const query = { container, timestamps: true, ...options };
-    let open = '';
+    let unfinished = '';
     let isEmpty = true;
     for await (const chunk of this.connection.stream(path, { query, signal: this.signal })) {
-      const lines = (open + chunk).split('\n').map((line) => line.slice(0, LINE_LIMIT));
-      open = lines.pop() ?? '';
+      const lines = (unfinished + chunk).split('\n').map((line) => line.slice(0, LINE_LIMIT));
+      unfinished = lines.pop() ?? '';
       isEmpty &&= lines.length === 0;
       yield lines;
     }
-    // A followed log that ends within a line was cut: the next request brings that line whole.
-    if (!open || options.follow) return;
-    if (hasTimestamp(open)) yield [open];
-    else if (isEmpty) throw new LogUnavailable(open.slice(0, 200));
+    // A followed log that ends in mid-line was cut off. The next request brings that line whole.
+    if (!unfinished || options.follow) return;
+    if (hasTimestamp(unfinished)) yield [unfinished];
+    else if (isEmpty) throw new LogUnavailable(unfinished.slice(0, 200));
   }
 }
 
@@ -95,6 +96,6 @@ interface LogOptions {
   readonly tailLines?: number;
 }
 
-function ended(line: string): string {
+function withNewline(line: string): string {
   return `${line}\n`;
 }

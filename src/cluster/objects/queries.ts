@@ -6,7 +6,7 @@ import type { Binding, Named, Role } from '../../diagnostics/rbac/policy';
 import type { Wire } from '../../model/wire';
 import type { ResourceQuery } from './informer';
 
-// Metadata alone would not serve: a pod's ServiceAccount is in its spec.
+// Pods are listed whole, not as metadata, because a pod's ServiceAccount is in its spec.
 export const PODS: ResourceQuery<Pod> = {
   apiVersion: 'v1',
   resource: 'pods',
@@ -33,21 +33,21 @@ export const LEASES: ResourceQuery<Lease> = {
 };
 
 export const ROLES = ['ClusterRole', 'Role'].map((kind) =>
-  rbacSource(kind, ({ rules }, named): Role => ({ ...named, rules: rules ?? [] })),
+  rbacQuery(kind, ({ rules }, named): Role => ({ ...named, rules: rules ?? [] })),
 );
 
 export const BINDINGS = ['ClusterRoleBinding', 'RoleBinding'].map((kind) =>
-  rbacSource(kind, ({ roleRef, subjects = [] }, named): Binding => ({ ...named, roleRef, subjects })),
+  rbacQuery(kind, ({ roleRef, subjects }, named): Binding => ({ ...named, roleRef, subjects: subjects ?? [] })),
 );
 
 type RbacObject = Wire<V1Role & V1RoleBinding>;
 
-function rbacSource<T>(kind: string, slim: (item: RbacObject, named: Named) => T): ResourceQuery<T> {
+function rbacQuery<T>(kind: string, transform: (item: RbacObject, named: Named) => T): ResourceQuery<T> {
   return {
     apiVersion: 'rbac.authorization.k8s.io/v1',
     resource: `${kind.toLowerCase()}s`,
     clusterScoped: kind.startsWith('Cluster'),
     transform: (item: RbacObject) =>
-      slim(item, { kind, namespace: item.metadata?.namespace, name: item.metadata?.name ?? '' }),
+      transform(item, { kind, namespace: item.metadata?.namespace, name: item.metadata?.name ?? '' }),
   };
 }

@@ -40,7 +40,7 @@ export async function readOwners(connection: Connection, pod: Pod, signal?: Abor
   return { workload: owners.at(-1) };
 }
 
-/** The pod that a workload would create, under the workload's own name, if it wants more pods than it has. */
+/** A stand-in for the pod that a workload fails to create, named after the workload. Undefined if it lacks no pod. */
 export async function readMissingPod(
   connection: Connection,
   namespace: string,

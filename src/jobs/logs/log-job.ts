@@ -3,12 +3,8 @@ import { ApiError, ConnectionError } from '../../cluster/errors';
 import type { ClusterCatalog } from '../../cluster/targets/catalog';
 import { withStaleClient } from '../../diagnostics/health/confirm/discovery';
 import { confirmationOf } from '../../diagnostics/health/confirm/rules';
-import {
-  type Confirmation,
-  confirmation,
-  passStateToSymptoms,
-  withConfirmation,
-} from '../../diagnostics/health/confirmation';
+import { type Confirmation, confirmation, withConfirmation } from '../../diagnostics/health/confirmation';
+import { passStateToSymptoms } from '../../diagnostics/health/symptoms';
 import { assertExpected } from '../../model/errors';
 import type { Finding, RelatedPlace } from '../../model/finding';
 import type { Workspace } from '../../sources/workspace';

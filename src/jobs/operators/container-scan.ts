@@ -3,6 +3,7 @@ import type { Connection } from '../../cluster/client/connection';
 import { type ContainerAddress, isGone, LogReader } from '../../cluster/objects/pod-logs';
 import type { Container } from '../../diagnostics/health/pods/pod';
 import { LogScan } from '../../diagnostics/logs/scan';
+import { assertExpected, ExpectedError } from '../../model/errors';
 import type { Finding } from '../../model/finding';
 import type { PodFinding, PodLog } from './report';
 
@@ -20,29 +21,31 @@ const STEADY_MS = 2000;
 
 /** The findings in one container's log, and in that of its previous run. */
 export class ContainerScan {
-  /** Goes up whenever the findings or the failures may have changed. */
-  revision = 0;
-  /** Why a log could not be read, by whether it is the previous one. */
-  failures: ReadonlyMap<boolean, unknown> = new Map();
+  /** Whether reading was tried, with or without success. */
+  isRead = false;
+  /** Why a log could not be read. Here and in `scans`, the key is true for the previous log. */
+  failures: ReadonlyMap<boolean, ExpectedError> = new Map();
   private scans = new Map<boolean, LogScan>();
 
   constructor(
-    private readonly access: LogReadOptions,
+    private readonly options: LogReadOptions,
     private readonly address: ContainerAddress,
+    /** Called whenever the findings may have changed. */
+    private readonly onChange: () => void,
   ) {}
 
   get findings(): PodFinding[] {
     return [false, true].flatMap((previous) =>
-      (this.scans.get(previous)?.findings() ?? []).map((finding) => readIn({ ...this.address, previous }, finding)),
+      (this.scans.get(previous)?.findings() ?? []).map((finding) => withLog({ ...this.address, previous }, finding)),
     );
   }
 
-  /** Starts over, so that nothing is counted twice. Until it has read anything, the old findings stay. */
+  /** Reads the logs afresh, so that nothing is counted twice. If neither can be read, the old findings stay. */
   async read({ restarts, lastExit }: Container, signal: AbortSignal): Promise<LogReader> {
-    const { connection, tailLines } = this.access;
+    const { connection, tailLines } = this.options;
     const reader = new LogReader(connection, this.address, tailLines, signal);
     const scans = new Map<boolean, LogScan>();
-    const failures = new Map<boolean, unknown>();
+    const failures = new Map<boolean, ExpectedError>();
     for (const previous of restarts > 0 || lastExit ? [true, false] : [false]) {
       try {
         const scan = new LogScan();
@@ -50,22 +53,24 @@ export class ContainerScan {
         for (const line of await reader.tail(previous)) scan.write(line);
         scans.set(previous, scan);
       } catch (error) {
+        assertExpected(error);
         failures.set(previous, error);
       }
     }
     if (signal.aborted) return reader;
     if (scans.size > 0) this.scans = scans;
     this.failures = failures;
-    this.revision++;
+    this.isRead = true;
+    this.onChange();
     return reader;
   }
 
-  /** Reads, and keeps reading for as long as the container runs, through any fault. */
+  /** Reads, and keeps reading for as long as the container runs, through any failure of the cluster. */
   async watch(container: Container, signal: AbortSignal): Promise<void> {
     const backoff = new Backoff();
     const retry = (atLeastMs?: number): Promise<void> => {
-      // While the cluster is away, a request fails without being sent, and the connection does the backing off.
-      if (this.access.connection.failure) backoff.reset();
+      // While the cluster is away, requests fail without being sent, and the connection has its own back-off.
+      if (this.options.connection.failure) backoff.reset();
       return backoff.wait(signal, atLeastMs);
     };
     let reader = await this.read(container, signal);
@@ -73,29 +78,29 @@ export class ContainerScan {
       await retry();
       reader = await this.read(container, signal);
     }
-    const { streams } = this.access;
+    const { streams } = this.options;
     while (container.running && !signal.aborted) {
       const follow = streams.free > 0;
       const since = Date.now();
       if (follow) streams.free--;
-      // The reader resumes where it stopped, whatever stopped it.
-      await this.take(reader.rest({ follow }), signal).catch(() => undefined);
+      // After a failure, the next request resumes from the last line read.
+      await this.scanLines(reader.rest({ follow }), signal).catch(assertExpected);
       if (follow) streams.free++;
       if (Date.now() - since > STEADY_MS) backoff.reset();
       await retry(follow ? 0 : POLL_MS);
     }
   }
 
-  private async take(batches: AsyncIterable<string>, signal: AbortSignal): Promise<void> {
+  private async scanLines(batches: AsyncIterable<string>, signal: AbortSignal): Promise<void> {
     for await (const lines of batches) {
       if (signal.aborted) return;
       this.scans.get(false)?.write(lines);
-      this.revision++;
+      this.onChange();
     }
   }
 }
 
-function readIn(log: PodLog, { symptoms, ...finding }: Finding): PodFinding {
-  // A range counts from the start of a tail that the user never sees.
-  return { ...finding, range: undefined, log, symptoms: symptoms?.map((symptom) => readIn(log, symptom)) };
+function withLog(log: PodLog, { symptoms, ...finding }: Finding): PodFinding {
+  // The range is dropped: it counts lines from the start of the tail read here, and an opened log starts elsewhere.
+  return { ...finding, range: undefined, log, symptoms: symptoms?.map((symptom) => withLog(log, symptom)) };
 }

@@ -2,7 +2,6 @@ import type { Connection } from '../../cluster/client/connection';
 import { Informer, type ListFailure, type ResourceQuery } from '../../cluster/objects/informer';
 import { BINDINGS, LEASES, PODS, ROLES, WARNINGS } from '../../cluster/objects/queries';
 import { readMissingPod, readOwners } from '../../cluster/objects/workloads';
-import { RecentAnswers } from '../../cluster/recent-answers';
 import { findCandidates } from '../../diagnostics/health/operators/candidates';
 import {
   type BoundRole,
@@ -17,11 +16,13 @@ import { objectKey, type Pod } from '../../diagnostics/health/pods/pod';
 import type { WarningEvent } from '../../diagnostics/health/pods/warning-event';
 import { type Account, type Binding, grantsOf, type Role } from '../../diagnostics/rbac/policy';
 import { sourceGrantsOf } from '../../diagnostics/rbac/source';
+import { unknownIfExpected } from '../../model/errors';
+import { Store } from '../../model/store';
 import { readSourcePolicy } from '../../sources/roles';
 import type { Workspace } from '../../sources/workspace';
 import type { OperatorSearch } from './report';
 
-const REPLICATORS = new Set(['ReplicaSet', 'StatefulSet', 'DaemonSet']);
+const REPLICATED_KINDS = new Set(['ReplicaSet', 'StatefulSet', 'DaemonSet']);
 
 /** Finds the operators among the pods that this user may see. */
 export class OperatorInventory {
@@ -34,39 +35,50 @@ export class OperatorInventory {
   private readonly leases: Informer<Lease>;
   private readonly roles: readonly Informer<Role>[];
   private readonly bindings: readonly Informer<Binding>[];
-  private readonly owners = new RecentAnswers<PodOwners>(() => 60 * 60_000);
-  private readonly missingPods = new RecentAnswers<Pod | undefined>(() => 10_000);
+  /** Replicas have the same owner, so they share one entry. */
+  private readonly owners = new Store({
+    load: (pod: Pod) => readOwners(this.connection, pod, this.signal),
+    idOf: ({ namespace, owner }) => JSON.stringify([namespace, owner?.kind, owner?.name]),
+    maxAgeMs: () => 60 * 60_000,
+  });
+  private readonly missingPods = new Store({
+    load: ({ namespace = '', apiVersion, kind, name }: WarningEvent['involved']) =>
+      readMissingPod(this.connection, namespace, { apiVersion, kind, name }, this.signal),
+    idOf: objectKey,
+    maxAgeMs: () => 10_000,
+  });
 
   constructor(
     private readonly connection: Connection,
     private readonly workspace: Workspace,
     private readonly search: OperatorSearch,
+    private readonly signal: AbortSignal,
   ) {
     const namespaces = (this.namespaces = search.namespaces.length > 0 ? search.namespaces : [connection.namespace]);
     // An operator's bindings, its lease and the objects that it reconciles may be in any namespace.
-    const collect = <T>(source: ResourceQuery<T>): Informer<T> => new Informer(connection, source, namespaces, true);
+    const clusterWide = <T>(query: ResourceQuery<T>): Informer<T> => new Informer(connection, query, namespaces, true);
     this.pods = new Informer(connection, PODS, namespaces, search.namespaces.length === 0);
-    this.warnings = collect(WARNINGS);
-    this.leases = collect(LEASES);
-    this.roles = ROLES.map(collect);
-    this.bindings = BINDINGS.map(collect);
+    this.warnings = clusterWide(WARNINGS);
+    this.leases = clusterWide(LEASES);
+    this.roles = ROLES.map(clusterWide);
+    this.bindings = BINDINGS.map(clusterWide);
     this.policy = [...this.roles, ...this.bindings];
     this.informers = [this.pods, this.warnings, this.leases, ...this.policy];
   }
 
-  /** By the informers as they are now. */
-  async operators(signal?: AbortSignal): Promise<Operator[]> {
+  /** From what the informers hold now. */
+  async operators(): Promise<Operator[]> {
     const pods = this.pods.items;
-    const [missing, rolesOf] = await Promise.all([this.findMissing(pods, signal), this.boundRoles()]);
+    const [missing, rolesOf] = await Promise.all([this.findMissing(pods), this.boundRoles()]);
     const selectors = this.search.selectors.flatMap((text) => parseSelector(text) ?? []);
     const candidates = findCandidates({ pods: [...pods, ...missing], leases: this.leases.items, selectors, rolesOf });
-    const judged = await Promise.all(
+    const withEvidence = await Promise.all(
       candidates.map(async (candidate) => {
-        const owners = await this.ownersOf(candidate.pod, signal);
+        const owners = await this.ownersOf(candidate.pod);
         return { ...candidate, workload: workloadOf(candidate.pod, owners), evidence: evidenceOf(candidate, owners) };
       }),
     );
-    return judged.filter(({ evidence }) => evidence.length > 0);
+    return withEvidence.filter(({ evidence }) => evidence.length > 0);
   }
 
   get cannotListPods(): boolean {
@@ -74,7 +86,7 @@ export class OperatorInventory {
   }
 
   get omissions(): string[] {
-    const policyGaps = this.policy.flatMap(({ listFailures: gaps }) => gaps);
+    const policyFailures = this.policy.flatMap(({ listFailures }) => listFailures);
     return [
       ...this.search.selectors
         .filter((text) => !parseSelector(text))
@@ -82,16 +94,16 @@ export class OperatorInventory {
       ...this.describe(this.pods.listFailures, 'pods', 'operators there are not shown'),
       ...this.describe(this.warnings.listFailures, 'events', 'Warning events there are left out'),
       ...this.describe(this.leases.listFailures, 'leases', 'a leader lease there marks no operator'),
-      ...this.describe(policyGaps, 'roles and bindings', 'those in the workspace stand in for them'),
+      ...this.describe(policyFailures, 'roles and bindings', 'those in the workspace stand in for them'),
     ];
   }
 
-  private describe(gaps: readonly ListFailure[], what: string, consequence: string): string[] {
-    const failure = gaps.find((gap) => gap.failure !== undefined)?.failure;
+  private describe(failures: readonly ListFailure[], what: string, consequence: string): string[] {
+    const failure = failures.find((each) => each.failure !== undefined)?.failure;
     if (failure !== undefined) return [`Could not list ${what} (${failure}), so ${consequence}.`];
-    if (gaps.length === 0) return [];
-    const refused = [...new Set(gaps.flatMap(({ namespace }) => namespace ?? []))];
-    const where = !gaps.some(({ namespace }) => !namespace)
+    if (failures.length === 0) return [];
+    const refused = [...new Set(failures.flatMap(({ namespace }) => namespace ?? []))];
+    const where = !failures.some(({ namespace }) => !namespace)
       ? `in namespace ${refused.join(', ')}`
       : refused.length === this.namespaces.length
         ? `across the cluster or in namespace ${refused.join(', ')}`
@@ -104,7 +116,7 @@ export class OperatorInventory {
       roles: this.roles.flatMap(({ items }) => items),
       bindings: this.bindings.flatMap(({ items }) => items),
     };
-    const isPartial = this.policy.some(({ listFailures: gaps }) => gaps.length > 0);
+    const isPartial = this.policy.some(({ listFailures }) => listFailures.length > 0);
     const source = isPartial ? await readSourcePolicy(this.workspace) : undefined;
     return (account) => [
       ...grantsOf(policy, account),
@@ -112,28 +124,21 @@ export class OperatorInventory {
     ];
   }
 
-  private async ownersOf(pod: Pod, signal?: AbortSignal): Promise<PodOwners> {
-    const { namespace, owner } = pod;
-    if (!owner) return {};
-    return this.owners
-      .get(objectKey({ ...owner, namespace }), () => readOwners(this.connection, pod, signal))
-      .catch(() => ({ workload: owner }));
+  private async ownersOf(pod: Pod): Promise<PodOwners> {
+    if (!pod.owner) return {};
+    return (await this.owners.get(pod).catch(unknownIfExpected)) ?? { workload: pod.owner };
   }
 
   /** Stand-ins for the pods of workloads that have none, because creating them fails. */
-  private async findMissing(pods: readonly Pod[], signal?: AbortSignal): Promise<Pod[]> {
+  private async findMissing(pods: readonly Pod[]): Promise<Pod[]> {
     const failing = new Map(
       this.warnings.items
-        .filter(({ reason, involved }) => reason === 'FailedCreate' && REPLICATORS.has(involved.kind))
+        .filter(({ reason, involved }) => reason === 'FailedCreate' && REPLICATED_KINDS.has(involved.kind))
         .filter(({ involved }) => this.pods.covers(involved.namespace))
         .map(({ involved }) => [objectKey(involved), involved]),
     );
     for (const { owner, namespace } of pods) if (owner) failing.delete(objectKey({ ...owner, namespace }));
-    const missing = [...failing].map(([key, { namespace = '', apiVersion, kind, name }]) =>
-      this.missingPods
-        .get(key, () => readMissingPod(this.connection, namespace, { apiVersion, kind, name }, signal))
-        .catch(() => undefined),
-    );
+    const missing = [...failing.values()].map((workload) => this.missingPods.get(workload).catch(unknownIfExpected));
     return (await Promise.all(missing)).filter((pod) => pod !== undefined);
   }
 }

@@ -27,29 +27,30 @@ export interface ScanDependencies {
 export class OperatorScan {
   readonly inventory: OperatorInventory;
   private podScans = new Map<string, PodScan>();
-  private readonly access: LogReadOptions;
+  private readonly logOptions: LogReadOptions;
 
   constructor(
     private readonly deps: ScanDependencies,
     search: OperatorSearch,
+    signal: AbortSignal,
   ) {
     const { connection, workspace } = deps;
-    this.inventory = new OperatorInventory(connection, workspace, search);
-    this.access = { connection, tailLines: search.tailLines, streams: { free: STREAM_LIMIT } };
+    this.inventory = new OperatorInventory(connection, workspace, search, signal);
+    this.logOptions = { connection, tailLines: search.tailLines, streams: { free: STREAM_LIMIT } };
   }
 
   get pods(): PodScan[] {
     return [...this.podScans.values()];
   }
 
-  /** Catches up with the inventory. */
-  async update(signal: AbortSignal): Promise<void> {
-    const operators = await this.inventory.operators(signal);
+  /** Starts a scan for each new operator pod, and stops those of the pods that are gone. */
+  async update(): Promise<void> {
+    const operators = await this.inventory.operators();
     const warnings = assignWarnings(operators, this.inventory.warnings.items);
     const before = this.podScans;
     this.podScans = new Map(
       operators.map((operator) => {
-        const podScan = before.get(operator.pod.uid) ?? new PodScan(this.access, operator);
+        const podScan = before.get(operator.pod.uid) ?? new PodScan(this.logOptions, operator);
         podScan.update(operator, warnings.get(operator) ?? []);
         return [operator.pod.uid, podScan];
       }),
@@ -88,7 +89,7 @@ export function podAndEventsOf(
   all: readonly WarningEvent[],
 ): LogSource {
   const warnings = all.filter(({ message }) => /blockOwnerDeletion|ownerRef/.test(message));
-  // It is Kubernetes' own controller, not the operator, that is refused the creation of the operator's pod.
+  // When the pod cannot be created, the refused account is that of Kubernetes' own controller, not the operator's.
   if (pod.phase === 'NotCreated') return { warnings };
   return { pod: { namespace: pod.namespace, name: pod.name, serviceAccount: pod.serviceAccount, workload }, warnings };
 }
@@ -97,7 +98,7 @@ function describeFailure({ log, error }: PodScan['failures'][number]): string {
   if (error instanceof ApiError && error.status === 403) {
     return 'You may not read the logs of some operators (get on pods/log), so only their status and events are shown.';
   }
-  return `Could not read ${log}: ${maskSecrets(error instanceof Error ? error.message : String(error))}`;
+  return `Could not read ${log}: ${maskSecrets(error.message)}`;
 }
 
 function worstPodFirst(a: OperatorPod, b: OperatorPod): number {

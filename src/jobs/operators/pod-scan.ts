@@ -1,9 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
-import { flatten, keepResolved, keyOf, withHistories } from '../../diagnostics/health/confirmation';
+import { keepResolved, withHistories } from '../../diagnostics/health/carry-over';
 import type { Operator } from '../../diagnostics/health/operators/evidence';
 import { type Container, hasStarted, statusOf } from '../../diagnostics/health/pods/pod';
 import { reportedFindings, withStatus } from '../../diagnostics/health/pods/pod-findings';
 import type { WarningEvent } from '../../diagnostics/health/pods/warning-event';
+import { flatten } from '../../diagnostics/health/symptoms';
+import { ExpectedError } from '../../model/errors';
 import { ContainerScan, type LogReadOptions } from './container-scan';
 import type { OperatorPod, PodFinding } from './report';
 
@@ -14,7 +16,7 @@ interface Run {
   readonly stop?: AbortController;
 }
 
-/** One operator pod: its logs, what they and its events report, and the cluster's last verdicts on that. */
+/** One operator pod: the findings in its logs and events, and what the cluster last said of them. */
 export class PodScan {
   /** When the cluster was last asked. */
   confirmedAt = 0;
@@ -23,10 +25,11 @@ export class PodScan {
   private confirmed: readonly PodFinding[] = [];
   private confirmedCauses = '';
   private scanned = false;
-  private reported: { readonly revision: string; readonly findings: readonly PodFinding[] } | undefined;
+  /** Merging is costly, so its result is kept until a log, the pod or its events change. */
+  private reported: readonly PodFinding[] | undefined;
 
   constructor(
-    private readonly access: LogReadOptions,
+    private readonly logOptions: LogReadOptions,
     public operator: Operator,
   ) {}
 
@@ -41,11 +44,11 @@ export class PodScan {
   }
 
   /** Follows each container's latest run, until `stop`. Call it after every update. */
-  watch(): void {
+  watch(onBug: (error: unknown) => void): void {
     for (const container of this.started) {
       if (this.runs.get(container.name)?.id === runOf(container)) continue;
       const stop = new AbortController();
-      void this.begin(container, stop).watch(container, stop.signal);
+      this.begin(container, stop).watch(container, stop.signal).catch(onBug);
     }
   }
 
@@ -53,7 +56,7 @@ export class PodScan {
     for (const { stop } of this.runs.values()) stop?.abort();
   }
 
-  /** Whether there is something that the cluster has not been asked about. One more line about a known cause is not. */
+  /** Whether the cluster has yet to be asked about a finding. More lines about a known cause do not count. */
   get needsConfirming(): boolean {
     return (this.isRead && !this.scanned) || causesOf(this.findings) !== this.confirmedCauses;
   }
@@ -62,16 +65,16 @@ export class PodScan {
     return flatten(this.confirmed).some(({ state, evidence }) => state !== 'unverified' || evidence?.length);
   }
 
-  /** `judge` gives nothing if the cluster could not be asked, and the last verdicts then stand. */
-  async confirm(judge: (findings: readonly PodFinding[]) => Promise<PodFinding[] | undefined>): Promise<void> {
+  /** `ask` gives undefined if the cluster could not be asked. The last confirmed findings then stay. */
+  async confirm(ask: (findings: readonly PodFinding[]) => Promise<PodFinding[] | undefined>): Promise<void> {
     const { findings, isRead } = this;
-    const judged = await judge(findings);
+    const answer = await ask(findings);
     this.confirmedAt = Date.now();
     this.scanned ||= isRead;
-    if (judged) [this.confirmed, this.confirmedCauses] = [keepResolved(judged, this.confirmed), causesOf(findings)];
+    if (answer) [this.confirmed, this.confirmedCauses] = [keepResolved(answer, this.confirmed), causesOf(findings)];
   }
 
-  get failures(): { readonly log: string; readonly error: unknown }[] {
+  get failures(): { readonly log: string; readonly error: ExpectedError }[] {
     const { namespace, name } = this.operator.pod;
     return [...this.runs].flatMap(([container, { scan }]) =>
       [...scan.failures].map(([previous, error]) => ({
@@ -88,23 +91,22 @@ export class PodScan {
       ...{ namespace, name, workload, serviceAccount, status: statusOf(pod), ready, evidence, scanned: this.scanned },
       restarts: containers.reduce((sum, { restarts }) => sum + restarts, 0),
       containers: containers.map(({ name, init, restarts }) => ({ name, init, restarts })),
-      // A new finding waits for its verdict, or one that is resolved would flash up as an error.
+      // A new finding is shown only after the cluster was asked. Otherwise a resolved one would flash up as an error.
       findings: withStatus(pod, withHistories(this.confirmed, this.findings), this.warnings, now),
     };
   }
 
   private get findings(): readonly PodFinding[] {
-    const scans = [...this.runs.values()].map(({ scan }) => scan);
-    const revision = scans.map((scan) => scan.revision).join();
-    if (this.reported?.revision !== revision) {
-      const logs = scans.flatMap((scan) => scan.findings);
-      this.reported = { revision, findings: reportedFindings(this.operator.pod, logs, this.warnings) };
-    }
-    return this.reported.findings;
+    this.reported ??= reportedFindings(
+      this.operator.pod,
+      [...this.runs.values()].flatMap(({ scan }) => scan.findings),
+      this.warnings,
+    );
+    return this.reported;
   }
 
   private get isRead(): boolean {
-    return this.started.every(({ name }) => (this.runs.get(name)?.scan.revision ?? 0) > 0);
+    return this.started.every(({ name }) => this.runs.get(name)?.scan.isRead);
   }
 
   private get started(): Container[] {
@@ -114,7 +116,13 @@ export class PodScan {
   private begin(container: Container, stop?: AbortController): ContainerScan {
     const { namespace, name: pod } = this.operator.pod;
     const before = this.runs.get(container.name);
-    const scan = before?.scan ?? new ContainerScan(this.access, { namespace, pod, container: container.name });
+    const scan =
+      before?.scan ??
+      new ContainerScan(
+        this.logOptions,
+        { namespace, pod, container: container.name },
+        () => (this.reported = undefined),
+      );
     before?.stop?.abort();
     this.runs.set(container.name, { scan, id: runOf(container), stop });
     return scan;
@@ -125,9 +133,9 @@ function runOf({ restarts, running, lastExit }: Container): string {
   return JSON.stringify([restarts, running, lastExit]);
 }
 
-/** All of the findings but their counts and times. */
+/** Changes with the findings, but not with their counts and times. */
 function causesOf(findings: readonly PodFinding[]): string {
   const describe = (finding: PodFinding): string =>
-    JSON.stringify([keyOf(finding), finding.severity, finding.state, finding.facts, finding.log]);
+    JSON.stringify([finding.id, finding.severity, finding.state, finding.facts, finding.log]);
   return flatten(findings).map(describe).sort().join();
 }

@@ -5,7 +5,7 @@ export interface OperatorReport {
   readonly pods: readonly OperatorPod[];
   /** What this user may not see, and what that leaves out, a sentence each. */
   readonly omissions: readonly string[];
-  /** No pods could be listed anywhere, so that finding no operator says nothing. */
+  /** No pods could be listed in any namespace, so an empty report does not mean that there are no operators. */
   readonly cannotListPods?: true;
 }
 

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { Informer } from '../../cluster/objects/informer';
 import type { ClusterCatalog } from '../../cluster/targets/catalog';
+import { unknownIfExpected } from '../../model/errors';
 import type { OperatorScan } from './operator-scan';
 import type { PodScan } from './pod-scan';
 import type { OperatorReport } from './report';
@@ -9,10 +10,10 @@ import type { OperatorReport } from './report';
 const FIRST_TICK_MS = 50;
 const TICK_MS = 500;
 /** How long the first report waits for the other lists once the pods are in. */
-const PATIENCE_MS = 3000;
-/** Not every change can be watched: the workspace, a webhook's endpoints, the roles that this user may not read. */
+const OTHER_LISTS_WAIT_MS = 3000;
+/** Some changes are not watched, and so are polled: the workspace, a webhook's endpoints, and unreadable roles. */
 const RECHECK_MS = 5000;
-/** So that the rechecks of a big cluster come to about one pod a second. */
+/** Slows that polling on a big cluster to about one pod a second. */
 const RECHECK_MS_PER_POD = 1000;
 
 /** Keeps a scan current, and reports each change, until the signal aborts. */
@@ -25,19 +26,23 @@ export async function watchOperators(
   const { inventory } = scan;
   for (const informer of inventory.informers) informer.watch(signal);
   while (inventory.pods.isPending && !signal.aborted) await pause(FIRST_TICK_MS, signal);
-  const deadline = Date.now() + PATIENCE_MS;
+  const deadline = Date.now() + OTHER_LISTS_WAIT_MS;
   const isPending = (): boolean => inventory.informers.some((informer) => informer.isPending);
   while (isPending() && Date.now() < deadline && !signal.aborted) await pause(FIRST_TICK_MS, signal);
 
   const inventoryChanged = changeDetector();
   const reportChanged = changeDetector();
-  const confirmDue = confirmer(scan, catalog);
+  // Logs are read and findings confirmed in the background. A bug there ends the watch at its next tick.
+  const bugs: unknown[] = [];
+  const onBug = (error: unknown): void => void bugs.push(error);
+  const confirmDue = confirmer(scan, catalog, onBug);
   try {
     while (!signal.aborted) {
+      if (bugs.length > 0) throw bugs[0];
       const period = Math.floor(Date.now() / RECHECK_MS);
-      if (inventoryChanged([revisionsOf(inventory.informers), period])) await scan.update(signal);
+      if (inventoryChanged([revisionsOf(inventory.informers), period])) await scan.update();
       if (signal.aborted as boolean) return;
-      for (const pod of scan.pods) pod.watch();
+      for (const pod of scan.pods) pod.watch(onBug);
       confirmDue();
       const report = scan.report();
       if (reportChanged(report)) onUpdate(report);
@@ -49,7 +54,7 @@ export async function watchOperators(
 }
 
 /** Asks the cluster about a pod's findings when they are new, when roles or served kinds change, and now and then. */
-function confirmer(scan: OperatorScan, catalog: ClusterCatalog): () => void {
+function confirmer(scan: OperatorScan, catalog: ClusterCatalog, onBug: (error: unknown) => void): () => void {
   const asking = new Set<PodScan>();
   const policyChanged = changeDetector();
   let { discovery } = catalog;
@@ -65,13 +70,16 @@ function confirmer(scan: OperatorScan, catalog: ClusterCatalog): () => void {
       const isOutdated = pod.confirmedAt > 0 && age >= (pod.confirmedAt < changedAt ? interval / 5 : interval);
       if (asking.has(pod) || !(isOutdated || (age >= 2 * TICK_MS && pod.needsConfirming))) continue;
       asking.add(pod);
-      void scan.confirm(pod).finally(() => asking.delete(pod));
+      void scan
+        .confirm(pod)
+        .catch(onBug)
+        .finally(() => asking.delete(pod));
     }
   };
 }
 
 function pause(ms: number, signal: AbortSignal): Promise<void> {
-  return sleep(ms, undefined, { signal }).catch(() => undefined);
+  return sleep(ms, undefined, { signal }).catch(unknownIfExpected);
 }
 
 function revisionsOf(informers: readonly Informer<unknown>[]): number[] {

@@ -14,3 +14,14 @@ export function warning(involved: object, more: Partial<WarningEvent> = {}): War
   const common = { reason: 'Failed', message: 'It broke.', reporter: '', instance: '', count: 1 };
   return { involved: { apiVersion: 'v1', kind: 'Pod', namespace: 'ops', name: 'a', ...involved }, ...common, ...more };
 }
+
+export function finding(id, state, count = 1, symptoms?) {
+  return {
+    id,
+    code: 'other-error',
+    severity: state === 'resolved' ? 'info' : 'error',
+    state,
+    history: { count },
+    symptoms,
+  };
+}

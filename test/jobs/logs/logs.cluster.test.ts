@@ -25,9 +25,9 @@ describeWith('cluster')('confirming the findings of a log', () => {
 
   async function confirm(log, { kubeconfig = plane().kubeconfig, files = {}, offline = false } = {}) {
     const [finding] = await openTriage(kubeconfig, files, { offline }).logs.confirm(scanLog(log));
-    return { ...finding, verdict: `${finding.severity} ${finding.state}: ${finding.evidence?.join(' ') ?? ''}` };
+    return { ...finding, outcome: `${finding.severity} ${finding.state}: ${finding.evidence?.join(' ') ?? ''}` };
   }
-  const verdictOn = async (log, options?) => (await confirm(log, options)).verdict;
+  const outcomeOf = async (log, options?) => (await confirm(log, options)).outcome;
 
   beforeAll(() => plane().apply(namespaceOf('shop'), definitionOf('Training', { v1: {}, v1beta2: {} })));
 
@@ -43,7 +43,7 @@ describeWith('cluster')('confirming the findings of a log', () => {
   });
 
   test('a kind that is served after all blames the client', async () => {
-    expect(await verdictOn(noMatch('v1beta2'))).toBe(
+    expect(await outcomeOf(noMatch('v1beta2'))).toBe(
       "info resolved: sandbox serves Training as example.com/v1beta2 after all: the client's discovery cache is stale, or it used another cluster.",
     );
   });
@@ -60,20 +60,20 @@ describeWith('cluster')('confirming the findings of a log', () => {
 
   test('an expired login is never "not served"', async () => {
     const kubeconfig = plane().writeKubeconfig({ user: { token: 'expired' } });
-    expect(await verdictOn(noMatch('v1beta1'), { kubeconfig })).toMatch(
+    expect(await outcomeOf(noMatch('v1beta1'), { kubeconfig })).toMatch(
       /^error unverified: The cluster could not be asked/,
     );
   });
 
   test('a resource type is looked for in discovery', async () => {
-    const verdictFor = (type) => verdictOn(`error: the server doesn't have a resource type "${type}"`);
-    expect(await verdictFor('pods')).toMatch(
+    const outcomeFor = (type) => outcomeOf(`error: the server doesn't have a resource type "${type}"`);
+    expect(await outcomeFor('pods')).toMatch(
       /^error unverified: sandbox serves pods in v1: the client reached another/,
     );
-    expect(await verdictFor('training')).toMatch(
+    expect(await outcomeFor('training')).toMatch(
       /^info resolved: sandbox serves trainings in example.com\/v1 after all/,
     );
-    expect(await verdictFor('gadgets')).toBe('error active: sandbox has no resource type gadgets either.');
+    expect(await outcomeFor('gadgets')).toBe('error active: sandbox has no resource type gadgets either.');
   });
 
   test('a webhook is followed to its Service and endpoints, by an administrator and by a viewer', async () => {
@@ -90,9 +90,9 @@ describeWith('cluster')('confirming the findings of a log', () => {
     );
     const log = webhookDown(webhook.name);
     const kubeconfig = await namespaceUser(plane(), 'view', 'shop');
-    expect(await verdictOn(log)).toBe('error active: Service shop/hook has no endpoints.');
-    expect(await verdictOn(log, { kubeconfig })).toBe('error active: Service shop/hook has no endpoints.');
-    expect(await verdictOn(webhookDown('old.example.com'))).toMatch(/^info resolved: No webhook old.example.com is/);
+    expect(await outcomeOf(log)).toBe('error active: Service shop/hook has no endpoints.');
+    expect(await outcomeOf(log, { kubeconfig })).toBe('error active: Service shop/hook has no endpoints.');
+    expect(await outcomeOf(webhookDown('old.example.com'))).toMatch(/^info resolved: No webhook old.example.com is/);
 
     await plane().apply({
       apiVersion: 'discovery.k8s.io/v1',
@@ -101,33 +101,33 @@ describeWith('cluster')('confirming the findings of a log', () => {
       addressType: 'FQDN',
       endpoints: [{ addresses: ['hook.localhost'] }],
     });
-    expect(await verdictOn(log)).toBe('info resolved: Service shop/hook has 1 of 1 endpoints ready.');
+    expect(await outcomeOf(log)).toBe('info resolved: Service shop/hook has 1 of 1 endpoints ready.');
     const untrusted = webhookDown(webhook.name, 'x509: certificate signed by unknown authority');
-    expect(await verdictOn(untrusted)).toMatch(/^error unverified: .* its certificate/);
+    expect(await outcomeOf(untrusted)).toMatch(/^error unverified: .* its certificate/);
   });
 
   test('a namespace is asked whether it is still being deleted', async () => {
     await plane().apply(namespaceOf('leaving'));
     await plane().request('DELETE', '/api/v1/namespaces/leaving');
-    const verdictFor = (name) =>
-      verdictOn(
+    const outcomeFor = (name) =>
+      outcomeOf(
         `Error from server (Forbidden): unable to create new content in namespace ${name} because it is being terminated`,
       );
-    expect(await verdictFor('leaving')).toBe('error active: Namespace leaving is still Terminating.');
-    expect(await verdictFor('shop')).toBe('info resolved: Namespace shop is Active again.');
-    expect(await verdictFor('gone')).toBe('info resolved: Namespace gone is gone.');
+    expect(await outcomeFor('leaving')).toBe('error active: Namespace leaving is still Terminating.');
+    expect(await outcomeFor('shop')).toBe('info resolved: Namespace shop is Active again.');
+    expect(await outcomeFor('gone')).toBe('info resolved: Namespace gone is gone.');
   });
 
   test('a pod that could not run is asked whether it does now', async () => {
     const log = `E0102 03:04:05.000000 1 pod_workers.go:1301] "Error syncing pod, skipping" err="failed to \\"StartContainer\\" for \\"manager\\" with ImagePullBackOff: \\"Back-off pulling image\\"" pod="shop/web"`;
     const status = containerStatus({ waiting: { reason: 'ImagePullBackOff' } });
     await kubelet().runPod({ metadata: { namespace: 'shop', name: 'web' }, status });
-    expect(await verdictOn(log)).toMatch(/^error active: Pod shop\/web is ImagePullBackOff/);
+    expect(await outcomeOf(log)).toMatch(/^error active: Pod shop\/web is ImagePullBackOff/);
     await kubelet().setStatus('shop', 'web', {
       ...containerStatus({ running: {} }),
       conditions: [{ type: 'Ready', status: 'True' }],
     });
-    expect(await verdictOn(log)).toBe('info resolved: Pod shop/web is Running.');
+    expect(await outcomeOf(log)).toBe('info resolved: Pod shop/web is Running.');
   });
 
   test('a symptom follows the state of its cause', async () => {
@@ -152,13 +152,13 @@ describeWith('cluster')('confirming the findings of a log', () => {
   test('findings stay unverified while the cluster is away', async () => {
     proxy().stop();
     for (const log of [noMatch('v1beta1'), webhookDown('check.example.com'), refusal('shop/a', 'list', 'pods')]) {
-      expect(await verdictOn(log, { kubeconfig: proxy().kubeconfig })).toMatch(/^error unverified/);
+      expect(await outcomeOf(log, { kubeconfig: proxy().kubeconfig })).toMatch(/^error unverified/);
     }
   });
 
   // Last, because a dead API group makes kubectl complain.
   test('an APIService is followed to its Service', async () => {
-    expect(await verdictOn(METRICS_DOWN)).toMatch(/active: No APIService v1.metrics.example.com is registered/);
+    expect(await outcomeOf(METRICS_DOWN)).toMatch(/active: No APIService v1.metrics.example.com is registered/);
     const kubeconfig = await namespaceUser(plane(), 'view', 'shop');
     await plane().request('POST', '/apis/apiregistration.k8s.io/v1/apiservices', {
       metadata: { name: 'v1.metrics.example.com' },
@@ -167,7 +167,7 @@ describeWith('cluster')('confirming the findings of a log', () => {
         service: { namespace: 'shop', name: 'metrics' },
       },
     });
-    const soon = (options?) => expect.poll(() => verdictOn(METRICS_DOWN, options), { timeout: 30_000 });
+    const soon = (options?) => expect.poll(() => outcomeOf(METRICS_DOWN, options), { timeout: 30_000 });
     await soon().toMatch(
       /active: APIService v1.metrics.example.com is not available: .* Service shop\/metrics does not exist/,
     );

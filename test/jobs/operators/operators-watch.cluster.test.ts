@@ -1,6 +1,8 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { runController } from '../../../scripts/sandbox/controller';
 import { namespaceUser } from '../../../scripts/sandbox/users';
+import { LogScan } from '../../../src/diagnostics/logs/scan';
+import { LogJob } from '../../../src/jobs/logs/log-job';
 import { describeWith } from '../../support/cluster';
 import {
   accountWith,
@@ -177,6 +179,24 @@ describeWith('cluster')('watching operators', () => {
     await soon(() => reports.at(-1).omissions).toEqual([]);
     expect(reports.flatMap(treeOf).filter((row) => row.includes('error rbac-forbidden'))).toEqual([]);
   });
+
+  test.each([
+    ['reading', LogScan.prototype, 'write'],
+    ['confirming', LogJob.prototype, 'confirm'],
+  ])(
+    'a bug in %s a log ends the watch, and is not shown as a failure of the cluster',
+    async (namespace, owner, method) => {
+      (await runOperator(namespace)).write(PANIC);
+      const broken = vi.spyOn(owner, method).mockImplementation(() => {
+        throw new TypeError('a bug');
+      });
+      const stop = new AbortController();
+      onTestFinished(() => (stop.abort(), broken.mockRestore()));
+      const { operators } = openTriage(plane().kubeconfig);
+      await expect(operators.watch(searchIn(namespace), stop.signal, () => undefined)).rejects.toThrow(TypeError);
+      await expect(operators.inspect(searchIn(namespace))).rejects.toThrow(TypeError);
+    },
+  );
 
   test('follows a log from before its start, through a restart while cut off, to the end of its pod', async () => {
     const log = await runOperator('follow', containerStatus({ waiting: { reason: 'ContainerCreating' } }));

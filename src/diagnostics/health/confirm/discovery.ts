@@ -1,10 +1,9 @@
 import { isBuiltInGroup } from '../../../model/built-in-groups';
 import { describeBasis, type Discovery, type ServedKind, splitApiVersion } from '../../../model/discovery';
+import type { Facts } from '../../../model/finding';
 import { type Confirmation, confirmation } from '../confirmation';
 
-type Facts = Readonly<Partial<Record<string, string>>>;
-
-/** A client that reloads discovery by itself has done so by then. */
+/** How long a client that reloads discovery by itself may take to notice a new kind. */
 const CATCH_UP_MS = 15_000;
 /** A controller that is stuck retries at least every 1000 s. */
 const LONGEST_RETRY_MS = 20 * 60_000;
@@ -23,20 +22,20 @@ export function confirmKind({ kind, apiVersion, ...facts }: Facts, discovery: Di
   const match = sameGroup.find((each) => apiVersion === undefined || each.apiVersion === apiVersion);
   if (match) {
     const evidence = `${cluster} serves ${kind} as ${match.apiVersion} after all: ${STALE_CLIENT}.`;
-    return { ...judge(discovery, 'resolved', evidence), message: evidence, nextStep: REFRESH_CLIENT };
+    return { ...ifLive(discovery, 'resolved', evidence), message: evidence, nextStep: REFRESH_CLIENT };
   }
   const unknown = unknownIn(discovery, group, apiVersion);
   if (unknown) return unknown;
 
   const served = (sameGroup.length > 0 ? sameGroup : sameKind).map((each) => each.apiVersion);
-  if (served.length === 0) return judge(discovery, 'active', `${cluster} serves no ${kind}, in any version.`);
+  if (served.length === 0) return ifLive(discovery, 'active', `${cluster} serves no ${kind}, in any version.`);
   const evidence = `${cluster} serves ${kind} as ${served.join(' and ')}, not ${apiVersion ?? `in ${group ?? ''}`}.`;
   const best = served[0] ?? '';
   const nextStep = `Change the apiVersion of its manifests to ${best}. An operator needs a release that uses that version.`;
-  return { ...judge(discovery, 'active', evidence), message: `${evidence} Switch to ${best}.`, nextStep };
+  return { ...ifLive(discovery, 'active', evidence), message: `${evidence} Switch to ${best}.`, nextStep };
 }
 
-/** A kind that is served does not end the trouble of a client that still fails to find it. */
+/** Makes a finding active again if the client goes on logging it after the kind is served. */
 export function withStaleClient(
   found: Confirmation,
   seen: { lastSeen: number; servedSince: number; now: number },
@@ -53,32 +52,32 @@ export function confirmResourceType({ resource }: Facts, discovery: Discovery): 
   const cluster = describeBasis(discovery.basis);
   const served = discovery.kinds.find((kind) => isNamed(kind, resource.toLowerCase()));
   if (!served) {
-    return unknownIn(discovery) ?? judge(discovery, 'active', `${cluster} has no resource type ${resource} either.`);
+    return unknownIn(discovery) ?? ifLive(discovery, 'active', `${cluster} has no resource type ${resource} either.`);
   }
   const fact = `${cluster} serves ${served.resource} in ${served.apiVersion}`;
-  // Every cluster has the built-in types, so this one having them says nothing of the client's trouble.
+  // Every cluster serves the built-in types, so finding one here does not show that the client's trouble is over.
   if (isBuiltInGroup(served.group)) {
     return confirmation('unverified', `${fact}: the client reached another server, or its login had expired.`);
   }
-  return { ...judge(discovery, 'resolved', `${fact} after all: ${STALE_CLIENT}.`), nextStep: REFRESH_CLIENT };
+  return { ...ifLive(discovery, 'resolved', `${fact} after all: ${STALE_CLIENT}.`), nextStep: REFRESH_CLIENT };
 }
 
 /** What discovery shows of an aggregated API, to a user who may not read APIServices. */
 export function confirmAggregatedApi(apiVersion: string, discovery: Discovery): Confirmation {
   const cluster = describeBasis(discovery.basis);
   if (discovery.unknown.includes(apiVersion))
-    return judge(discovery, 'active', `${apiVersion} does not answer on ${cluster}.`);
+    return ifLive(discovery, 'active', `${apiVersion} does not answer on ${cluster}.`);
   return discovery.kinds.some((kind) => kind.apiVersion === apiVersion)
-    ? judge(discovery, 'resolved', `${cluster} serves ${apiVersion} now.`)
-    : judge(discovery, 'active', `${apiVersion} is not registered on ${cluster}.`);
+    ? ifLive(discovery, 'resolved', `${cluster} serves ${apiVersion} now.`)
+    : ifLive(discovery, 'active', `${apiVersion} is not registered on ${cluster}.`);
 }
 
-/** Only a live answer confirms anything. */
-function judge({ basis }: Discovery, state: Confirmation['state'], evidence: string): Confirmation {
+/** Cached or bundled discovery may be out of date, so it leaves a finding unverified. */
+function ifLive({ basis }: Discovery, state: Confirmation['state'], evidence: string): Confirmation {
   return confirmation(basis.source === 'live' ? state : 'unverified', evidence);
 }
 
-/** A verdict for where discovery cannot tell that something is absent. */
+/** Unverified, if discovery has a gap that could hide the kind. Undefined if the kind is surely absent. */
 function unknownIn({ basis, unknown }: Discovery, group?: string, apiVersion?: string): Confirmation | undefined {
   if (basis.source === 'bundled' && (group === undefined || !isBuiltInGroup(group))) return confirmation('unverified');
   const failed = unknown.filter((each) =>

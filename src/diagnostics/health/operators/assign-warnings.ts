@@ -14,7 +14,7 @@ export function assignWarnings(
 
   return groupBy(warnings, ({ involved, reporter, instance }) => {
     const subject = byObject.get(objectKey(involved))?.[0];
-    // A StatefulSet's pod has the name of the one before it.
+    // A StatefulSet reuses its pods' names, so the event may be about an earlier pod.
     if (subject) return involved.uid && involved.uid !== subject.pod.uid ? [] : [subject];
 
     const named = instance ? operators.filter(({ pod }) => `-${instance}`.endsWith(`-${pod.name}`)) : [];
@@ -22,13 +22,16 @@ export function assignWarnings(
       (byGroup.get(involved.apiVersion.split('/', 1)[0] ?? '') ?? []).filter(({ writes }) =>
         writes.some((write) => write.resource.endsWith(suffix) && isResourceOf(write, involved)),
       );
-    // Many may write a resource, but only its own controller writes its status.
+    // Many operators may write a resource, but only its own controller writes its status.
     const suspects = [named, byReporter.get(reporter) ?? [], writers('/status'), writers('')];
     return soleAmong(suspects.find(({ length }) => length > 0) ?? [], involved.namespace);
   });
 }
 
-/** The leader of the one workload that is meant. An operator installed many times is meant in the object's namespace. */
+/**
+ * The leading replica, if the suspects are all of one workload. Of an operator that is installed several times, the
+ * copy in the object's namespace is taken.
+ */
 function soleAmong(suspects: readonly Operator[], namespace: string | undefined): Operator[] {
   const near = suspects.filter(({ pod }) => pod.namespace === namespace);
   const replicas = near.length > 0 ? near : suspects;

@@ -12,13 +12,13 @@ interface ClusterObjects {
 }
 
 /** The pods that may be operators, and what is known of each. Linear in the number of pods. */
-export function findCandidates(facts: ClusterObjects): Candidate[] {
-  const { pods, selectors } = facts;
-  const leases = leasesByReplicaSet(facts);
+export function findCandidates(objects: ClusterObjects): Candidate[] {
+  const { pods, selectors } = objects;
+  const leases = leasesByReplicaSet(objects);
   const accounts = groupBy(pods, ({ namespace, serviceAccount }) => [`${namespace}/${serviceAccount}`]);
   return [...accounts.values()].flatMap((users) => {
     const { namespace = '', serviceAccount: name = '' } = users[0] ?? {};
-    const writes = customWritesOf(facts.rolesOf({ namespace, name }));
+    const writes = customWritesOf(objects.rolesOf({ namespace, name }));
     const sharesAccount = name === 'default' && new Set(users.map(replicaSetOf)).size > 1;
     return users
       .map((pod) => ({ pod, writes, sharesAccount, selectors, lease: leases.get(replicaSetOf(pod)) }))
@@ -30,7 +30,7 @@ function leasesByReplicaSet({ pods, leases }: ClusterObjects): Map<string, Lease
   const byHolder = groupBy(leases, (lease) => [holderOf(lease)]);
   const held = new Map<string, Lease>();
   for (const pod of pods) {
-    // Some keep their lease in kube-system. Only a name with a random part is unique enough to be found there.
+    // Some operators keep their lease in another namespace. Only a pod name with a random part can be matched there.
     const isUnique = pod.owner?.kind === 'ReplicaSet' || pod.owner?.kind === 'DaemonSet';
     const lease = byHolder.get(pod.name)?.find(({ namespace }) => isUnique || namespace === pod.namespace);
     if (lease) held.set(replicaSetOf(pod), lease);

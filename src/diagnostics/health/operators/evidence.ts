@@ -9,7 +9,7 @@ import type { Selector } from './selector';
 export interface PodOwners {
   /** The topmost built-in workload. */
   readonly workload?: OwnerReference;
-  /** What owns that in turn, such as a custom resource. */
+  /** What owns that workload in turn, such as a custom resource. */
   readonly managedBy?: OwnerReference;
 }
 
@@ -28,11 +28,11 @@ export interface Lease {
   readonly holder: string;
 }
 
-/** What is known of a pod, short of its owners, which takes requests. */
+/** A pod that may be an operator, with all that is known before its owners are fetched. */
 export interface Candidate {
   readonly pod: Pod;
   readonly writes: readonly CustomWrite[];
-  /** Its account is `default`, and other workloads run as that too. */
+  /** Its ServiceAccount is `default`, which other workloads use too. */
   readonly sharesAccount: boolean;
   /** Held by this pod or by another replica. */
   readonly lease?: Lease;
@@ -45,9 +45,9 @@ export interface Operator extends Candidate {
 }
 
 const WRITE_VERBS = new Set(['*', 'create', 'update', 'patch']);
-/** These gather the rules of every CRD for people, and for the CI jobs that act for them. */
+/** These roles may write most custom resources, but they are meant for people and CI jobs. */
 const ROLES_FOR_PEOPLE = new Set(['cluster-admin', 'admin', 'edit']);
-/** Custom resources that deploy any program, operators too. */
+/** Custom resources that only deploy a program, which may itself be an operator. */
 const DEPLOYERS = new Set([
   'ClusterServiceVersion',
   'ClusterExtension',
@@ -65,7 +65,7 @@ const NAME_LABELS = [
 ];
 const USUAL_NAME = /(?:^|-)(?:operator|controller|controller-manager)$/;
 
-/** The custom resources that these roles may write. A wildcard group names none: it marks an administrator. */
+/** The custom resources that these roles may write. A wildcard group does not count: it marks an administrator. */
 export function customWritesOf(roles: readonly BoundRole[]): CustomWrite[] {
   const isCustom = ({ group, resource }: GroupResource): boolean =>
     group !== '*' && !isBuiltInGroup(group) && /^[^/]+(\/status)?$/.test(resource);
@@ -88,7 +88,7 @@ export function workloadOf({ namespace, name }: Pod, { workload, managedBy }: Po
   return { kind: owner?.kind ?? 'Pod', namespace, name: owner?.name ?? name };
 }
 
-/** Whether its owners is worth reading: it holds for every pod that `evidenceOf` has anything to say about. */
+/** Whether the pod's owners are worth fetching. True for every pod for which `evidenceOf` could find evidence. */
 export function mayBeOperator(candidate: Candidate): boolean {
   const { pod } = candidate;
   const name = pod.owner?.name ?? pod.name;
@@ -105,7 +105,8 @@ export function evidenceOf(candidate: Candidate, owners: PodOwners): string[] {
 
   const { managedBy } = owners;
   const manager = managedBy && !DEPLOYERS.has(managedBy.kind) ? managedBy : undefined;
-  // What an operator manages often bears its name, elects a leader, and reports to the resource that made it.
+  // A pod that an operator manages often looks like one: it has a similar name, holds a lease, and writes to the
+  // custom resource that owns it. So those signs do not count for it.
   const signs = manager
     ? []
     : [describeLease(candidate), describeName(pod, owners)].filter((sign) => sign !== undefined);
@@ -114,12 +115,12 @@ export function evidenceOf(candidate: Candidate, owners: PodOwners): string[] {
   return [...(isOwnAccount ? describeWrites(pod, writes) : []), ...signs, ...selected];
 }
 
-/** Not a job, which often borrows an operator's account, nor a static pod of the control plane. */
+/** Leaves out a Job's pod, which often borrows an operator's account, and the control plane's static pods. */
 function isLongRunning(pod: Pod): boolean {
   return !hasFinished(pod) && pod.owner?.kind !== 'Job' && pod.owner?.kind !== 'Node';
 }
 
-/** Goes by English plurals, as kubebuilder does, which saves asking for discovery. */
+/** Guesses the resource from the kind's English plural, as kubebuilder does, so that no discovery is needed. */
 export function isResourceOf(
   { group, resource }: GroupResource,
   { apiVersion, kind }: Omit<OwnerReference, 'name'>,
@@ -138,8 +139,8 @@ function describeWrites({ serviceAccount }: Pod, writes: readonly CustomWrite[])
     .map(({ group, resource }) => `${resource.replace('/status', '')}.${group}`);
   const distinct = [...new Set(names)];
   const listed = distinct.slice(0, 3).join(', ') + (distinct.length > 3 ? ` and ${distinct.length - 3} more` : '');
-  const source = `${role.kind} ${role.name}${file ? ` in ${file}` : ''}`;
-  return [`Its ServiceAccount ${serviceAccount} may write ${listed}, by ${source}.`];
+  const grantedBy = `${role.kind} ${role.name}${file ? ` in ${file}` : ''}`;
+  return [`Its ServiceAccount ${serviceAccount} may write ${listed}, by ${grantedBy}.`];
 }
 
 function describeLease({ pod, lease }: Candidate): string | undefined {

@@ -7,7 +7,7 @@ export interface Selector {
 
 const NAME = String.raw`[A-Za-z0-9][\w.-]*`;
 const KEY = `${NAME}(?:/${NAME})?`;
-// One requirement and the comma after it. It is sticky, so each character is read once.
+// One requirement and the comma after it. The sticky flag keeps parsing linear in the selector's length.
 const REQUIREMENT = new RegExp(
   String.raw`(?:! ?(?<absent>${KEY})|(?<key>${KEY})(?:` +
     String.raw` ?(?<operator>==?|!=|<|>) ?(?<value>${NAME})?` +
@@ -16,19 +16,19 @@ const REQUIREMENT = new RegExp(
   'y',
 );
 
-/** Reads a label selector as `kubectl --selector` does. Undefined if it is none, or is empty and would match all. */
+/** Reads a label selector as `kubectl --selector` does. Undefined if it is invalid, or empty and so matches all. */
 export function parseSelector(text: string): Selector | undefined {
-  const source = text.trim().replace(/\s+/g, ' ');
+  const normalized = text.trim().replace(/\s+/g, ' ');
   const requirements: ((labels: Labels) => boolean)[] = [];
   REQUIREMENT.lastIndex = 0;
   do {
-    const parts = REQUIREMENT.exec(source)?.groups;
+    const parts = REQUIREMENT.exec(normalized)?.groups;
     const test = parts && testOf(parts);
     if (!test) return undefined;
     const key = parts.absent ?? parts.key ?? '';
     requirements.push((labels) => test(Object.hasOwn(labels, key) ? labels[key] : undefined));
-  } while (REQUIREMENT.lastIndex < source.length);
-  return { text: source, matches: (labels) => requirements.every((holds) => holds(labels)) };
+  } while (REQUIREMENT.lastIndex < normalized.length);
+  return { text: normalized, matches: (labels) => requirements.every((holds) => holds(labels)) };
 }
 
 function testOf(parts: Partial<Record<string, string>>): ((label: string | undefined) => boolean) | undefined {

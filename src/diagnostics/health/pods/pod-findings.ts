@@ -1,7 +1,8 @@
 import { type Finding, worstFirst } from '../../../model/finding';
 import { mergeFindings } from '../../logs/merge';
 import { classifyMessage } from '../../logs/scan';
-import { confirmation, flatten, keyOf, withConfirmation } from '../confirmation';
+import { confirmation, withConfirmation } from '../confirmation';
+import { flatten } from '../symptoms';
 import { objectKey, objectOf, type Pod } from './pod';
 import { hasRecovered, statusFindings } from './status-findings';
 import type { WarningEvent } from './warning-event';
@@ -10,26 +11,45 @@ interface LogFinding extends Finding {
   readonly log?: { readonly container: string; readonly previous: boolean };
 }
 
-/** The kubelet's and the scheduler's reasons for what the pod's status says better, and for only as long as it holds. */
-const IN_STATUS = new Set(['BackOff', 'Failed', 'FailedScheduling', 'InspectFailed', 'ErrImageNeverPull']);
-/** These end a process, so one that has run for a while since has got over them. */
-const FATAL = new Set<string>(['panic', 'leader-election-lost', 'cache-sync-timeout', 'scheme-not-registered']);
-
-/** One finding for each cause in a pod's logs and events. `logs` has the current runs first. */
-export function reportedFindings<T extends Finding>(
-  pod: Pod,
-  logs: readonly T[],
-  warnings: readonly WarningEvent[],
-): (T | Finding)[] {
-  const logged = new Set(flatten(logs).map(keyOf));
-  // An operator logs a failure and records it as an event too: counting both would double it.
-  const fromEvents = warnings
-    .flatMap((each) => warningFinding(pod, each) ?? [])
-    .filter((each) => !logged.has(keyOf(each)));
-  return mergeFindings([...logs, ...fromEvents]);
+interface MergedFinding extends Finding {
+  readonly idInLog?: string;
 }
 
-/** Adds what the pod's status says to findings that were confirmed: each crash goes below its cause, where that was logged. */
+/** Events with these reasons are left out: the pod's status says the same, and stops saying it when it is over. */
+const IN_STATUS = new Set(['BackOff', 'Failed', 'FailedScheduling', 'InspectFailed', 'ErrImageNeverPull']);
+/** These errors end the process, so a container that has since run for a while no longer has them. */
+const FATAL = new Set<string>(['panic', 'leader-election-lost', 'cache-sync-timeout', 'scheme-not-registered']);
+
+/** One finding for each cause in a pod's logs and events, each with its own id. `logs` has the current runs first. */
+export function reportedFindings(pod: Pod, logs: readonly LogFinding[], warnings: readonly WarningEvent[]): Finding[] {
+  const logged = new Set(flatten(logs).map(({ id }) => id));
+  // An operator logs a failure and records it as an event too: counting both would double it.
+  const fromEvents = warnings.flatMap((each) => warningFinding(pod, each) ?? []).filter(({ id }) => !logged.has(id));
+  // A notice without a history, such as that of an overlong line, is the same in every log, and merging keeps each.
+  const once = logs.filter(({ id, history }, index) => history ?? logs.findIndex((each) => each.id === id) === index);
+  return restoreIdsInLog(mergeFindings([...once.map(noteIdInLog), ...fromEvents]));
+}
+
+/**
+ * Merging can give a finding the id of an event, or of an entry in another log, that names its subject. The editor looks
+ * a finding up in its log by id, so it has to get back the id that it has there.
+ */
+function noteIdInLog(finding: Finding): MergedFinding {
+  return { ...finding, idInLog: finding.id, symptoms: finding.symptoms?.map(noteIdInLog) };
+}
+
+/** An id that another finding still has is not restored, since ids must stay distinct. */
+function restoreIdsInLog(merged: readonly MergedFinding[]): Finding[] {
+  const taken = new Set(flatten(merged).map(({ id }) => id));
+  const restore = ({ idInLog, ...finding }: MergedFinding): Finding => {
+    const id = idInLog && !taken.has(idInLog) ? idInLog : finding.id;
+    taken.add(id);
+    return { ...finding, id, symptoms: finding.symptoms?.map(restore) };
+  };
+  return merged.map(restore);
+}
+
+/** Adds the findings of the pod's status. A crash becomes a symptom of its cause, where the log shows one. */
 export function withStatus(
   pod: Pod,
   reported: readonly LogFinding[],
@@ -38,7 +58,7 @@ export function withStatus(
 ): Finding[] {
   const findings = reported.map((finding) => withRecovery(pod, finding, now));
   for (const found of statusFindings(pod, now)) {
-    const finding = withKubeletWords(pod, found, warnings);
+    const finding = withPullError(pod, found, warnings);
     const cause = causeOf(pod, finding, findings);
     if (!cause) findings.push(finding);
     else {
@@ -46,7 +66,7 @@ export function withStatus(
       findings[findings.indexOf(cause)] = { ...cause, severity, symptoms: [...(cause.symptoms ?? []), finding] };
     }
   }
-  return findings.map((finding) => about(pod, finding)).sort(worstFirst);
+  return findings.map((finding) => withObject(pod, finding)).sort(worstFirst);
 }
 
 function warningFinding(pod: Pod, warning: WarningEvent): Finding | undefined {
@@ -66,8 +86,8 @@ function isAbout(pod: Pod, { involved }: WarningEvent): boolean {
   return objectKey(involved) === objectKey(objectOf(pod));
 }
 
-/** During a back-off the status only says so, and the registry's answer is in an event. */
-function withKubeletWords(pod: Pod, finding: Finding, warnings: readonly WarningEvent[]): Finding {
+/** The status says only ImagePullBackOff. The registry's answer is in an event. */
+function withPullError(pod: Pod, finding: Finding, warnings: readonly WarningEvent[]): Finding {
   const image = finding.facts?.image;
   const event = warnings.find(
     (each) => image && isAbout(pod, each) && each.message.startsWith(`Failed to pull image "${image}"`),
@@ -75,7 +95,7 @@ function withKubeletWords(pod: Pod, finding: Finding, warnings: readonly Warning
   const history = event && classifyMessage(event.message, event)?.history;
   if (!history) return finding;
   const evidence = [...(finding.evidence ?? []), history.sample];
-  return { ...finding, evidence, history: { ...history, key: keyOf(finding) } };
+  return { ...finding, evidence, history };
 }
 
 function withRecovery(pod: Pod, finding: LogFinding, now: number): LogFinding {
@@ -89,13 +109,13 @@ function withRecovery(pod: Pod, finding: LogFinding, now: number): LogFinding {
   return isFatal ? recover(finding) : finding;
 }
 
-/** The last error that the container logged before it exited. A kill for memory has none. */
+/** The logged error that best explains a crash. A container that ran out of memory logs no cause. */
 function causeOf(pod: Pod, { code, facts, state }: Finding, findings: readonly LogFinding[]): LogFinding | undefined {
   const container = pod.containers.find(({ name }) => name === facts?.container);
   const exit = container?.exit ?? container?.lastExit;
   if (code !== 'crash-loop' || !container || facts?.reason === 'OOMKilled') return undefined;
   if (container.waiting && container.waiting.reason !== 'CrashLoopBackOff') return undefined;
-  // An exit's time is cut to the second.
+  // The status rounds the time of an exit down to the second.
   const precedesExit = ({ log, history }: LogFinding): boolean =>
     log?.previous === true || !container.running || (history?.firstSeen ?? Infinity) < (exit?.at ?? 0) + 1000;
   const lastSeen = (finding: Finding): number =>
@@ -107,6 +127,6 @@ function causeOf(pod: Pod, { code, facts, state }: Finding, findings: readonly L
     .toSorted((a, b) => worstFirst(a, b) || isNamed(b) - isNamed(a) || lastSeen(b) - lastSeen(a))[0];
 }
 
-function about(pod: Pod, finding: Finding): Finding {
-  return { ...finding, object: objectOf(pod), symptoms: finding.symptoms?.map((symptom) => about(pod, symptom)) };
+function withObject(pod: Pod, finding: Finding): Finding {
+  return { ...finding, object: objectOf(pod), symptoms: finding.symptoms?.map((symptom) => withObject(pod, symptom)) };
 }

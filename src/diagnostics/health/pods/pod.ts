@@ -13,7 +13,7 @@ export interface Pod {
   readonly phase: string;
   readonly terminating: boolean;
   readonly ready: boolean;
-  /** The scheduler's words, while no node takes the pod. */
+  /** The scheduler's message, while no node takes the pod. */
   readonly unschedulable?: string;
   /** Init containers first. */
   readonly containers: readonly Container[];
@@ -64,8 +64,8 @@ export function podOf({ metadata = {}, spec, status = {} }: Wire<V1Pod>): Pod {
   };
 }
 
-export function ownerOf({ ownerReferences = [] }: Wire<V1ObjectMeta>): OwnerReference | undefined {
-  const owner = ownerReferences.find(({ controller }) => controller) ?? ownerReferences[0];
+export function ownerOf({ ownerReferences }: Wire<V1ObjectMeta>): OwnerReference | undefined {
+  const owner = ownerReferences?.find(({ controller }) => controller) ?? ownerReferences?.[0];
   return owner && { apiVersion: owner.apiVersion, kind: owner.kind, name: owner.name };
 }
 
@@ -88,10 +88,10 @@ export function statusOf(pod: Pod): string {
   const inits = pod.containers.filter(({ init }) => init);
   const others = pod.containers.filter(({ init }) => !init);
   // A sidecar is an init container that keeps running, so only the others' start shows that initialization is over.
-  const held = others.some(hasStarted) ? undefined : inits.find(({ exit }) => exit?.code !== 0);
-  if (held && (held.waiting ?? hasStarted(held))) {
-    const reason = reasonOf(held);
-    return `Init:${reason && reason !== 'PodInitializing' ? reason : `${inits.indexOf(held)}/${inits.length}`}`;
+  const unfinished = others.some(hasStarted) ? undefined : inits.find(({ exit }) => exit?.code !== 0);
+  if (unfinished && (unfinished.waiting ?? hasStarted(unfinished))) {
+    const reason = reasonOf(unfinished);
+    return `Init:${reason && reason !== 'PodInitializing' ? reason : `${inits.indexOf(unfinished)}/${inits.length}`}`;
   }
   const running = others.some((each) => each.running);
   return others.map(reasonOf).find((reason) => reason && !(running && reason === 'Completed')) ?? pod.phase;
@@ -104,9 +104,9 @@ function reasonOf({ waiting, exit }: Container): string | undefined {
 function containerOf(
   { name, image }: Wire<V1Container>,
   init: boolean,
-  statuses: readonly Wire<V1ContainerStatus>[] = [],
+  statuses: readonly Wire<V1ContainerStatus>[] | undefined,
 ): Container {
-  const { state = {}, lastState = {}, restartCount = 0 } = statuses.find((each) => each.name === name) ?? {};
+  const { state = {}, lastState = {}, restartCount = 0 } = statuses?.find((each) => each.name === name) ?? {};
   const exitOf = ({ terminated }: typeof state): Exit | undefined =>
     terminated && { code: terminated.exitCode, reason: terminated.reason, at: timeOf(terminated.finishedAt) };
   return {

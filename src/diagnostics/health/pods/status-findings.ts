@@ -20,18 +20,18 @@ export function hasRecovered({ running, exit }: Container, now: number): boolean
   return exit?.code === 0 || now - (running?.since ?? now) >= STEADY_MS;
 }
 
-function unschedulable({ unschedulable: words }: Pod): Finding | undefined {
-  if (words === undefined) return undefined;
+function unschedulable({ unschedulable: text }: Pod): Finding | undefined {
+  if (text === undefined) return undefined;
   return {
     code: 'unschedulable',
     title: 'No node takes the pod',
-    message: `No node takes this pod. ${words}`.trim(),
+    message: `No node takes this pod. ${text}`.trim(),
     explanation: {
       meaning: 'The scheduler found no node that fits the pod, so none of its containers has started.',
       cause: 'Its requests, node selector, affinity or volumes fit no node, or it does not tolerate their taints.',
       nextStep: 'Change what the scheduler names in the pod template, or add a node that fits.',
     },
-    ...active('unschedulable', `The pod is Pending. ${words}`),
+    ...active('unschedulable', `The pod is Pending. ${text}`),
   };
 }
 
@@ -117,10 +117,11 @@ function describeExit({ code, reason }: Exit): string {
 
 function active(
   key: string,
-  words: string,
+  text: string,
   seen: { readonly count: number; readonly lastSeen?: number } = { count: 1 },
 ): Pick<Finding, 'id' | 'severity' | 'state' | 'evidence' | 'history'> {
-  const sample = maskSecrets(words.trim());
+  const sample = maskSecrets(text.trim());
+  // The prefix keeps the id apart from that of a log entry or an event about the same trouble.
   const history = { key: `status ${key}`, sample, ...seen };
   return { id: idOf(history.key), severity: 'error', state: 'active', evidence: [sample], history };
 }

@@ -23,7 +23,7 @@ export interface WarningEvent {
 
 const MESSAGE_LENGTH = 4096;
 
-/** The events API of 1.19 fills other fields than the older one, and both are in use. */
+/** events.k8s.io and the core events API fill different fields, and both are in use. */
 export function warningEventOf(event: Wire<CoreV1Event>): WarningEvent {
   const { apiVersion = 'v1', kind = '', namespace, name = '', uid } = event.involvedObject;
   const firstSeen = timeOf(event.firstTimestamp ?? event.eventTime ?? event.metadata.creationTimestamp);
