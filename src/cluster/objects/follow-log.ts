@@ -44,7 +44,7 @@ export async function* followLog(
     } catch (error) {
       assertExpected(error);
       if (error instanceof ApiError && error.status === 404 && error.details?.kind === 'pods') return;
-      // A later 403 is tried again: an API server that has just restarted refuses everything until it has read its roles.
+      // A later 403 is tried again: a restarted API server refuses everything until it has read its roles.
       if (error instanceof ApiError && error.status === 403 && run === undefined) throw error;
       if (error instanceof ApiError && error.status >= 500 && !isTroubled) {
         isTroubled = true;

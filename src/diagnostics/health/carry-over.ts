@@ -15,7 +15,7 @@ export function withHistories<T extends Finding>(confirmed: readonly T[], fresh:
   return update(confirmed);
 }
 
-/** A request that fails must not turn a resolved finding back into an error. Only the cluster or a new entry does that. */
+/** Only the cluster's answer or a new log entry turns a resolved finding back into an error, not a failed request. */
 export function keepResolved<T extends Finding>(confirmed: readonly T[], before: readonly T[]): T[] {
   const resolved = new Map(before.filter(({ state }) => state === 'resolved').map((each) => [each.id, each]));
   return confirmed.map((finding) => {

@@ -22,7 +22,7 @@ const RULES: Partial<Record<Code, ConfirmationRule>> = {
   'crash-loop': confirmPod,
 };
 
-/** Whether what a log entry says still holds. Undefined if the cluster has nothing to say of it, or has not answered. */
+/** Whether what a log entry says still holds. Undefined if no rule applies, or an answer has not arrived. */
 export function confirmationOf({ code, facts = {} }: Finding, cluster: ClusterView): Confirmation | undefined {
   return RULES[code]?.(facts, cluster, code);
 }

@@ -31,8 +31,8 @@ export function reportedFindings(pod: Pod, logs: readonly LogFinding[], warnings
 }
 
 /**
- * Merging can give a finding the id of an event, or of an entry in another log, that names its subject. The editor looks
- * a finding up in its log by id, so it has to get back the id that it has there.
+ * Merging can give a finding the id of an event, or of an entry in another log, that names its subject. The editor
+ * looks a finding up in its log by id, so it has to get back the id that it has there.
  */
 function noteIdInLog(finding: Finding): MergedFinding {
   return { ...finding, idInLog: finding.id, symptoms: finding.symptoms?.map(noteIdInLog) };
