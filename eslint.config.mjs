@@ -2,6 +2,7 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import ts from 'typescript-eslint';
+import { folderCycles } from './scripts/lint/folder-cycles.mjs';
 
 const folders = (...names) => ({
   regex: `^(\\.\\.?/)+(${names.join('|')})(/|$)`,
@@ -42,6 +43,11 @@ export default defineConfig(
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
       '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
     },
+  },
+  {
+    files: ['src/**/*.ts'],
+    plugins: { layout: { rules: { 'folder-cycles': folderCycles } } },
+    rules: { 'layout/folder-cycles': ['error', { root: 'src' }] },
   },
   { files: ['test/**/*.ts'], extends: [ts.configs.recommended] },
   layer(['src/extension.ts', 'src/editor/**'], folders(...BELOW_EDITOR), clientLibrary),

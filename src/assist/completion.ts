@@ -2,7 +2,7 @@ import { choicesAt } from '../diagnostics/manifests/built-in/check';
 import { describeChoice } from '../diagnostics/manifests/schema/choices';
 import type { Schema } from '../model/schema/schema';
 import type { Target } from '../model/target';
-import { toYaml } from '../yaml/edit/edits';
+import { toYaml } from '../yaml/edit/render';
 import { parseYaml } from '../yaml/parse/parse';
 import type { Span } from '../yaml/text';
 import { entryOf, stringAt, type YamlFile, type YamlMap } from '../yaml/tree';
@@ -46,7 +46,7 @@ function suggest(cursor: Cursor, gap: Gap, target: Target): Suggestion[] {
     if (isObject && entry.key === 'apiVersion') return apiVersions(map, gap, target);
     if (isObject && entry.key === 'kind') return kinds(map, gap, target);
     // The value rules know what OpenAPI does not: a Job's restart policies, or the volumes that a mount may name.
-    return values({ ...valueSchema, enum: choicesAt(object, value.span) ?? valueSchema?.enum }, gap);
+    return values({ ...valueSchema, enum: choicesAt(object, value) ?? valueSchema?.enum }, gap);
   }
   if (entry.key !== GAP) return [];
   // Alone on its line, the gap was taken for a key. The schema may know better, as in a list of enum values.

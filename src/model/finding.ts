@@ -30,7 +30,7 @@ export interface Finding {
   /** What the cluster or the workspace showed, a sentence each. */
   readonly evidence?: readonly string[];
   /** Places in the user's files that belong to it. */
-  readonly related?: readonly RelatedPlace[];
+  readonly related?: readonly RelatedLocation[];
   /** Findings that this one causes. */
   readonly symptoms?: readonly Finding[];
   /** The best comes first. */
@@ -65,7 +65,7 @@ export interface History {
   readonly ranges?: readonly Range[];
 }
 
-export interface RelatedPlace {
+export interface RelatedLocation {
   readonly uri: string;
   readonly range: Range;
   readonly message: string;
@@ -81,6 +81,8 @@ export interface Fix {
   readonly newDocument?: string;
   /** Whether `--fix` and fix-all may apply it: it guesses nothing and brings no new error. */
   readonly safe: boolean;
+  /** Its edits repeat a value of the file that may be a secret, so no report prints them. */
+  readonly confidential?: boolean;
 }
 
 const RANK: Record<Severity, number> = { error: 0, warning: 1, info: 2 };

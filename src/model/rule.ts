@@ -1,33 +1,46 @@
-import type { Span, SpanEdit } from '../yaml/text';
-import type { YamlDocument, YamlMap } from '../yaml/tree';
+import type { Path } from '../yaml/tree';
+import type { Change } from './change';
 import type { ManifestCode } from './codes';
-import type { Severity } from './finding';
+import type { Facts, Severity } from './finding';
+import type { KubeObject } from './object';
+import type { Part } from './origin';
 import type { Target } from './target';
 
-/** One Kubernetes object: a document, or an item of a `List`. */
-export interface Manifest {
-  readonly document: YamlDocument;
-  readonly root: YamlMap;
-  readonly apiVersion: string;
-  readonly kind: string;
-  /** A patch: what is written counts, what is missing does not. */
-  readonly partial: boolean;
-}
+/** A rule knows nothing of files, lines or renderers. The object's origin turns what it reports into a finding. */
+export type ObjectRule = (object: KubeObject, target: Target) => readonly Problem[];
 
-/** A finding before it is placed in its file: spans count from the start of the document. */
+/** What a rule reports: a finding at a path of the object. */
 export interface Problem {
   readonly code: ManifestCode;
   readonly severity: Severity;
   readonly message: string;
-  readonly span: Span;
-  readonly facts?: Readonly<Record<string, string>>;
-  readonly fixes?: readonly DocumentFix[];
+  readonly path: Path;
+  readonly on?: Part;
+  readonly facts?: Facts;
+  readonly fixes?: readonly Proposal[];
 }
 
-export interface DocumentFix {
+/** What a rule proposes: a fix as changes at paths. It is offered only if the origin can write it. */
+export interface Proposal {
   readonly title: string;
-  readonly edits: readonly SpanEdit[];
+  readonly changes: readonly Change[];
   readonly safe: boolean;
+  /** It moves a value that may be a secret. */
+  readonly confidential?: boolean;
+  /** What to offer instead, if the origin cannot write this one. */
+  readonly otherwise?: Proposal;
 }
 
-export type ManifestRule = (manifest: Manifest, target: Target) => readonly Problem[];
+export function isError({ severity }: { readonly severity: Severity }): boolean {
+  return severity === 'error';
+}
+
+/** The problem with fixes that only a person may choose. */
+export function withoutSafeFixes<T extends Problem>(problem: T): T {
+  return { ...problem, fixes: problem.fixes?.map((fix) => ({ ...fix, safe: false })) };
+}
+
+/** A warning at most, with fixes that only a person may choose. */
+export function doubtful<T extends Problem>(problem: T): T {
+  return withoutSafeFixes(isError(problem) ? { ...problem, severity: 'warning' } : problem);
+}

@@ -1,9 +1,10 @@
 import { type CodeAction, CodeActionKind, type Range } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
-import type { CheckedFile, Source } from '../jobs/check/check-job';
+import type { CheckedFile } from '../jobs/check/check-job';
 import type { Triage } from '../jobs/triage';
 import type { Finding } from '../model/finding';
 import { SERVER_COMMANDS } from '../protocol';
+import type { SourceFile } from '../sources/plain/documents';
 import type { TextEdit } from '../yaml/text';
 import { canonical, isYaml } from './buffers';
 import { coalesce } from './coalesce';
@@ -27,13 +28,13 @@ export function sourceOf(
   uri: string,
   text: string,
   languageId?: string,
-): Source | undefined {
+): SourceFile | undefined {
   const path = workspace.nameOf(uri);
   if (clusters.settings.isExcluded(path)) return undefined;
   return { uri, text, template: languageId === 'helm', partial: clusters.settings.isPartial(path) };
 }
 
-export function safeFixes({ clusters }: Host, source: Source): Promise<TextEdit[]> {
+export function safeFixes({ clusters }: Host, source: SourceFile): Promise<TextEdit[]> {
   return clusters.ask(
     () => clusters.forFile(source.uri),
     ({ manifests }) => manifests.fixAll(source),
@@ -144,7 +145,7 @@ export class OpenManifests {
     this.publish(document);
   }
 
-  private sourceOf(document: TextDocument): Source | undefined {
+  private sourceOf(document: TextDocument): SourceFile | undefined {
     return sourceOf(this.host, canonical(document.uri), document.getText(), document.languageId);
   }
 }

@@ -2,9 +2,9 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { Diagnostic } from 'vscode-languageserver';
 import { plural } from '../diagnostics/text/plural';
-import type { Source } from '../jobs/check/check-job';
 import { MANIFEST_EXTENSIONS } from '../sources/files/files';
 import { foldersAbove } from '../sources/files/uris';
+import type { SourceFile } from '../sources/plain/documents';
 import { coalesce } from './coalesce';
 import { diagnosticOf } from './diagnostic';
 import type { Host } from './host';
@@ -116,7 +116,7 @@ export class WorkspaceManifests {
     return findings.length;
   }
 
-  private async read(uri: string): Promise<Source | undefined> {
+  private async read(uri: string): Promise<SourceFile | undefined> {
     const text = await this.host.buffers.read(uri);
     return text === undefined
       ? undefined

@@ -24,6 +24,10 @@ export interface TextEdit {
   readonly newText: string;
 }
 
+export function comparePositions(a: Position, b: Position): number {
+  return a.line - b.line || a.character - b.character;
+}
+
 /** Converts between offsets and positions in one text. */
 export class Lines {
   private readonly starts = [0];

@@ -29,6 +29,8 @@ export interface YamlEntry {
   readonly value: YamlNode;
   /** Brought in by `<<`, so its spans lie in another map. */
   readonly merged?: true;
+  /** Set where a later branch of a template writes the same key. It tells the entries apart. */
+  readonly branch?: number;
 }
 
 export interface YamlList extends Placed {
@@ -43,6 +45,8 @@ export interface YamlScalar extends Placed {
   readonly type: 'scalar';
   readonly value: string | number | boolean | null;
   readonly style: 'plain' | 'single' | 'double' | 'block';
+  /** How a number or a boolean is spelt, such as `1.10` or `yes`. */
+  readonly spelling?: string;
 }
 
 /** A value that depends on a template expression or on a placeholder such as `${IMAGE}`. No rule judges it. */
@@ -77,10 +81,24 @@ export interface YamlFile {
   readonly documents: readonly { readonly document: YamlDocument; readonly offset: number; readonly line: number }[];
 }
 
-export type Path = readonly (string | number)[];
+/** Names an entry of a map. A bare key names the last entry that has it. */
+export type Key = string | { readonly key: string; readonly branch: number };
 
-export function entryOf(node: YamlNode | undefined, key: string): YamlEntry | undefined {
-  return node?.type === 'map' ? node.entries.findLast((entry) => entry.key === key) : undefined;
+/** The keys and list indexes that lead from a node to one below it. */
+export type Path = readonly (Key | number)[];
+
+export function keyOf({ key, branch }: YamlEntry): Key {
+  return branch === undefined ? key : { key, branch };
+}
+
+export function nameOfKey(key: Key): string {
+  return typeof key === 'string' ? key : key.key;
+}
+
+export function entryOf(node: YamlNode | undefined, key: Key): YamlEntry | undefined {
+  if (node?.type !== 'map') return undefined;
+  if (typeof key === 'string') return node.entries.findLast((entry) => entry.key === key);
+  return node.entries.find((entry) => entry.key === key.key && entry.branch === key.branch);
 }
 
 export function itemsOf(node: YamlNode | undefined): readonly YamlNode[] {
@@ -92,9 +110,26 @@ export function nodeAt(node: YamlNode | undefined, ...path: Path): YamlNode | un
   return node;
 }
 
+/** The node that each step of the path leads to, as far as the path is written. */
+export function nodesAlong(root: YamlNode, path: Path): YamlNode[] {
+  const nodes: YamlNode[] = [];
+  for (const step of path) {
+    const next = nodeAt(nodes.at(-1) ?? root, step);
+    if (!next) break;
+    nodes.push(next);
+  }
+  return nodes;
+}
+
 export function stringAt(node: YamlNode | undefined, ...path: Path): string | undefined {
   const found = nodeAt(node, ...path);
   return found?.type === 'scalar' && typeof found.value === 'string' ? found.value : undefined;
+}
+
+/** A string, or the expression that stands for one. */
+export function textAt(node: YamlNode | undefined, ...path: Path): string | undefined {
+  const found = nodeAt(node, ...path);
+  return found?.type === 'unknown' ? found.source : stringAt(found);
 }
 
 /** The API server treats a null as a field left out. */

@@ -9,7 +9,7 @@ const role = (name) => `apiVersion: rbac.authorization.k8s.io/v1\nkind: Role\nme
 
 describe('objects', () => {
   const filesWithRoles = async (workspace) =>
-    (await workspace.objects(['Role'])).map(({ uri }) => workspace.nameOf(uri));
+    (await workspace.objects(['Role'])).map(({ origin }) => origin.locate([]).file);
 
   test('are found in documents, Lists, JSON and templates', async () => {
     const { workspace } = repository({
@@ -19,8 +19,9 @@ describe('objects', () => {
       'shop/Chart.yaml': 'name: shop',
       'shop/templates/c.yaml': 'apiVersion: "{{ .Values.rbac }}"\nkind: Role',
     });
-    expect(await workspace.objects(['Role'])).toMatchObject([
-      { uri: `${ROOT}/a.yaml`, line: 1, offset: 10, apiVersion: 'rbac.authorization.k8s.io/v1' },
+    const objects = await workspace.objects(['Role']);
+    expect(objects.map(({ origin, apiVersion }) => ({ ...origin.locate([]), apiVersion }))).toMatchObject([
+      { uri: `${ROOT}/a.yaml`, range: { start: { line: 2 } }, apiVersion: 'rbac.authorization.k8s.io/v1' },
       { uri: `${ROOT}/b.json` },
       { uri: `${ROOT}/shop/templates/c.yaml`, apiVersion: '' },
     ]);

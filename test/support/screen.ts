@@ -7,10 +7,14 @@
 // Where the carets touch the `#`, as in `#^^^`, it counts as one of them; `#<` marks its column alone.
 import { expect } from 'vitest';
 import { splitApiVersion } from '../../src/model/discovery';
+import { withRoot } from '../../src/model/object';
+import { findingOf } from '../../src/model/placing';
+import { PlacedDocument } from '../../src/sources/plain/placed-document';
+import { TextOrigin } from '../../src/sources/plain/text-origin';
 import { parseYaml } from '../../src/yaml/parse/parse';
-import { applySpanEdits, Lines } from '../../src/yaml/text';
-import { stringAt } from '../../src/yaml/tree';
+import { applyTextEdits, Lines } from '../../src/yaml/text';
 
+const URI = 'file:///object.yaml';
 const MARK = /^( *)#( *)(\^+|<) +([a-z-]+)(?: (error|warning|info))?(?:: (.*))?$/;
 
 /** Takes off a template literal's first line break and common indentation, and ends it with one line break. */
@@ -20,15 +24,28 @@ export function dedent(text) {
   return `${lines.map((line) => line.slice(indent)).join('\n')}\n`;
 }
 
-/** The first document of the text that has content. */
-export function manifestOf(text, { partial = false, template = false } = {}) {
+/** The object in the first document of the text that has content. */
+export function objectOf(text, { partial = false, template = false } = {}) {
   const { document } = parseYaml(dedent(text), { template }).documents.find(({ document }) => document.root);
-  const { root } = document;
-  return { document, root, apiVersion: stringAt(root, 'apiVersion'), kind: stringAt(root, 'kind'), partial };
+  const placed = new PlacedDocument({ uri: URI, file: 'object.yaml' }, document, { line: 0, character: 0 });
+  return withRoot(
+    { partial, templated: document.templated, origin: new TextOrigin(placed, document.root) },
+    document.root,
+  );
+}
+
+/** What the rule finds in the text, placed by its origin. */
+export function findingsOf(rule, target, text, options = {}) {
+  const object = objectOf(text, options);
+  return rule(object, target).map((problem) => findingOf(object, problem));
+}
+
+export function applyFix(text, fix) {
+  return applyTextEdits(text, fix.edits[URI] ?? []);
 }
 
 /**
- * Facts of a live context `prod`. Kinds, and the keys of `schemas` and `deprecations`, are written `apps/v1 Deployment`;
+ * The target of a live context `prod`. Kinds, and the keys of `schemas` and `deprecations`, are written `apps/v1 Deployment`;
  * a kind may also be an object that overrides fields of its ServedKind. `discovery: null` is a cluster not yet known.
  */
 export function targetOf({
@@ -66,14 +83,12 @@ function servedKind(given) {
   };
 }
 
-/** The rule finds exactly what the carets mark. Of a span of several lines, the first is marked. Returns the problems. */
-export function expectProblems(rule, facts, screen, options = {}) {
+/** The rule finds exactly what the carets mark. Of a span of several lines, the first is marked. Returns the findings. */
+export function expectProblems(rule, target, screen, options = {}) {
   const { text, marks } = readScreen(screen);
-  const manifest = manifestOf(text, options);
-  const problems = rule(manifest, facts);
-  const lines = new Lines(manifest.document.text);
-  const found = problems.map(({ span, code, severity, message }) => {
-    const { start, end } = lines.rangeOf(span);
+  const problems = findingsOf(rule, target, text, options);
+  const lines = new Lines(objectOf(text, options).origin.placed.document.text);
+  const found = problems.map(({ range: { start, end }, code, severity, message }) => {
     const last = end.line === start.line ? end.character : lines.textOf(start.line).length;
     return {
       line: start.line,
@@ -93,14 +108,14 @@ export function expectProblems(rule, facts, screen, options = {}) {
  * The first fix, or the first whose title holds `title`, turns `before` into `after`, and is not offered again there.
  * Carets in `before` are checked too. Returns the fix.
  */
-export function expectFix(rule, facts, { before, after, title = '', ...options }) {
+export function expectFix(rule, target, { before, after, title = '', ...options }) {
   const { text, marks } = readScreen(before);
-  if (marks.length > 0) expectProblems(rule, facts, before, options);
-  const fixesIn = (source) => rule(manifestOf(source, options), facts).flatMap(({ fixes = [] }) => fixes);
+  if (marks.length > 0) expectProblems(rule, target, before, options);
+  const fixesIn = (source) => findingsOf(rule, target, source, options).flatMap(({ fixes = [] }) => fixes);
   const fix = fixesIn(text).find((one) => one.title.includes(title));
   expect(fix, `a fix titled "${title}"`).toBeDefined();
 
-  const fixed = applySpanEdits(manifestOf(text, options).document.text, fix.edits);
+  const fixed = applyFix(objectOf(text, options).origin.placed.document.text, fix);
   expect(fixed).toBe(dedent(after));
   const offers = (source) => fixesIn(source).filter((one) => one.title === fix.title).length;
   expect(offers(fixed), 'how often the fix is offered afterwards').toBeLessThan(offers(text));

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { addEntry, addItem, removeEntry, replaceScalar, toYaml } from '../../src/yaml/edit/edits';
+import { editsFor } from '../../src/sources/plain/changes';
+import { toYaml } from '../../src/yaml/edit/render';
 import { parseYaml } from '../../src/yaml/parse/parse';
 import { applySpanEdits } from '../../src/yaml/text';
 import { valueOf } from '../../src/yaml/value';
@@ -87,14 +88,15 @@ test('an edit parses, keeps every comment and changes just what it names', () =>
       const at = (steps) => steps.reduce((value, step) => value[step], expected);
       const entry = node.entries?.[pick % 5];
 
-      let edits;
+      let change;
       if (node.type === 'scalar')
-        [edits, at(path.slice(0, -1))[path.at(-1)]] = [[replaceScalar(document, node, scalar)], scalar];
-      else if (node.type === 'list') [edits, at(path)[node.items.length]] = [addItem(document, node, added), added];
-      else if (entry) edits = delete at(path)[entry.key] && removeEntry(document, node, entry);
-      else [edits, at(path).a] = [addEntry(document, node, 'a', added), added];
+        [change, at(path.slice(0, -1))[path.at(-1)]] = [{ op: 'set', path, value: scalar }, scalar];
+      else if (node.type === 'list')
+        [change, at(path)[node.items.length]] = [{ op: 'append', path, values: [added] }, added];
+      else if (entry) change = delete at(path)[entry.key] && { op: 'remove', path: [...path, entry.key] };
+      else [change, at(path).a] = [{ op: 'set', path: [...path, 'a'], value: added }, added];
 
-      const text = applySpanEdits(document.text, edits);
+      const text = applySpanEdits(document.text, editsFor(document, document.root, [change]));
       const { root, errors } = parseYaml(text).documents[0].document;
       expect({ errors, value: valueOf(root), notes: notesIn(text) }, `${document.text}\n=>\n${text}`).toEqual({
         errors: [],

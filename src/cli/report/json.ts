@@ -1,3 +1,6 @@
+import { maskSecrets } from '../../diagnostics/text/secrets';
+import type { Fix } from '../../model/finding';
+import type { Range } from '../../yaml/text';
 import { nameOf } from '../io/command-files';
 import { type Report, type Reported, withSymptoms } from './report';
 
@@ -6,19 +9,15 @@ export function jsonReport({ findings, failures, details }: Report): object {
 }
 
 function jsonFinding(finding: Reported): object {
-  const { code, severity, message, title, file, range, object, log, history, facts, state, causedBy } = finding;
+  const { id, code, severity, message, title, file, range, object, log, history, facts, state, causedBy } = finding;
   return {
+    id,
     code,
     severity,
     message,
     title,
     file,
-    ...(range && {
-      line: range.start.line + 1,
-      column: range.start.character + 1,
-      endLine: range.end.line + 1,
-      endColumn: range.end.character + 1,
-    }),
+    ...(range && jsonRange(range)),
     object,
     container: log?.container,
     previous: log?.previous,
@@ -36,10 +35,22 @@ function jsonFinding(finding: Reported): object {
       line: range.start.line + 1,
       message,
     })),
-    fixes: finding.fixes?.map(({ title, safe, edits, newDocument }) => {
-      return { title, safe, files: Object.keys(edits).map(nameOf), newDocument };
-    }),
+    fixes: finding.fixes?.map(jsonFix),
   };
+}
+
+function jsonFix({ id, title, safe, edits: byUri, newDocument, confidential }: Fix): object {
+  const edits = Object.entries(byUri).flatMap(([uri, some]) =>
+    some.map(({ range, newText }) => ({ file: nameOf(uri), ...jsonRange(range), newText })),
+  );
+  // Masking would make an edit wrong, so edits that may repeat a secret are left out.
+  const isWithheld = confidential === true || edits.some(({ newText }) => maskSecrets(newText) !== newText);
+  const files = Object.keys(byUri).map(nameOf);
+  return { id, title, safe, files, ...(isWithheld ? { editsWithheld: true } : { edits }), newDocument };
+}
+
+function jsonRange({ start, end }: Range): object {
+  return { line: start.line + 1, column: start.character + 1, endLine: end.line + 1, endColumn: end.character + 1 };
 }
 
 export function timeOf(ms: number | undefined): string | undefined {

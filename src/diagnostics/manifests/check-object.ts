@@ -1,8 +1,10 @@
 import { isBuiltInGroup } from '../../model/built-in-groups';
 import { type Basis, describeBasis, servedKind, splitApiVersion } from '../../model/discovery';
-import type { Manifest, Problem } from '../../model/rule';
+import type { KubeObject } from '../../model/object';
+import { doubtful, isError, type Problem } from '../../model/rule';
 import type { Schema } from '../../model/schema/schema';
 import type { Target } from '../../model/target';
+import { entryOf } from '../../yaml/tree';
 import { checkApiVersion } from './api-version/check';
 import { checkBuiltInValues } from './built-in/check';
 import { softenedInImageVolumes } from './built-in/image-volumes';
@@ -10,20 +12,20 @@ import { checkScale } from './schema/scale';
 import { checkSchema } from './schema/validate';
 
 /** Whether the apiVersion and kind are served. */
-export function checkType(manifest: Manifest, target: Target): readonly Problem[] {
-  const problems = checkApiVersion(manifest, target);
+export function checkType(object: KubeObject, target: Target): readonly Problem[] {
+  const problems = checkApiVersion(object, target);
   return isProvisional(target.discovery?.basis) ? problems.map((problem) => doubtful(problem)) : problems;
 }
 
 /** All but the apiVersion and kind. Undefined where nothing is known of what the object must look like. */
-export function checkBody(manifest: Manifest, target: Target): readonly Problem[] | undefined {
-  const { apiVersion, kind } = manifest;
+export function checkBody(object: KubeObject, target: Target): readonly Problem[] | undefined {
+  const { apiVersion, kind } = object;
   if (!target.discovery) return undefined;
   const served = servedKind(target.discovery, apiVersion, kind);
   if (!served) {
-    const written = workspaceSchemaOf(manifest, target);
+    const written = workspaceSchemaOf(object, target);
     if (!written) return undefined;
-    const problems = checkAgainst(written.schema, manifest, target, false);
+    const problems = checkAgainst(written.schema, object, target, false);
     return problems.map((problem) => noted(problem, `Checked against the CRD in ${written.file}.`));
   }
 
@@ -31,50 +33,42 @@ export function checkBody(manifest: Manifest, target: Target): readonly Problem[
   if (!schema) return undefined;
   const keepsStatus = !served.subresources.includes('status');
   const basis = target.schemaBasisOf(apiVersion);
-  const problems = checkAgainst(schema, manifest, target, keepsStatus);
-  const written = problems.some(isError) ? workspaceSchemaOf(manifest, target) : undefined;
-  const refused = written && new Set(checkAgainst(written.schema, manifest, target, keepsStatus).map(placeOf));
+  const problems = checkAgainst(schema, object, target, keepsStatus);
+  const written = problems.some(isError) ? workspaceSchemaOf(object, target) : undefined;
+  const refused = written && new Set(checkAgainst(written.schema, object, target, keepsStatus).map(problemKey));
   return problems.map((problem) => {
-    const based = restingOn(basis, problem);
+    const based = withBasis(basis, problem);
     // The same commit may upgrade the CRD and its resources.
-    const accepted = written && isError(problem) && !refused?.has(placeOf(problem));
+    const accepted = written && isError(problem) && !refused?.has(problemKey(problem));
     return accepted ? doubtful(noted(based, `The CRD in ${written.file} accepts it, so apply that first.`)) : based;
   });
 }
 
-export function isError({ severity }: Problem): boolean {
-  return severity === 'error';
-}
-
-export function placeOf({ code, span, facts }: Problem): string {
-  return `${code} ${span.start} ${span.end} ${facts?.field ?? ''}`;
-}
-
-/** A warning at most, with fixes that only a person may choose. */
-export function doubtful(problem: Problem): Problem {
-  const fixes = problem.fixes?.map((fix) => ({ ...fix, safe: false }));
-  return { ...problem, severity: isError(problem) ? 'warning' : problem.severity, fixes };
-}
-
-function checkAgainst(schema: Schema, manifest: Manifest, target: Target, keepsStatus: boolean): Problem[] {
+function checkAgainst(schema: Schema, object: KubeObject, target: Target, keepsStatus: boolean): Problem[] {
   // A CRD is published inline. An aggregated API refers to Go types, and checks its objects as a built-in one does.
   const isAggregated = schema.properties?.spec?.definition !== undefined;
-  const custom = !isBuiltInGroup(splitApiVersion(manifest.apiVersion).group) && !isAggregated;
-  const problems = checkSchema(manifest, schema, { custom, keepsStatus });
-  // Several missing fields share their parent's span, so only the same field counts as a repeat there.
-  const keyOf = ({ code, span, facts }: Problem): string =>
-    `${span.start} ${span.end} ${code === 'missing-field' ? (facts?.field ?? '') : ''}`;
-  const taken = new Set(problems.filter(isError).map(keyOf));
-  const values = [...checkBuiltInValues(manifest, target), ...(custom ? checkScale(manifest, target) : [])].filter(
-    (problem) => !taken.has(keyOf(problem)),
+  const custom = !isBuiltInGroup(splitApiVersion(object.apiVersion).group) && !isAggregated;
+  const problems = checkSchema(object, schema, { custom, keepsStatus });
+  const taken = new Set(problems.filter(isError).map(fieldKey));
+  const values = [...checkBuiltInValues(object, target), ...(custom ? checkScale(object, target) : [])].filter(
+    (problem) => !taken.has(fieldKey(problem)),
   );
-  const confirmed = new Set(values.map(keyOf));
-  const all = [...problems.filter((problem) => !confirmed.has(keyOf(problem))), ...values];
-  return custom ? all : softenedInImageVolumes(all, manifest.root);
+  const confirmed = new Set(values.map(fieldKey));
+  const all = [...problems.filter((problem) => !confirmed.has(fieldKey(problem))), ...values];
+  return custom ? all : softenedInImageVolumes(all, object.root);
+}
+
+/** Equal for two problems about the same field. Several missing fields share their parent's path. */
+function fieldKey({ code, path, on, facts }: Problem): string {
+  return JSON.stringify([path, on === 'key', code === 'missing-field' && facts?.field]);
+}
+
+function problemKey(problem: Problem): string {
+  return `${problem.code} ${fieldKey(problem)}`;
 }
 
 function workspaceSchemaOf(
-  { apiVersion, kind }: Manifest,
+  { apiVersion, kind }: KubeObject,
   target: Target,
 ): { schema: Schema; file: string } | undefined {
   const { group, version } = splitApiVersion(apiVersion);
@@ -83,7 +77,7 @@ function workspaceSchemaOf(
   return definition && schema && { schema, file: definition.file };
 }
 
-function restingOn(basis: Basis | undefined, problem: Problem): Problem {
+function withBasis(basis: Basis | undefined, problem: Problem): Problem {
   if (!basis || basis.source === 'live') return problem;
   const based = noted(problem, `Checked against ${describeBasis(basis)}.`);
   // A newer cluster may have more fields and values, and an older one may demand less.
@@ -96,4 +90,14 @@ function isProvisional(basis: Basis | undefined): boolean {
 
 function noted(problem: Problem, note: string): Problem {
   return { ...problem, message: `${problem.message} ${note}` };
+}
+
+/** Any program may have a config file with an apiVersion. Unlike an object it has no metadata, and no CRD defines it. */
+export function isUnlistedConfig({ root, apiVersion, kind }: KubeObject, target: Target): boolean {
+  const { group } = splitApiVersion(apiVersion);
+  if (entryOf(root, 'metadata') || isBuiltInGroup(group)) return false;
+  const hasOwnShape = root.entries.length > 2 && !entryOf(root, 'spec');
+  if (!hasOwnShape && !/(^|\.)config\./.test(group) && !/Config(uration)?$/.test(kind)) return false;
+  const isServed = target.discovery?.kinds.some((served) => served.group === group && served.kind === kind);
+  return !isServed && !target.workspaceDefinitionOf(group, kind);
 }

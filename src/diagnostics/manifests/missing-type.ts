@@ -1,16 +1,15 @@
+import type { KubeObject } from '../../model/object';
 import type { Problem } from '../../model/rule';
 import type { Catalog } from '../../model/target';
-import { renameKey } from '../../yaml/edit/edits';
-import { entryOf, isAbsent, nodeAt, stringAt, type YamlDocument, type YamlEntry } from '../../yaml/tree';
+import { entryOf, isAbsent, keyOf, nodeAt, stringAt, type YamlEntry } from '../../yaml/tree';
 import { closestSpelling } from '../text/spelling';
 
 /**
- * A document that lacks its apiVersion or its kind. That is certain only where it has a `metadata.name`, and the
+ * An object that lacks its apiVersion or its kind. That is certain only where it has a `metadata.name`, and the
  * cluster serves a kind that fits the other of the two and the rest of its keys.
  */
-export function checkMissingType(document: YamlDocument, catalog: Catalog): Problem[] {
-  const { root } = document;
-  if (root?.type !== 'map' || root.open || !stringAt(root, 'metadata', 'name')) return [];
+export function checkMissingType({ root }: KubeObject, catalog: Catalog): Problem[] {
+  if (root.open || !stringAt(root, 'metadata', 'name')) return [];
   const field = (['apiVersion', 'kind'] as const).find((key) => isAbsent(nodeAt(root, key)));
   const other = field === 'kind' ? 'apiVersion' : 'kind';
   const [written, value] = [entryOf(root, other), stringAt(root, other)];
@@ -25,6 +24,7 @@ export function checkMissingType(document: YamlDocument, catalog: Catalog): Prob
   });
   if (!served) return [];
 
+  const path = [keyOf(misspelt ?? entryOf(root, field) ?? written)];
   const lack = field === 'kind' ? 'This object has no kind.' : `This ${served.kind} has no apiVersion.`;
   const hint = field === 'kind' ? 'kubectl needs one.' : `Write apiVersion: ${served.apiVersion}.`;
   return [
@@ -32,10 +32,11 @@ export function checkMissingType(document: YamlDocument, catalog: Catalog): Prob
       code: 'missing-field',
       severity: 'error',
       message: `${lack} ${misspelt ? `Did you mean "${field}"?` : hint}`,
-      span: (misspelt ?? entryOf(root, field) ?? written).keySpan,
+      path,
+      on: 'key',
       facts: { field },
       fixes: misspelt && [
-        { title: `Rename to "${field}"`, edits: [renameKey(document, misspelt, field)], safe: false },
+        { title: `Rename to "${field}"`, changes: [{ op: 'rename', path, key: field }], safe: false },
       ],
     },
   ];

@@ -1,10 +1,12 @@
-import type { Manifest, Problem } from '../../model/rule';
-import type { Span } from '../../yaml/text';
-import { entryOf, itemsOf, nodeAt, stringAt, type YamlNode } from '../../yaml/tree';
+import { findObjects, type Install } from '../../model/install';
+import type { KubeObject } from '../../model/object';
+import type { Problem } from '../../model/rule';
+import { nodeAt, stringAt, type YamlNode } from '../../yaml/tree';
 
 const MAX_MESSAGE = 1000;
 /** The refusal is of this user or of a dry run, so another user's real request might pass. */
-const NO_VERDICT = /is forbidden: User .{0,300} cannot \w+ resource|attempting to grant RBAC|does not support dry run/;
+const INCONCLUSIVE =
+  /is forbidden: User .{0,300} cannot \w+ resource|attempting to grant RBAC|does not support dry run/;
 
 /** The server's answer to a dry run that it refused. */
 export interface Rejection {
@@ -13,29 +15,29 @@ export interface Rejection {
   readonly causes: readonly { readonly field?: string; readonly message?: string }[];
 }
 
-/** Places a rejection on the fields that it names. `created` has the names of the objects in the same file. */
+/** Places a rejection on the fields that it names. `install` has the objects that are applied with it. */
 export function explainRejection(
-  manifest: Manifest,
+  object: KubeObject,
   { status, message, causes }: Rejection,
-  { context, created }: { readonly context: string; readonly created: ReadonlySet<string> },
+  { context, install }: { readonly context: string; readonly install: Install },
 ): Problem[] {
   const missing = /"([^"]{1,253})" not found|no \w+ with name (\S{1,253}) was found/.exec(message);
   const needs = status === 422 ? undefined : (missing?.[1] ?? missing?.[2]);
-  if (needs !== undefined && created.has(needs)) return [];
-  if (NO_VERDICT.test(message)) {
-    const reason = withoutSecrets(manifest, message).slice(0, MAX_MESSAGE);
+  if (needs !== undefined && findObjects(install, { name: needs }).length > 0) return [];
+  if (INCONCLUSIVE.test(message)) {
+    const reason = withoutSecrets(object, message).slice(0, MAX_MESSAGE);
     const told = `The dry run on ${context} could not check it: ${reason}`;
-    return [{ code: 'rejected-by-server', severity: 'info', message: told, span: spanAt(manifest, '') }];
+    return [{ code: 'rejected-by-server', severity: 'info', message: told, ...writtenPartOf(object, '') }];
   }
   // Another file may create what is missing, and a webhook may come back. A Secret is sent as new even if it exists.
   const passing =
-    needs !== undefined || status >= 500 || (manifest.kind === 'Secret' && message.includes('exceeded quota'));
+    needs !== undefined || status >= 500 || (object.kind === 'Secret' && message.includes('exceeded quota'));
 
   const problem = (path: string | undefined, text: string): Problem => ({
     code: 'rejected-by-server',
     severity: passing ? 'warning' : 'error',
-    message: `${context} refuses it: ${withoutSecrets(manifest, text).slice(0, MAX_MESSAGE)}`,
-    span: spanAt(manifest, path ?? ''),
+    message: `${context} refuses it: ${withoutSecrets(object, text).slice(0, MAX_MESSAGE)}`,
+    ...writtenPartOf(object, path ?? ''),
   });
   const decoding = decodingFaultIn(message);
   const unknown = [...(decoding ?? '').matchAll(/unknown field "([^"]+)"/g)];
@@ -61,22 +63,21 @@ function pathIn(message: string): string | undefined {
 }
 
 /** The deepest part of a path such as `spec.ports[0].port` or `data[a.b]` that is written, else the kind. */
-function spanAt({ root }: Manifest, path: string): Span {
-  let node: YamlNode = root;
-  let span = nodeAt(root, 'kind')?.span ?? root.span;
-  for (const [, bracketed, plain] of path.matchAll(/\[([^[\]]*)\]|([^.[\]]+)/g)) {
-    const step = bracketed ?? plain ?? '';
-    const entry = entryOf(node, step);
-    const next: YamlNode | undefined = entry?.value ?? itemsOf(node)[Number(step)];
-    if (!next) break;
-    node = next;
-    span = entry?.keySpan ?? (next.type === 'map' ? next.entries[0]?.keySpan : undefined) ?? next.span;
+function writtenPartOf({ root }: KubeObject, field: string): Pick<Problem, 'path' | 'on'> {
+  let node: YamlNode | undefined = root;
+  const path: (string | number)[] = [];
+  for (const [, bracketed, plain] of field.matchAll(/\[([^[\]]*)\]|([^.[\]]+)/g)) {
+    const name = bracketed ?? plain ?? '';
+    const step: string | number = node.type === 'list' ? Number(name) : name;
+    node = nodeAt(node, step);
+    if (!node) break;
+    path.push(step);
   }
-  return span;
+  return path.length > 0 ? { path, on: 'key' } : { path: ['kind'], on: 'value' };
 }
 
 /** A webhook may quote what it was sent. */
-function withoutSecrets({ kind, root }: Manifest, message: string): string {
+function withoutSecrets({ kind, root }: KubeObject, message: string): string {
   if (kind !== 'Secret') return message;
   const valuesOf = (key: string): string[] => {
     const map = nodeAt(root, key);

@@ -1,4 +1,4 @@
-import { RELEASE_NAME } from './chart-names';
+import { RELEASE_NAME } from '../../model/install';
 
 /** A template's action, a shell's variable, `<namespace>` or `REPLACE_NAMESPACE`. */
 const EXPRESSION = /\{\{[^{}]*\}\}|\$[{(][^${}()]*[})]|\$\w+|<[^<>]*>|[_%@{]{0,2}[A-Z][A-Z_]+[%@}]{0,2}/;

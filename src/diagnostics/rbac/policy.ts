@@ -72,6 +72,14 @@ export interface Grant<R extends Role = Role, B extends Binding = Binding> {
 /** Of one rule. Its three lists multiply, so a short text could spell out billions. */
 const MAX_PAIRS = 20_000;
 
+const RESOURCE = /^(\*|[a-z][a-z0-9.-]{0,62})(\/[a-z][\w.-]{0,62})?$/;
+const GROUP = /^(\*|[a-z0-9][a-z0-9.-]{0,252})?$/;
+
+/** Whether both are names that the API server could have. */
+export function isValidResource({ group, resource }: GroupResource): boolean {
+  return GROUP.test(group) && RESOURCE.test(resource);
+}
+
 export function userOf({ namespace, name }: Account): string {
   return `system:serviceaccount:${namespace}:${name}`;
 }

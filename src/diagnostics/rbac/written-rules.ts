@@ -1,34 +1,31 @@
-import { itemsOf, nodeAt, type YamlDocument, type YamlNode } from '../../yaml/tree';
-import { blocksAfter } from './go-template';
+import { itemsOf, nodeAt, textAt, type YamlNode } from '../../yaml/tree';
 import type { Rule } from './policy';
-
-/** A string, or the expression that stands for one. */
-export function textOf(node: YamlNode | undefined): string | undefined {
-  if (node?.type === 'unknown') return node.source;
-  return node?.type === 'scalar' && typeof node.value === 'string' ? node.value : undefined;
-}
 
 /** One item of a `rules` list. Its expressions stay as written, and so match nothing. */
 export function ruleOf(node: YamlNode, counts: (item: YamlNode) => boolean = () => true): Rule {
   const strings = (key: string): string[] =>
-    itemsOf(nodeAt(node, key)).flatMap((item) => (counts(item) ? (textOf(item) ?? []) : []));
+    itemsOf(nodeAt(node, key)).flatMap((item) => (counts(item) ? (textAt(item) ?? []) : []));
   const names = nodeAt(node, 'resourceNames');
   return {
     apiGroups: strings('apiGroups'),
     resources: strings('resources'),
     nonResourceURLs: strings('nonResourceURLs'),
     verbs: strings('verbs'),
-    resourceNames: (names?.type === 'unknown' ? [names] : itemsOf(names)).flatMap((name) => textOf(name) ?? []),
+    resourceNames: (names?.type === 'unknown' ? [names] : itemsOf(names)).flatMap((name) => textAt(name) ?? []),
   };
 }
 
-export function rulesOf(list: YamlNode | undefined): Rule[] {
-  return itemsOf(list).map((item) => ruleOf(item));
+// Every overlay of a base has the same lists.
+const rulesByList = new WeakMap<YamlNode, readonly Rule[]>();
+
+export function rulesOf(list: YamlNode | undefined): readonly Rule[] {
+  if (!list) return [];
+  const rules = rulesByList.get(list) ?? itemsOf(list).map((item) => ruleOf(item));
+  rulesByList.set(list, rules);
+  return rules;
 }
 
-/** The rules less what is inside a block that opens after `from`. A block around the whole role does not count. */
-export function certainRulesOf(document: YamlDocument, list: YamlNode | undefined, from: number): Rule[] {
-  if (!document.templated) return rulesOf(list);
-  const inBlock = blocksAfter(document.text, from);
-  return itemsOf(list).map((item) => ruleOf(item, ({ span }) => !inBlock(span.start)));
+/** The rules less what a template writes only with some values. */
+export function certainRulesOf(list: YamlNode | undefined): readonly Rule[] {
+  return itemsOf(list).map((item) => ruleOf(item, ({ conditional }) => !conditional));
 }

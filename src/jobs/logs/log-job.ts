@@ -6,12 +6,10 @@ import { confirmationOf } from '../../diagnostics/health/confirm/rules';
 import { type Confirmation, confirmation, withConfirmation } from '../../diagnostics/health/confirmation';
 import { passStateToSymptoms } from '../../diagnostics/health/symptoms';
 import { assertExpected } from '../../model/errors';
-import type { Finding, RelatedPlace } from '../../model/finding';
+import type { Finding, RelatedLocation } from '../../model/finding';
 import type { Workspace } from '../../sources/workspace';
-import { Lines } from '../../yaml/text';
-import { nodeAt } from '../../yaml/tree';
 import { ClusterReader } from './cluster-reader';
-import type { LogSource, Refusals } from './refusals';
+import type { LogContext, Refusals } from './refusals';
 
 const RELATED_LIMIT = 50;
 
@@ -33,11 +31,11 @@ export class LogJob {
   }
 
   /** Worst first. Where the cluster cannot be asked, findings stay unverified. */
-  async confirm<T extends Finding>(findings: readonly T[], source: LogSource = {}): Promise<T[]> {
+  async confirm<T extends Finding>(findings: readonly T[], source: LogContext = {}): Promise<T[]> {
     return passStateToSymptoms(await this.confirmEach(findings, source));
   }
 
-  private async confirmEach<T extends Finding>(findings: readonly T[], source: LogSource): Promise<T[]> {
+  private async confirmEach<T extends Finding>(findings: readonly T[], source: LogContext): Promise<T[]> {
     const explained = await this.deps.refusals.explain(findings, source);
     return Promise.all(
       explained.map(async (finding) => {
@@ -68,14 +66,13 @@ export class LogJob {
     return withStaleClient(found, { lastSeen: history?.lastSeen ?? 0, servedSince, now });
   }
 
-  private async manifestsUsing(apiVersion: string | undefined, kind: string | undefined): Promise<RelatedPlace[]> {
+  private async manifestsUsing(apiVersion: string | undefined, kind: string | undefined): Promise<RelatedLocation[]> {
     const objects = apiVersion && kind ? await this.deps.workspace.objects([kind]) : [];
     return objects
       .filter((object) => object.apiVersion === apiVersion)
       .slice(0, RELATED_LIMIT)
-      .map(({ uri, document, line, root }) => {
-        const { start, end } = new Lines(document.text).rangeOf((nodeAt(root, 'apiVersion') ?? root).span);
-        const range = { start: { ...start, line: line + start.line }, end: { ...end, line: line + end.line } };
+      .map(({ origin }) => {
+        const { uri, range } = origin.locate(['apiVersion'], 'value');
         return { uri, range, message: `This ${kind ?? ''} uses ${apiVersion ?? ''}.` };
       });
   }

@@ -2,31 +2,37 @@ import type { Connection } from '../../cluster/client/connection';
 import { AccessReviews } from '../../cluster/objects/access-reviews';
 import { readAccounts, readPolicy } from '../../cluster/objects/rbac';
 import type { ClusterCatalog } from '../../cluster/targets/catalog';
-import { generatedRules } from '../../diagnostics/rbac/additions';
-import { analyse } from '../../diagnostics/rbac/analysis';
-import { explained, type Outcome } from '../../diagnostics/rbac/explained';
-import { finalizersNeeds } from '../../diagnostics/rbac/needs';
-import { type Offer, offersFor, type Plan, planOf } from '../../diagnostics/rbac/offers';
-import type { KnownKind, Owner, Warning } from '../../diagnostics/rbac/owners';
 import type { Account, ClusterPolicy } from '../../diagnostics/rbac/policy';
-import { type Need, type Refusal, refusalOf, type RefusedPod } from '../../diagnostics/rbac/refusal';
-import { fixOf } from '../../diagnostics/rbac/remedy';
+import { generatedRules } from '../../diagnostics/rbac/refusals/additions';
+import { analyse } from '../../diagnostics/rbac/refusals/analysis';
+import { explained, type PermissionStatus } from '../../diagnostics/rbac/refusals/explained';
+import { type MarkerRole, markerRolesOf } from '../../diagnostics/rbac/refusals/markers';
+import { finalizersNeeds } from '../../diagnostics/rbac/refusals/needs';
+import { type OfferedFix, offersFor, type Plan, planOf } from '../../diagnostics/rbac/refusals/offers';
+import type { KnownKind, Owner, WarningEvent } from '../../diagnostics/rbac/refusals/owners';
+import {
+  type NeededPermission,
+  type Refusal,
+  refusalOf,
+  type RefusedPod,
+} from '../../diagnostics/rbac/refusals/refusal';
+import { fixOf } from '../../diagnostics/rbac/refusals/remedy';
 import { describeAccount } from '../../diagnostics/rbac/wording';
+import { assertExpected, unknownIfExpected } from '../../model/errors';
 import type { Finding, Fix } from '../../model/finding';
 import { Store } from '../../model/store';
-import { readMarkers } from '../../sources/kubebuilder/markers';
-import { readSourceKinds, readSourcePolicy } from '../../sources/roles';
 import type { Workspace } from '../../sources/workspace';
+import { readSourceKinds, readSourcePolicy } from './source-policy';
 
 const KEEP_ACCOUNTS_MS = 30_000;
 /** Each costs a review every few seconds, and a log can print any number. */
 const MAX_REFUSALS = 100;
 
 /** Where a log came from. A saved log has neither. */
-export interface LogSource {
+export interface LogContext {
   readonly pod?: RefusedPod;
   /** Of any object: the event of a refused finalizer is on the owner. */
-  readonly warnings?: readonly Warning[];
+  readonly warnings?: readonly WarningEvent[];
 }
 
 interface Dependencies {
@@ -42,7 +48,8 @@ export class Refusals {
     load: async (namespace: string) => this.deps.connection && readAccounts(this.deps.connection, namespace),
     maxAgeMs: () => KEEP_ACCOUNTS_MS,
   });
-  private readonly offers = new WeakMap<Fix, Offer>();
+  /** By the ids of their fixes. Their edits hold only for the files as they were, so a change to those drops them. */
+  private offers = { revision: 0, byId: new Map<string, OfferedFix>() };
 
   constructor(private readonly deps: Dependencies) {
     this.reviews = deps.connection && new AccessReviews(deps.connection);
@@ -52,13 +59,13 @@ export class Refusals {
    * Adds owner, state, cause, evidence and fixes to the refusals among the findings, and keeps their order. The fixes are
    * for the files as they are now. Where the cluster cannot be asked, a refusal stays unverified.
    */
-  async explain<T extends Finding>(findings: readonly T[], source: LogSource): Promise<T[]> {
+  async explain<T extends Finding>(findings: readonly T[], log: LogContext): Promise<T[]> {
     const refused = findings.filter(({ code }) => code === 'rbac-forbidden' || code === 'finalizers-forbidden');
     const results = await Promise.all(
-      refused.map(async (finding, index): Promise<{ result: T; outcomes: Outcome[] }> => {
-        const refusal = index < MAX_REFUSALS ? refusalOf(finding, source.pod) : undefined;
+      refused.map(async (finding, index): Promise<{ result: T; outcomes: PermissionStatus[] }> => {
+        const refusal = index < MAX_REFUSALS ? refusalOf(finding, log.pod) : undefined;
         if (refusal) {
-          const needs = await this.needsOf(finding, refusal, source);
+          const needs = await this.needsOf(finding, refusal, log);
           const outcomes = await Promise.all(needs.map(({ need, owner }) => this.outcomeOf(need, owner)));
           return { result: explained(finding, refusal, outcomes), outcomes };
         }
@@ -72,8 +79,8 @@ export class Refusals {
         };
       }),
     );
-    const offers = offersFor(results.map(({ outcomes }) => outcomes));
-    for (const offer of offers.flat()) this.offers.set(offer.fix, offer);
+    const offers = offersFor(results.map(({ result: { id }, outcomes }) => ({ id, outcomes })));
+    for (const offer of offers.flat()) this.currentOffers.set(offer.fix.id, offer);
     const byFinding = new Map(
       results.map(({ result }, i) => [refused[i], { ...result, fixes: offers[i]?.map(({ fix }) => fix) }]),
     );
@@ -84,23 +91,33 @@ export class Refusals {
   async markerFixes(uri: string, finding: Finding): Promise<Fix[]> {
     if (finding.code !== 'finalizers-rule-missing') return [];
     const { workspace } = this.deps;
-    const markers = await readMarkers(workspace);
+    const markers = await this.markers();
     const source = markers.length > 0 ? await readSourcePolicy(workspace) : [];
     const remedy = generatedRules(uri, finding, { source, markers });
-    return remedy ? [fixOf(remedy, false)] : [];
+    return remedy ? [fixOf(remedy, false, finding.id)] : [];
   }
 
   /** What `--fix` and `--grant VERB:RESOURCE` write, for findings that hold the fixes that `explain` gave them. */
   plan(findings: readonly Finding[], grants: readonly string[]): Promise<Plan> {
-    const offers = findings.map(({ fixes = [] }) => fixes.flatMap((fix) => this.offers.get(fix) ?? []));
+    const offers = findings.map(({ fixes = [] }) => fixes.flatMap(({ id }) => this.currentOffers.get(id) ?? []));
     return Promise.resolve(planOf(offers, grants));
+  }
+
+  private get currentOffers(): Map<string, OfferedFix> {
+    const { revision } = this.deps.workspace;
+    if (this.offers.revision !== revision) this.offers = { revision, byId: new Map() };
+    return this.offers.byId;
+  }
+
+  private async markers(): Promise<MarkerRole[]> {
+    return markerRolesOf(await this.deps.workspace.markers.installs());
   }
 
   private async needsOf(
     finding: Finding,
     refusal: Refusal,
-    { warnings = [] }: LogSource,
-  ): Promise<{ need: Need; owner?: Owner }[]> {
+    { warnings = [] }: LogContext,
+  ): Promise<{ need: NeededPermission; owner?: Owner }[]> {
     const { account, access } = refusal;
     if (access && finding.code === 'rbac-forbidden') return [{ need: { ...refusal, access } }];
     const [kinds, source, policy] = await Promise.all([
@@ -108,21 +125,22 @@ export class Refusals {
       readSourcePolicy(this.deps.workspace),
       this.policyOf(refusal),
     ]);
-    const rules = account && policy?.hidden.length ? await this.reviews?.rulesOf(account).catch(unknown) : undefined;
+    const rules =
+      account && policy?.hidden.length ? await this.reviews?.rulesOf(account).catch(unknownIfExpected) : undefined;
     return finalizersNeeds(finding, refusal, { kinds, warnings, source, policy, rules });
   }
 
-  private async outcomeOf(need: Need, owner: Owner | undefined): Promise<Outcome> {
+  private async outcomeOf(need: NeededPermission, owner: Owner | undefined): Promise<PermissionStatus> {
     const { workspace } = this.deps;
     const { account } = need;
     const review = account && (await this.review(need, account));
-    if (need.stranger !== undefined || (typeof review === 'object' && review.allowed)) return { need, owner, review };
+    if (need.otherUser !== undefined || (typeof review === 'object' && review.allowed)) return { need, owner, review };
 
     const [source, markers, policy, accounts] = await Promise.all([
       readSourcePolicy(workspace),
-      readMarkers(workspace),
+      this.markers(),
       this.policyOf(need),
-      account && this.accounts.get(account.namespace).catch(unknown),
+      account && this.accounts.get(account.namespace).catch(unknownIfExpected),
     ]);
     return {
       need,
@@ -133,18 +151,21 @@ export class Refusals {
     };
   }
 
-  private async review({ access }: Need, account: Account): Promise<Outcome['review']> {
+  private async review({ access }: NeededPermission, account: Account): Promise<PermissionStatus['review']> {
     try {
       const forbidden = `Not confirmed: you may neither send an access review for that scope nor impersonate ${describeAccount(account)}.`;
       return this.reviews && ((await this.reviews.review(account, access)) ?? forbidden);
     } catch (error) {
-      return `The cluster could not be asked: ${error instanceof Error ? error.message : String(error)}`;
+      assertExpected(error);
+      return `The cluster could not be asked: ${error.message}`;
     }
   }
 
   private async policyOf({ account, namespace }: Refusal): Promise<ClusterPolicy | undefined> {
     const { connection } = this.deps;
-    return account && connection && readPolicy(connection, [account.namespace, namespace ?? '']).catch(unknown);
+    return (
+      account && connection && readPolicy(connection, [account.namespace, namespace ?? '']).catch(unknownIfExpected)
+    );
   }
 
   private async kinds(): Promise<readonly KnownKind[]> {
@@ -153,9 +174,4 @@ export class Refusals {
     const { basis, kinds } = catalog.discovery ?? first;
     return basis.source === 'live' ? kinds : [...kinds, ...(await readSourceKinds(workspace))];
   }
-}
-
-/** The review says why the cluster could not be asked. */
-function unknown(): undefined {
-  return undefined;
 }

@@ -15,11 +15,11 @@ import { parseSelector } from '../../diagnostics/health/operators/selector';
 import { objectKey, type Pod } from '../../diagnostics/health/pods/pod';
 import type { WarningEvent } from '../../diagnostics/health/pods/warning-event';
 import { type Account, type Binding, grantsOf, type Role } from '../../diagnostics/rbac/policy';
-import { sourceGrantsOf } from '../../diagnostics/rbac/source';
+import { sourceGrantsOf } from '../../diagnostics/rbac/source-policy';
 import { unknownIfExpected } from '../../model/errors';
 import { Store } from '../../model/store';
-import { readSourcePolicy } from '../../sources/roles';
 import type { Workspace } from '../../sources/workspace';
+import { readSourcePolicy } from '../logs/source-policy';
 import type { OperatorSearch } from './report';
 
 const REPLICATED_KINDS = new Set(['ReplicaSet', 'StatefulSet', 'DaemonSet']);
@@ -120,7 +120,7 @@ export class OperatorInventory {
     const source = isPartial ? await readSourcePolicy(this.workspace) : undefined;
     return (account) => [
       ...grantsOf(policy, account),
-      ...(source ? sourceGrantsOf(source, account) : []).map(({ role }) => ({ role, file: role.place.file })),
+      ...(source ? sourceGrantsOf(source, account) : []).map(({ role }) => ({ role, file: role.location.file })),
     ];
   }
 

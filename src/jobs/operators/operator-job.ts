@@ -8,7 +8,7 @@ import type { ClusterCatalog } from '../../cluster/targets/catalog';
 import { workloadOf } from '../../diagnostics/health/operators/evidence';
 import { unknownIfExpected } from '../../model/errors';
 import { Store } from '../../model/store';
-import type { LogSource } from '../logs/refusals';
+import type { LogContext } from '../logs/refusals';
 import { OperatorScan, podAndEventsOf, type ScanDependencies } from './operator-scan';
 import type { OperatorReport, OperatorSearch, PodLog } from './report';
 import { watchOperators } from './watch';
@@ -63,7 +63,7 @@ export class OperatorJob {
   }
 
   /** What it takes to confirm the findings in a pod's log. Empty for a pod that cannot be read. */
-  async readPodAndEvents(address: PodName): Promise<LogSource> {
+  async readPodAndEvents(address: PodName): Promise<LogContext> {
     return (await this.podsAndEvents.get(address).catch(unknownIfExpected)) ?? {};
   }
 
@@ -82,7 +82,7 @@ export class OperatorJob {
     else yield* followLog(connection, log, tailLines, signal, onTrouble);
   }
 
-  private async loadPodAndEvents(address: PodName): Promise<LogSource> {
+  private async loadPodAndEvents(address: PodName): Promise<LogContext> {
     const { connection } = this.deps;
     const warnings = new Informer(connection, WARNINGS, [address.namespace], true);
     const [pod] = await Promise.all([readPod(connection, address), warnings.load()]);

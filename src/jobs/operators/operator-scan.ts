@@ -8,7 +8,7 @@ import { maskSecrets } from '../../diagnostics/text/secrets';
 import { worstFirst } from '../../model/finding';
 import type { Workspace } from '../../sources/workspace';
 import type { LogJob } from '../logs/log-job';
-import type { LogSource } from '../logs/refusals';
+import type { LogContext } from '../logs/refusals';
 import type { LogReadOptions } from './container-scan';
 import { OperatorInventory } from './inventory';
 import { PodScan } from './pod-scan';
@@ -87,7 +87,7 @@ export class OperatorScan {
 export function podAndEventsOf(
   { pod, workload }: Pick<Operator, 'pod' | 'workload'>,
   all: readonly WarningEvent[],
-): LogSource {
+): LogContext {
   const warnings = all.filter(({ message }) => /blockOwnerDeletion|ownerRef/.test(message));
   // When the pod cannot be created, the refused account is that of Kubernetes' own controller, not the operator's.
   if (pod.phase === 'NotCreated') return { warnings };

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { URI } from 'vscode-uri';
+import { unknownIfExpected } from '../../model/errors';
 import type { Files } from './files';
 import { readTextFile } from './text-file';
 
@@ -46,7 +47,7 @@ export class DiskFiles implements Files {
   async read(uri: string): Promise<string | undefined> {
     if (!isOnDisk(uri)) return undefined;
     // A few files in each turn of the event loop, so that reading a large workspace holds up no keystroke.
-    const file = await this.limit(() => nextTurn().then(() => readTextFile(pathOf(uri)))).catch(() => undefined);
+    const file = await this.limit(() => nextTurn().then(() => readTextFile(pathOf(uri)))).catch(unknownIfExpected);
     return file?.text;
   }
 }

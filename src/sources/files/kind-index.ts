@@ -52,7 +52,7 @@ export class KindIndex {
   }
 
   private async list(): Promise<Set<string>> {
-    return new Set(await this.files.list(MANIFEST_EXTENSIONS));
+    return new Set(await this.files.list([...MANIFEST_EXTENSIONS, 'tpl']));
   }
 
   private async build(): Promise<Map<string, Set<string>>> {
@@ -67,6 +67,8 @@ export class KindIndex {
 }
 
 function add(index: Map<string, Set<string>>, uri: string, text = ''): Set<string> {
+  // Helm's .tpl files are listed for their named templates, and hold no objects.
+  if (uri.endsWith('.tpl')) return new Set();
   const kinds = new Set(Array.from(text.matchAll(KIND), ([, kind = '']) => kind));
   for (const kind of kinds) index.set(kind, (index.get(kind) ?? new Set<string>()).add(uri));
   return kinds;

@@ -2,6 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { getBOMEncoding, legacyHookDecode, TextDecoder } from '@exodus/bytes/encoding-lite.js';
 import writeFileAtomic from 'write-file-atomic';
+import { ExpectedError } from '../../model/errors';
 
 const MAX_FILE_MIB = 64;
 const CHUNK_BYTES = 2 ** 15;
@@ -44,7 +45,8 @@ export async function* decodeStream(chunks: AsyncIterable<Uint8Array>): AsyncIte
 }
 
 export function checkSize(bytes: number): void {
-  if (bytes > MAX_FILE_MIB * 2 ** 20) throw new Error(`it is over the limit of ${MAX_FILE_MIB} MiB for one file`);
+  if (bytes > MAX_FILE_MIB * 2 ** 20)
+    throw new ExpectedError(`it is over the limit of ${MAX_FILE_MIB} MiB for one file`);
 }
 
 /**
@@ -53,7 +55,7 @@ export function checkSize(bytes: number): void {
  */
 export function readTextFile(path: string, { named = false } = {}): TextFile {
   const stats = statSync(path);
-  if (!stats.isFile() && !(named && stats.isFIFO())) throw new Error('it is not a file');
+  if (!stats.isFile() && !(named && stats.isFIFO())) throw new ExpectedError('it is not a file');
   checkSize(stats.size);
   const bytes = readFileSync(path);
   return { path, bytes, text: decode(bytes) };
@@ -62,9 +64,9 @@ export function readTextFile(path: string, { named = false } = {}): TextFile {
 /** Replaces the text atomically, keeping the file's encoding, mode and owner. */
 export async function rewriteTextFile(file: TextFile, text: string): Promise<void> {
   if (!encodeLike(file, file.text).equals(file.bytes)) {
-    throw new Error('it is neither UTF-8 nor UTF-16, so writing it would change other characters');
+    throw new ExpectedError('it is neither UTF-8 nor UTF-16, so writing it would change other characters');
   }
-  if (!readFileSync(file.path).equals(file.bytes)) throw new Error('it changed after it was read');
+  if (!readFileSync(file.path).equals(file.bytes)) throw new ExpectedError('it changed after it was read');
   await writeFileAtomic(file.path, encodeLike(file, text));
 }
 

@@ -1,35 +1,36 @@
-import type { FileRole } from '../../diagnostics/manifests/file-role';
+import { Store } from '../../model/store';
 import type { Files } from '../files/files';
 import { baseNameOf, foldersAbove } from '../files/uris';
+import type { FileUse } from '../plain/file-use';
 
 export const CHART_FILE = 'Chart.yaml';
 
-/** Which files belong to Helm charts. It remembers what it has read, so a change takes a new one. */
+/** Which files belong to Helm charts. It remembers what it has read, so it is replaced when a chart comes or goes. */
 export class Charts {
-  private readonly folders = new Map<string, Promise<boolean>>();
+  private readonly isChart = new Store({
+    load: async (folder: string) => (await this.files.read(`${folder}/${CHART_FILE}`)) !== undefined,
+  });
 
   constructor(private readonly files: Files) {}
 
   /** Undefined for a file that Helm gives no meaning. */
-  async roleOf(uri: string): Promise<FileRole | undefined> {
+  async useOf(uri: string): Promise<(FileUse & { readonly chart: string }) | undefined> {
     const name = baseNameOf(uri);
     const isValues = /(^|[-_.])values([-_.]|$)/.test(name);
     let below = uri;
-    for (const folder of foldersAbove(uri)) {
+    for (const chart of foldersAbove(uri)) {
       const part = baseNameOf(below);
-      below = folder;
+      below = chart;
       const matters = isValues || [CHART_FILE, 'templates', 'crds', 'ci'].includes(part);
-      if (!matters || !(await this.isChart(folder))) continue;
-      if (part === 'templates') return { use: 'template', fragment: name.startsWith('_') || name.endsWith('.tpl') };
-      return { use: part === 'crds' ? 'manifest' : 'input' };
+      if (!matters || !(await this.isChart.get(chart))) continue;
+      if (part === 'templates') return { chart, as: 'template', fragment: isFragment(uri) };
+      return { chart, as: part === 'crds' ? 'manifest' : 'input' };
     }
     return undefined;
   }
+}
 
-  private isChart(folder: string): Promise<boolean> {
-    const found =
-      this.folders.get(folder) ?? this.files.read(`${folder}/${CHART_FILE}`).then((text) => text !== undefined);
-    this.folders.set(folder, found);
-    return found;
-  }
+/** Helm renders no output from such a file. It holds named templates for the others. */
+export function isFragment(uri: string): boolean {
+  return baseNameOf(uri).startsWith('_') || uri.endsWith('.tpl');
 }

@@ -1,36 +1,46 @@
-import { MARKER, type MarkerFile, markersOf } from '../../diagnostics/rbac/markers';
+import { groupBy } from '../../model/group-by';
+import type { Install } from '../../model/install';
+import type { KubeObject } from '../../model/object';
 import { Store } from '../../model/store';
-import type { Workspace } from '../workspace';
+import type { Files } from '../files/files';
+import { foldersAbove, relativeName } from '../files/uris';
+import { MARKER, rolesIn } from './marker-file';
 
 const SEARCH_AGAIN_MS = 60_000;
 const NOT_OWN_CODE = /\/(vendor|testdata)\/|_test\.go$/;
 
-type Found = readonly { readonly uri: string; readonly module: string }[];
+/** The roles that controller-gen would generate from the workspace's Go files. */
+export class Markers {
+  /** The search reads every Go file, so it is not repeated for each edit. */
+  private readonly search = new Store({ load: () => this.findByModule(), maxAgeMs: () => SEARCH_AGAIN_MS });
 
-const searches = new WeakMap<Workspace, Store<string, Found>>();
+  constructor(private readonly files: Files) {}
 
-/** The Go files that hold RBAC markers, as they are now. Which files those are is looked up once a minute at most. */
-export async function readMarkers(workspace: Workspace): Promise<MarkerFile[]> {
-  const search = searches.get(workspace) ?? new Store({ load: () => find(workspace), maxAgeMs: () => SEARCH_AGAIN_MS });
-  searches.set(workspace, search);
-  return Promise.all(
-    (await search.get('')).map(async ({ uri, module }) => {
-      const text = (await workspace.files.read(uri)) ?? '';
-      return { uri, module, text, file: workspace.nameOf(uri), markers: markersOf(text) };
-    }),
-  );
-}
+  /** One for each Go module that has markers, from its files as they are now. */
+  async installs(): Promise<Install[]> {
+    const { files } = this;
+    const read = async (uri: string): Promise<KubeObject[]> =>
+      rolesIn({ uri, file: relativeName(uri, files.roots), text: (await files.read(uri)) ?? '' });
+    const modules = [...(await this.search.get(''))];
+    return Promise.all(
+      modules.map(async ([folder, uris]) => ({ folder, objects: (await Promise.all(uris.map(read))).flat() })),
+    );
+  }
 
-async function find({ files }: Workspace): Promise<Found> {
-  const uris = await files.list(['go', 'mod']);
-  const modules = uris.filter((uri) => uri.endsWith('/go.mod')).map((uri) => uri.slice(0, -'go.mod'.length));
-  const innermostFirst = modules.sort((a, b) => b.length - a.length);
-  const found = await Promise.all(
-    uris.map(async (uri) => {
-      const root = files.roots.find((folder) => uri.startsWith(folder)) ?? '';
-      if (NOT_OWN_CODE.test(uri.slice(root.length)) || !(await files.read(uri))?.includes(MARKER)) return [];
-      return { uri, module: innermostFirst.find((module) => uri.startsWith(module)) ?? root };
-    }),
-  );
-  return found.flat();
+  private async findByModule(): Promise<Map<string, string[]>> {
+    const { files } = this;
+    const uris = await files.list(['go', 'mod']);
+    const listed = new Set(uris);
+    const rootOf = (uri: string): string =>
+      files.roots.find((folder) => uri.startsWith(folder))?.replace(/\/$/, '') ?? '';
+    const hasMarkers = await Promise.all(
+      uris.map(
+        async (uri) => !NOT_OWN_CODE.test(uri.slice(rootOf(uri).length)) && (await files.read(uri))?.includes(MARKER),
+      ),
+    );
+    return groupBy(
+      uris.filter((_, index) => hasMarkers[index]),
+      (uri) => [foldersAbove(uri).find((folder) => listed.has(`${folder}/go.mod`)) ?? rootOf(uri)],
+    );
+  }
 }

@@ -7,8 +7,15 @@ export const KUSTOMIZATION_FILES = ['kustomization.yaml', 'kustomization.yml', '
 /** Lists of files that hold the settings of kustomize's plugins. */
 const PLUGIN_FIELDS = ['transformers', 'generators', 'validators', 'configurations', 'crds'];
 
+/** What a kustomization does to the names of all that it includes. */
+export interface Renaming {
+  readonly namePrefix?: string;
+  readonly nameSuffix?: string;
+  readonly namespace?: string;
+}
+
 /** One kustomization file, with every path resolved to a URI. */
-export interface Kustomization {
+export interface Kustomization extends Renaming {
   readonly folder: string;
   readonly root: YamlNode | undefined;
   /** Files and folders. */
@@ -48,6 +55,9 @@ export function parseKustomization(folder: string, text: string): Kustomization 
   return {
     folder,
     root,
+    namePrefix: stringAt(root, 'namePrefix'),
+    nameSuffix: stringAt(root, 'nameSuffix'),
+    namespace: stringAt(root, 'namespace'),
     resources: urisOf(listed('resources', 'bases').map((item) => stringAt(item))),
     components: urisOf(listed('components').map((item) => stringAt(item))),
     patches,

@@ -1,20 +1,33 @@
-import type { FileRole, Supplied } from '../../diagnostics/manifests/file-role';
+import type { Install } from '../../model/install';
+import type { KubeObject } from '../../model/object';
+import { Store } from '../../model/store';
 import type { Files } from '../files/files';
 import { baseNameOf, foldersAbove } from '../files/uris';
+import type { FileUse, SuppliedFields } from '../plain/file-use';
+import { build, type Included } from './build';
 import { type Kustomization, KUSTOMIZATION_FILES, parseKustomization } from './kustomization';
 import { readSuppliedFields } from './supplied-fields';
 
-/** What kustomize does with each file. It remembers what it has read, so a change takes a new one. */
+/** Overlays that include one another many times over would otherwise multiply without end. */
+const MAX_INCLUDES = 10_000;
+
+/** What kustomize does with each file. It remembers what it has read, so it is replaced when one of those changes. */
 export class Kustomizations {
   /** The patches and other files that were read for what they supply. */
   readonly consulted = new Set<string>();
-  private readonly folders = new Map<string, Promise<Kustomization | undefined>>();
+  private readonly folders = new Store({ load: (folder: string) => this.read(folder) });
   /** By the file or folder that they list as a resource or a component. */
   private readonly includers = new Map<string, Kustomization[]>();
-  private readonly listedRoles = new Map<string, FileRole>();
-  private readonly own = new Map<Kustomization, Promise<Supplied>>();
-  private readonly inherited = new Map<string, Promise<Supplied>>();
-  private all: Promise<unknown> | undefined;
+  private readonly listedUses = new Map<string, FileUse>();
+  private readonly supplied = new Store({
+    idOf: ({ folder }) => folder,
+    load: (kustomization: Kustomization) => readSuppliedFields(kustomization, (uri) => this.consult(uri)),
+  });
+  private readonly inherited = new Store({
+    idOf: (includers) => includers.map(({ folder }) => folder).join(' '),
+    load: (includers: readonly Kustomization[]) => this.readSupplied(includers),
+  });
+  private all: Promise<Kustomization[]> | undefined;
 
   constructor(
     private readonly files: Files,
@@ -22,29 +35,47 @@ export class Kustomizations {
   ) {}
 
   /** Undefined for a file that no kustomization lists or lies above. */
-  async roleOf(uri: string): Promise<FileRole | undefined> {
+  async useOf(uri: string): Promise<FileUse | undefined> {
     // A kustomization may list a file outside its own folder, and may itself lie outside the workspace.
     await (this.all ??= this.readAll());
-    const above = await Promise.all(foldersAbove(uri).map((folder) => this.in(folder)));
-    const listed = this.listedRoles.get(uri);
+    const above = await Promise.all(foldersAbove(uri).map((folder) => this.folders.get(folder)));
+    const listed = this.listedUses.get(uri);
     const includers = this.includers.get(uri);
-    if (listed?.use === 'patch' || !includers) return listed ?? (above.some(Boolean) ? { use: 'patch' } : undefined);
+    if (listed?.as === 'patch' || !includers) return listed ?? (above.some(Boolean) ? { as: 'patch' } : undefined);
 
-    const key = includers.map(({ folder }) => folder).join(' ');
-    const supplied = this.inherited.get(key) ?? this.readSupplied(includers);
-    this.inherited.set(key, supplied);
-    return { use: 'manifest', supplied: await supplied };
+    return { as: 'manifest', supplied: await this.inherited.get(includers) };
   }
 
-  private async readAll(): Promise<void> {
+  /** One install for each kustomization, since any of them may be the one that is applied, and the files that they list. */
+  async installsOf(
+    objectsByFile: ReadonlyMap<string, readonly KubeObject[]>,
+  ): Promise<{ installs: Install[]; listed: Set<string> }> {
+    const byFolder = new Map((await (this.all ??= this.readAll())).map((one) => [one.folder, one]));
+    const listed = new Set<string>();
+    const installs = [...byFolder.values()].map((top) => {
+      let includes = 0;
+      const walk = (inner: Kustomization, outer: readonly Kustomization[]): Included[] => {
+        const through = [inner, ...outer];
+        return [...inner.resources, ...inner.components].flatMap((uri) => {
+          if (++includes > MAX_INCLUDES) return [];
+          const base = byFolder.get(uri);
+          if (base) return through.includes(base) ? [] : walk(base, through);
+          listed.add(uri);
+          return (objectsByFile.get(uri) ?? []).map((object) => ({ object, through }));
+        });
+      };
+      return { folder: top.folder, objects: build(walk(top, [])) };
+    });
+    return { installs, listed };
+  }
+
+  /** Resolves to those in the workspace. The ones in the folders above them are read too. */
+  private async readAll(): Promise<Kustomization[]> {
     const found = [...(await this.uris())].filter((uri) => KUSTOMIZATION_FILES.includes(baseNameOf(uri)));
-    await Promise.all(found.flatMap((uri) => foldersAbove(uri).map((folder) => this.in(folder))));
-  }
-
-  private in(folder: string): Promise<Kustomization | undefined> {
-    const found = this.folders.get(folder) ?? this.read(folder);
-    this.folders.set(folder, found);
-    return found;
+    const chains = await Promise.all(
+      found.map((uri) => Promise.all(foldersAbove(uri).map((folder) => this.folders.get(folder)))),
+    );
+    return chains.flatMap(([own]) => own ?? []);
   }
 
   private async read(folder: string): Promise<Kustomization | undefined> {
@@ -58,37 +89,32 @@ export class Kustomizations {
       this.includers.set(uri, includers);
       includers.push(kustomization);
     }
-    for (const uri of kustomization.inputs) if (!this.listedRoles.has(uri)) this.listedRoles.set(uri, { use: 'input' });
+    for (const uri of kustomization.inputs) if (!this.listedUses.has(uri)) this.listedUses.set(uri, { as: 'input' });
     for (const { uri, target } of kustomization.patches) {
-      if (uri) this.listedRoles.set(uri, { use: 'patch', targeted: !!target || this.listedRoles.get(uri)?.targeted });
+      if (uri) this.listedUses.set(uri, { as: 'patch', targeted: !!target || this.listedUses.get(uri)?.targeted });
     }
     return kustomization;
   }
 
   /** What these kustomizations supply, with every overlay on them and the components of each. */
-  private async readSupplied(includers: readonly Kustomization[]): Promise<Supplied> {
+  private async readSupplied(includers: readonly Kustomization[]): Promise<SuppliedFields> {
     // A set that grows while it is walked visits each once, even in a cycle.
     const layers = new Set(includers);
     for (const { folder } of layers) for (const overlay of this.includers.get(folder) ?? []) layers.add(overlay);
     for (const { components } of layers) {
-      for (const component of await Promise.all(components.map((folder) => this.in(folder)))) {
+      for (const component of await Promise.all(components.map((folder) => this.folders.get(folder)))) {
         if (component) layers.add(component);
       }
     }
-    const parts = await Promise.all([...layers].map((layer) => this.suppliedBy(layer)));
+    const parts = await Promise.all([...layers].map((layer) => this.supplied.get(layer)));
     return {
       added: new Set(parts.flatMap(({ added }) => [...added])),
       replaced: new Set(parts.flatMap(({ replaced }) => [...replaced])),
     };
   }
 
-  private suppliedBy(kustomization: Kustomization): Promise<Supplied> {
-    const consult = (uri: string): Promise<string | undefined> => {
-      this.consulted.add(uri);
-      return this.files.read(uri);
-    };
-    const supplied = this.own.get(kustomization) ?? readSuppliedFields(kustomization, consult);
-    this.own.set(kustomization, supplied);
-    return supplied;
+  private consult(uri: string): Promise<string | undefined> {
+    this.consulted.add(uri);
+    return this.files.read(uri);
   }
 }

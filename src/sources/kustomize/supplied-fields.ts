@@ -1,7 +1,7 @@
-import type { Supplied } from '../../diagnostics/manifests/file-role';
 import { entryOf, itemsOf, nodeAt, stringAt, type YamlNode } from '../../yaml/tree';
 import { valueOf } from '../../yaml/value';
 import { resolveIn } from '../files/uris';
+import type { SuppliedFields } from '../plain/file-use';
 import { type Kustomization, rootsOf } from './kustomization';
 
 /** What labels with `includeSelectors` create in a workload or a Service. */
@@ -11,7 +11,7 @@ const LABEL_FIELDS = ['selector', 'matchLabels', 'labels', 'metadata'];
 export async function readSuppliedFields(
   { folder, root, patches }: Kustomization,
   read: (uri: string) => Promise<string | undefined>,
-): Promise<Supplied> {
+): Promise<SuppliedFields> {
   const [added, replaced] = [new Set<string>(), new Set<string>()];
   const add = (fields: Iterable<string>, kind = ''): void => {
     // A target's kind may be a pattern.

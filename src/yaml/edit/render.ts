@@ -1,12 +1,27 @@
 import { canBePlain } from '../scalars';
 import { nodeAt, type YamlNode } from '../tree';
-import { type Quoting, quotingIn, type Style } from './style';
+import { DEFAULT_STYLE, type Quoting, quotingIn, type Style } from './style';
 
 /** A value that is written as the document already has it, with its quotes, comments and expressions. */
 export abstract class Verbatim {
   /** All that follows the colon of a key at this indentation. */
   abstract afterBlockKey(indent: string): string;
   abstract inFlow(indent: string): string;
+}
+
+/** Text on one line that is written as it is, such as a template's expression. */
+export class VerbatimText extends Verbatim {
+  constructor(private readonly text: string) {
+    super();
+  }
+
+  afterBlockKey(): string {
+    return ` ${this.text}`;
+  }
+
+  inFlow(): string {
+    return this.text;
+  }
 }
 
 export function scalarText(value: unknown, { mark, always }: Quoting): string {
@@ -82,6 +97,11 @@ export class Renderer {
     if (!isCollection(value) || (Array.isArray(value) ? value : fieldsOf(value)).length === 0) return true;
     return (model?.type === 'list' || model?.type === 'map') && model.flow;
   }
+}
+
+/** A new document's text. */
+export function toYaml(value: unknown): string {
+  return `${new Renderer(DEFAULT_STYLE, quotingIn(undefined)).block(value, '')}\n`;
 }
 
 export function isCollection(value: unknown): value is object {

@@ -1,9 +1,7 @@
 import { firstIndexWhere, type Span, type SpanEdit } from '../text';
-import { entryOf, type YamlDocument, type YamlEntry, type YamlList, type YamlMap, type YamlNode } from '../tree';
+import type { YamlDocument, YamlEntry, YamlList, YamlMap, YamlNode } from '../tree';
 import { type Changes, CollectionEdits, Unwritable } from './collection-edits';
 import { MovedValue } from './moved-value';
-import { isCollection } from './render';
-import { renameKey, replaceScalar } from './scalar-edits';
 
 type Collection = YamlMap | YamlList;
 
@@ -11,26 +9,15 @@ type Collection = YamlMap | YamlList;
 export class Rewrite {
   /** By a collection's children, which its aliases share: what is changed through both is changed once. */
   private readonly changes = new Map<object, Changes>();
-  /** By the start of the scalar or key that it replaces. */
-  private readonly replacements = new Map<number, SpanEdit>();
+  /** By the start of the scalar or key that they change. */
+  private readonly replacements = new Map<number, SpanEdit[]>();
   /** Where the changes are, so that the rest of the tree is not walked. */
   private readonly touched: number[] = [];
-  private readonly written = new Set<Changes | SpanEdit>();
+  private readonly written = new Set<Changes | SpanEdit[]>();
 
   constructor(private readonly document: YamlDocument) {}
 
   /** The value is plain JSON, in which what `move` and `copy` return may stand. */
-  set(map: YamlMap, key: string, value: unknown): void {
-    const old = entryOf(map, key)?.value;
-    if (old?.type === 'scalar' && isScalar(value)) {
-      this.replace(old, value);
-    } else {
-      this.remove(map, key);
-      this.add(map, key, value);
-    }
-  }
-
-  /** For a key that is new, or whose old entry is renamed. */
   add(map: YamlMap, key: string, value: unknown): void {
     this.changesOf(map).added.set(key, value);
   }
@@ -40,13 +27,10 @@ export class Rewrite {
     this.changesOf(map).after = map.entries[map.entries.findIndex((entry) => entry.key === key) - 1];
   }
 
-  replace(node: YamlNode, value: string | number | boolean): void {
-    if (node.type === 'scalar') this.note(replaceScalar(this.document, node, value));
-  }
-
-  rename(map: YamlMap, key: string, newKey: string): void {
-    const entry = entryOf(map, key);
-    if (entry) this.note(renameKey(this.document, entry, newKey));
+  /** Takes the edits of the scalar or key that starts there. Inside a value that is moved, they move along. */
+  replace(start: number, edits: SpanEdit[]): void {
+    this.replacements.set(start, edits);
+    this.touched.push(start);
   }
 
   append(list: YamlList, value: unknown): void {
@@ -54,26 +38,19 @@ export class Rewrite {
     added.set(String(added.size), value);
   }
 
-  remove(map: YamlMap, key: string): void {
-    const entry = entryOf(map, key);
-    if (entry) this.removeEntry(map, entry);
-  }
-
-  removeEntry(map: YamlMap, entry: YamlEntry): void {
+  remove(map: YamlMap, entry: YamlEntry): void {
     const { removed } = this.changesOf(map);
     if (!removed.has(entry)) removed.set(entry, { moved: false });
   }
 
-  /** Takes the entry out. The caller must set its value elsewhere, for its comments go with it. */
-  move(map: YamlMap, key: string): MovedValue | undefined {
-    const entry = entryOf(map, key);
-    if (entry) this.changesOf(map).removed.set(entry, { moved: true });
-    return this.copy(map, key);
+  /** Takes the entry out, with its comments. The caller must add the value elsewhere. */
+  move(map: YamlMap, entry: YamlEntry): MovedValue {
+    this.changesOf(map).removed.set(entry, { moved: true });
+    return this.copy(map, entry);
   }
 
-  copy(map: YamlMap, key: string): MovedValue | undefined {
-    const entry = entryOf(map, key);
-    return entry && new MovedValue(this.document, entry, !map.flow, () => this.editsIn(entry.value, undefined));
+  copy(map: YamlMap, entry: YamlEntry): MovedValue {
+    return new MovedValue(this.document, entry, !map.flow, () => this.editsIn(entry.value, undefined));
   }
 
   /** Undefined where a change cannot be written safely: through an alias, a merge key or a template's conditional. */
@@ -99,8 +76,8 @@ export class Rewrite {
   /** Inner edits come first, so that of two insertions at one place the deeper one leads. */
   private editsIn(node: YamlNode, blockKey: Span | undefined): SpanEdit[] {
     if (!this.isTouched(node.span)) return [];
-    if (node.type === 'scalar') return this.replacementAt(node.span);
-    if (node.type === 'unknown' || node.alias) return [];
+    if (node.type === 'scalar' || node.type === 'unknown') return this.replacementAt(node.span);
+    if (node.alias) return [];
 
     const changes = this.changes.get(childrenOf(node));
     const inner =
@@ -129,14 +106,9 @@ export class Rewrite {
   }
 
   private replacementAt({ start }: Span): SpanEdit[] {
-    const edit = this.replacements.get(start);
-    if (edit) this.written.add(edit);
-    return edit ? [edit] : [];
-  }
-
-  private note(edit: SpanEdit): void {
-    this.replacements.set(edit.start, edit);
-    this.touched.push(edit.start);
+    const edits = this.replacements.get(start);
+    if (edits) this.written.add(edits);
+    return edits ?? [];
   }
 
   private changesOf(node: Collection): Changes {
@@ -165,8 +137,4 @@ function isIdle({ added, removed }: Changes): boolean {
 
 function childrenOf(node: Collection): object {
   return node.type === 'map' ? node.entries : node.items;
-}
-
-function isScalar(value: unknown): value is string | number | boolean {
-  return value !== undefined && value !== null && !isCollection(value);
 }

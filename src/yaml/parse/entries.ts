@@ -25,7 +25,10 @@ export class Entries {
     const earlier = this.slots[slot];
     if (earlier && !earlier.merged && !later.merged) {
       // In a template, two branches may each write the key once.
-      if (this.branches.at(earlier.keySpan.start) !== this.branches.at(later.keySpan.start)) return;
+      if (this.branches.at(earlier.keySpan.start) !== this.branches.at(later.keySpan.start)) {
+        this.slots[slot] = { ...earlier, branch: slot };
+        return;
+      }
       this.overridden.push(earlier);
     }
     this.slots[slot] = undefined;

@@ -122,7 +122,8 @@ export class TreeBuilder {
     if (typeof value === 'number' && !Number.isFinite(value)) {
       this.errors.push({ message: `${text} is a number that JSON cannot carry. Quote it.`, span });
     }
-    return { type: 'scalar', span, conditional: this.isConditional(start), value, style };
+    const spelling = typeof value === 'string' ? undefined : text;
+    return { type: 'scalar', span, conditional: this.isConditional(start), value, style, spelling };
   }
 
   private list(source: YAMLSeq.Parsed, room: Span, depth: number): YamlNode {

@@ -1,6 +1,6 @@
 import { firstEndingAfter, lineEndAt, type Span } from '../text';
 
-/** One `{{ … }}` of a Go template, or one `{% … %}` of Jinja. A `define` that holds no object is one silent action. */
+/** One `{{ … }}` of a Go template, or one `{% … %}` of Jinja. */
 export interface Action extends Span {
   readonly role: 'output' | 'silent' | 'open' | 'else' | 'end';
 }
@@ -12,24 +12,30 @@ const ROLES: readonly (readonly [RegExp, Action['role']])[] = [
   [/^(\/\*|\$\w*\s*:?=|(fail|break|continue)\b)/, 'silent'],
 ];
 
-export function findActions(text: string): Action[] {
+/** Every action of the text. */
+export function scanActions(text: string): Action[] {
   const actions: Action[] = [];
   const opening = /\{\{|\{%[-+]?\s(?=(if|elif|else|for|set|include|end\w+)\b)/g;
-  let definition: { start: number; depth: number; actions: Action[] } | undefined;
-
   for (let found; (found = opening.exec(text));) {
-    const start = found.index;
     const { end, scanned } = closeOf(text, opening.lastIndex, found[0] === '{{' ? '}}' : '%}');
     const body = text.slice(opening.lastIndex, end).replace(/^-?\s*/, '');
-    const role = ROLES.find(([pattern]) => pattern.test(body))?.[1] ?? 'output';
+    actions.push({ start: found.index, end, role: ROLES.find(([pattern]) => pattern.test(body))?.[1] ?? 'output' });
     opening.lastIndex = scanned;
+  }
+  return actions;
+}
 
-    if (!definition && /^define\b/.test(body)) definition = { start, depth: 0, actions: [] };
-    (definition?.actions ?? actions).push({ start, end, role });
-    if (definition && (definition.depth += depthChange(role)) === 0) {
-      const whole: Action = { start: definition.start, end, role: 'silent' };
-      for (const action of holdsObject(text.slice(whole.start, end)) ? definition.actions : [whole])
-        actions.push(action);
+/** The actions that shape the file's YAML. A `define` that holds no object counts as one silent action. */
+export function findActions(text: string): Action[] {
+  const actions: Action[] = [];
+  let definition: { start: number; depth: number; actions: Action[] } | undefined;
+  for (const action of scanActions(text)) {
+    if (!definition && isDefine(text, action)) definition = { start: action.start, depth: 0, actions: [] };
+    (definition?.actions ?? actions).push(action);
+    if (definition && (definition.depth += depthChange(action.role)) === 0) {
+      const whole: Action = { start: definition.start, end: action.end, role: 'silent' };
+      for (const one of holdsObject(text.slice(whole.start, whole.end)) ? definition.actions : [whole])
+        actions.push(one);
       definition = undefined;
     }
   }
@@ -37,10 +43,21 @@ export function findActions(text: string): Action[] {
   return actions;
 }
 
+/** The action without its braces, their trim marks and the space inside them. Empty for a comment. */
+export function codeOf(text: string, { start, end }: Action): string {
+  const code = text
+    .slice(start + 2, end)
+    .replace(/^-\s|(\s-)?[}%]\}$/g, '')
+    .trim();
+  return code.startsWith('/*') ? '' : code;
+}
+
+function isDefine(text: string, action: Action): boolean {
+  return action.role === 'open' && /^-?\s*define\b/.test(codeOf(text, action));
+}
+
 export function definesObject(text: string): boolean {
-  const defines = ({ role, start, end }: Action): boolean =>
-    role === 'open' && /^\{\{-?\s*define\b/.test(text.slice(start, end));
-  return text.includes('define') && findActions(text).some(defines);
+  return text.includes('define') && findActions(text).some((action) => isDefine(text, action));
 }
 
 function holdsObject(text: string): boolean {
@@ -71,7 +88,7 @@ function afterLiteral(text: string, from: number, opener: string): number {
   return close < 0 ? text.length : close + opener.length;
 }
 
-function depthChange(role: Action['role']): number {
+export function depthChange(role: Action['role']): number {
   return role === 'open' ? 1 : role === 'end' ? -1 : 0;
 }
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { LOG_CLASSES } from '../../../src/diagnostics/logs/classes';
 import { classifyMessage, scanLog } from '../../../src/diagnostics/logs/scan';
-import { refusalOf } from '../../../src/diagnostics/rbac/refusal';
+import { refusalOf } from '../../../src/diagnostics/rbac/refusals/refusal';
 import { CONFLICT, EXAMPLES, REFUSAL, UNREACHABLE } from './examples';
 import { FORMATS } from './formats';
 

@@ -186,7 +186,7 @@ describe('what kustomize supplies to a resource', () => {
 
 test('an open file hears of an edit that changes its role, and of no other', async () => {
   const repo = repository({ 'kustomization.yaml': 'resources: []', 'web.yaml': DEPLOYMENT });
-  repo.workspace.roleOf(`${ROOT}/web.yaml`);
+  repo.workspace.useOf(`${ROOT}/web.yaml`);
   await repo.workspace.stores.settled();
   const listener = vi.fn();
   repo.workspace.onDidChange(listener);
@@ -198,5 +198,5 @@ test('an open file hears of an edit that changes its role, and of no other', asy
 
   repo.write('kustomization.yaml', 'resources: [web.yaml]');
   await vi.waitFor(() => expect(listener).toHaveBeenCalledOnce(), 10_000);
-  expect(repo.workspace.roleOf(`${ROOT}/web.yaml`)).toMatchObject({ use: 'manifest' });
+  expect(repo.workspace.useOf(`${ROOT}/web.yaml`)).toMatchObject({ as: 'manifest' });
 });

@@ -1,17 +1,16 @@
-// Why a kind is not served. Each cause answers for itself or passes, and they are asked in order.
+// Why a kind is not served. The causes are tried in order, and the first that applies is reported.
 import { isBuiltInGroup } from '../../../model/built-in-groups';
 import { type Discovery, splitApiVersion } from '../../../model/discovery';
-import type { DocumentFix, Manifest } from '../../../model/rule';
+import type { KubeObject } from '../../../model/object';
+import type { Proposal } from '../../../model/rule';
 import type { Definition, Target } from '../../../model/target';
-import { replaceScalar } from '../../../yaml/edit/edits';
-import { nodeAt } from '../../../yaml/tree';
 import { allOf, anyOf } from '../../text/lists';
 import { closestSpelling } from '../../text/spelling';
 import { removedApi } from './removed-apis';
 import { switchFixes } from './switch';
 
 export interface Unserved {
-  readonly manifest: Manifest;
+  readonly object: KubeObject;
   readonly target: Target;
   readonly discovery: Discovery;
   /** The subject of the message: a context, its cache or the bundled catalog. */
@@ -31,7 +30,7 @@ export interface Cause {
    */
   readonly holds: 'final' | 'now' | 'pending';
   readonly field?: 'kind';
-  readonly fixes?: readonly DocumentFix[];
+  readonly fixes?: readonly Proposal[];
 }
 
 export function causeOf(unserved: Unserved): Cause {
@@ -48,7 +47,7 @@ export function causeOf(unserved: Unserved): Cause {
   );
 }
 
-function removedKind({ manifest: { apiVersion, kind }, cluster, served }: Unserved): Cause | undefined {
+function removedKind({ object: { apiVersion, kind }, cluster, served }: Unserved): Cause | undefined {
   const { instead } = removedApi(apiVersion, kind) ?? {};
   if (!instead || served.some((other) => isBuiltInGroup(groupOf(other)))) return undefined;
   return {
@@ -58,77 +57,77 @@ function removedKind({ manifest: { apiVersion, kind }, cluster, served }: Unserv
 }
 
 export function definedInWorkspace(unserved: Unserved): Cause | undefined {
-  const { manifest, target, cluster, group, version, builtIn } = unserved;
-  const definition = builtIn ? undefined : target.workspaceDefinitionOf(group, manifest.kind);
+  const { object, target, cluster, group, version, builtIn } = unserved;
+  const definition = builtIn ? undefined : target.workspaceDefinitionOf(group, object.kind);
   if (!definition) return undefined;
   const [defined, served] = [servedBy(definition), servedInGroup(unserved)];
-  if (defined.includes(manifest.apiVersion)) {
-    const message = `${cluster} does not serve ${manifest.kind} as ${manifest.apiVersion} yet. Apply its CRD in ${definition.file} first.`;
-    return { message, holds: 'pending', fixes: switchFixes(manifest, served, { sure: false }) };
+  if (defined.includes(object.apiVersion)) {
+    const message = `${cluster} does not serve ${object.kind} as ${object.apiVersion} yet. Apply its CRD in ${definition.file} first.`;
+    return { message, holds: 'pending', fixes: switchFixes(object, served, { sure: false }) };
   }
   if (served.length > 0) return undefined;
   const versions = defined.length > 0 ? `as ${allOf(defined)}, not ${version}` : 'in no version';
-  const message = `The CRD in ${definition.file} serves ${manifest.kind} ${versions}.`;
-  return { message, holds: 'pending', fixes: switchFixes(manifest, defined, { sure: false }) };
+  const message = `The CRD in ${definition.file} serves ${object.kind} ${versions}.`;
+  return { message, holds: 'pending', fixes: switchFixes(object, defined, { sure: false }) };
 }
 
 function listedInDefinition(unserved: Unserved): Cause | undefined {
-  const { manifest, target, cluster, group, version, builtIn } = unserved;
-  const definition = builtIn ? undefined : target.definitionOf(group, manifest.kind);
+  const { object, target, cluster, group, version, builtIn } = unserved;
+  const definition = builtIn ? undefined : target.definitionOf(group, object.kind);
   const listed = definition?.versions.find(({ name }) => name === version);
   if (!listed) return undefined;
   if (listed.served) {
-    const message = `${cluster} has a CRD for ${manifest.kind} ${version}, but does not serve it yet. If that lasts, see whether the CRD is established.`;
+    const message = `${cluster} has a CRD for ${object.kind} ${version}, but does not serve it yet. If that lasts, see whether the CRD is established.`;
     return { message, holds: 'pending' };
   }
   const other = otherVersion(unserved);
-  const fact = other?.message ?? `${cluster} serves no version of ${manifest.kind}.`;
+  const fact = other?.message ?? `${cluster} serves no version of ${object.kind}.`;
   return { holds: 'now', ...other, message: `${fact} Its CRD lists ${version} with served: false.` };
 }
 
 function otherVersion(unserved: Unserved): Cause | undefined {
-  const { manifest, target, cluster, version, builtIn } = unserved;
+  const { object, target, cluster, version, builtIn } = unserved;
   const served = servedInGroup(unserved);
   if (served.length === 0) return undefined;
   const isDeprecated = (apiVersion: string): number =>
-    Number(!builtIn && target.deprecationOf(apiVersion, manifest.kind) !== undefined);
+    Number(!builtIn && target.deprecationOf(apiVersion, object.kind) !== undefined);
   const successors = served.length > 1 ? served.toSorted((a, b) => isDeprecated(a) - isDeprecated(b)) : served;
-  const removed = removedApi(manifest.apiVersion, manifest.kind);
+  const removed = removedApi(object.apiVersion, object.kind);
   return {
-    message: `${cluster} serves ${manifest.kind} as ${allOf(served)}, not ${version}.${removal(manifest)}`,
+    message: `${cluster} serves ${object.kind} as ${allOf(served)}, not ${version}.${removal(object)}`,
     // An upgrade or a feature gate may bring any other version.
     holds: removed?.removedIn || !/^v\d+((alpha|beta)\d+)?$/.test(version) ? 'final' : 'now',
-    fixes: switchFixes(manifest, successors, { sure: true }),
+    fixes: switchFixes(object, successors, { sure: true }),
   };
 }
 
-function otherBuiltInGroup({ manifest, cluster, group, builtIn, served }: Unserved): Cause | undefined {
+function otherBuiltInGroup({ object, cluster, group, builtIn, served }: Unserved): Cause | undefined {
   const successors = served.filter((other) => isBuiltInGroup(groupOf(other)));
   if (!builtIn || successors.length === 0 || closestSpelling(group, successors.map(groupOf))) return undefined;
-  const { apiVersion, kind } = manifest;
+  const { apiVersion, kind } = object;
   const fact = removedApi(apiVersion, kind) ? `${kind} has moved to another group` : `${kind} is in another group`;
   return {
-    message: `${fact}: ${cluster} serves it as ${allOf(successors)}, not ${apiVersion}.${removal(manifest)}`,
+    message: `${fact}: ${cluster} serves it as ${allOf(successors)}, not ${apiVersion}.${removal(object)}`,
     holds: 'final',
-    fixes: switchFixes(manifest, successors, {
+    fixes: switchFixes(object, successors, {
       sure: isBuiltInGroup(group) && new Set(successors.map(groupOf)).size === 1,
     }),
   };
 }
 
-export function misspeltGroup({ manifest, cluster, group, builtIn, served }: Unserved): Cause | undefined {
+export function misspeltGroup({ object, cluster, group, builtIn, served }: Unserved): Cause | undefined {
   const meant = closestSpelling(group, served.map(groupOf));
   if (!meant) return undefined;
   const successors = served.filter((other) => groupOf(other) === meant);
   return {
-    message: `${cluster} does not serve ${manifest.kind} in a group ${group}. Did you mean ${anyOf(successors)}?`,
+    message: `${cluster} does not serve ${object.kind} in a group ${group}. Did you mean ${anyOf(successors)}?`,
     holds: builtIn ? 'final' : 'now',
-    fixes: switchFixes(manifest, successors, { sure: false }),
+    fixes: switchFixes(object, successors, { sure: false }),
   };
 }
 
-function misspeltKind({ manifest, discovery, cluster, group, builtIn }: Unserved): Cause | undefined {
-  const { apiVersion, kind, document, root } = manifest;
+function misspeltKind({ object, discovery, cluster, group, builtIn }: Unserved): Cause | undefined {
+  const { apiVersion, kind } = object;
   const inGroup = discovery.kinds.filter((served) => served.group === group);
   const builtIns = builtIn ? discovery.kinds.filter((served) => isBuiltInGroup(served.group)) : [];
   const meant =
@@ -137,36 +136,35 @@ function misspeltKind({ manifest, discovery, cluster, group, builtIn }: Unserved
       kind,
       [...inGroup, ...builtIns].map((served) => served.kind),
     );
-  const node = nodeAt(root, 'kind');
-  if (!meant || node?.type !== 'scalar') return undefined;
+  if (!meant) return undefined;
   return {
     message: `${cluster} has no kind ${kind} in ${apiVersion}. Did you mean ${meant}?${builtIn ? '' : ' If not, install its CRD.'}`,
     holds: builtIn ? 'final' : 'now',
     field: 'kind',
-    fixes: [{ title: `Change kind to ${meant}`, edits: [replaceScalar(document, node, meant)], safe: false }],
+    fixes: [{ title: `Change kind to ${meant}`, changes: [{ op: 'set', path: ['kind'], value: meant }], safe: false }],
   };
 }
 
 /** Many projects have a Gateway or a Certificate, so an equal name is only a hint. */
-function otherCustomGroup({ manifest, cluster, builtIn, served }: Unserved): Cause | undefined {
+function otherCustomGroup({ object, cluster, builtIn, served }: Unserved): Cause | undefined {
   const successors = served.filter((other) => !isBuiltInGroup(groupOf(other)));
   if (successors.length === 0) return undefined;
   const advice = `Switch if the kind has moved there${builtIn ? '' : '; if this is another kind, install its CRD'}.`;
   return {
-    message: `${cluster} serves ${manifest.kind} in another group, as ${allOf(successors)}, not ${manifest.apiVersion}. ${advice}`,
+    message: `${cluster} serves ${object.kind} in another group, as ${allOf(successors)}, not ${object.apiVersion}. ${advice}`,
     holds: 'now',
-    fixes: switchFixes(manifest, successors, { sure: false }),
+    fixes: switchFixes(object, successors, { sure: false }),
   };
 }
 
-function notInstalled({ manifest: { apiVersion, kind }, cluster, builtIn }: Unserved): Cause {
+function notInstalled({ object: { apiVersion, kind }, cluster, builtIn }: Unserved): Cause {
   const message = builtIn
     ? `${cluster} has no kind ${kind} in ${apiVersion}. It may need another version of Kubernetes, or a feature gate.`
     : `${cluster} does not serve ${kind} in ${apiVersion}: its CRD is not installed. Install it, or the operator that brings it.`;
   return { message, holds: 'now' };
 }
 
-function removal({ apiVersion, kind }: Manifest): string {
+function removal({ apiVersion, kind }: KubeObject): string {
   const removed = removedApi(apiVersion, kind);
   return removed?.removedIn ? ` Kubernetes ${removed.removedIn} removed that version.` : '';
 }

@@ -1,6 +1,7 @@
 import { isBuiltInGroup } from '../../../model/built-in-groups';
 import { describeBasis, type Discovery, splitApiVersion } from '../../../model/discovery';
-import type { Manifest, ManifestRule, Problem } from '../../../model/rule';
+import type { KubeObject } from '../../../model/object';
+import type { ObjectRule, Problem } from '../../../model/rule';
 import type { Catalog } from '../../../model/target';
 import { nodeAt } from '../../../yaml/tree';
 import { type Cause, causeOf, definedInWorkspace, misspeltGroup, type Unserved } from './causes';
@@ -8,17 +9,17 @@ import { removedApi } from './removed-apis';
 import { switchFixes } from './switch';
 
 /** `kind-not-served` and `api-deprecated`. */
-export const checkApiVersion: ManifestRule = (manifest, target) => {
+export const checkApiVersion: ObjectRule = (object, target) => {
   const { discovery } = target;
   if (!discovery) return [];
-  const served = apiVersionsOf(discovery, manifest.kind);
-  if (served.includes(manifest.apiVersion)) return checkDeprecation(manifest, target, served);
+  const served = apiVersionsOf(discovery, object.kind);
+  if (served.includes(object.apiVersion)) return checkDeprecation(object, target, served);
 
-  const { group, version } = splitApiVersion(manifest.apiVersion);
+  const { group, version } = splitApiVersion(object.apiVersion);
   if (discovery.unknown.some((apiVersion) => splitApiVersion(apiVersion).group === group)) return [];
   const builtIn = isBuiltInGroup(group) || !group.includes('.');
   const unserved = {
-    manifest,
+    object,
     target,
     discovery,
     cluster: describeBasis(discovery.basis),
@@ -33,10 +34,10 @@ export const checkApiVersion: ManifestRule = (manifest, target) => {
   const { message, holds, field, fixes } = cause;
   // A cache may be behind its cluster, and the bundled catalog is no cluster at all.
   const isRefused = holds === 'final' || (holds === 'now' && discovery.basis.source === 'live');
-  const isRendered = !nodeAt(manifest.root, 'apiVersion')?.conditional;
+  const isRendered = !nodeAt(object.root, 'apiVersion')?.conditional;
   return [
     {
-      ...placeOf(manifest, field),
+      ...onField(object, field),
       code: 'kind-not-served',
       severity: isRefused && isRendered ? 'error' : 'warning',
       message,
@@ -47,14 +48,14 @@ export const checkApiVersion: ManifestRule = (manifest, target) => {
 
 /** The bundled catalog knows no custom kind. Only the user's own CRD, or a slip in a built-in group, says anything. */
 function causeWithoutCluster(unserved: Unserved): Cause | undefined {
-  const { manifest, target, group, version } = unserved;
-  const versions = target.workspaceDefinitionOf(group, manifest.kind)?.versions;
+  const { object, target, group, version } = unserved;
+  const versions = target.workspaceDefinitionOf(group, object.kind)?.versions;
   if (!versions) return misspeltGroup(unserved);
   return versions.some(({ name, served }) => served && name === version) ? undefined : definedInWorkspace(unserved);
 }
 
-function checkDeprecation(manifest: Manifest, catalog: Catalog, served: readonly string[]): Problem[] {
-  const { apiVersion, kind } = manifest;
+function checkDeprecation(object: KubeObject, catalog: Catalog, served: readonly string[]): Problem[] {
+  const { apiVersion, kind } = object;
   const removed = removedApi(apiVersion, kind);
   const hasWayOut = removed?.instead !== undefined || served.some((other) => other === removed?.successor);
   const planned =
@@ -72,12 +73,12 @@ function checkDeprecation(manifest: Manifest, catalog: Catalog, served: readonly
   const basis = catalog.discovery?.basis;
   const source = basis && basis.source !== 'live' && `Checked against ${describeBasis(basis)}.`;
   const message = [warning.replace(/[^.!?]$/, '$&.'), removed?.instead, source].filter(Boolean).join(' ');
-  const fixes = switchFixes(manifest, targets, { sure: true });
-  return [{ ...placeOf(manifest), code: 'api-deprecated', severity: 'warning', message, fixes }];
+  const fixes = switchFixes(object, targets, { sure: true });
+  return [{ ...onField(object), code: 'api-deprecated', severity: 'warning', message, fixes }];
 }
 
-function placeOf({ root, apiVersion, kind }: Manifest, field = 'apiVersion'): Pick<Problem, 'span' | 'facts'> {
-  return { span: (nodeAt(root, field) ?? root).span, facts: { apiVersion, kind } };
+function onField({ apiVersion, kind }: KubeObject, field = 'apiVersion'): Pick<Problem, 'path' | 'on' | 'facts'> {
+  return { path: [field], on: 'value', facts: { apiVersion, kind } };
 }
 
 const indexes = new WeakMap<Discovery['kinds'], Map<string, string[]>>();

@@ -1,53 +1,41 @@
+import type { Change } from '../../../model/change';
 import { splitApiVersion } from '../../../model/discovery';
-import type { DocumentFix, Manifest } from '../../../model/rule';
-import { replaceScalar } from '../../../yaml/edit/edits';
-import { nodeAt } from '../../../yaml/tree';
+import type { KubeObject } from '../../../model/object';
+import type { Proposal } from '../../../model/rule';
 import { Migration } from './migrations/migration';
 import { removedApi } from './removed-apis';
 
 /**
- * A "Switch apiVersion" fix for each target, the best first. Only that one can be safe, and only where the caller is
- * `sure` that the targets are the same kind of thing.
+ * A "Switch apiVersion" fix for each version, the best first. Only that one can be safe, and only where the caller is
+ * `sure` that the versions are the same kind of thing.
  */
-export function switchFixes(
-  manifest: Manifest,
-  targets: readonly string[],
-  { sure }: { sure: boolean },
-): DocumentFix[] {
-  const { apiVersion, kind, document } = manifest;
-  // A template with a branch for each version means to keep the old one for old clusters.
-  if (document.root?.type === 'map' && document.root.entries.filter(({ key }) => key === 'apiVersion').length > 1)
-    return [];
-
+export function switchFixes(object: KubeObject, versions: readonly string[], { sure }: { sure: boolean }): Proposal[] {
+  const { apiVersion, kind } = object;
   const removed = removedApi(apiVersion, kind);
-  const successor = targets.find((target) => target === removed?.successor);
+  const successor = versions.find((version) => version === removed?.successor);
   const ranked = successor
     ? [successor]
-    : targets.toSorted((a, b) => Number(isOlder(a, apiVersion)) - Number(isOlder(b, apiVersion)));
-  return ranked.flatMap((target, rank) => {
-    const isBest = sure && rank === 0 && (target === successor || !isOlder(target, apiVersion));
-    return switchTo(manifest, target, isBest) ?? [];
+    : versions.toSorted((a, b) => Number(isOlder(a, apiVersion)) - Number(isOlder(b, apiVersion)));
+  return ranked.map((version, rank) => {
+    const isBest = sure && rank === 0 && (version === successor || !isOlder(version, apiVersion));
+    return switchTo(object, version, isBest);
   });
 }
 
-function switchTo(manifest: Manifest, target: string, isBest: boolean): DocumentFix | undefined {
-  const { apiVersion, kind, root, document } = manifest;
-  const node = nodeAt(root, 'apiVersion');
-  if (node?.type !== 'scalar') return undefined;
-  const title = `Switch apiVersion to ${target}`;
-  const bare = [replaceScalar(document, node, target)];
-  const { successor, migrate } = removedApi(apiVersion, kind) ?? {};
-  if (!migrate || target !== successor) return { title, edits: bare, safe: isBest && !migrate };
+function switchTo(object: KubeObject, version: string, isBest: boolean): Proposal {
+  const title = `Switch apiVersion to ${version}`;
+  const bare: Change[] = [{ op: 'set', path: ['apiVersion'], value: version }];
+  const { successor, migrate } = removedApi(object.apiVersion, object.kind) ?? {};
+  if (!migrate || version !== successor) return { title, changes: bare, safe: isBest && !migrate };
 
-  const migration = new Migration(manifest);
-  migrate(root, migration);
-  const body = migration.edits();
-  if (!body) return { title: `${title} (the rest is left for you to migrate)`, edits: bare, safe: false };
+  const migration = new Migration(object);
+  migrate(object.root, migration);
   return {
     title: migration.notes.size > 0 ? `${title} (${[...migration.notes].join('; ')})` : title,
-    edits: [...bare, ...body],
+    changes: [...bare, ...migration.changes],
     // What an expression writes is not migrated, and may be in the old shape.
-    safe: isBest && !migration.guessed && !document.templated,
+    safe: isBest && !migration.guessed && !object.templated,
+    otherwise: { title: `${title} (the rest is left for you to migrate)`, changes: bare, safe: false },
   };
 }
 

@@ -1,9 +1,9 @@
 import { servedKind, splitApiVersion } from '../../../model/discovery';
-import type { Manifest, ManifestRule } from '../../../model/rule';
+import type { KubeObject } from '../../../model/object';
+import type { ObjectRule } from '../../../model/rule';
 import { fieldOf, type Schema } from '../../../model/schema/schema';
 import type { Target } from '../../../model/target';
-import type { Span } from '../../../yaml/text';
-import { stringAt, type YamlMap } from '../../../yaml/tree';
+import { stringAt, type YamlMap, type YamlNode } from '../../../yaml/tree';
 import { checkDefaults } from './definition-defaults';
 import { Field } from './engine/field';
 import { type Rules, Scope, violationsOf } from './engine/rules';
@@ -13,24 +13,24 @@ import { DEFINITION } from './kinds/definitions';
 import { problemsOf } from './problems';
 
 /** The value rules that OpenAPI leaves out: all of a built-in kind's, and those of any other kind's metadata. */
-export const checkBuiltInValues: ManifestRule = (manifest, target) => {
-  const root = Field.root(manifest.root, manifest.partial);
-  const problems = problemsOf(violationsOf(rulesFor(manifest, root, target), root), manifest, target);
-  return `${manifest.apiVersion} ${manifest.kind}` === DEFINITION
-    ? [...problems, ...checkDefaults(manifest, root)]
+export const checkBuiltInValues: ObjectRule = (object, target) => {
+  const root = Field.root(object.root, object.partial);
+  const problems = problemsOf(violationsOf(rulesFor(object, root, target), root), object, target);
+  return `${object.apiVersion} ${object.kind}` === DEFINITION
+    ? [...problems, ...checkDefaults(object, root)]
     : problems;
 };
 
-/** The strings that a built-in kind's rules take in place of the one at a span, where they can list them. */
-export function choicesAt(object: YamlMap, { start }: Span): string[] | undefined {
+/** The strings that a built-in kind's rules take in place of this node's, where they can list them. */
+export function choicesAt(object: YamlMap, node: YamlNode): string[] | undefined {
   const rules = KINDS[`${stringAt(object, 'apiVersion') ?? ''} ${stringAt(object, 'kind') ?? ''}`] ?? [];
   const [first, ...others] = violationsOf(rules, Field.root(object, false)).flatMap(({ field, choices }) =>
-    choices && field.span.start === start ? [new Set(choices)] : [],
+    choices && field.node === node ? [new Set(choices)] : [],
   );
   return first && [...first].filter((choice) => others.every((other) => other.has(choice)));
 }
 
-function rulesFor({ apiVersion, kind }: Manifest, root: Field, target: Target): Rules {
+function rulesFor({ apiVersion, kind }: KubeObject, root: Field, target: Target): Rules {
   const served = servedKind(target.discovery, apiVersion, kind);
   const scope = served?.namespaced ? namespaced : [];
   const own = KINDS[`${apiVersion} ${kind}`];

@@ -1,6 +1,7 @@
-import type { Manifest, Problem } from '../../../model/rule';
+import type { KubeObject } from '../../../model/object';
+import type { Problem } from '../../../model/rule';
 import { customResourceSchema } from '../../../model/schema/openapi';
-import type { YamlMap, YamlNode } from '../../../yaml/tree';
+import type { YamlNode } from '../../../yaml/tree';
 import { isKnown, valueOf } from '../../../yaml/value';
 import { checkSchema } from '../schema/validate';
 import type { Field } from './engine/field';
@@ -8,21 +9,23 @@ import { fieldsAt } from './engine/paths';
 import { structureOf } from './kinds/definition-schemas';
 
 /** Each default in a CRD must pass the schema that it stands in. */
-export function checkDefaults(manifest: Manifest, root: Field): Problem[] {
-  if (manifest.partial) return [];
+export function checkDefaults(object: KubeObject, root: Field): Problem[] {
+  if (object.partial) return [];
   return fieldsAt(root, 'spec.versions[].schema.openAPIV3Schema')
     .flatMap(structureOf)
-    .flatMap(({ node }) => (node?.type === 'map' ? problemsOfDefault(node, manifest) : []));
+    .flatMap((field) => problemsOfDefault(field, object));
 }
 
-function problemsOfDefault(schema: YamlMap, manifest: Manifest): Problem[] {
+function problemsOfDefault(field: Field, object: KubeObject): Problem[] {
+  const schema = field.node;
+  if (schema?.type !== 'map') return [];
   const entries = schema.entries.filter(({ key }) => key === 'default');
   if (entries.length === 0 || !isKnown(schema)) return [];
-  // The default is checked as the one field of a resource, so that problems keep their places.
+  // The default is checked as the one field of a resource.
   const holder = customResourceSchema({ type: 'object', properties: { default: withoutListTypes(schema) } });
-  const typeEntries = manifest.root.entries.filter(({ key }) => key === 'apiVersion' || key === 'kind');
+  const typeEntries = object.root.entries.filter(({ key }) => key === 'apiVersion' || key === 'kind');
   const root = { ...schema, entries: [...typeEntries, ...entries] };
-  const problems = checkSchema({ ...manifest, root }, holder, { custom: true });
+  const problems = checkSchema({ ...object, root }, holder, { custom: true, base: field.path });
   // Servers before 1.25 have no CEL.
   return problems.filter(({ code, severity }) => severity === 'error' && code !== 'rule-failed');
 }

@@ -1,19 +1,20 @@
-import type { DocumentFix, Manifest, Problem } from '../../../model/rule';
+import type { KubeObject } from '../../../model/object';
+import type { Problem, Proposal } from '../../../model/rule';
 import { fieldOf, type Schema } from '../../../model/schema/schema';
 import type { Catalog } from '../../../model/target';
-import { replaceScalar } from '../../../yaml/edit/edits';
-import type { YamlDocument, YamlEntry } from '../../../yaml/tree';
+import { keyOf, type Path } from '../../../yaml/tree';
 import { closestSpelling } from '../../text/spelling';
+import { respellFix } from '../schema/choices';
 import { misspeltEntry, renameFix } from '../schema/unknown-field';
 import type { Field } from './engine/field';
-import type { Circumstances, Violation } from './engine/rules';
+import type { Applicability, Violation } from './engine/rules';
 import { leastMinorVersion } from './release';
 
 /** Each suggestion costs a pass over the choices, and a manifest can have any number of both. */
 const MOST_SUGGESTIONS = 100;
 
 interface Misspelling {
-  readonly entry: YamlEntry;
+  readonly path: Path;
   readonly meant: string;
   /** As an unknown field. Else the server keeps the key, as in `requests`, or drops it. */
   readonly isRefused: boolean;
@@ -21,8 +22,8 @@ interface Misspelling {
 
 /** One problem a field: the first rule that it breaks. */
 export function problemsOf(
-  violations: readonly (Violation & Circumstances)[],
-  { document, apiVersion, kind }: Manifest,
+  violations: readonly (Violation & Applicability)[],
+  { apiVersion, kind }: KubeObject,
   catalog: Catalog,
 ): Problem[] {
   const problems = new Map<string, Problem>();
@@ -30,7 +31,8 @@ export function problemsOf(
     const { field, demand, missing, clause, since = 0, until = Infinity } = violation;
     const minor = leastMinorVersion(catalog.discovery);
     if (minor >= until) continue;
-    const place = `${field.span.start} ${field.label}`;
+    const { reportedAt } = field;
+    const place = JSON.stringify([reportedAt, field.label]);
     const isSure = since <= minor;
     const earlier = problems.get(place);
     if (earlier && (earlier.severity === 'error' || !isSure)) continue;
@@ -43,9 +45,9 @@ export function problemsOf(
       code: missing ? 'missing-field' : 'invalid-value',
       severity: isSure ? 'error' : 'warning',
       message: isSure ? sentence : `${sentence} Kubernetes 1.${since} and later enforce this.`,
-      span: slip?.entry.keySpan ?? field.span,
+      ...(slip ? { path: slip.path, on: 'key' } : reportedAt),
       facts: missing?.[0] === undefined ? undefined : { field: missing[0] },
-      fixes: problems.size < MOST_SUGGESTIONS ? respellings(violation, slip, document) : [],
+      fixes: problems.size < MOST_SUGGESTIONS ? respellings(violation, slip) : [],
     });
   }
   return [...problems.values()];
@@ -58,7 +60,11 @@ function misspellingOf(field: Field, missing: readonly string[], root: Schema | 
   const slip = schema && map?.node?.type === 'map' && misspeltEntry(map.node, schema, missing);
   if (!slip) return undefined;
   const isClosed = schema.properties !== undefined && !schema.preservesUnknownFields;
-  return { ...slip, isRefused: isClosed && !schemas.some((one) => one?.dropsUnknownFields) };
+  return {
+    path: [...map.path, keyOf(slip.entry)],
+    meant: slip.meant,
+    isRefused: isClosed && !schemas.some((one) => one?.dropsUnknownFields),
+  };
 }
 
 function schemasDownTo({ parent, key }: Field, root: Schema | undefined): (Schema | undefined)[] {
@@ -67,13 +73,10 @@ function schemasDownTo({ parent, key }: Field, root: Schema | undefined): (Schem
   return [...above, typeof key === 'number' ? above.at(-1)?.items : fieldOf(above.at(-1), key)];
 }
 
-function respellings(
-  { field, choices }: Violation,
-  slip: Misspelling | undefined,
-  document: YamlDocument,
-): DocumentFix[] {
-  if (slip) return [renameFix(document, slip.entry, slip.meant)];
+function respellings({ field, choices }: Violation, slip: Misspelling | undefined): Proposal[] {
+  if (slip) return [renameFix(slip.path, slip.meant)];
   const spelling = choices && field.text !== undefined && closestSpelling(field.text, choices);
-  if (!spelling || field.node?.type !== 'scalar') return [];
-  return [{ title: `Change to ${spelling}`, edits: [replaceScalar(document, field.node, spelling)], safe: false }];
+  if (!spelling) return [];
+  const { path, on } = field.reportedAt;
+  return [on === 'key' ? { ...renameFix(path, spelling), title: `Change to ${spelling}` } : respellFix(path, spelling)];
 }

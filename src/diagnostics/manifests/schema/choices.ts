@@ -1,11 +1,11 @@
+import type { Proposal } from '../../../model/rule';
 import { asObject } from '../../../model/schema/linked-schema';
-import { replaceScalar } from '../../../yaml/edit/edits';
-import type { YamlNode } from '../../../yaml/tree';
+import type { Path, YamlNode } from '../../../yaml/tree';
 import { isKnown, valueOf } from '../../../yaml/value';
 import { listOf } from '../../text/lists';
 import { closestSpelling } from '../../text/spelling';
 import { enumSeverity } from './enforcement';
-import { nameOf, type Place, report, type Walk } from './place';
+import { nameOf, pathOf, type Place, report, type Walk } from './place';
 
 const MOST_CHOICES_SHOWN = 12;
 
@@ -21,18 +21,21 @@ export function checkEnum(place: Place, walk: Walk): void {
   if (schema.enum.length > shown.length) shown.push(`one of ${schema.enum.length - shown.length} more`);
   const words = schema.enum.filter((choice) => typeof choice === 'string');
   const spelling = text === undefined ? undefined : closestSpelling(text, words);
-  const edits = spelling && node.type === 'scalar' && [replaceScalar(walk.manifest.document, node, spelling)];
   report(walk, place, {
     code: 'invalid-value',
     severity,
     message: `${nameOf(place, walk)} must be ${listOf(shown, 'or')}.`,
-    fixes: edits ? [{ title: `Change to ${spelling}`, edits, safe: false }] : [],
+    fixes: spelling ? [respellFix(pathOf(place), spelling)] : [],
   });
 }
 
-function isAmong(node: YamlNode, choices: readonly unknown[], { manifest }: Walk): boolean {
+export function respellFix(path: Path, value: string): Proposal {
+  return { title: `Change to ${value}`, changes: [{ op: 'set', path, value }], safe: false };
+}
+
+function isAmong(node: YamlNode, choices: readonly unknown[], { object }: Walk): boolean {
   if (node.type === 'scalar') return choices.includes(node.value);
-  if (manifest.partial || !isKnown(node)) return true;
+  if (object.partial || !isKnown(node)) return true;
   return choices.map(identityOf).includes(identityOf(valueOf(node)));
 }
 

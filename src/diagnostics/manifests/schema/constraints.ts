@@ -1,12 +1,12 @@
 import { fieldOf, type Schema } from '../../../model/schema/schema';
-import { entryOf, isAbsent, type YamlList, type YamlMap } from '../../../yaml/tree';
+import { entryOf, isAbsent, keyOf, type YamlList, type YamlMap } from '../../../yaml/tree';
 import { isKnown } from '../../../yaml/value';
 import { listOf } from '../../text/lists';
 import { checkEnum } from './choices';
 import { requiredSeverity } from './enforcement';
 import { describeBrokenLimit } from './limits';
 import { checkListKeys } from './list-keys';
-import { nameOf, type Place, placeOfEntry, placeOfItem, report, type Walk } from './place';
+import { nameOf, pathOf, type Place, placeOfEntry, placeOfItem, report, type Walk } from './place';
 import { misspeltEntry, renameFix } from './unknown-field';
 import { checkRules } from './validation-rules';
 import { hasType } from './wrong-type';
@@ -21,27 +21,27 @@ export function checkConstraints(place: Place, walk: Walk): void {
   if (node.type === 'list') checkList(node, place, walk);
   if (native) return;
 
-  const broken = describeBrokenLimit(node, schema, !walk.manifest.partial);
+  const broken = describeBrokenLimit(node, schema, !walk.object.partial);
   if (broken) report(walk, place, { code: 'invalid-value', message: `${nameOf(place, walk)} must ${broken}.` });
   for (const part of schema.allOf ?? []) checkConstraints({ ...place, schema: part }, walk);
 
   // Alternatives and rules look at the whole value, so a fault within it would only be told twice.
-  if (!(schema.anyOf ?? schema.oneOf ?? schema.not ?? schema.rules) || walk.manifest.partial) return;
+  if (!(schema.anyOf ?? schema.oneOf ?? schema.not ?? schema.rules) || walk.object.partial) return;
   if (walk.problems.slice(before).some(({ code }) => code !== 'rule-failed') || !isKnown(node)) return;
   checkAlternatives(place, walk);
   checkRules(place, walk);
 }
 
 function checkMap(map: YamlMap, place: Place, walk: Walk): void {
-  for (const key of map.open || walk.manifest.partial ? [] : (place.schema.required ?? [])) {
+  for (const key of map.open || walk.object.partial ? [] : (place.schema.required ?? [])) {
     const severity = entryOf(map, key) ? undefined : requiredSeverity(place, key);
     if (!severity) continue;
     const message = `${nameOf(place, walk)} needs the field "${key}".`;
     const problem = { code: 'missing-field', severity, message, facts: { field: key } } as const;
     // Where unknown fields are kept, nothing else points at a misspelt one.
     const slip = misspeltEntry(map, place.schema, [key]);
-    const fixes = slip && [renameFix(walk.manifest.document, slip.entry, key)];
-    report(walk, place, slip ? { ...problem, span: slip.entry.keySpan, fixes } : problem);
+    const path = slip && [...pathOf(place), keyOf(slip.entry)];
+    report(walk, place, path ? { ...problem, path, on: 'key', fixes: [renameFix(path, key)] } : problem);
   }
   for (const entry of map.entries) {
     const schema = fieldOf(place.schema, entry.key);
@@ -56,7 +56,7 @@ function checkList(list: YamlList, place: Place, walk: Walk): void {
   list.items.forEach((item, index) => {
     // In a template, each branch may start the item, and the text after the last branch finish it.
     const unfinished = item.conditional && index < list.items.length - 1;
-    const itemWalk = unfinished ? { ...walk, manifest: { ...walk.manifest, partial: true } } : walk;
+    const itemWalk = unfinished ? { ...walk, object: { ...walk.object, partial: true } } : walk;
     checkConstraints(placeOfItem(place, item, index, schema), itemWalk);
   });
 }

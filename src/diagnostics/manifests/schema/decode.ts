@@ -7,9 +7,10 @@ import {
   type YamlNode,
   type YamlScalar,
 } from '../../../yaml/tree';
+import { nodeOf } from '../../../yaml/value';
 import { describeNativeFault } from '../formats/openapi-formats';
-import { defaultedFieldsOf, nodeOf } from './defaults';
-import { nameOf, type Place, placeOfEntry, placeOfItem, report, underline, type Walk } from './place';
+import { defaultedFieldsOf } from './defaults';
+import { nameOf, type Place, placeOfEntry, placeOfItem, report, type Walk } from './place';
 import { reportUnknownField } from './unknown-field';
 import { hasType, reportWrongType } from './wrong-type';
 
@@ -69,7 +70,7 @@ function decodeMap(map: YamlMap, place: Place, walk: Walk): YamlMap {
       open = true;
     }
   }
-  if (!place.native && !walk.manifest.partial) entries.push(...defaultsOf(place, entries, walk));
+  if (!place.native && !walk.object.partial) entries.push(...defaultsOf(place, entries, walk));
   // Past the budget, a field that looks missing may have a default.
   return { ...map, entries, open: open || walk.budget.exhausted };
 }
@@ -90,7 +91,7 @@ function defaultsOf(place: Place, present: readonly YamlEntry[], walk: Walk): Ya
     if (present.some((entry) => entry.key === key)) continue;
     // A default list may hold maps with default lists, and so double with each level.
     if (!walk.budget.spend(STEPS_PER_DEFAULT + JSON.stringify(schema.default).length)) break;
-    const span = underline(place, walk);
+    const { span } = place.node;
     const entry = { key, keySpan: span, value: nodeOf(schema.default, span) };
     // A default has defaults of its own. If it has faults, they are the CRD's.
     defaults.push({ ...entry, value: decode(placeOfEntry(place, entry, schema), { ...walk, problems: [] }) });

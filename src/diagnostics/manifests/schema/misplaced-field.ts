@@ -1,8 +1,8 @@
-import { propertyOf, type Schema } from '../../../model/schema/schema';
-import { Rewrite } from '../../../yaml/edit/rewrite';
-import type { SpanEdit } from '../../../yaml/text';
-import { entryOf, isAbsent, type YamlDocument, type YamlEntry, type YamlNode } from '../../../yaml/tree';
-import { pathOf, type Place } from './place';
+import { ValueAt } from '../../../model/change';
+import type { Proposal } from '../../../model/rule';
+import { fieldOf, propertyOf, type Schema } from '../../../model/schema/schema';
+import { entryOf, isAbsent, keyOf, type Path, type YamlEntry, type YamlNode } from '../../../yaml/tree';
+import { describePath, pathOf, type Place } from './place';
 import { hasType } from './wrong-type';
 
 /** As far as a pod's fields lie below a CronJob's spec. */
@@ -13,10 +13,11 @@ const MOST_HOMES = 3;
 /** A map that declares the field. It need not be written yet. */
 export interface Home {
   readonly schema: Schema;
-  /** Empty for the object itself. */
-  readonly path: string;
-  /** The deepest node on the way that is written, and the keys that lead on from it. None, if the way is not clear. */
+  /** Its path as a message gives it. Empty for the object itself. */
+  readonly name: string;
+  /** The deepest written node on the way to it, that node's path, and the keys from there. No node if there are several. */
   readonly node: YamlNode | undefined;
+  readonly path: Path;
   readonly unwritten: readonly string[];
 }
 
@@ -41,30 +42,38 @@ export function fits({ value }: YamlEntry, schema: Schema | undefined): boolean 
   return schema !== undefined && (value.type === 'unknown' || isAbsent(value) || hasType(value, schema));
 }
 
-export function moveEdits(document: YamlDocument, from: YamlNode, key: string, home: Home): SpanEdit[] | undefined {
-  if (from.type !== 'map' || home.node?.type !== 'map') return undefined;
-  const rewrite = new Rewrite(document);
-  const [first, ...rest] = [...home.unwritten, key];
-  const nested = rest.reduceRight<unknown>((value, outer) => ({ [outer]: value }), rewrite.move(from, key));
-  rewrite.set(home.node, first, nested);
-  return rewrite.edits();
+export function moveFix(title: string, entry: YamlEntry, from: Place, home: Home): Proposal | undefined {
+  if (home.node?.type !== 'map') return undefined;
+  const [first, ...rest] = [...home.unwritten, entry.key];
+  const moved = new ValueAt([...pathOf(from), keyOf(entry)], 'move');
+  const value = rest.reduceRight<unknown>((inner, key) => ({ [key]: inner }), moved);
+  const confidential = mayHoldSecret(entry.value, propertyOf(home.schema, entry.key));
+  return { title, changes: [{ op: 'set', path: [...home.path, first], value }], safe: false, confidential };
+}
+
+/** Any free text may be a password. A field of numbers, booleans, quantities or fixed words holds none. */
+function mayHoldSecret(node: YamlNode, schema: Schema | undefined): boolean {
+  if (node.type === 'map') return node.entries.some(({ key, value }) => mayHoldSecret(value, fieldOf(schema, key)));
+  if (node.type === 'list') return node.items.some((item) => mayHoldSecret(item, schema?.items));
+  const { type = '', format, enum: words } = schema ?? {};
+  return !['integer', 'number', 'boolean'].includes(type) && format !== 'quantity' && !words;
 }
 
 function asHome(place: Place): Home {
-  return { schema: place.schema, path: pathOf(place), node: place.node, unwritten: [] };
+  return { schema: place.schema, name: describePath(place), node: place.node, path: pathOf(place), unwritten: [] };
 }
 
 function homesIn(outer: Home): Home[] {
   return Object.entries(outer.schema.properties ?? {}).flatMap(([key, field]): Home | [] => {
     const schema = field.items ?? field;
     if (key === 'status' || !schema.properties) return [];
-    const path = outer.path ? `${outer.path}.${key}` : key;
+    const name = outer.name ? `${outer.name}.${key}` : key;
     const written = outer.unwritten.length === 0 ? entryOf(outer.node, key)?.value : undefined;
     if (field.items) {
       const only = written?.type === 'list' && written.items.length === 1 ? written.items[0] : undefined;
-      return { schema, path: `${path}[${only ? 0 : ''}]`, node: only, unwritten: [] };
+      return { schema, name: `${name}[${only ? 0 : ''}]`, node: only, path: [...outer.path, key, 0], unwritten: [] };
     }
-    if (isAbsent(written)) return { schema, path, node: outer.node, unwritten: [...outer.unwritten, key] };
-    return { schema, path, node: written, unwritten: [] };
+    if (isAbsent(written)) return { ...outer, schema, name, unwritten: [...outer.unwritten, key] };
+    return { schema, name, node: written, path: [...outer.path, key], unwritten: [] };
   });
 }

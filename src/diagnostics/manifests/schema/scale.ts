@@ -1,11 +1,11 @@
 import { servedKind, splitApiVersion } from '../../../model/discovery';
-import type { ManifestRule } from '../../../model/rule';
+import type { ObjectRule } from '../../../model/rule';
 import { nodeAt, type YamlNode } from '../../../yaml/tree';
 
 const MOST_REPLICAS = 2 ** 31 - 1;
 
 /** A CRD's scale subresource bounds the field that it counts replicas in, though its schema may not say so. */
-export const checkScale: ManifestRule = ({ root, apiVersion, kind }, target) => {
+export const checkScale: ObjectRule = ({ root, apiVersion, kind }, target) => {
   // Only the CRD names that field, and it is fetched only where some number could not be a count.
   if (!holdsBadCount(nodeAt(root, 'spec'))) return [];
   const served = servedKind(target.discovery, apiVersion, kind);
@@ -19,7 +19,7 @@ export const checkScale: ManifestRule = ({ root, apiVersion, kind }, target) => 
   const replicas = path && nodeAt(root, ...path);
   if (!path || replicas?.type !== 'scalar' || !holdsBadCount(replicas)) return [];
   const message = `${path.at(-1) ?? ''} counts the replicas of ${kind}, so it must be between 0 and ${MOST_REPLICAS}.`;
-  return [{ code: 'invalid-value', severity: 'error', message, span: replicas.span }];
+  return [{ code: 'invalid-value', severity: 'error', message, path, on: 'value' }];
 };
 
 function holdsBadCount(node: YamlNode | undefined): boolean {

@@ -1,22 +1,21 @@
-import type { DocumentFix } from '../../../model/rule';
+import type { Proposal } from '../../../model/rule';
 import { propertyOf, type Schema } from '../../../model/schema/schema';
-import { renameKey } from '../../../yaml/edit/edits';
-import { entryOf, isAbsent, type YamlDocument, type YamlEntry, type YamlMap } from '../../../yaml/tree';
+import { entryOf, isAbsent, keyOf, type Path, type YamlEntry, type YamlMap } from '../../../yaml/tree';
 import { closestSpelling } from '../../text/spelling';
-import { fits, homeOf, moveEdits } from './misplaced-field';
-import { nameOf, type Place, placeOfEntry, report, type Walk } from './place';
+import { fits, homeOf, moveFix } from './misplaced-field';
+import { nameOf, pathOf, type Place, placeOfEntry, report, type Walk } from './place';
 
 /** Past this many findings in one object, a guess helps nobody, and each one costs a search. */
 const MOST_GUESSES = 100;
 
 interface Guess {
   readonly advice: string;
-  readonly fix?: DocumentFix;
+  readonly fix?: Proposal;
 }
 
 /** Returns whether the entry seems to stand for another field, which then only looks missing. */
 export function reportUnknownField(entry: YamlEntry, place: Place, walk: Walk): boolean {
-  const guess = walk.problems.length < MOST_GUESSES ? guessField(entry, place, walk) : undefined;
+  const guess = walk.problems.length < MOST_GUESSES ? guessField(entry, place) : undefined;
   const dropped = dropsUnknownFields(place);
   // An unknown field that is null fails `kubectl create`, but passes `kubectl apply`.
   const refused = !dropped && !isAbsent(entry.value);
@@ -25,7 +24,7 @@ export function reportUnknownField(entry: YamlEntry, place: Place, walk: Walk): 
     code: 'unknown-field',
     severity: refused ? 'error' : 'warning',
     message: guess ? `${fact} ${guess.advice}` : fact,
-    span: entry.keySpan,
+    on: 'key',
     fixes: guess?.fix ? [guess.fix] : [],
   });
   return refused && guess !== undefined;
@@ -35,17 +34,18 @@ function dropsUnknownFields(place: Place | undefined): boolean {
   return place !== undefined && (place.schema.dropsUnknownFields === true || dropsUnknownFields(place.parent));
 }
 
-function guessField(entry: YamlEntry, place: Place, { manifest: { document } }: Walk): Guess | undefined {
+function guessField(entry: YamlEntry, place: Place): Guess | undefined {
   const unused = Object.keys(place.schema.properties ?? {}).filter((key) => !entryOf(place.node, key));
   const spelling = closestSpelling(entry.key, unused);
   const home = spelling && fits(entry, propertyOf(place.schema, spelling)) ? undefined : homeOf(entry, place);
   if (home) {
-    const where = home.path ? `under ${home.path}` : 'at the top level';
-    const edits = moveEdits(document, place.node, entry.key, home);
-    const fix = edits && { title: `Put ${entry.key} ${where}`, edits, safe: false };
+    const where = home.name ? `under ${home.name}` : 'at the top level';
+    const fix = moveFix(`Put ${entry.key} ${where}`, entry, place, home);
     return { advice: `Did you mean to put it ${where}?`, fix };
   }
-  return spelling ? { advice: `Did you mean "${spelling}"?`, fix: renameFix(document, entry, spelling) } : undefined;
+  return spelling
+    ? { advice: `Did you mean "${spelling}"?`, fix: renameFix([...pathOf(place), keyOf(entry)], spelling) }
+    : undefined;
 }
 
 /** The undeclared key that is likely a slip for one of the missing ones. */
@@ -61,6 +61,6 @@ export function misspeltEntry(
   return undefined;
 }
 
-export function renameFix(document: YamlDocument, entry: YamlEntry, key: string): DocumentFix {
-  return { title: `Rename to ${key}`, edits: [renameKey(document, entry, key)], safe: false };
+export function renameFix(path: Path, key: string): Proposal {
+  return { title: `Rename to ${key}`, changes: [{ op: 'rename', path, key }], safe: false };
 }

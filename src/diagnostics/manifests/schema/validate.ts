@@ -1,6 +1,7 @@
-import type { Manifest, Problem } from '../../../model/rule';
+import type { KubeObject } from '../../../model/object';
+import type { Problem } from '../../../model/rule';
 import type { Schema } from '../../../model/schema/schema';
-import type { YamlNode } from '../../../yaml/tree';
+import type { Path, YamlNode } from '../../../yaml/tree';
 import { Budget, COST_LIMIT } from '../cel/budget';
 import { checkConstraints } from './constraints';
 import { decode } from './decode';
@@ -13,12 +14,18 @@ interface SchemaOptions {
   readonly custom: boolean;
   /** The kind has no status subresource, so the server keeps and validates a new object's status. */
   readonly keepsStatus?: boolean;
+  /** Where the tree stands in its object, if it is only a part of one. */
+  readonly base?: Path;
 }
 
 /** Takes the steps of the API server on create: decode, apply defaults, drop the status, validate. */
-export function checkSchema(manifest: Manifest, schema: Schema, { custom, keepsStatus }: SchemaOptions): Problem[] {
-  const walk: Walk = { manifest, problems: [], budget: new Budget() };
-  const root: Place = { node: manifest.root, schema, native: !custom };
+export function checkSchema(
+  object: KubeObject,
+  schema: Schema,
+  { custom, keepsStatus, base }: SchemaOptions,
+): Problem[] {
+  const walk: Walk = { object, problems: [], budget: new Budget() };
+  const root: Place = { node: object.root, schema, native: !custom, base };
   const node = decode(root, walk);
   const dropsStatus = !(custom && keepsStatus);
   checkConstraints({ ...root, node: dropsStatus ? withoutStatus(node) : node }, walk);

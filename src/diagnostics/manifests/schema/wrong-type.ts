@@ -1,10 +1,10 @@
-import type { DocumentFix } from '../../../model/rule';
+import type { Change } from '../../../model/change';
+import type { Proposal } from '../../../model/rule';
 import type { Schema } from '../../../model/schema/schema';
-import { replaceScalar } from '../../../yaml/edit/edits';
-import type { YamlDocument, YamlNode, YamlScalar } from '../../../yaml/tree';
+import type { YamlNode, YamlScalar } from '../../../yaml/tree';
 import { listOf } from '../../text/lists';
 import { describeNativeFault } from '../formats/openapi-formats';
-import { nameOf, type Place, report, type Walk } from './place';
+import { nameOf, pathOf, type Place, report, type Walk } from './place';
 
 const TYPE_NAMES = new Map([
   ['object', 'a map'],
@@ -40,7 +40,7 @@ function typeOf(node: YamlNode): string {
 export function reportWrongType(place: Place, walk: Walk): void {
   const { node, schema } = place;
   const wanted = listOf(typesOf(schema).map(nameOfType), 'or');
-  const fix = node.type === 'scalar' ? quotingFix(node, schema, walk.manifest.document) : undefined;
+  const fix = node.type === 'scalar' ? quotingFix(node, place) : undefined;
   const fact = `${nameOf(place, walk)} must be ${wanted}, not ${nameOfType(typeOf(node))}.`;
   report(walk, place, { code: 'wrong-type', message: fact + adviceFor(node, schema, fix), fixes: fix ? [fix] : [] });
 }
@@ -49,20 +49,23 @@ function nameOfType(type: string): string {
   return TYPE_NAMES.get(type) ?? type;
 }
 
-function adviceFor(node: YamlNode, { type }: Schema, fix: DocumentFix | undefined): string {
+function adviceFor(node: YamlNode, { type }: Schema, fix: Proposal | undefined): string {
   if (fix) return ` ${fix.title}.`;
   return node.type === 'map' && type === 'array' && !node.flow ? ' Start each item with "- ".' : '';
 }
 
-function quotingFix(node: YamlScalar, schema: Schema, document: YamlDocument): DocumentFix | undefined {
-  const fixTo = (title: string, value: string | number | boolean): DocumentFix | undefined =>
+function quotingFix(node: YamlScalar, place: Place): Proposal | undefined {
+  const { schema } = place;
+  const path = pathOf(place);
+  const fixTo = (title: string, value: string | number | boolean, change: Change): Proposal | undefined =>
     hasType({ ...node, value }, schema) && !describeNativeFault(value, schema)
-      ? { title, edits: [replaceScalar(document, node, value)], safe: true }
+      ? { title, changes: [change], safe: true }
       : undefined;
   if (node.value === null || node.alias) return undefined;
-  // The text as written is kept: `1.10` and `yes` must not become "1.1" and "true".
+  // The spelling is kept: `1.10` and `yes` must not become "1.1" and "true".
   if (typeof node.value !== 'string')
-    return fixTo('Quote the value', document.text.slice(node.span.start, node.span.end));
+    return fixTo('Quote the value', node.spelling ?? String(node.value), { op: 'quote', path });
   if (!PLAIN_LITERAL.test(node.value)) return undefined;
-  return fixTo('Remove the quotes', JSON.parse(node.value) as number | boolean);
+  const value = JSON.parse(node.value) as number | boolean;
+  return fixTo('Remove the quotes', value, { op: 'set', path, value });
 }

@@ -1,6 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { checkApiVersion } from '../../../../src/diagnostics/manifests/api-version/check';
-import { expectFix, expectProblems, manifestOf, targetOf } from '../../../support/screen';
+import { findingOf } from '../../../../src/model/placing';
+import { acrossBranches } from '../../../../src/sources/helm/branches';
+import { expectFix, expectProblems, objectOf, targetOf } from '../../../support/screen';
 
 const KINDS = [
   'v1 Service',
@@ -24,7 +26,7 @@ const definitionOf = (group, kind, versions) => ({
 /** The verdict on `apiVersion kind`, with a `!` before each fix that may be applied in bulk. */
 function verdictOn(type, facts = {}) {
   const [apiVersion, kind] = type.split(' ');
-  const manifest = manifestOf(`apiVersion: ${apiVersion}\nkind: ${kind}`);
+  const manifest = objectOf(`apiVersion: ${apiVersion}\nkind: ${kind}`);
   return checkApiVersion(manifest, targetOf({ kinds: KINDS, ...facts })).flatMap(
     ({ severity, message, fixes = [] }) => [
       `${severity}: ${message}`,
@@ -203,6 +205,10 @@ describe('in a template', () => {
       #           ^^^^^^^^^^^^^ kind-not-served warning
       {{- end }}
       kind: CronJob`;
-    expect(expectProblems(checkApiVersion, targetOf({ kinds: KINDS }), screen)[0].fixes).toEqual([]);
+    const inBranches = (template, target) =>
+      acrossBranches(template, { type: (one) => checkApiVersion(one, target), body: () => undefined });
+    expectProblems(inBranches, targetOf({ kinds: KINDS }), screen);
+    const [problem] = inBranches(objectOf(screen), targetOf({ kinds: KINDS }));
+    expect(findingOf(problem.object, problem).fixes).toEqual([]);
   });
 });

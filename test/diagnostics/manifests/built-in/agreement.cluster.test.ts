@@ -6,12 +6,12 @@ import { violationsOf } from '../../../../src/diagnostics/manifests/built-in/eng
 import { namespaced, storedObject } from '../../../../src/diagnostics/manifests/built-in/fields/metadata';
 import { KINDS } from '../../../../src/diagnostics/manifests/built-in/kinds';
 import { describeWith, useControlPlane } from '../../../support/cluster';
-import { manifestOf, targetOf } from '../../../support/screen';
+import { objectOf, targetOf } from '../../../support/screen';
 import { OLD_VERSIONS } from '../../../support/versions';
 import { examples, valueAt } from './examples';
 import { traceRules } from './traced-rules';
 
-const manifestFor = (object) => manifestOf(JSON.stringify(object));
+const manifestFor = (object) => objectOf(JSON.stringify(object));
 
 /** The server's kinds, and its answer to a dry run. */
 async function judgeOn(plane) {

@@ -3,7 +3,7 @@ import { loadBundledCatalog } from '../../../../src/cluster/targets/bundled-cata
 import { checkBuiltInValues } from '../../../../src/diagnostics/manifests/built-in/check';
 import { checkBody } from '../../../../src/diagnostics/manifests/check-object';
 import { customResourceSchema, kindSchemas } from '../../../../src/model/schema/openapi';
-import { expectFix, expectProblems, manifestOf, targetOf } from '../../../support/screen';
+import { expectFix, expectProblems, findingsOf, objectOf, targetOf } from '../../../support/screen';
 import { definitionOf } from '../schema/widget';
 
 const { discovery, openApi } = await loadBundledCatalog();
@@ -79,8 +79,12 @@ describe('a problem', () => {
   test('sits on a misspelt key that the server drops', () => {
     const schema = { type: 'object', properties: { tags: { type: 'array', items: { tpye: 'string' } } } };
     const text = JSON.stringify(definitionOf('Widget', schema));
-    expect(checkBuiltInValues(manifestOf(text), facts)).toMatchObject([
-      { code: 'missing-field', span: { start: text.indexOf('"tpye"') }, fixes: [{ title: 'Rename to type' }] },
+    expect(findingsOf(checkBuiltInValues, facts, text)).toMatchObject([
+      {
+        code: 'missing-field',
+        range: { start: { character: text.indexOf('"tpye"') } },
+        fixes: [{ title: 'Rename to type' }],
+      },
     ]);
   });
 
@@ -111,7 +115,7 @@ describe('a problem', () => {
   });
 
   test('is none on a server that has dropped its rule', () => {
-    const service = manifestOf('{apiVersion: v1, kind: Service, metadata: {name: 2fa}, spec: {ports: [{port: 80}]}}');
+    const service = objectOf('{apiVersion: v1, kind: Service, metadata: {name: 2fa}, spec: {ports: [{port: 80}]}}');
     const newer = targetOf({ kinds: ['v1 Service', 'admissionregistration.k8s.io/v1 MutatingAdmissionPolicy'] });
     expect(checkBuiltInValues(service, facts)).toMatchObject([{ message: 'metadata.name must start with a letter.' }]);
     expect(checkBuiltInValues(service, newer)).toEqual([]);
@@ -238,7 +242,7 @@ describe('a kind without a table', () => {
     ['a kind that is not stored', { kinds: [{ apiVersion: 'shop.example/v1', kind: 'Order', verbs: ['create'] }] }, []],
     ['an unknown kind', {}, []],
   ])('has its metadata checked as far as is known: %s', (_, known, fields) => {
-    const problems = checkBuiltInValues(manifestOf(order), targetOf(known));
+    const problems = checkBuiltInValues(objectOf(order), targetOf(known));
     expect(problems.map(({ message }) => message.split(' must')[0])).toEqual(fields);
   });
 });
@@ -266,7 +270,7 @@ describe('a custom resource that keeps unknown fields', () => {
 });
 
 test('an image volume and its mounts get warnings, since the server may drop them', () => {
-  const pod = manifestOf(`
+  const pod = objectOf(`
     apiVersion: v1
     kind: Pod
     metadata: { name: web }

@@ -3,8 +3,8 @@ import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { loadBundledCatalog } from '../../../../src/cluster/targets/bundled-catalog';
 import { checkBuiltInValues } from '../../../../src/diagnostics/manifests/built-in/check';
-import { applySpanEdits } from '../../../../src/yaml/text';
-import { manifestOf, targetOf } from '../../../support/screen';
+import { nodeAt } from '../../../../src/yaml/tree';
+import { applyFix, findingsOf, objectOf, targetOf } from '../../../support/screen';
 import { examples, valueAt } from './examples';
 
 const facts = targetOf({ discovery: (await loadBundledCatalog()).discovery });
@@ -21,15 +21,13 @@ function textWith({ object, path }, change) {
   return stringify(copy, { version: '1.1', lineWidth: 0 });
 }
 
-const problemsIn = (text, options) => checkBuiltInValues(manifestOf(text, options), facts);
+const problemsIn = (text, options) => findingsOf(checkBuiltInValues, facts, text, options);
 
-test('any value at any place gives problems that lie in the text', () => {
+test('any value at any place gives problems whose paths lead to a node', () => {
   fc.assert(
     fc.property(place, fc.jsonValue({ maxDepth: 2 }), (at, value) => {
-      const manifest = manifestOf(textWith(at, () => value));
-      const outside = checkBuiltInValues(manifest, facts).filter(
-        ({ span }) => span.end > manifest.document.text.length,
-      );
+      const manifest = objectOf(textWith(at, () => value));
+      const outside = checkBuiltInValues(manifest, facts).filter(({ path }) => !nodeAt(manifest.root, ...path));
       expect(outside).toEqual([]);
     }),
     { numRuns: 300 },
@@ -69,7 +67,7 @@ test('the fix for a value in the wrong case restores it', () => {
       const fix = fixes.find(({ title }) => title === `Change to ${valueAt(at.object, at.path)}`);
       if (!fix) return;
       fixed++;
-      expect(problemsIn(applySpanEdits(text, fix.edits))).toEqual([]);
+      expect(problemsIn(applyFix(text, fix))).toEqual([]);
     }),
     { numRuns: 300 },
   );

@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseYaml } from '../../../../src/yaml/parse/parse';
-import { applySpanEdits } from '../../../../src/yaml/text';
-import { manifestOf } from '../../../support/screen';
+import { applyFix, findingsOf, objectOf } from '../../../support/screen';
 import { checkBuiltIn, checkCustom } from './checks';
 import { EXAMPLES, widget, widgetSchema } from './widget';
 
@@ -34,19 +33,13 @@ test('a fix parses, keeps every comment, and leaves nothing to find or fix', () 
   const check = (text) => {
     const { document } = parseYaml(text).documents[0];
     expect(document.errors).toEqual([]);
-    return checkWidget({
-      document,
-      root: document.root,
-      apiVersion: 'shop.example/v1',
-      kind: 'Widget',
-      partial: false,
-    });
+    return findingsOf(checkWidget, undefined, text);
   };
   fc.assert(
     fc.property(slip, layout, ([key, value], write) => {
       const text = write(key, value);
       const [{ fixes }] = check(text);
-      const fixed = applySpanEdits(text, fixes[0].edits);
+      const fixed = applyFix(text, fixes[0]);
       expect(check(fixed)).toEqual([]);
       expect(fixed.match(/#.*\r?\n/g).sort()).toEqual(text.match(/#.*\r?\n/g).sort());
     }),
@@ -58,12 +51,12 @@ test('any value in any field gives findings that each lie within one line', () =
   const field = fc.constantFrom(...Object.keys(EXAMPLES), 'metadata', 'spec');
   fc.assert(
     fc.property(field, fc.jsonValue({ maxDepth: 3 }), (key, value) => {
-      const manifest = manifestOf(widget(`${key}: ${JSON.stringify(value, null, 2).replaceAll('\n', '\n ')}`));
-      for (const { span } of [
+      const manifest = objectOf(widget(`${key}: ${JSON.stringify(value, null, 2).replaceAll('\n', '\n ')}`));
+      for (const { path, on } of [
         ...checkWidget(manifest),
         ...checkBuiltIn({ ...manifest, apiVersion: 'v1', kind: 'Pod' }),
       ]) {
-        expect(manifest.document.text.slice(span.start, span.end)).toMatch(/^[^\n]+$/);
+        expect(manifest.origin.textOf(manifest.origin.spanAt(path, on))).toMatch(/^[^\n]+$/);
       }
     }),
     { numRuns: 500 },

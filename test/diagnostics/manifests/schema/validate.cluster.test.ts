@@ -3,7 +3,7 @@ import { checkScale } from '../../../../src/diagnostics/manifests/schema/scale';
 import { checkSchema } from '../../../../src/diagnostics/manifests/schema/validate';
 import { kindSchemas } from '../../../../src/model/schema/openapi';
 import { describeWith, useControlPlane } from '../../../support/cluster';
-import { dedent, manifestOf, targetOf } from '../../../support/screen';
+import { dedent, objectOf, targetOf } from '../../../support/screen';
 import { OLD_VERSIONS } from '../../../support/versions';
 import { BUILT_IN_EXAMPLES } from './built-in-examples';
 import { objectionTo, probesOf } from './probes';
@@ -25,7 +25,7 @@ async function servedKinds(plane) {
       const url = `${pathOf(apiVersion)}${namespaced ? '/namespaces/default' : ''}/${name}?dryRun=All`;
       const keepsStatus = !resources.some((other) => other.name === `${name}/status`);
       const options = { custom: apiVersion.startsWith('shop.example'), keepsStatus };
-      const check = (text) => checkSchema(manifestOf(text), schemaOf(apiVersion, kind), options);
+      const check = (text) => checkSchema(objectOf(text), schemaOf(apiVersion, kind), options);
       kinds.push({ apiVersion, kind, url, check, schema: schemaOf(apiVersion, kind), ...options });
     }
   }
@@ -75,7 +75,7 @@ describeWith('cluster')('the API server', () => {
   });
 
   async function expectBoth(text, verdict) {
-    const { apiVersion, kind } = manifestOf(text);
+    const { apiVersion, kind } = objectOf(text);
     const { url, check } = kinds.find((served) => served.apiVersion === apiVersion && served.kind === kind);
     const answer = await plane().request('POST', `${url}&fieldValidation=Strict`, dedent(text));
     const errors = check(text).filter(({ severity }) => severity === 'error');
@@ -135,7 +135,7 @@ describeWith('cluster')('the API server', () => {
     const versions = [{ name: 'v1', specReplicasPath: '.spec.size' }];
     const facts = targetOf({ workspaceDefinitions: [{ group: 'shop.example', kind: 'Swarm', versions }] });
     expect((await plane().request('POST', kinds.find(({ kind }) => kind === 'Swarm').url, text)).status).toBe(status);
-    expect(checkScale(manifestOf(text), facts)).toHaveLength(status === 201 ? 0 : 1);
+    expect(checkScale(objectOf(text), facts)).toHaveLength(status === 201 ? 0 : 1);
   });
 
   test('refuses every missing field and enum value of a built-in kind that we call an error', async () => {

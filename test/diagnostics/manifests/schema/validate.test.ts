@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { COST_LIMIT } from '../../../../src/diagnostics/manifests/cel/budget';
 import { kindSchemas } from '../../../../src/model/schema/openapi';
-import { expectFix, expectProblems, manifestOf, targetOf } from '../../../support/screen';
+import { expectFix, expectProblems, objectOf, targetOf } from '../../../support/screen';
 import { BUILT_IN_EXAMPLES } from './built-in-examples';
 import { checkBuiltIn, checkCustom } from './checks';
 import { EXAMPLES, widget, widgetSchema } from './widget';
@@ -127,7 +127,7 @@ describe('hostile input', () => {
   test('rules stop at the cost limit, and say so', () => {
     const rule = 'self.all(a, self.all(b, self.all(c, self.all(d, a + b + c + d >= 0)))) && false';
     const items = Array.from({ length: 500 }, (_, index) => index).join();
-    expect(withRules({ type: 'array' }, { rule })(manifestOf(widget(`spec: [${items}]`)))).toMatchObject([TOO_COSTLY]);
+    expect(withRules({ type: 'array' }, { rule })(objectOf(widget(`spec: [${items}]`)))).toMatchObject([TOO_COSTLY]);
   });
 
   test('so do defaults that double with each level', () => {
@@ -135,7 +135,7 @@ describe('hostile input', () => {
     for (let level = 0; level < 40; level++) {
       list = { type: 'array', default: [{}, {}], items: { type: 'object', required: ['list'], properties: { list } } };
     }
-    expect(checkCustom({ type: 'object', properties: { list } })(manifestOf(widget('')))).toMatchObject([TOO_COSTLY]);
+    expect(checkCustom({ type: 'object', properties: { list } })(objectOf(widget('')))).toMatchObject([TOO_COSTLY]);
   });
 
   test('a definition that is its own alternative is linked', () => {
@@ -149,15 +149,12 @@ describe('hostile input', () => {
     const text = widget(`spec: ${'a'.repeat(50_000)}!`);
     const byRule = withRules({ type: 'string' }, { rule: "self.matches('^(a+)+$')" });
     const byPattern = withRules({ type: 'string', pattern: '^(a+)+$' });
-    expect([byRule, byPattern].map((check) => check(manifestOf(text))[0].code)).toEqual([
-      'rule-failed',
-      'invalid-value',
-    ]);
+    expect([byRule, byPattern].map((check) => check(objectOf(text))[0].code)).toEqual(['rule-failed', 'invalid-value']);
   });
 
   test('no message repeats a value, which may be a password', () => {
     const text = 'apiVersion: v1\nkind: Secret\ndata: {a: hunter2}\nstringData: {b: 8675309}';
-    const said = checkBuiltIn(manifestOf(text)).flatMap(({ message, fixes = [] }) => [
+    const said = checkBuiltIn(objectOf(text)).flatMap(({ message, fixes = [] }) => [
       message,
       ...fixes.map(({ title }) => title),
     ]);
@@ -207,10 +204,10 @@ describe('fixes', () => {
   });
 
   test('an alias is not quoted, which would make a string of its name', () => {
-    expect(checkWidget(manifestOf(widget('count: &n 1\ntext: *n')))).toMatchObject([{ code: 'wrong-type', fixes: [] }]);
+    expect(checkWidget(objectOf(widget('count: &n 1\ntext: *n')))).toMatchObject([{ code: 'wrong-type', fixes: [] }]);
   });
 
   test.each(['count: "010"', 'count: "1.5"', 'flag: "1"'])('%s is not unquoted', (body) => {
-    expect(checkWidget(manifestOf(widget(body)))).toMatchObject([{ code: 'wrong-type', fixes: [] }]);
+    expect(checkWidget(objectOf(widget(body)))).toMatchObject([{ code: 'wrong-type', fixes: [] }]);
   });
 });

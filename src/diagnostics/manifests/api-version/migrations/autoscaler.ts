@@ -49,12 +49,12 @@ function migrateSource(source: YamlMap, migration: Migration): void {
   const name = migration.move(source, 'metricName');
   if (name) {
     const selector = migration.move(source, 'metricSelector') ?? migration.move(source, 'selector');
-    migration.add(source, 'metric', { name, selector });
+    migration.set(source, 'metric', { name, selector });
   }
 
   const [target, ...unused] = TARGETS.filter(([old]) => nodeAt(source, old));
   if (!target) return;
   const [old, type, field] = target;
-  migration.add(source, 'target', { type, [field]: migration.move(source, old) });
+  migration.set(source, 'target', { type, [field]: migration.move(source, old) });
   for (const [key] of unused) migration.remove(source, key);
 }

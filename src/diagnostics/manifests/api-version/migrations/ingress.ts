@@ -31,7 +31,7 @@ function portOf(backend: YamlMap, migration: Migration): object | undefined {
   } else {
     const written = port.type === 'scalar' ? port.value : undefined;
     isName = typeof written === 'string' && !/^\d+$/.test(written);
-    if (!isName && typeof written === 'string') migration.replace(port, Number(written));
+    if (!isName && typeof written === 'string') migration.set(backend, 'servicePort', Number(written));
   }
   return { [isName ? 'name' : 'number']: migration.move(backend, 'servicePort') };
 }

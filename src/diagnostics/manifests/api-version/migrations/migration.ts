@@ -1,20 +1,57 @@
-import type { Manifest } from '../../../../model/rule';
-import { Rewrite } from '../../../../yaml/edit/rewrite';
-import { isAbsent, itemsOf, nodeAt, type Path, type YamlMap, type YamlNode } from '../../../../yaml/tree';
+import { type Change, ValueAt } from '../../../../model/change';
+import type { KubeObject } from '../../../../model/object';
+import {
+  entryOf,
+  isAbsent,
+  itemsOf,
+  type Key,
+  keyOf,
+  nodeAt,
+  type Path,
+  type YamlMap,
+  type YamlNode,
+} from '../../../../yaml/tree';
 
 /** Rewrites the body of an object for the version that succeeds its own. */
 export type Migrate = (root: YamlMap, migration: Migration) => void;
 
-/** The changes of one migration, and what its user must be told. */
-export class Migration extends Rewrite {
+/** Collects the changes of one migration, and what its user must be told. Its methods take nodes of the object's tree. */
+export class Migration {
   /** What behaves differently afterwards, a short clause each. */
   readonly notes = new Set<string>();
   guessed = false;
-  private readonly partial: boolean;
+  readonly changes: Change[] = [];
+  private readonly parents = new Map<YamlNode, { readonly node: YamlNode; readonly step: Key | number }>();
+  private readonly above = new Map<YamlMap, string>();
 
-  constructor({ document, partial }: Manifest) {
-    super(document);
-    this.partial = partial;
+  constructor(private readonly object: KubeObject) {
+    this.noteParents(object.root);
+  }
+
+  set(map: YamlMap, key: Key, value: unknown): void {
+    this.changes.push({ op: 'set', path: this.pathTo(map, key), value, above: this.above.get(map) });
+  }
+
+  /** The keys that are set in the map from now on go above this one, which is long. */
+  addAbove(map: YamlMap, key: string): void {
+    this.above.set(map, key);
+  }
+
+  rename(map: YamlMap, key: string, newKey: string): void {
+    if (entryOf(map, key)) this.changes.push({ op: 'rename', path: this.pathTo(map, key), key: newKey });
+  }
+
+  remove(map: YamlMap, key: Key): void {
+    if (entryOf(map, key)) this.changes.push({ op: 'remove', path: this.pathTo(map, key) });
+  }
+
+  /** A value for `set`, which then takes it out of the map. */
+  move(map: YamlMap, key: string): ValueAt | undefined {
+    return entryOf(map, key) && new ValueAt(this.pathTo(map, key), 'move');
+  }
+
+  copy(map: YamlMap, key: string): ValueAt | undefined {
+    return entryOf(map, key) && new ValueAt(this.pathTo(map, key), 'copy');
   }
 
   /** Whether the field is surely left out: a patch or a template expression may get it from elsewhere. */
@@ -25,7 +62,7 @@ export class Migration extends Rewrite {
       if (node?.type !== 'map' || (node.open && !nodeAt(node, key))) return false;
       node = nodeAt(node, key);
     }
-    return !this.partial && isAbsent(node);
+    return !this.object.partial && isAbsent(node);
   }
 
   /** Writes out the fields that are left out, however deep. This is how an old default is kept. */
@@ -45,6 +82,22 @@ export class Migration extends Rewrite {
   guess(note: string): void {
     this.say(note);
     this.guessed = true;
+  }
+
+  private pathTo(node: YamlNode, ...below: Path): Path {
+    const parent = this.parents.get(node);
+    return parent ? this.pathTo(parent.node, parent.step, ...below) : below;
+  }
+
+  /** A node that aliases share is reached by the first path to it. */
+  private noteParents(node: YamlNode): void {
+    const note = (child: YamlNode, step: Key | number): void => {
+      if ((child.type !== 'map' && child.type !== 'list') || this.parents.has(child)) return;
+      this.parents.set(child, { node, step });
+      this.noteParents(child);
+    };
+    if (node.type === 'map') for (const entry of node.entries) note(entry.value, keyOf(entry));
+    itemsOf(node).forEach(note);
   }
 }
 

@@ -48,10 +48,10 @@ export const migrateEndpointSlice: Migrate = (root, migration) => {
 export const migratePriorityLevel: Migrate = (root, migration) => {
   const limited = mapAt(root, 'spec', 'limited');
   if (!limited) return;
-  migration.rename(limited, 'assuredConcurrencyShares', 'nominalConcurrencyShares');
   // Zero stood for the default, and in v1 it is zero.
-  const shares = nodeAt(limited, 'assuredConcurrencyShares') ?? nodeAt(limited, 'nominalConcurrencyShares');
-  if (shares && valueOf(shares) === 0) migration.replace(shares, 30);
+  const shares = ['assuredConcurrencyShares', 'nominalConcurrencyShares'].find((key) => nodeAt(limited, key));
+  if (shares && valueOf(nodeAt(limited, shares)) === 0) migration.set(limited, shares, 30);
+  migration.rename(limited, 'assuredConcurrencyShares', 'nominalConcurrencyShares');
 };
 
 const EXACT_REQUEST = [

@@ -1,6 +1,7 @@
 import {
   isAbsent,
   itemsOf,
+  keyOf,
   nodeAt,
   stringAt,
   type YamlEntry,
@@ -44,9 +45,7 @@ export function makeStructural(root: YamlMap, migration: Migration, options: Opt
 
 function migrateProperty(properties: YamlMap, entry: YamlEntry, migration: Migration, options: Options): void {
   if (entry.value.type === 'map') migrateSchema(entry.value, migration, options);
-  if (!isAbsent(entry.value)) return;
-  migration.removeEntry(properties, entry);
-  migration.add(properties, entry.key, ANY_VALUE);
+  if (isAbsent(entry.value)) migration.set(properties, keyOf(entry), ANY_VALUE);
 }
 
 function migrateSchema(schema: YamlMap, migration: Migration, options: Options): void {
@@ -120,7 +119,7 @@ function trimMetadata(metadata: YamlMap, migration: Migration): void {
     if (names.includes(entry) && entry.value.type === 'map') {
       migration.fillIn(entry.value, { type: 'string' });
     } else {
-      migration.removeEntry(properties, entry);
+      migration.remove(properties, keyOf(entry));
       migration.say('drops the schema of metadata');
     }
   }

@@ -1,7 +1,7 @@
 import { isAbsent } from '../../../../yaml/tree';
 import { listOf } from '../../../text/lists';
 import type { Field } from './field';
-import { fieldAt, fieldsAt, type Path, textsAt } from './paths';
+import { fieldAt, type FieldPath, fieldsAt, textsAt } from './paths';
 import type { Check } from './rules';
 
 function demands(isLacking: (field: Field) => boolean): Check {
@@ -54,14 +54,14 @@ export function atLeast(least: number): Check {
 
 export const notNegative = must('not be negative', ({ number = 0 }) => number < 0);
 
-export function notBelow(other: Path): Check {
+export function notBelow(other: FieldPath): Check {
   return must(`not be less than ${other}`, (field) => {
     const least = fieldAt(field, `^.${other}`).value;
     return typeof least === 'number' && field.number !== undefined && field.number < least;
   });
 }
 
-export function notOver(other: Path): Check {
+export function notOver(other: FieldPath): Check {
   return must(`not be more than ${other}`, (field) => {
     const most = fieldAt(field, `^.${other}`).value;
     return typeof most === 'number' && field.number !== undefined && field.number > most;
@@ -97,12 +97,16 @@ export function exactlyOne(...keys: string[]): Check[] {
 }
 
 /** No value occurs twice in all the paths together. */
-export function unique(...paths: Path[]): Check {
+export function unique(...paths: FieldPath[]): Check {
   return uniqueBy(paths, 'value', (field) => (field.isSet ? [field.value] : [undefined]));
 }
 
 /** `identify` gives the parts that make up a field's identity. A field with an undefined part is not compared. */
-export function uniqueBy(paths: readonly Path[], what: string, identify: (field: Field) => readonly unknown[]): Check {
+export function uniqueBy(
+  paths: readonly FieldPath[],
+  what: string,
+  identify: (field: Field) => readonly unknown[],
+): Check {
   return (owner) => {
     if (!owner.node) return undefined;
     const seen = new Map<string, Field>();
@@ -121,7 +125,7 @@ export function uniqueBy(paths: readonly Path[], what: string, identify: (field:
 }
 
 /** Each string at `references` is among those at `targets`. */
-export function refersTo(what: string, references: readonly Path[], targets: readonly Path[]): Check {
+export function refersTo(what: string, references: readonly FieldPath[], targets: readonly FieldPath[]): Check {
   return (owner) => {
     const fields = references.flatMap((path) => fieldsAt(owner, path));
     const choices = fields.length > 0 && textsAt(owner, ...targets);

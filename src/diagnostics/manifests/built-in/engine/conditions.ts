@@ -1,6 +1,6 @@
 import { listOf } from '../../../text/lists';
 import { type Field, UNSET, type Value } from './field';
-import { fieldAt, type Path } from './paths';
+import { fieldAt, type FieldPath } from './paths';
 import { type Rules, Scope } from './rules';
 
 /** It holds only where it surely does, so there is no `not`: a field that is not `has` need not be `lacks`. */
@@ -18,21 +18,21 @@ export function where(holds: (field: Field) => boolean, ...rules: Rules[]): Scop
   return new Scope((field) => (holds(field) ? [field] : []), rules);
 }
 
-export function has(path: Path): Condition {
+export function has(path: FieldPath): Condition {
   return { holds: (field) => fieldAt(field, path).isSet, clause: `${nameOf(path)} is set` };
 }
 
-export function lacks(path: Path): Condition {
+export function lacks(path: FieldPath): Condition {
   return { holds: (field) => fieldAt(field, path).isUnset, clause: `${nameOf(path)} is left out` };
 }
 
 /** Name `UNSET` among the values if the server's default is one of them. */
-export function is(path: Path, ...values: Value[]): Condition {
+export function is(path: FieldPath, ...values: Value[]): Condition {
   const accepted = new Set<Value | undefined>(values);
   return { holds: (field) => accepted.has(fieldAt(field, path).value), clause: `${nameOf(path)} is ${listed(values)}` };
 }
 
-export function isNot(path: Path, ...values: Value[]): Condition {
+export function isNot(path: FieldPath, ...values: Value[]): Condition {
   const excluded = new Set([...values, undefined]);
   const clause = `${nameOf(path)} is not ${listed(values.filter((value) => value !== UNSET))}`;
   return { holds: (field) => !excluded.has(fieldAt(field, path).value), clause };
@@ -45,7 +45,7 @@ export function both(first: Condition, second: Condition): Condition {
   };
 }
 
-function nameOf(path: Path): string {
+function nameOf(path: FieldPath): string {
   return path.replaceAll('^.', '');
 }
 

@@ -1,5 +1,5 @@
-import type { Span } from '../../../../yaml/text';
-import { entryOf, isAbsent, stringAt, type YamlEntry, type YamlNode } from '../../../../yaml/tree';
+import type { Problem } from '../../../../model/rule';
+import { entryOf, isAbsent, type Path, stringAt, type YamlEntry, type YamlNode } from '../../../../yaml/tree';
 
 /** The value of a field that is surely left out, and that the server therefore defaults. */
 export const UNSET = null;
@@ -20,7 +20,10 @@ export class Field {
     readonly partial: boolean,
     readonly parent?: Field,
     readonly key: string | number = '',
-    private readonly keySpan?: Span,
+    /** Which branch of a template writes its key, where several do. */
+    private readonly branch?: number,
+    /** It stands for the key, not for the value. */
+    private readonly isKey = false,
   ) {}
 
   static root(node: YamlNode, partial: boolean): Field {
@@ -87,13 +90,14 @@ export class Field {
 
   /** The keys of such a map, each as if it were a value. */
   get keys(): Field[] {
-    return this.ownEntries.map(({ key, keySpan: span, value: { conditional } }) => {
+    return this.ownEntries.map(({ key, branch, keySpan: span, value: { conditional } }) => {
       return new Field(
         { type: 'scalar', value: key, span, conditional, style: 'plain' },
         this.partial,
         this,
         key,
-        span,
+        branch,
+        true,
       );
     });
   }
@@ -110,12 +114,17 @@ export class Field {
     return this.children.filter((child) => child.key === key);
   }
 
-  /** What to underline: a scalar itself, else the nearest key. */
-  get span(): Span {
-    const { node } = this;
-    if (!node || isAbsent(node)) return this.parent?.span ?? { start: 0, end: 0 };
-    if (node.type === 'scalar' && node.style !== 'block') return node.span;
-    return this.keySpan ?? (node.type === 'map' ? node.entries[0]?.keySpan : undefined) ?? node.span;
+  get path(): Path {
+    const { parent, key, branch } = this;
+    return parent ? [...parent.path, branch === undefined ? key : { key: String(key), branch }] : [];
+  }
+
+  /** Where a problem with it is reported: on the field itself or, if it is left out, on the nearest one above. */
+  get reportedAt(): Pick<Problem, 'path' | 'on'> {
+    const { node, parent, path } = this;
+    if (parent && isAbsent(node)) return parent.reportedAt;
+    if (this.isKey) return { path, on: 'key' };
+    return { path, on: node?.type === 'scalar' && node.style !== 'block' ? 'value' : undefined };
   }
 
   /** The end of its path, such as `ports[0].name`. */
@@ -139,8 +148,8 @@ export class Field {
     return this.node.entries.filter((entry) => isData(entry) && !EXPRESSION.test(entry.key));
   }
 
-  private child({ key, keySpan, value }: YamlEntry): Field {
-    return new Field(this.partial && isDeletion(value) ? undefined : value, this.partial, this, key, keySpan);
+  private child({ key, branch, value }: YamlEntry): Field {
+    return new Field(this.partial && isDeletion(value) ? undefined : value, this.partial, this, key, branch);
   }
 }
 

@@ -1,28 +1,28 @@
 import type { Field } from './field';
 
 /** Keys with dots between them. `[]` is every item of a list, `*` every value of a map, and `^` the parent. */
-export type Path = string;
+export type FieldPath = string;
 
-const parsed = new Map<Path, readonly string[]>();
+const parsed = new Map<FieldPath, readonly string[]>();
 
-function stepsOf(path: Path): readonly string[] {
+function stepsOf(path: FieldPath): readonly string[] {
   let steps = parsed.get(path);
   if (!steps) parsed.set(path, (steps = path.replaceAll('[]', '.[]').split('.').filter(Boolean)));
   return steps;
 }
 
 /** For a path without `[]` or `*`. */
-export function fieldAt(field: Field, path: Path): Field {
+export function fieldAt(field: Field, path: FieldPath): Field {
   for (const step of stepsOf(path)) field = step === '^' ? (field.parent ?? field) : field.get(step);
   return field;
 }
 
-export function fieldsAt(field: Field, path: Path): Field[] {
+export function fieldsAt(field: Field, path: FieldPath): Field[] {
   return stepsOf(path).reduce(followAll, [field]);
 }
 
 /** Every string that the paths may hold, or undefined where a template or a patch may bring others. */
-export function textsAt(field: Field, ...paths: Path[]): Set<string> | undefined {
+export function textsAt(field: Field, ...paths: FieldPath[]): Set<string> | undefined {
   const texts = new Set<string>();
   for (const path of paths) {
     let fields = [field];

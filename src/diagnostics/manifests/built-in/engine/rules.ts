@@ -1,6 +1,6 @@
 import { entryOf } from '../../../../yaml/tree';
 import type { Field } from './field';
-import { fieldsAt, type Path } from './paths';
+import { type FieldPath, fieldsAt } from './paths';
 
 /** What must hold of one field. A list means all of its members. */
 export type Rules = Check | Table | Scope | readonly Rules[];
@@ -27,7 +27,7 @@ export interface Violation {
   readonly choices?: Iterable<string>;
 }
 
-export interface Circumstances {
+export interface Applicability {
   /** Follows the demand: "type is Recreate". */
   readonly clause?: string;
   /** The minor version of the first servers that refuse it. */
@@ -41,7 +41,7 @@ export class Scope {
   constructor(
     readonly select: (field: Field) => readonly Field[],
     readonly rules: Rules,
-    readonly circumstances?: Circumstances,
+    readonly circumstances?: Applicability,
   ) {}
 }
 
@@ -53,7 +53,7 @@ export const eachKey = (...rules: Rules[]): Scope => new Scope((map) => map.keys
 export const eachValue = (...rules: Rules[]): Scope => new Scope((map) => map.entries, rules);
 
 /** Unlike a table, this also reaches below maps that are not written. */
-export const at = (path: Path, ...rules: Rules[]): Scope => new Scope((field) => fieldsAt(field, path), rules);
+export const at = (path: FieldPath, ...rules: Rules[]): Scope => new Scope((field) => fieldsAt(field, path), rules);
 
 /** For rules that older servers lack, or that they skip because a feature gate drops the field. */
 export const since = (minor: number, ...rules: Rules[]): Scope =>
@@ -63,9 +63,9 @@ export const since = (minor: number, ...rules: Rules[]): Scope =>
 export const until = (minor: number, ...rules: Rules[]): Scope =>
   new Scope((field) => [field], rules, { until: minor });
 
-export function violationsOf(rules: Rules, root: Field): (Violation & Circumstances)[] {
-  const found: (Violation & Circumstances)[] = [];
-  const apply = (rules: Rules, field: Field, outer: Circumstances): void => {
+export function violationsOf(rules: Rules, root: Field): (Violation & Applicability)[] {
+  const found: (Violation & Applicability)[] = [];
+  const apply = (rules: Rules, field: Field, outer: Applicability): void => {
     if (typeof rules === 'function') {
       const result = rules(field);
       if (result) for (const violation of [result].flat()) found.push({ ...violation, ...outer });
@@ -103,7 +103,7 @@ function judgesAbsence(rules: Rules): boolean {
   return rules instanceof Scope ? judgesAbsence(rules.rules) : isList(rules) && rules.some(judgesAbsence);
 }
 
-function narrowed(outer: Circumstances, inner: Circumstances): Circumstances {
+function narrowed(outer: Applicability, inner: Applicability): Applicability {
   return { ...outer, ...inner, since: Math.max(inner.since ?? 0, outer.since ?? 0) };
 }
 

@@ -1,7 +1,7 @@
 import { forbidden, must, oneOf, required } from '../engine/checks';
 import { is, when } from '../engine/conditions';
 import type { Field } from '../engine/field';
-import { fieldAt, type Path, textsAt } from '../engine/paths';
+import { fieldAt, type FieldPath, textsAt } from '../engine/paths';
 import { type Check, each, type Rules, since, type Table, type Violation } from '../engine/rules';
 import { labelValue, qualifiedName } from './formats';
 import { labels } from './metadata';
@@ -44,7 +44,7 @@ function templateLabels(spec: Field): (key: string) => Field['value'] {
 }
 
 /** On a workload's spec: the labels at `path` are on its pod template too. */
-export function labelsMatchTemplate(path: Path): Check {
+export function labelsMatchTemplate(path: FieldPath): Check {
   return (spec) => {
     if (!spec.get('template').isSet) return undefined;
     const labelOf = templateLabels(spec);

@@ -15,7 +15,7 @@ import {
 } from '../engine/checks';
 import { is, lacks, when } from '../engine/conditions';
 import type { Field } from '../engine/field';
-import type { Path } from '../engine/paths';
+import type { FieldPath } from '../engine/paths';
 import { at, each, type KindRules, type Rules, since, type Table } from '../engine/rules';
 import * as format from '../fields/formats';
 import { labels, labelsAndAnnotations, namedAsSubdomain } from '../fields/metadata';
@@ -24,7 +24,7 @@ import { container, initContainer } from './containers';
 import { podSecurityContext } from './security-contexts';
 import { volumes } from './volumes';
 
-const inAllContainers = (path: Path): Path[] => [`containers[].${path}`, `initContainers[].${path}`];
+const inAllContainers = (path: FieldPath): FieldPath[] => [`containers[].${path}`, `initContainers[].${path}`];
 
 /** A port's protocol, with the server's default. */
 export function protocolOf(port: Field): Field['value'] {
@@ -106,7 +106,7 @@ const podSpec: Rules = [
 const MOUNTS = [...inAllContainers('volumeMounts[].name'), ...inAllContainers('volumeDevices[].name')];
 
 /** `claims` leads from the pod's spec to the names of volumes that its controller adds. */
-export function podSpecWith(...claims: Path[]): Rules {
+export function podSpecWith(...claims: FieldPath[]): Rules {
   return [podSpec, refersTo("one of the pod's volumes", MOUNTS, ['volumes[].name', ...claims])];
 }
 

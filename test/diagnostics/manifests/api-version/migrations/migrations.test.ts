@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { checkApiVersion } from '../../../../../src/diagnostics/manifests/api-version/check';
-import { expectFix, manifestOf } from '../../../../support/screen';
+import { expectFix, findingsOf } from '../../../../support/screen';
 import { facts } from './outdated';
 
 const expectMigration = (screens) => expectFix(checkApiVersion, facts, screens);
-const fixesOf = (text) => checkApiVersion(manifestOf(text), facts)[0].fixes;
+const fixesOf = (text) => findingsOf(checkApiVersion, facts, text)[0].fixes;
 
 describe('workloads', () => {
   test('a Deployment gets its selector and its old rollout, and is told the rest', () => {

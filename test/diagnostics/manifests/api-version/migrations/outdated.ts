@@ -1,20 +1,14 @@
 // One object for each way in which a removed version differs from its successor.
 import { loadBundledCatalog } from '../../../../../src/cluster/targets/bundled-catalog';
 import { checkApiVersion } from '../../../../../src/diagnostics/manifests/api-version/check';
-import { parseYaml } from '../../../../../src/yaml/parse/parse';
-import { applySpanEdits } from '../../../../../src/yaml/text';
-import { stringAt } from '../../../../../src/yaml/tree';
-import { targetOf } from '../../../../support/screen';
+import { applyFix, findingsOf, targetOf } from '../../../../support/screen';
 
 export const facts = targetOf({ discovery: (await loadBundledCatalog()).discovery });
 
 /** The text after its first fix, if it has one. */
 export function migrated(text) {
-  const [{ document }] = parseYaml(text).documents;
-  const { root } = document;
-  const manifest = { document, root, apiVersion: stringAt(root, 'apiVersion'), kind: stringAt(root, 'kind') };
-  const [problem] = checkApiVersion(manifest, facts);
-  return problem ? applySpanEdits(text, problem.fixes[0].edits) : text;
+  const [finding] = findingsOf(checkApiVersion, facts, text);
+  return finding ? applyFix(text, finding.fixes[0]) : text;
 }
 
 const object = (apiVersion, kind, body, name = 'sample') => ({ apiVersion, kind, metadata: { name }, ...body });

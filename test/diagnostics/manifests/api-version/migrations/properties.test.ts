@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { toYaml } from '../../../../../src/yaml/edit/edits';
+import { toYaml } from '../../../../../src/yaml/edit/render';
 import { parseYaml } from '../../../../../src/yaml/parse/parse';
 import { valueOf } from '../../../../../src/yaml/value';
 import { notesIn, writeInStyle, yamlStyles } from '../../../../support/yaml-styles';

@@ -1,0 +1,159 @@
+import { isBuiltInGroup } from '../../../model/built-in-groups';
+import { groupBy } from '../../../model/group-by';
+import { RELEASE_NAMESPACE } from '../../../model/install';
+import { controlledBy, controls } from '../controlled-resources';
+import type { InstallPolicy, SourceRole } from '../install-policy';
+import { best, fitOf, isPattern } from '../name-patterns';
+import {
+  type Account,
+  accountsOf,
+  allows,
+  type Binding,
+  bindingsOf,
+  grantsOf,
+  type Named,
+  permissionsOf,
+  type Policy,
+  reaches,
+  type Role,
+} from '../policy';
+import { asInstalled, installsOf, type SourcePolicy } from '../source-policy';
+import type { NeededPermission, Refusal } from './refusal';
+
+/** A role in the source that is, or may be, bound to the refused account. */
+export interface Candidate {
+  readonly role: SourceRole;
+  readonly install: InstallPolicy;
+  readonly binding: Binding;
+  readonly account: Account;
+}
+
+const LEADER_ELECTION = ['leases', 'configmaps', 'endpoints', 'events'];
+const NO_POLICY: Policy = { roles: [], bindings: [] };
+
+/** The roles that the files bind to the account, and those that bear the name of a role that the cluster binds to it. */
+export function boundRoles(
+  source: SourcePolicy,
+  { account, namespace }: Refusal,
+  live: Policy = NO_POLICY,
+): Candidate[] {
+  if (!account) return [];
+  const inFiles = installsOf(source, account, namespace).flatMap((install) =>
+    grantsOf(install, account).map((grant) => ({ ...grant, install, account })),
+  );
+  const byName = bindingsOf(live, account).flatMap((binding) => {
+    const fit = ({ role, install }: Candidate): number =>
+      role.kind === binding.roleRef.kind && mayBeIn(role, binding.namespace)
+        ? fitOf(role.name, binding.roleRef.name, install.chart)
+        : 0;
+    if (inFiles.some((candidate) => fit(candidate) > 0)) return [];
+    const all = source.flatMap((install) => install.roles.map((role) => ({ role, install, binding, account })));
+    return best(all, fit).filter((candidate) => fit(candidate) > 0);
+  });
+  const liveRoles = grantsOf(live, account).map(({ role }) => role);
+  return [...inFiles, ...byName].filter(({ install }) => !isAnothers(install, liveRoles));
+}
+
+/** A name such as `{{ .Release.Name }}-manager` fits many operators. The kinds that they control tell them apart. */
+function isAnothers({ chart, roles }: InstallPolicy, live: readonly Role[]): boolean {
+  const installed = controlledGroups(live);
+  const written = chart === undefined || installed.length === 0 ? [] : controlledGroups(roles);
+  return written.length > 0 && !written.some((group) => installed.includes(group));
+}
+
+function controlledGroups(roles: readonly Role[]): string[] {
+  const groups = roles.flatMap(({ rules }) => controlledBy(rules)).map(({ group }) => group);
+  return groups.filter((group) => !isBuiltInGroup(group));
+}
+
+function mayBeIn({ namespace }: Named, wanted: string | undefined): boolean {
+  return namespace === undefined || namespace === wanted || isPattern(namespace);
+}
+
+/**
+ * The roles of the workloads that the log may come from. With no account, that is any. With one that no file names, it
+ * is those that could have been installed under it: with other values, or into another namespace.
+ */
+export function possibleRoles(source: SourcePolicy, { account, namespace, dependent, access }: Refusal): Candidate[] {
+  const all = source.flatMap((install) =>
+    [...new Set(install.workloads.map((workload) => workload.account))].flatMap((written): Candidate[] => {
+      if (account && written !== account.name && install.chart === undefined && !isPattern(written)) return [];
+      return install.bindings
+        .flatMap((binding) => accountsOf(binding).filter(({ name }) => name === written))
+        .slice(0, 1)
+        .flatMap((subject) => {
+          const home = subject.namespace && !isPattern(subject.namespace) ? subject.namespace : undefined;
+          const assumed = {
+            name: account?.name ?? written,
+            namespace: home ?? account?.namespace ?? RELEASE_NAMESPACE,
+          };
+          const installed = asInstalled(install, written, assumed, namespace);
+          // Files that name a namespace of their own are often installed into another.
+          const moved = (binding: Binding): Binding =>
+            account && binding.namespace === home ? { ...binding, namespace: home && account.namespace } : binding;
+          return grantsOf(installed, assumed).map(({ role, binding }) => ({
+            role,
+            binding: moved(binding),
+            install: installed,
+            account: account ?? assumed,
+          }));
+        });
+    }),
+  );
+  if (account || access?.verb === 'delete' || !dependent) return all;
+  // One account may hold its permissions in several roles.
+  const byAccount = [...groupBy(all, ({ install }) => [install]).values()];
+  return byAccount
+    .filter((same) => same.some(({ role }) => allows(role.rules, { ...dependent, verb: 'create' })))
+    .flat();
+}
+
+/** Of the roles that may be the account's, those that the rule belongs in. More than one is for the user to choose from. */
+export function candidatesFor(
+  need: NeededPermission,
+  bound: readonly Candidate[],
+  possible: readonly Candidate[],
+  live: readonly Role[],
+): Candidate[] {
+  const { access, account, owner } = need;
+  const inScope = ({ binding }: Candidate): boolean =>
+    reaches(binding, access.namespace) || (!account && !owner?.clusterScoped);
+  const groups = [access.group, ...controlledGroups(live)];
+  const isLikely = ({ role, install }: Candidate): boolean => {
+    if (isAnothers(install, live)) return false;
+    if (owner) return controls(role.rules, owner, account ? undefined : ['/status']);
+    if (!account) return controls(role.rules, access) && controlledBy(role.rules).length > 0;
+    const named = install.chart === undefined || account.name.includes(install.chart);
+    return named || controlledGroups([role]).some((group) => groups.includes(group));
+  };
+  const found = (bound.length > 0 ? bound : possible.filter(isLikely)).filter(inScope);
+
+  // Each way to install the operator puts one role forward, unless that role is plainly not the operator's.
+  const perInstall = [...groupBy(found, ({ install }) => [install]).values()];
+  const ranked = best(
+    account ? perInstall.flatMap((same) => best(same, (candidate) => affinity(candidate, need))) : found,
+    ({ role }) => Number(owner ? controls(role.rules, owner) : controlledBy(role.rules).length > 0),
+  );
+  // Of the roles that share their rules, the title names the widest, and a base by its name in the last overlay.
+  const byList = groupBy(ranked, ({ role }) => [role.listKey]);
+  const reach = ({ role }: Candidate): number => role.name.length + Number(role.kind === 'ClusterRole');
+  return [...byList.values()].flatMap((same) => best(same, reach).slice(0, 1));
+}
+
+/** How well a rule fits into a role. Each sign outweighs all those below it. */
+function affinity({ role: { rules, takesRules }, binding }: Candidate, { access, owner }: NeededPermission): number {
+  const permissions = permissionsOf(rules);
+  const base = (resource: string): string => resource.replace(/\/.*/, '');
+  const inGroup = permissions.filter(({ group }) => group === access.group);
+  const work = permissions.filter(({ resource }) => !LEADER_ELECTION.includes(base(resource)));
+  const signs = [
+    owner !== undefined && controls(rules, owner),
+    takesRules,
+    binding.kind === 'RoleBinding' && work.length > 0,
+    inGroup.some(({ resource }) => base(resource) === base(access.resource)),
+    access.group !== '' && inGroup.length > 0,
+    controlledBy(rules).some(({ group }) => group !== ''),
+    work.some(({ verb }) => verb === 'watch' || verb === '*'),
+  ];
+  return signs.reduce((score, sign) => score * 2 + Number(sign), 0);
+}

@@ -1,0 +1,76 @@
+import type { Finding } from '../../../model/finding';
+import { controls, finalizersOf } from '../controlled-resources';
+import { best } from '../name-patterns';
+import { allows, type ClusterPolicy, type Grant, grantsOf, type GroupResource, type Rule } from '../policy';
+import type { SourcePolicy } from '../source-policy';
+import { boundRoles, possibleRoles } from './candidates';
+import { type KnownKind, type Owner, ownersOf, type WarningEvent } from './owners';
+import type { NeededPermission, Refusal } from './refusal';
+
+export interface FinalizersEvidence {
+  readonly kinds: readonly KnownKind[];
+  readonly warnings: readonly WarningEvent[];
+  readonly source: SourcePolicy;
+  readonly policy?: ClusterPolicy;
+  /** What the account may do in its namespace by its own word, where the policy is hidden. */
+  readonly rules?: readonly Rule[];
+}
+
+/** What a finalizers refusal asks for: one permission, or one for each kind that may be the owner. */
+export function finalizersNeeds(
+  finding: Finding,
+  refusal: Refusal,
+  evidence: FinalizersEvidence,
+): { need: NeededPermission; owner?: Owner }[] {
+  const { account, access } = refusal;
+  const { source, policy } = evidence;
+  const live = account && policy ? grantsOf(policy, account) : [];
+  const bound = boundRoles(source, refusal, policy);
+  const known = [...live, ...bound];
+  const guessed = (): readonly Grant[] =>
+    possibleRoles(source, refusal).filter(
+      ({ install }) => !account || install.chart === undefined || account.name.includes(install.chart),
+    );
+  const grants = known.length > 0 || evidence.rules ? known : guessed();
+
+  // The message gives no namespace, so the check is made as widely as the account already works on that kind.
+  const scopeOf = (target: GroupResource, namespace: string | undefined): string | undefined => {
+    const scopes = grants.filter(({ role }) => controls(role.rules, target)).map(({ binding }) => binding.namespace);
+    if (namespace !== undefined || !account) return namespace;
+    return scopes.includes(undefined)
+      ? undefined
+      : (best(scopes, (scope) => Number(scope === account.namespace))[0] ?? account.namespace);
+  };
+
+  if (access) {
+    const isClusterScoped = evidence.kinds.some(
+      (kind) => kind.group === access.group && kind.resource === access.resource && !kind.namespaced,
+    );
+    return [
+      {
+        need: {
+          ...refusal,
+          access: { ...access, namespace: isClusterScoped ? undefined : scopeOf(access, access.namespace) },
+        },
+      },
+    ];
+  }
+
+  const rules = [...grants.flatMap(({ role }) => role.rules), ...(evidence.rules ?? [])];
+  const owners = ownersOf(finding, refusal, { ...evidence, rules });
+  // An owner whose finalizers the account may update is not the one, unless that is true of them all.
+  const current =
+    live.length > 0 || evidence.rules ? [...live.flatMap(({ role }) => role.rules), ...(evidence.rules ?? [])] : rules;
+  const lacking = best(owners, (owner) => Number(!allows(current, finalizersOf(owner))));
+  return lacking.map((owner) => {
+    const namespace = owner.namespaced ? scopeOf(owner, refusal.namespace ?? owner.namespace) : undefined;
+    const { group, resource } = owner;
+    const need: NeededPermission = {
+      ...refusal,
+      access: { ...finalizersOf(owner), namespace },
+      owner: { group, resource, certain: lacking.length === 1, clusterScoped: !owner.namespaced },
+      rivals: owners.filter((other) => other !== owner).map(finalizersOf),
+    };
+    return { need, owner };
+  });
+}

@@ -1,0 +1,118 @@
+import { isBuiltInGroup } from '../../../model/built-in-groups';
+import { splitApiVersion } from '../../../model/discovery';
+import type { Finding } from '../../../model/finding';
+import { controlledBy, controls, distinctResources } from '../controlled-resources';
+import { type GroupResource, isValidResource, permissionsOf, type Rule } from '../policy';
+import type { Refusal } from './refusal';
+
+/** A kind as discovery or a CRD gives it. */
+export interface KnownKind extends GroupResource {
+  readonly kind: string;
+  readonly apiVersion?: string;
+  readonly namespaced: boolean;
+}
+
+export interface WarningEvent {
+  readonly message: string;
+  readonly involved: { readonly apiVersion: string; readonly kind: string; readonly namespace?: string };
+}
+
+export interface Owner extends GroupResource {
+  readonly kind?: string;
+  readonly apiVersion?: string;
+  readonly namespaced: boolean;
+  readonly namespace?: string;
+  readonly from: 'log' | 'events' | 'status';
+}
+
+export interface OwnerEvidence {
+  readonly kinds: readonly KnownKind[];
+  readonly warnings: readonly WarningEvent[];
+  /** Of the refused account or, where the log names none, of every role that may be the one. */
+  readonly rules: readonly Rule[];
+}
+
+/** Whose finalizers a refused `blockOwnerDeletion` may be about. The message names only the dependent. */
+export function ownersOf({ facts = {} }: Finding, { dependent }: Refusal, evidence: OwnerEvidence): Owner[] {
+  const { ownerKind, ownerApiVersion, ownerResource, ownerGroup } = facts;
+  const logged = ownerResource
+    ? [described({ group: ownerGroup ?? '', resource: ownerResource }, 'log', evidence)]
+    : ofKind(
+        ownerKind ?? '',
+        ownerApiVersion === undefined ? ownerGroup : splitApiVersion(ownerApiVersion).group,
+        'log',
+        evidence,
+      );
+  const controlled = controlledBy(evidence.rules);
+
+  const warned = evidence.warnings
+    .filter(({ message }) => message.includes("can't set finalizers on") && mentions(message, dependent))
+    .flatMap(({ involved: { apiVersion, kind, namespace } }) =>
+      ofKind(kind, splitApiVersion(apiVersion).group, 'events', evidence).map((owner) => ({ ...owner, namespace })),
+    )
+    // Another operator's events carry the same message.
+    .filter((owner) => controlled.length === 0 || controls(evidence.rules, owner));
+
+  const isServed = ({ group, resource }: GroupResource): boolean => {
+    const groups = evidence.kinds.filter((kind) => kind.resource === resource).map((kind) => kind.group);
+    return groups.length === 0 || groups.includes(group);
+  };
+  const updated = controlled
+    .filter((owner) => isServed(owner) && (owner.resource !== dependent?.resource || owner.group !== dependent.group))
+    .map((owner) => described(owner, 'status', evidence));
+  // Scaffolding gives many roles `services/status` or `configmaps/status`, which says nothing of what they reconcile.
+  const custom = updated.filter(({ group }) => !isBuiltInGroup(group));
+
+  const byTrust = [logged, warned, custom, updated].map((owners) => distinctResources(owners.filter(isOneKind)));
+  return byTrust.find(({ length }) => length > 0) ?? [];
+}
+
+/** `--fix` writes an owner's rule unasked, so a log may not make that a wildcard. */
+function isOneKind(owner: GroupResource): boolean {
+  return isValidResource(owner) && !/[*/]/.test(owner.group + owner.resource);
+}
+
+function mentions(message: string, dependent: GroupResource | undefined): boolean {
+  const written = dependent && [dependent.resource, dependent.group].filter(Boolean).join('.');
+  return !written || ` ${message}`.includes(` ${written} `);
+}
+
+function described({ group, resource }: GroupResource, from: Owner['from'], { kinds }: OwnerEvidence): Owner {
+  const known = kinds.find((kind) => kind.group === group && kind.resource === resource);
+  return {
+    group,
+    resource,
+    kind: known?.kind,
+    apiVersion: known?.apiVersion,
+    namespaced: known?.namespaced ?? true,
+    from,
+  };
+}
+
+/** A kind's resource comes from discovery or a CRD, else from the rules themselves, else from English. */
+function ofKind(kind: string, group: string | undefined, from: Owner['from'], evidence: OwnerEvidence): Owner[] {
+  if (!kind) return [];
+  const singular = kind.toLowerCase();
+  const usual = /[^aeiou]y$/.test(singular)
+    ? `${singular.slice(0, -1)}ies`
+    : singular + (/(s|x|z|ch|sh)$/.test(singular) ? 'es' : 's');
+  const plurals = [usual, `${singular}s`, `${singular}es`, singular];
+  const inRules = permissionsOf(evidence.rules).map((permission) => ({
+    ...permission,
+    resource: permission.resource.replace(/\/.*/, ''),
+  }));
+
+  const sources: GroupResource[][] = [
+    evidence.kinds.filter((known) => known.kind.toLowerCase() === singular),
+    inRules.filter((permission) => permission.group !== '*' && plurals.includes(permission.resource)),
+    group === undefined ? [] : [{ group, resource: usual }],
+  ];
+  const found =
+    sources.map((all) => all.filter((one) => (group ?? one.group) === one.group)).find(({ length }) => length > 0) ??
+    [];
+  const own = found.filter((one) => controls(evidence.rules, one));
+  return (own.length > 0 ? own : found).map((one) => {
+    const owner = described(one, from, evidence);
+    return { ...owner, kind: owner.kind ?? kind };
+  });
+}

@@ -1,0 +1,84 @@
+import { isBuiltInGroup } from '../../../model/built-in-groups';
+import type { KubeObject } from '../../../model/object';
+import type { ObjectRule, Problem } from '../../../model/rule';
+import type { Target } from '../../../model/target';
+import { entryOf, itemsOf, nodeAt, stringAt, type YamlList, type YamlNode } from '../../../yaml/tree';
+import { controlledBy, finalizersOf } from '../controlled-resources';
+import { addRules, leastRules } from '../least-rules';
+import { allows, type GroupResource, isValidResource, type Permission, permissionsOf } from '../policy';
+import { describeAddition, describeResource } from '../wording';
+import { ruleOf, rulesOf } from '../written-rules';
+import { findWrongGroups } from './wrong-group';
+
+const MAX_RESOURCES = 2000;
+/** Created by any controller, and owned by nothing. */
+const UNOWNED = /^(events|leases|\w+reviews)$|\//;
+
+/** Faults in a role that the API server accepts, and that an operator meets later. */
+export const checkRole: ObjectRule = (object, target) => {
+  const { root, kind, apiVersion } = object;
+  const list = nodeAt(root, 'rules');
+  const isRole = (kind === 'Role' || kind === 'ClusterRole') && /^(rbac\.authorization\.k8s\.io\/|$)/.test(apiVersion);
+  if (!isRole || list?.type !== 'list' || entryOf(root, 'aggregationRule')) return [];
+  if (rulesOf(list).flatMap(({ resources = [] }) => resources).length > MAX_RESOURCES) {
+    const message = `This role is over the limit of ${MAX_RESOURCES} resources, so its rules were not compared.`;
+    return [{ code: 'limit-exceeded', severity: 'info', message, path: ['rules'], on: 'key' }];
+  }
+  return [...findMissingFinalizers(object, list, target), ...findWrongGroups(list, target.discovery)];
+};
+
+function findMissingFinalizers({ root, kind, name = '' }: KubeObject, list: YamlList, target: Target): Problem[] {
+  const labels = nodeAt(root, 'metadata', 'labels');
+  const isForPeople =
+    labels?.type === 'map' && labels.entries.some(({ key }) => /aggregate-to-[\w-]{0,63}(admin|edit|view)$/.test(key));
+  // The rule may be among what a template computes.
+  const mayHaveMore = list.open || list.items.some((item) => !isSpeltOut(nodeAt(item, 'resources')));
+  if (isForPeople || mayHaveMore) return [];
+
+  const rules = rulesOf(list);
+  const unnamed = rules.map((rule) => ({ ...rule, resourceNames: [] }));
+  const created = permissionsOf(rules).filter(
+    ({ verb, resource }) => ['create', '*'].includes(verb) && !UNOWNED.test(resource),
+  );
+  const owners = controlledBy(rules).filter(
+    (owner) => !isBuiltInGroup(owner.group) && isValidResource(owner) && mayExist(owner, target),
+  );
+  const isOther = ({ group, resource }: Permission, owner: GroupResource): boolean =>
+    group !== owner.group || resource !== owner.resource;
+
+  return owners.flatMap((owner): Problem | [] => {
+    const finalizers = finalizersOf(owner);
+    if (allows(unnamed, finalizers) || !created.some((permission) => isOther(permission, owner))) return [];
+    const rule = list.items.findIndex((item) =>
+      controlledBy([ruleOf(item)]).some(({ group, resource }) => group === owner.group && resource === owner.resource),
+    );
+    const status = itemsOf(nodeAt(list, rule, 'resources')).findIndex(
+      (item) => stringAt(item) === `${owner.resource}/status`,
+    );
+    const title = `${describeAddition([finalizers])} to ${kind} ${name}, for all who hold it`;
+    return {
+      code: 'finalizers-rule-missing',
+      severity: 'warning',
+      message:
+        `This role may update the status of ${describeResource(owner)} and create other objects, but not update ${finalizers.resource}. ` +
+        'Clusters that enforce owner references, such as OpenShift, refuse the objects that it creates for one.',
+      path: ['rules', rule, 'resources', status],
+      on: 'value',
+      facts: { ...finalizers },
+      // Not in bulk: nothing was refused yet, and a permission is for a person to choose.
+      fixes: [{ title, changes: [addRules(leastRules([finalizers]))], safe: false }],
+    };
+  });
+}
+
+function isSpeltOut(node: YamlNode | undefined): boolean {
+  return (
+    node === undefined || (node.type === 'list' && !node.open && node.items.every(({ type }) => type === 'scalar'))
+  );
+}
+
+/** A rule with several groups and resources names pairs that do not exist. */
+function mayExist({ group, resource }: GroupResource, target: Target): boolean {
+  const groups = target.discovery?.kinds.filter((kind) => kind.resource === resource).map((kind) => kind.group) ?? [];
+  return groups.length === 0 || groups.includes(group);
+}

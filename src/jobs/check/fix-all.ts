@@ -1,0 +1,53 @@
+import type { ReadFile, SourceDocument } from '../../sources/plain/documents';
+import { applySpanEdits, type SpanEdit, type TextEdit } from '../../yaml/text';
+import type { YamlFile } from '../../yaml/tree';
+import type { DocumentResult } from './check-document';
+import { compatibleEdits } from './safe-fixes';
+
+/** One fix may uncover the next, as a switch of apiVersion does for the slips that the new schema finds. */
+const MAX_PASSES = 5;
+
+interface Checker {
+  read(text: string, previous?: YamlFile): ReadFile;
+  check(documents: readonly SourceDocument[]): Promise<DocumentResult[]>;
+}
+
+/** Every safe fix, as edits of the text that do not overlap. */
+export async function fixAll(text: string, checker: Checker): Promise<TextEdit[]> {
+  const original = checker.read(text);
+  const passes = original.documents.map((): SpanEdit[][] => []);
+  let { yaml, documents } = original;
+  for (let pass = 0; pass < MAX_PASSES; pass++) {
+    const results = await checker.check(documents);
+    const edits = documents.map(({ placed }, index) => {
+      const findings = results[index]?.findings ?? [];
+      return compatibleEdits(
+        placed,
+        findings.flatMap(({ fixes }) => fixes?.find(({ safe }) => safe) ?? []),
+      ).edits;
+    });
+    if (edits.every(({ length }) => length === 0)) break;
+    for (const [index, some] of edits.entries()) if (some.length > 0) passes[index]?.push(some);
+    const fixed = documents.map(({ placed }, index) => applySpanEdits(placed.document.text, edits[index] ?? []));
+    ({ yaml, documents } = checker.read(fixed.join(''), yaml));
+  }
+  return original.documents.flatMap(({ placed }, index) =>
+    composed(placed.document.text, passes[index] ?? []).map((edit) => ({
+      range: placed.locationOf(edit).range,
+      newText: edit.text,
+    })),
+  );
+}
+
+/** The edits of several passes as edits of the first text. Those of one pass stay apart; more become one edit. */
+function composed(before: string, passes: readonly SpanEdit[][]): SpanEdit[] {
+  if (passes.length < 2) return passes.flat();
+  const after = passes.reduce(applySpanEdits, before);
+  const start = Math.min(...passes.map((edits) => edits[0]?.start ?? 0));
+  let [length, kept] = [before.length, before.length];
+  for (const edits of passes) {
+    kept = Math.min(kept, length - (edits.at(-1)?.end ?? 0));
+    length += edits.reduce((sum, edit) => sum + edit.text.length - (edit.end - edit.start), 0);
+  }
+  return [{ start, end: before.length - kept, text: after.slice(start, after.length - kept) }];
+}

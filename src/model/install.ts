@@ -1,0 +1,30 @@
+import type { KubeObject } from './object';
+
+/** In the names of a chart that is not rendered, these stand for what is chosen when it is installed. */
+export const RELEASE_NAME = '{{ .Release.Name }}';
+export const RELEASE_NAMESPACE = '{{ .Release.Namespace }}';
+
+/** The objects that are applied together: those of a chart, of a kustomization, or of plain files. */
+export interface Install {
+  readonly objects: readonly KubeObject[];
+  /** The URI of the folder that it is built from. Absent for plain files. */
+  readonly folder?: string;
+  /** The name of its chart. */
+  readonly chart?: string;
+}
+
+interface ObjectQuery {
+  readonly kinds?: readonly string[];
+  readonly namespace?: string;
+  readonly name?: string;
+}
+
+/** The objects that fit every part of the query that is given. */
+export function findObjects({ objects }: Install, { kinds, namespace, name }: ObjectQuery): KubeObject[] {
+  return objects.filter(
+    (object) =>
+      (kinds?.includes(object.kind) ?? true) &&
+      (namespace === undefined || object.namespace === namespace) &&
+      (name === undefined || object.name === name),
+  );
+}

@@ -1,0 +1,23 @@
+import { nodeAt, type Path } from '../yaml/tree';
+import type { KubeObject } from './object';
+
+const TEMPLATE = ['spec', 'template', 'spec'];
+
+const POD_SPEC_PATHS = new Map<string, Path>([
+  ...['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet', 'DeploymentConfig', 'Job'].map(
+    (kind) => [kind, TEMPLATE] as const,
+  ),
+  ['CronJob', ['spec', 'jobTemplate', ...TEMPLATE]],
+  ['Pod', ['spec']],
+]);
+
+export const WORKLOAD_KINDS = [...POD_SPEC_PATHS.keys()];
+
+/** Where a workload names its pods' ServiceAccount, or would. Undefined for an object that has no pod spec. */
+export function serviceAccountPath({ kind, root }: KubeObject): Path | undefined {
+  const path = POD_SPEC_PATHS.get(kind);
+  const podSpec = path && nodeAt(root, ...path);
+  if (!path || podSpec?.type !== 'map') return undefined;
+  const usesOldField = !nodeAt(podSpec, 'serviceAccountName') && nodeAt(podSpec, 'serviceAccount');
+  return [...path, usesOldField ? 'serviceAccount' : 'serviceAccountName'];
+}
