@@ -20,6 +20,10 @@ interface Entry<Key, Value> {
   bug?: { readonly error: unknown };
   /** Only the latest load may change the entry. */
   latest?: Promise<Value>;
+  /** Resolves when the latest load has ended. Absent once it has. */
+  running?: Promise<void>;
+  /** The load that `reloadInTurn` will start after the running one. */
+  queued?: Promise<Value>;
   /** After this time, `get` loads again. */
   expires: number;
   /** When the latest load began. */
@@ -67,6 +71,19 @@ export class Store<Key, Value> {
     await Promise.allSettled(due.map((entry) => this.start(entry)));
   }
 
+  /**
+   * Loads one value again, after any load of it that is running. All who ask meanwhile share that next load, so a slow
+   * load is never overtaken, however often it is asked for.
+   */
+  reloadInTurn(key: Key): Promise<Value> {
+    const entry = this.entryOf(key);
+    entry.queued ??= entry.running?.then(() => {
+      entry.queued = undefined;
+      return this.start(entry);
+    });
+    return entry.queued ?? this.start(entry);
+  }
+
   forget(key: Key): void {
     this.entries.delete(this.idOf(key));
   }
@@ -104,7 +121,7 @@ export class Store<Key, Value> {
       if (entry.latest !== load) return;
       // An equal value keeps its identity, so that what was worked out from it holds.
       const isSame = options.group && !outcome.bug && !entry.bug && isDeepStrictEqual(outcome.value, entry.value);
-      Object.assign(entry, { bug: undefined }, outcome, isSame && { value: entry.value });
+      Object.assign(entry, { bug: undefined, running: undefined }, outcome, isSame && { value: entry.value });
       if (!isSame) options.group?.announce();
     };
     const finished = load.then(
@@ -112,6 +129,7 @@ export class Store<Key, Value> {
       (error: unknown) =>
         finish({ state: 'failed', value: entry.value, bug: isExpected(error) ? undefined : { error }, expires: 0 }),
     );
+    entry.running = finished;
     options.group?.noteLoad(finished);
     return load;
   }
