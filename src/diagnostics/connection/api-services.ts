@@ -14,7 +14,7 @@ export function isUnavailable({ status }: ApiService): boolean {
   return status?.conditions?.some(({ type, status }) => type === 'Available' && status !== 'True') ?? false;
 }
 
-/** `backend` is what its Service showed. */
+/** `backend` is a sentence on the state of the APIService's Service. */
 export function apiServiceUnavailable(apiService: ApiService, backend: string | undefined): Finding {
   const { metadata, spec, status } = apiService;
   const name = metadata?.name ?? '';

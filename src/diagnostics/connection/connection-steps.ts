@@ -7,24 +7,24 @@ const STEPS = ['Kubeconfig', 'Credentials', 'Address', 'TLS', 'Kubernetes API', 
 
 type StepName = (typeof STEPS)[number];
 
-/** What was learnt on the way from the kubeconfig to a login, as far as the way led. */
+/** What was learnt while connecting. The later fields are absent if an earlier step failed. */
 export interface ConnectionInfo {
   readonly context: string;
   readonly namespace: string;
-  /** None within a pod. */
+  /** The kubeconfig files. Empty when a pod's own ServiceAccount is used. */
   readonly files: readonly string[];
   readonly server: string;
   readonly proxy?: string;
   readonly credentials: readonly CredentialInfo[];
   readonly certificate?: ServerCertificate;
   readonly version?: string;
-  /** A sentence. */
+  /** A sentence that says who the server takes the user for. */
   readonly identity?: string;
 }
 
 export function connectionSteps(info: ConnectionInfo | undefined, failure: Finding | undefined, now: number): Step[] {
   const failedAt = failure ? STEPS.indexOf(stepOf(failure)) : STEPS.length;
-  // An expired credential shows without the server, and is worth knowing even when that is down.
+  // A credential holds its own expiry date, so that is reported even when the server is down.
   const expired = failure && info && expiredCredential(info.credentials, now);
   return STEPS.map((name, index): Step => {
     if (name === 'Credentials' && expired) return checkedStep(name, { evidence: [], findings: [expired] });

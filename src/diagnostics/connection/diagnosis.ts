@@ -1,6 +1,6 @@
 import type { Finding } from '../../model/finding';
 
-/** The path from the kubeconfig to a healthy cluster, walked once. */
+/** The result of one run of the doctor: its steps, from reading the kubeconfig to checking the cluster's health. */
 export interface Diagnosis {
   readonly context?: string;
   readonly server?: string;

@@ -55,10 +55,11 @@ export function unreadableFile(role: string, path: string, code: string): Findin
   });
 }
 
-/** `fault` never quotes a value, which could be a credential. */
+/** `fault` must never quote a value, which could be a credential. */
 export function invalidKubeconfig(subject: string, fault: string, nextStep?: string): Finding {
   return connectionFinding('kubeconfig-invalid', {
     title: 'Invalid kubeconfig',
+    key: subject,
     fact: `${subject} ${fault}.`,
     cause: 'The kubeconfig was edited by hand, merged badly, or written for an older kubectl.',
     nextStep: nextStep ?? 'Correct it, or fetch a new kubeconfig from whoever runs the cluster.',

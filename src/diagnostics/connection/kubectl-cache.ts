@@ -12,7 +12,7 @@ export interface KubectlCache {
   readonly folder: string;
   readonly ageMs: number;
   readonly kinds: readonly Kind[];
-  /** The apiVersions that it lists, but whose kinds it would fetch. */
+  /** The apiVersions that the cache lists without a usable file of their kinds, which kubectl would fetch. */
   readonly unknown: readonly string[];
 }
 

@@ -5,10 +5,10 @@ import { connectionFinding, describeDate, excerpt } from './problem';
 /** What may be said of a credential without giving it away. */
 export interface CredentialInfo {
   readonly kind: 'token' | 'client certificate' | 'password';
-  /** As in "from /path/to/token". */
+  /** Where it came from, as words that follow its kind: "in /path/to/token". */
   readonly location: string;
   readonly expires?: number;
-  /** Whom it says that it is for. */
+  /** A token's `sub` claim, or a certificate's common name. */
   readonly subject?: string;
   /** How the user gets a new one, where that is not by fetching a new kubeconfig. */
   readonly renewal?: string;

@@ -10,7 +10,7 @@ export interface NetworkFault {
   readonly proxy?: string;
   /** The name that the server's certificate had to carry. */
   readonly expectedName: string;
-  /** The names that it does carry. */
+  /** The names that the certificate does carry. */
   readonly certificateNames?: string;
 }
 
@@ -18,8 +18,9 @@ interface FaultKind {
   readonly codes: RegExp;
   readonly code: 'apiserver-unreachable' | 'tls-untrusted' | 'not-kubernetes' | 'unauthorized';
   readonly title: string;
-  /** Follows the name of the server, or of its proxy where `firstHop` is set. */
+  /** The rest of a sentence whose subject is the server. */
   readonly fact: (fault: NetworkFault) => string;
+  /** The fault lies with the first machine that is dialled, so the subject is the proxy if there is one. */
   readonly firstHop?: true;
   readonly cause: string;
   readonly nextStep: string;

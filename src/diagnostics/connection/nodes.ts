@@ -13,12 +13,12 @@ export const NO_NETWORK_PLUGIN = {
     'extensions/v1beta1 DaemonSets, which no current server takes.',
 };
 
-/** The little that the doctor keeps of a node. */
+/** What the doctor needs of a Node, so that a large cluster's list is not held whole. */
 export interface NodeState {
   readonly name: string;
-  /** Absent for a node that is ready. */
+  /** Why the node is not ready. Absent if it is. */
   readonly trouble?: string;
-  /** Those that keep pods away, as `key:Effect`. */
+  /** The taints that keep pods away, as `key:Effect`. */
   readonly taints: readonly string[];
 }
 

@@ -30,6 +30,11 @@ const MEANINGS: Record<ConnectionCode, string> = {
 
 export interface ConnectionProblem extends Partial<Pick<Finding, 'severity' | 'object' | 'facts' | 'evidence'>> {
   readonly title: string;
+  /**
+   * What the id is made from, with the code. By default it is `object`, or else the title. It must not hold a time, a
+   * count or another program's words, which change between two runs on the same fault.
+   */
+  readonly key?: string;
   /** What was seen. */
   readonly fact: string;
   readonly cause: string;
@@ -37,12 +42,19 @@ export interface ConnectionProblem extends Partial<Pick<Finding, 'severity' | 'o
 }
 
 export function connectionFinding(code: ConnectionCode, problem: ConnectionProblem): Finding {
-  const { fact, cause, nextStep, ...rest } = problem;
+  const { key, fact, cause, nextStep, ...rest } = problem;
   const explanation = { meaning: MEANINGS[code], cause, nextStep };
-  return { id: idOf(code, fact), code, severity: 'error', message: fact, explanation, ...rest };
+  return {
+    id: idOf(code, key ?? problem.object ?? problem.title),
+    code,
+    severity: 'error',
+    message: fact,
+    explanation,
+    ...rest,
+  };
 }
 
-/** Another program's words, masked and on one short line. */
+/** Makes another program's text fit to quote: credentials masked, on one line, and short. */
 export function excerpt(text: string): string {
   const line = maskSecrets(text)
     .replace(/[\s\p{Cc}]+/gu, ' ')

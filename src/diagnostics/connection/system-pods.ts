@@ -5,7 +5,7 @@ import { shellWord } from '../text/shell';
 import { blamesNetworkPlugin, NO_NETWORK_PLUGIN, type NodeState } from './nodes';
 import { connectionFinding, excerpt, someOf } from './problem';
 
-/** A pod that has a node and no complaint is given this long to start. */
+/** A scheduled pod with no error message or Warning event is given this long to start. */
 const STARTING_MS = 120_000;
 
 export interface PendingPod {
@@ -43,7 +43,7 @@ export function checkPendingPods(
 function reasonOf({ pod: { metadata, spec, status }, warning }: PendingPod, now: number): string | undefined {
   if (!spec?.nodeName) {
     const scheduled = status?.conditions?.find(({ type }) => type === 'PodScheduled');
-    // What follows is the scheduler's account of why evicting other pods would not help.
+    // After "preemption:", the scheduler only explains why evicting other pods would not help.
     const [reason = ''] = (scheduled?.message ?? warning ?? 'no scheduler has placed it').split(' preemption:');
     return excerpt(reason).replace(/\.$/, '');
   }

@@ -35,6 +35,8 @@ export function webhookUnavailable({ namespace, name, webhooks }: WebhookService
   const configuration = affected[0]?.configuration;
   return connectionFinding('webhook-unavailable', {
     severity: blocking.length ? 'error' : 'warning',
+    // One configuration may call several Services.
+    key: `${namespace}/${name}`,
     title: `Webhook ${names[0] ?? ''} has no endpoints`,
     fact: `${names.length > 1 ? 'Webhooks' : 'Webhook'} ${someOf(names, 3)} cannot be called. ${backend} ${effect}.`,
     cause: 'Its pods are down, or its operator was removed and the webhook configuration was left behind.',
