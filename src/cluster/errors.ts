@@ -10,7 +10,10 @@ export class ConnectionError extends ExpectedError {
   }
 }
 
-/** One request failed on a server that works: its Status answer, or 502 for one that broke and 504 for one that hung. */
+/**
+ * One request failed on a server that otherwise works. `status` is the server's own, or 502 for an answer that was
+ * broken or malformed, or 504 for a timeout.
+ */
 export class ApiError extends ExpectedError {
   constructor(
     readonly status: number,

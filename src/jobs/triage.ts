@@ -54,7 +54,7 @@ export class Triage {
     this.operators = connection && new OperatorJob({ connection, catalog, workspace, logs: this.logs });
   }
 
-  /** Equal for two that would ask the same cluster as the same user. */
+  /** Equal for two instances that would ask the same cluster as the same user. */
   get identity(): string {
     const { opened, options } = this;
     return JSON.stringify([options.offline, opened instanceof Connection ? opened.identity : opened.message]);
@@ -74,12 +74,12 @@ export class Triage {
     return { state: basis?.source === 'live' ? 'connected' : 'connecting', ...known };
   }
 
-  /** Asks the cluster what it serves. Never rejects: `status` says how it went. */
+  /** Asks the cluster what it serves. It rejects only for a bug: `status` says how it went. */
   refresh(): Promise<void> {
     return this.catalog.refresh();
   }
 
-  /** Stays current until disposed, and calls back whenever a verdict or the status may have changed. */
+  /** Stays current until disposed, and calls back whenever a finding or the status may have changed. */
   watch(onChange: () => void): void {
     if (this.opened instanceof Connection) this.opened.onDidChangeHealth(onChange);
     this.catalog.onDidChange(onChange);

@@ -3,28 +3,36 @@ import type { V1Status } from '@kubernetes/client-node';
 import { describeAnswer, type WebAnswer } from '../../diagnostics/connection/web-server';
 import type { Wire } from '../../model/wire';
 import { ApiError } from '../errors';
+import { findMismatch } from './answer-shape';
 
-/** No Retry-After silences us for longer. */
+/** A longer Retry-After is cut to this. */
 const MAX_RETRY_AFTER_MS = 300_000;
+
+export const STATUS_SHAPE = {
+  'code?': 'number',
+  'message?': 'string',
+  'details?': { 'causes?': [{ 'reason?': 'string', 'message?': 'string', 'field?': 'string' }] },
+} as const;
 
 interface ResponseHead {
   readonly status: number;
   readonly headers: IncomingHttpHeaders;
 }
 
-/** Undefined for what is no JSON object. */
+/** Undefined unless the text is a JSON object. */
 export function parseObject(text: string): Readonly<Record<string, unknown>> | undefined {
   try {
     const value: unknown = JSON.parse(text);
     return typeof value === 'object' && value ? (value as Record<string, unknown>) : undefined;
-  } catch {
-    return undefined;
+  } catch (error) {
+    if (error instanceof SyntaxError) return undefined;
+    throw error;
   }
 }
 
 export function parseStatus(text: string): Wire<V1Status> | undefined {
   const value = parseObject(text);
-  return value?.kind === 'Status' && typeof (value.message ?? '') === 'string' ? value : undefined;
+  return value?.kind === 'Status' && !findMismatch(value, STATUS_SHAPE) ? value : undefined;
 }
 
 /** Headers that only an API server sets. A gateway may drop them, so their absence proves nothing. */

@@ -8,7 +8,7 @@ export interface ResourceAddress {
   readonly subresource?: string;
 }
 
-/** Whatever the parts hold, each stays one segment of the path. */
+/** Each part is encoded, so that a name from a manifest or a log cannot add segments to the path. */
 export function apiPath({ apiVersion, resource, namespace, name, subresource }: ResourceAddress): string {
   const { group, version } = splitApiVersion(apiVersion);
   const segments = [group ? 'apis' : 'api', group, version, namespace && 'namespaces', namespace, resource];

@@ -5,6 +5,7 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import type { CredentialInfo } from '../../diagnostics/connection/login';
 import type { ServerCertificate } from '../../diagnostics/connection/network';
 import { ApiError, ConnectionError } from '../errors';
+import { assertShape } from './answer-shape';
 import { parseObject, warningsOf } from './answers';
 import { Login } from './credentials';
 import { RequestTimeout } from './exchange';
@@ -14,7 +15,7 @@ import { showAddress } from './kubeconfig/proxy';
 import { LIMITS, type Limits } from './limits';
 import { list, type ListClient, type ListOptions, watch, type WatchListener } from './list-watch';
 import type { Session } from './probe';
-import { type RequestOptions, Requests } from './requests';
+import { type JsonOptions, type RequestOptions, Requests } from './requests';
 import { withSignals } from './signals';
 import { Transport } from './transport';
 
@@ -41,7 +42,7 @@ export class Connection {
   /** Without any credential that its URL holds. */
   readonly server: string;
   readonly namespace: string;
-  /** Changes with whatever the kubeconfig says of this context, its cluster and its user, and with nothing else. */
+  /** A digest of what the kubeconfig says about this context, its cluster and its user. */
   readonly identity: string;
   private readonly session: Session;
   private readonly health: ConnectionHealth;
@@ -86,7 +87,7 @@ export class Connection {
     }
   }
 
-  /** Clears by itself when the server is back. */
+  /** Why the cluster cannot be used. It becomes undefined again when the server is back. */
   get failure(): ConnectionError | undefined {
     return this.health.failure;
   }
@@ -97,10 +98,10 @@ export class Connection {
   }
 
   onDidChangeHealth(listener: () => void): void {
-    this.health.onDidChange(listener);
+    this.health.changes.onDidChange(listener);
   }
 
-  /** For when the user asks: a plugin that failed may run again, and a silent server is tried again. */
+  /** Lets a plugin that failed run again, and a silent server be tried again. Call it only when the user asks. */
   retryLogin(): void {
     this.session.login.retry(this.failure?.finding.code === 'unauthorized');
     this.health.allowRetry();
@@ -131,14 +132,17 @@ export class Connection {
     }
   }
 
-  async json<T>(path: string, options?: RequestOptions): Promise<T> {
+  async json<T>(path: string, options: JsonOptions = {}): Promise<T> {
     const answer = parseObject((await this.request(path, options)).text);
-    if (answer) return answer as T;
-    await this.verify();
-    throw new ApiError(502, `The answer for ${path} is not JSON.`);
+    if (!answer) {
+      await this.verify();
+      throw new ApiError(502, `The answer for ${path} is not JSON.`);
+    }
+    assertShape(answer, options.shape ?? {}, path);
+    return answer as T;
   }
 
-  /** A page at a time. */
+  /** Yields a list one page at a time. */
   list<T>(path: string, options: ListOptions = {}): AsyncIterable<readonly T[]> {
     return list(this.lists, path, options);
   }
@@ -150,7 +154,10 @@ export class Connection {
     return pages.flat();
   }
 
-  /** A stream with `follow` or `watch` in its query takes no slot, and ends quietly if it is silent for too long. */
+  /**
+   * Yields a body as it arrives. With `follow` or `watch` in its query, the stream does not count towards the limit on
+   * concurrent requests, and it ends without an error if it is silent for too long.
+   */
   async *stream(path: string, options: RequestOptions = {}): AsyncIterable<string> {
     const { limits } = this.session;
     const endless = [options.query?.follow, options.query?.watch].some((flag) => String(flag) === 'true');
@@ -180,7 +187,7 @@ export class Connection {
     }
   }
 
-  /** Resolves to the function that gives the slot back. */
+  /** Waits until the limit on concurrent requests allows one more. Resolves to the function that frees its slot. */
   private takeSlot(slots: LimitFunction, options: RequestOptions): Promise<() => void> {
     return withSignals([this.session.signal, options.signal], (signal) => {
       return new Promise((granted) => {

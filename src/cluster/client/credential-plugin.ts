@@ -66,7 +66,9 @@ export async function runPlugin(
   } catch (error) {
     signal.throwIfAborted();
     if (deadline.aborted) throw failure({ kind: 'hung', seconds: limitMs / 1000, words: words() });
-    const { code = 'unknown error' } = error as NodeJS.ErrnoException;
+    // Node gives a code to every refusal to start a program, such as one for a NUL in an argument.
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === undefined) throw error;
     if (code === 'ENOENT') throw failure({ kind: 'missing', installHint: exec.installHint });
     ending = `could not be started (${code})`;
   } finally {

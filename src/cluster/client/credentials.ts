@@ -8,7 +8,7 @@ import type { Context, ContextUser } from './kubeconfig/context';
 import { readNamedFile } from './kubeconfig/kubeconfig-file';
 import type { Limits } from './limits';
 
-/** Files are read again after this, as by kubectl. Unless refused, no plugin runs again sooner. */
+/** Credential files are read again after this, as kubectl does. A plugin runs again sooner only after a 401. */
 const KEEP_MS = 60_000;
 
 const REMOVED_PROVIDERS: Partial<Record<string, string>> = { gcp: 'gke-gcloud-auth-plugin', azure: 'kubelogin' };
@@ -49,7 +49,7 @@ export class Login {
     return (this.run = this.runPlugin(user.exec));
   }
 
-  /** Forgets a credential that the server refused. If it did so before, a plugin is given a rest first. */
+  /** Forgets a credential that the server refused. After repeated refusals, a plugin runs at most once a minute. */
   refused(credential: Credential, again: boolean): void {
     if (this.cached?.credential !== credential) return;
     if (!again || !this.cached.fromPlugin || Date.now() > this.cached.since + KEEP_MS) this.cached = undefined;
@@ -112,7 +112,7 @@ function storedToken({ token, tokenFile }: ContextUser, provenance: Provenance):
   try {
     if (tokenFile) return bearer(readNamedFile('token', tokenFile), { location: `in ${tokenFile}` });
   } catch (error) {
-    if (!token) throw error;
+    if (!token || !(error instanceof ConnectionError)) throw error;
   }
   return bearer(token, provenance);
 }
@@ -124,7 +124,7 @@ function providerToken(user: ContextUser): Credential | undefined {
     const successor = `Replace it with ${REMOVED_PROVIDERS[name] ?? 'a credential plugin'}, under exec.`;
     refuse(user, `has the auth-provider "${name}", which kubectl no longer supports`, successor);
   }
-  // Using the refresh token can void it, and its successor could be kept only by writing the kubeconfig.
+  // The refresh token is not used: that can invalidate it, and keeping the new one would mean writing the kubeconfig.
   const renewal = 'Run any kubectl command, which renews the id-token in the kubeconfig.';
   const provenance = { location: `of user "${user.name}"`, renewal };
   return bearer(config?.['id-token'], provenance) ?? refuse(user, 'has no id-token yet', renewal);

@@ -44,7 +44,7 @@ export class Exchange {
     return new Exchange(call, await within(timeouts, call, call.incoming), credential, timeouts);
   }
 
-  /** The clock runs only while the reader waits, so a slow reader is no silent server. */
+  /** The timeout runs only while the reader waits for a chunk, so a slow reader is not mistaken for a silent server. */
   async *chunks(timeouts = this.timeouts): AsyncGenerator<string, void> {
     try {
       for (;;) {
@@ -67,11 +67,11 @@ export class Exchange {
     return text;
   }
 
-  /** The body of an answer that may be quoted to the user. A debug page repeats the request's headers. */
+  /** A body that may be quoted to the user. The credential is masked, since a debug page may echo request headers. */
   async errorBody(): Promise<string> {
     const text = await this.text(MAX_ERROR_PAGE);
     const secret = this.credential.authorization?.split(' ')[1] ?? '';
-    // Replacing a very short one would garble the server's own words.
+    // Masking a very short credential would garble the server's own words.
     return secret.length < 8 ? text : text.replaceAll(secret, '[masked]');
   }
 
@@ -87,7 +87,7 @@ async function within<T>(timeouts: Timeouts, call: PendingRequest, step: Promise
   const reason = left < silenceMs ? 'no complete answer in time' : `no answer for ${silenceMs / 1000} s`;
   const timer = setTimeout(() => timeout.abort(new RequestTimeout(reason)), Math.max(0, Math.min(silenceMs, left)));
   const ticker = whileSlow && setInterval(whileSlow.call, whileSlow.everyMs);
-  // Closing the call fails a step that is no longer awaited.
+  // After a timeout nobody awaits the step, and closing the request rejects it. Until then, its error is thrown below.
   step.catch(() => undefined);
   try {
     return await withSignals([...signals, timeout.signal], () => step);

@@ -1,8 +1,10 @@
+import { surfaceIfBug } from '../../model/errors';
+import { StoreGroup } from '../../model/store';
 import { ConnectionError } from '../errors';
 import { Backoff } from './backoff';
 import { type Outage, probe, type Session } from './probe';
 
-/** How long a probe vouches for answers that carry no sign of an API server. */
+/** For this long after a probe has passed, an answer without an API server's headers is trusted without another. */
 const TRUST_PROBE_MS = 60_000;
 
 /**
@@ -11,7 +13,8 @@ const TRUST_PROBE_MS = 60_000;
  */
 export class ConnectionHealth {
   failure: ConnectionError | undefined;
-  private readonly listeners: (() => void)[] = [];
+  /** Announces when the connection fails, fails in a new way, or works again. */
+  readonly changes = new StoreGroup();
   private readonly waiting = new Set<() => void>();
   private inFlight = new AbortController();
   private probing: Promise<void> | undefined;
@@ -33,16 +36,12 @@ export class ConnectionHealth {
     return Date.now() - this.lastPassed < TRUST_PROBE_MS;
   }
 
-  onDidChange(listener: () => void): void {
-    this.listeners.push(listener);
-  }
-
-  /** Before a request: throws the failure, unless it has ended. */
+  /** Call it before a request. Throws if the connection has failed and has not recovered. */
   async admit(): Promise<void> {
     if (this.failure) await this.check();
   }
 
-  /** After a doubtful answer: throws if the fault is the connection's. */
+  /** Call it after a doubtful answer. Throws if the connection is at fault, and not just that request. */
   async check(): Promise<void> {
     if (!this.failure || Date.now() >= this.holdUntil) await this.probe();
     if (this.failure) throw this.failure;
@@ -53,13 +52,13 @@ export class ConnectionHealth {
   }
 
   noteSlowRequest(): void {
-    if (Date.now() - this.lastAnswer >= this.session.limits.slow) this.probe().catch(() => undefined);
+    if (Date.now() - this.lastAnswer >= this.session.limits.slow) this.probe().catch(surfaceIfBug);
   }
 
-  /** Lets the next request try the server, however it failed. */
+  /** Lets the next request try the server again, whatever the failure was. */
   allowRetry(): void {
     this.holdUntil = 0;
-    // A probe that was sent into the outage says nothing of the server now.
+    // A probe that is still waiting was sent during the outage, so its result would be out of date.
     if (this.failure) this.probing = undefined;
   }
 
@@ -80,12 +79,18 @@ export class ConnectionHealth {
   private probe(): Promise<void> {
     if (this.probing) return this.probing;
     const started = Date.now();
-    const probing: Promise<void> = probe(this.session, this.failure?.finding.code === 'unauthorized').then((outage) => {
-      if (this.probing !== probing) return this.probing;
-      this.probing = undefined;
-      // A server that answered others meanwhile is slow, not gone.
-      if (!outage?.slow || this.lastAnswer <= started) this.record(outage);
-    });
+    const probing: Promise<void> = probe(this.session, this.failure?.finding.code === 'unauthorized').then(
+      (outage) => {
+        if (this.probing !== probing) return this.probing;
+        this.probing = undefined;
+        // A server that answered others meanwhile is slow, not gone.
+        if (!outage?.slow || this.lastAnswer <= started) this.record(outage);
+      },
+      (error: unknown) => {
+        if (this.probing === probing) this.probing = undefined;
+        throw error;
+      },
+    );
     return (this.probing = probing);
   }
 
@@ -100,13 +105,13 @@ export class ConnectionHealth {
       this.inFlight = new AbortController();
     }
     if (outage) {
-      this.recover().catch(() => undefined);
+      void this.recover();
     } else {
       this.noteAnswer();
       for (const resume of this.waiting) resume();
     }
-    // A message can quote a request id, and a listener that asks again at each one would never rest.
-    if (before?.finding.title !== outage?.finding.title) for (const listener of this.listeners) listener();
+    // Titles are compared because a message may quote a request id, which would make every probe look like a change.
+    if (before?.finding.title !== outage?.finding.title) this.changes.announce();
   }
 
   private async recover(): Promise<void> {
@@ -117,7 +122,7 @@ export class ConnectionHealth {
       for (;;) {
         await backoff.wait(this.session.signal, this.retryAfterMs);
         if (!this.failure || this.session.signal.aborted) return;
-        await this.probe();
+        await this.probe().catch(surfaceIfBug);
       }
     } finally {
       this.recovering = false;

@@ -1,15 +1,15 @@
 /** docs/troubleshooting.md lists these. Times are in milliseconds. */
 export const LIMITS = {
-  /** Requests at once, and as many log reads again: a dead node's logs must not hold up the rest. */
+  /** Concurrent requests. Log reads have as many slots of their own, so that a dead node's logs hold up nothing else. */
   inFlight: 8,
   pageSize: 500,
   answerMiB: 256,
-  /** A request this quiet makes us probe the server. Twice this and the probe's limit stay under 15 s. */
+  /** After this much silence the server is probed. Twice this plus `probe` stays under 15 s, the wait for a dead one. */
   slow: 2000,
   probe: 7000,
-  /** A request this quiet, on a server that works, is sent again with twice the time. */
+  /** After this much silence from a server that passes the probe, a request is sent again with twice the time. */
   silence: 10_000,
-  /** For an answer that keeps trickling in. */
+  /** For a whole answer, even one that keeps trickling in. */
   answer: 120_000,
   /** The most that one request waits out in Retry-After pauses. */
   retryAfter: 10_000,

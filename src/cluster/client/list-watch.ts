@@ -1,23 +1,28 @@
 import type { V1ObjectMeta, V1Status } from '@kubernetes/client-node';
 import type { Wire } from '../../model/wire';
 import { ApiError, ConnectionError, isRefusal } from '../errors';
-import { parseObject } from './answers';
+import { type AnswerShape, assertShape } from './answer-shape';
+import { parseObject, STATUS_SHAPE } from './answers';
 import { Backoff } from './backoff';
 import type { Limits } from './limits';
-import type { RequestOptions } from './requests';
+import type { JsonOptions, RequestOptions } from './requests';
 
 const MAX_LIST_RESTARTS = 3;
-/** A watch that ends sooner than this did not work, and is not renewed at once. */
+/** A watch that ends sooner than this counts as failed, so the next one waits for the backoff. */
 const STEADY_MS = 10_000;
 /** Several times the largest object that etcd stores. */
 const MAX_EVENT_MIB = 32;
 
-export interface ListOptions extends RequestOptions {
+const METADATA_SHAPE = {
+  'metadata?': { 'name?': 'string', 'namespace?': 'string', 'resourceVersion?': 'string' },
+} as const;
+
+export interface ListOptions extends JsonOptions {
   readonly metadataOnly?: boolean;
 }
 
 export interface WatchListener<T> {
-  /** A `first` page starts the list afresh: what came before it is void. */
+  /** A `first` page starts a new list, which replaces every earlier page and event. */
   page(items: readonly T[], first: boolean, last: boolean): void;
   event(type: 'ADDED' | 'MODIFIED' | 'DELETED', item: T): void;
 }
@@ -25,12 +30,12 @@ export interface WatchListener<T> {
 /** The part of a connection that lists and watches are made of. */
 export interface ListClient {
   readonly limits: Limits;
-  json<T>(path: string, options: RequestOptions): Promise<T>;
+  json<T>(path: string, options: JsonOptions): Promise<T>;
   stream(path: string, options: RequestOptions): AsyncIterable<string>;
   recovered(signal: AbortSignal): Promise<void>;
 }
 
-/** The client library renames `continue`. */
+/** The client library's V1ListMeta does not fit the JSON, because it renames `continue`. */
 interface ListMeta {
   readonly continue?: string;
   readonly resourceVersion?: string;
@@ -87,7 +92,7 @@ export async function watch<T>(
   }
 }
 
-/** Too old, or too new, as after etcd was restored from a backup. */
+/** Whether the resourceVersion is too old to watch from, or too new, as it is after etcd was restored from a backup. */
 function isLostVersion({ status, details }: ApiError): boolean {
   return status === 410 || (details?.causes ?? []).some(({ reason }) => reason === 'ResourceVersionTooLarge');
 }
@@ -108,21 +113,23 @@ async function relist<T>(
 
 async function* pages<T>(client: ListClient, path: string, options: ListOptions): AsyncGenerator<Page<T>> {
   const accept = acceptFor(options, 'PartialObjectMetadataList');
+  const shape = {
+    items: [options.shape ?? METADATA_SHAPE],
+    'metadata?': { 'continue?': 'string', 'resourceVersion?': 'string' },
+  } as const;
   let token: string | undefined;
   for (let restarts = 0; ;) {
     const query = { limit: client.limits.pageSize, ...options.query, continue: token };
-    let answer: { items?: T[] | null; metadata?: ListMeta };
+    let answer: { items: T[]; metadata?: ListMeta };
     try {
-      answer = await client.json(path, { ...options, accept, query });
+      answer = await client.json(path, { ...options, accept, query, shape });
     } catch (error) {
       if (!(token && error instanceof ApiError && error.status === 410) || ++restarts > MAX_LIST_RESTARTS) throw error;
       token = undefined;
       continue;
     }
-    // An object that is no list must not read as an empty one.
-    if (answer.items === undefined) throw new ApiError(502, `The answer for ${path} is no list.`);
-    const { metadata = {} } = answer;
-    yield { items: answer.items ?? [], first: !token, metadata };
+    const { items, metadata = {} } = answer;
+    yield { items, first: !token, metadata };
     token = metadata.continue;
     if (!token) return;
   }
@@ -160,13 +167,16 @@ async function* events(
     if (unfinished.length > MAX_EVENT_MIB * 2 ** 20) {
       throw new ApiError(502, `An event of ${path} is over the limit of ${MAX_EVENT_MIB} MiB.`);
     }
-    for (const line of lines.filter(Boolean)) yield parseEvent(line);
+    for (const line of lines.filter(Boolean)) yield parseEvent(line, path, options.shape);
   }
 }
 
-function parseEvent(line: string): WatchEvent {
+function parseEvent(line: string, path: string, shape: AnswerShape = METADATA_SHAPE): WatchEvent {
   const event = parseObject(line);
-  if (!event?.object) throw new ApiError(502, 'A watch sent something that is no event.');
+  if (!event) throw new ApiError(502, `An event of ${path} is not JSON.`);
+  // A bookmark's object holds only a resourceVersion.
+  const object = event.type === 'ERROR' ? STATUS_SHAPE : event.type === 'BOOKMARK' ? METADATA_SHAPE : shape;
+  assertShape(event, { type: 'string', object }, path);
   if (event.type !== 'ERROR') return event as unknown as WatchEvent;
   const { code = 500, message = '', reason, details } = event.object as Wire<V1Status>;
   throw new ApiError(code, message, reason, details);

@@ -10,9 +10,9 @@ import { Exchange } from './exchange';
 import type { Context } from './kubeconfig/context';
 import { showAddress } from './kubeconfig/proxy';
 import type { Limits } from './limits';
-import type { Transport } from './transport';
+import { isNetworkError, type Transport } from './transport';
 
-/** What every request of one connection goes through. */
+/** What all the requests of one connection share. */
 export interface Session {
   readonly context: Context;
   readonly login: Login;
@@ -23,7 +23,7 @@ export interface Session {
 
 export interface Outage {
   readonly finding: Finding;
-  /** It took long to show, so nobody should have to wait for it a second time. */
+  /** The probe took long to fail, so further requests should fail at once and not wait as well. */
   readonly slow?: boolean;
   readonly retryAfterMs?: number;
 }
@@ -60,20 +60,20 @@ async function ask(session: Session, credential: Credential): Promise<Outage | u
   let outage: Outage | undefined;
   try {
     const exchange = await Exchange.start(transport, outgoing, credential, timeouts);
-    const finding = judge(showAddress(context.cluster.url), exchange, await exchange.errorBody(), credential);
+    const finding = checkAnswer(showAddress(context.cluster.url), exchange, await exchange.errorBody(), credential);
     outage = finding && { finding, retryAfterMs: retryAfterMs(exchange) };
   } catch (error) {
     signal.throwIfAborted();
-    if (error instanceof ConnectionError) throw error;
+    if (error instanceof ConnectionError || !isNetworkError(error)) throw error;
     transport.dropIdleSockets();
-    outage = { finding: explainNetworkError(session, error as Error) };
+    outage = { finding: explainNetworkError(session, error) };
   }
   return (
     outage && { ...outage, slow: outage.finding.code === 'apiserver-unreachable' && Date.now() - started > limits.slow }
   );
 }
 
-function judge(server: string, exchange: Exchange, text: string, { info }: Credential): Finding | undefined {
+function checkAnswer(server: string, exchange: Exchange, text: string, { info }: Credential): Finding | undefined {
   const { status } = exchange;
   const answer = webAnswer(exchange, text);
   if (status === 200 && /^API(Versions|GroupDiscoveryList)$/.test(String(parseObject(text)?.kind))) return undefined;

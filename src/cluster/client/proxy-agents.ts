@@ -11,7 +11,7 @@ import { clusterAuthority, systemAuthorities } from './kubeconfig/certificates';
 import type { Context } from './kubeconfig/context';
 import { hostOf } from './kubeconfig/proxy';
 
-/** A socket that is still waiting for its proxy is in no pool yet, so it needs the signal itself. */
+/** Takes the signal because destroying an agent does not close a socket that is still connecting to the proxy. */
 export function proxyAgent(
   proxy: URL,
   { cluster, env }: Context,
@@ -29,7 +29,7 @@ export function proxyAgent(
   return secure ? new HttpsProxyAgent(proxy, options) : new HttpProxyAgent(proxy, options);
 }
 
-/** socks-proxy-agent cannot abort a handshake, and its time limit would also end a quiet watch. */
+/** Not the package socks-proxy-agent, which cannot abort a handshake, and whose time limit would end a quiet watch. */
 function socksAgent(proxy: URL, secure: boolean, pool: http.AgentOptions, signal: AbortSignal): http.Agent {
   const address = { host: hostOf(proxy), port: Number(proxy.port || 1080) };
 

@@ -1,12 +1,13 @@
 import { excerpt } from '../../diagnostics/connection/problem';
 import { ApiError, ConnectionError } from '../errors';
+import type { AnswerShape } from './answer-shape';
 import { apiError, isFromApiServer, isWebPage, parseStatus, retryAfterMs } from './answers';
 import { Backoff } from './backoff';
 import { Exchange, RequestTimeout, type Timeouts } from './exchange';
 import type { ConnectionHealth } from './health';
 import type { Session } from './probe';
 import { withSignals } from './signals';
-import type { HttpRequest } from './transport';
+import { type HttpRequest, isNetworkError } from './transport';
 
 export interface RequestOptions {
   readonly method?: string;
@@ -17,11 +18,16 @@ export interface RequestOptions {
   /** Any `Impersonate-` header here replaces all of the kubeconfig's. */
   readonly headers?: Readonly<Record<string, string | readonly string[]>>;
   readonly signal?: AbortSignal;
-  /** For a path where an API server's 5xx is an expected answer: it is then neither repeated nor followed by a probe. */
+  /** Set it where a 5xx from the API server is a normal answer. It is then neither retried nor followed by a probe. */
   readonly tries?: 1;
 }
 
-/** A try that failed, and how many in all such a failure is worth. */
+export interface JsonOptions extends RequestOptions {
+  /** What the answer must look like; for a list or a watch, each of its objects. */
+  readonly shape?: AnswerShape;
+}
+
+/** A failed attempt, with the number of attempts that this kind of failure allows and the pause before the next. */
 class RequestFailure extends Error {
   constructor(
     readonly error: ApiError,
@@ -40,8 +46,8 @@ export class Requests {
   ) {}
 
   /**
-   * `read` takes a good answer; if the body breaks under it, the request is sent again. That is safe for any method,
-   * since all that is ever posted is reviews and dry runs.
+   * `read` is given a successful response. If the body breaks off while it reads, the request is sent again. That is
+   * safe for any method, since only reviews and dry runs are ever posted.
    */
   async send<T>(path: string, options: RequestOptions, read: (exchange: Exchange) => T | Promise<T>): Promise<T> {
     const outgoing = this.outgoing(path, options);
@@ -71,7 +77,7 @@ export class Requests {
     });
   }
 
-  /** What to throw for an error under a stream, which cannot be sent again without repeating its start. */
+  /** The error to throw when a stream breaks off. It is not retried, since its reader would get the start twice. */
   async explain(path: string, options: RequestOptions, error: unknown): Promise<ApiError> {
     return withSignals([this.session.signal, options.signal], async () => {
       const failure = await this.assess(path, error);
@@ -117,13 +123,13 @@ export class Requests {
     throw error;
   }
 
-  /** Throws what is final. */
+  /** Says how to retry after an error. Throws the error if a retry cannot help. */
   private async assess(path: string, error: unknown): Promise<RequestFailure> {
     if (error instanceof RequestFailure) return error;
-    // A credential that cannot be had fails the probe too, which puts it into the status.
+    // If no credential could be obtained, a probe fails in the same way and records that as the connection's failure.
     if (error instanceof ConnectionError && !this.health.failure) await this.health.check();
-    if (error instanceof ConnectionError || error instanceof ApiError) throw error;
-    const message = `The request for ${path} failed: ${excerpt((error as Error).message)}.`;
+    if (error instanceof ConnectionError || error instanceof ApiError || !isNetworkError(error)) throw error;
+    const message = `The request for ${path} failed: ${excerpt(error.message)}.`;
     this.session.transport.dropIdleSockets();
     return error instanceof RequestTimeout
       ? new RequestFailure(new ApiError(504, message, 'Timeout'), 2)

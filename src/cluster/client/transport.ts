@@ -12,12 +12,12 @@ import { hostOf } from './kubeconfig/proxy';
 
 /** An idle socket is closed before a NAT forgets it. */
 const POOL = { keepAlive: true, timeout: 45_000 };
-/** TCP keep-alives find a dead peer under a quiet stream. */
+/** TCP keep-alives detect a dead peer while a watch or a followed log is quiet. */
 const KEEP_ALIVE_MS = 15_000;
 
 export interface HttpRequest {
   readonly method: string;
-  /** With its query. */
+  /** Includes the query. */
   readonly path: string;
   readonly headers: Readonly<Record<string, string | readonly string[]>>;
   readonly body?: string;
@@ -26,7 +26,7 @@ export interface HttpRequest {
 export interface HttpResponse {
   readonly status: number;
   readonly headers: IncomingHttpHeaders;
-  /** Inflated and decoded. */
+  /** The body, decompressed and decoded as UTF-8. */
   readonly chunks: AsyncIterator<string, undefined>;
 }
 
@@ -38,7 +38,7 @@ export interface PendingRequest {
 
 /** The sockets to one server: direct or through a proxy, and kept alive. */
 export class Transport {
-  /** Of the latest new connection. */
+  /** The server's certificate, from the latest TLS handshake. */
   certificate: ServerCertificate | undefined;
   private agent: http.Agent | undefined;
   private creatingAgent: Promise<http.Agent> | undefined;
@@ -136,8 +136,17 @@ export class Transport {
   }
 }
 
+/**
+ * Tells a failure of a socket, a proxy, TLS or gzip from a bug. Those failures share no class, and some have no code, so
+ * this rules out the errors that the language itself throws. Node's own have a code, as for a header that it refuses.
+ */
+export function isNetworkError(error: unknown): error is NodeJS.ErrnoException {
+  const isFromLanguage = [TypeError, RangeError, ReferenceError, SyntaxError].some((type) => error instanceof type);
+  return error instanceof Error && (!isFromLanguage || ('code' in error && error.code !== 'ERR_INVALID_ARG_TYPE'));
+}
+
 function inflated(response: IncomingMessage): Readable {
-  // The reader gets any error from the last stream.
+  // The callback may ignore errors, because `pipeline` also raises them on the stream that is returned.
   return response.headers['content-encoding'] === 'gzip'
     ? pipeline(response, createGunzip(), () => undefined)
     : response;

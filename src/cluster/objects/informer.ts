@@ -1,9 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { V1ObjectMeta } from '@kubernetes/client-node';
+import { surfaceIfBug } from '../../model/errors';
 import type { Wire } from '../../model/wire';
+import type { AnswerShape } from '../client/answer-shape';
 import { Backoff } from '../client/backoff';
-import { apiPath, type Connection, type RequestOptions } from '../client/connection';
-import { ApiError } from '../errors';
+import { apiPath, type Connection } from '../client/connection';
+import type { ListOptions } from '../client/list-watch';
+import { ApiError, isRefusal } from '../errors';
 
 interface Item {
   readonly metadata?: Wire<V1ObjectMeta>;
@@ -14,7 +17,10 @@ export interface ResourceQuery<T> {
   readonly resource: string;
   readonly clusterScoped?: boolean;
   readonly fieldSelector?: string;
-  /** What to keep of an object, which is otherwise let go page by page. */
+  readonly metadataOnly?: boolean;
+  /** What `transform` relies on in each object. */
+  readonly shape?: AnswerShape;
+  /** Picks what to keep of an object, so that a large list is never held whole. */
   transform(item: Item): T;
 }
 
@@ -22,13 +28,23 @@ export interface ResourceQuery<T> {
 export interface ListFailure {
   /** Absent for the whole cluster. */
   readonly namespace?: string;
-  /** Absent if the user may not read it. */
+  /** What went wrong. Absent if the user may not list the resource there. */
   readonly failure?: string;
+}
+
+/** For a user of `Informer.watch` that acts on each change. */
+export interface EventHandler<T> {
+  /** The first list has arrived. Its items are not reported as changes. */
+  onSynced(): void;
+  /** An item was added, changed or deleted, as told by the watch or by a later list. */
+  onChange(item: T): void;
+  /** The server refused to list or to watch, and is not asked again. */
+  onRefused(): void;
 }
 
 const CLUSTER = '';
 
-/** The objects of one resource: across the cluster where that is wanted and allowed, else in some namespaces. */
+/** Lists and watches one resource: across the cluster where that is wanted and allowed, else in some namespaces. */
 export class Informer<T> {
   /** Goes up whenever `items` or `listFailures` change. */
   revision = 0;
@@ -58,7 +74,7 @@ export class Informer<T> {
     return [...this.scopes.values()].includes('pending');
   }
 
-  /** Whether an object that is not among the items does not exist. */
+  /** Whether the namespace was listed, so that an object missing from `items` is known not to exist. */
   covers(namespace = CLUSTER): boolean {
     return [CLUSTER, namespace].some((scope) => this.scopes.get(scope) instanceof Map);
   }
@@ -79,12 +95,12 @@ export class Informer<T> {
     await Promise.all([...this.scopes.keys()].map(list));
   }
 
-  /** Stays current until the signal aborts. A refusal is asked again now and then, since roles change. */
-  watch(signal: AbortSignal): void {
-    for (const scope of [...this.scopes.keys()]) void this.watchScope(scope, signal);
+  /** Stays current until the signal aborts. Without a handler, a refused request is repeated, since roles change. */
+  watch(signal: AbortSignal, handler?: EventHandler<T>): void {
+    for (const scope of [...this.scopes.keys()]) void this.watchScope(scope, signal, handler);
   }
 
-  private async watchScope(scope: string, signal: AbortSignal): Promise<void> {
+  private async watchScope(scope: string, signal: AbortSignal, handler?: EventHandler<T>): Promise<void> {
     const backoff = new Backoff(2000, 60_000);
     let fallback: AbortController | undefined;
     const endFallback = (): void => {
@@ -95,10 +111,15 @@ export class Informer<T> {
     while (!signal.aborted) {
       const before = this.scopes.get(scope);
       try {
-        await this.mirror(scope, signal, endFallback);
+        await this.mirror(scope, signal, endFallback, handler);
         break;
       } catch (error) {
-        // A user who may list but not watch has just got a new list, and gets one with every attempt.
+        surfaceIfBug(error);
+        if (handler && isRefusal(error)) {
+          handler.onRefused();
+          return;
+        }
+        // If only the watch was refused, the list that came before it stands, and each retry brings a new one.
         if (this.scopes.get(scope) === before) {
           this.set(scope, listFailureOf(scope, error));
           if (this.fallsBack(scope, error)) fallback ??= this.watchNamespaces();
@@ -118,7 +139,7 @@ export class Informer<T> {
     return stop;
   }
 
-  private mirror(scope: string, signal: AbortSignal, onListed: () => void): Promise<void> {
+  private mirror(scope: string, signal: AbortSignal, onListed: () => void, handler?: EventHandler<T>): Promise<void> {
     let items = new Map<string, T>();
     return this.connection.watch<Item>(...this.requestFor(scope, signal), {
       page: (page, first, last) => {
@@ -126,21 +147,30 @@ export class Informer<T> {
         this.add(page, items);
         if (!last || signal.aborted) return;
         onListed();
+        const before = this.scopes.get(scope);
         this.set(scope, items);
+        if (!(before instanceof Map)) handler?.onSynced();
+        else if (handler) for (const item of changedItems(before, items)) handler.onChange(item);
       },
       event: (type, item) => {
         const before = items.get(keyOf(item));
         if (type === 'DELETED') items.delete(keyOf(item));
         else this.add([item], items);
         // Most changes, such as a lease's renewal, touch nothing that is kept.
-        if (!isDeepStrictEqual(before, items.get(keyOf(item)))) this.revision++;
+        const after = items.get(keyOf(item));
+        if (isDeepStrictEqual(before, after)) return;
+        this.revision++;
+        handler?.onChange((after ?? before) as T);
       },
     });
   }
 
-  private requestFor(scope: string, signal?: AbortSignal): [string, RequestOptions] {
-    const { apiVersion, resource, fieldSelector } = this.query;
-    return [apiPath({ apiVersion, resource, namespace: scope || undefined }), { query: { fieldSelector }, signal }];
+  private requestFor(scope: string, signal?: AbortSignal): [string, ListOptions] {
+    const { apiVersion, resource, fieldSelector, metadataOnly, shape } = this.query;
+    return [
+      apiPath({ apiVersion, resource, namespace: scope || undefined }),
+      { query: { fieldSelector }, metadataOnly, shape, signal },
+    ];
   }
 
   private fallsBack(scope: string, error: unknown): boolean {
@@ -159,6 +189,12 @@ export class Informer<T> {
 
 function keyOf({ metadata }: Item): string {
   return `${metadata?.namespace ?? ''}/${metadata?.name ?? ''}`;
+}
+
+function changedItems<T>(before: ReadonlyMap<string, T>, after: ReadonlyMap<string, T>): T[] {
+  return [...new Map([...before, ...after])]
+    .filter(([key]) => !isDeepStrictEqual(before.get(key), after.get(key)))
+    .map(([, item]) => item);
 }
 
 function isForbidden(error: unknown): boolean {

@@ -3,6 +3,7 @@ import { mkdir, readdir, readFile, rm, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import envPaths from 'env-paths';
 import writeFileAtomic from 'write-file-atomic';
+import { assertExpected, unknownIfExpected } from '../../model/errors';
 
 /** Part of every file's name. Raise it when what is stored changes its shape. */
 const FORMAT = 1;
@@ -15,8 +16,8 @@ export interface Cached<T> {
 }
 
 /**
- * What one cluster published, kept on disk. No method rejects: a cache that is damaged or cannot be written is a cache
- * that is empty. Files are replaced whole, so that windows can share them.
+ * What one cluster published, kept on disk. A file that is damaged, or cannot be read or written, counts as
+ * absent. Files are replaced whole, so that windows can share them.
  */
 export class ClusterCache {
   private readonly folder = join(envPaths('kube-triage', { suffix: '' }).cache, 'clusters');
@@ -27,7 +28,7 @@ export class ClusterCache {
     { context, server }: { readonly context: string; readonly server: string },
     private readonly maxBytes = MAX_BYTES,
   ) {
-    // Only as a digest, since a server's URL may hold a password.
+    // File names hold only a digest of the server's URL, which may contain a password.
     this.prefix = `v${FORMAT}-${digest(JSON.stringify([context, server]))}`;
   }
 
@@ -36,7 +37,8 @@ export class ClusterCache {
       const [text, { mtimeMs }] = await Promise.all([readFile(this.pathOf(name), 'utf8'), stat(this.pathOf(name))]);
       const json = text.slice(text.indexOf('\n') + 1);
       return text.startsWith(digest(json)) ? { value: JSON.parse(json) as T, confirmedAt: mtimeMs } : undefined;
-    } catch {
+    } catch (error) {
+      assertExpected(error);
       return undefined;
     }
   }
@@ -47,18 +49,16 @@ export class ClusterCache {
       await mkdir(this.folder, { recursive: true, mode: 0o700 });
       await writeFileAtomic(this.pathOf(name), `${digest(json)}\n${json}`, { mode: 0o600, fsync: false });
       await (this.pruned ??= this.prune());
-    } catch {
-      // The next run asks the cluster again.
+    } catch (error) {
+      // The cache is optional: without this file, the next run asks the cluster again.
+      assertExpected(error);
     }
   }
 
   /** Records that the cluster still gives this answer. False if there is no such file to mark. */
-  confirm(name: string): Promise<boolean> {
+  async confirm(name: string): Promise<boolean> {
     const now = new Date();
-    return utimes(this.pathOf(name), now, now).then(
-      () => true,
-      () => false,
-    );
+    return (await utimes(this.pathOf(name), now, now).then(() => true, unknownIfExpected)) ?? false;
   }
 
   private pathOf(name: string): string {
@@ -68,8 +68,10 @@ export class ClusterCache {
   /** Drops the files, of any cluster and format, that were confirmed longest ago. */
   private async prune(): Promise<void> {
     const paths = (await readdir(this.folder)).map((name) => join(this.folder, name));
-    const results = await Promise.allSettled(paths.map(async (path) => ({ path, stats: await stat(path) })));
-    const files = results.flatMap((result) => (result.status === 'fulfilled' ? result.value : []));
+    const results = await Promise.all(
+      paths.map((path) => stat(path).then((stats) => ({ path, stats }), unknownIfExpected)),
+    );
+    const files = results.filter((file) => file !== undefined);
     let bytes = 0;
     for (const { path, stats } of files.sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs)) {
       bytes += stats.size;

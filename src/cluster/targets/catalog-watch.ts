@@ -1,87 +1,78 @@
-import { apiPath, type Connection } from '../client/connection';
+import type { V1ObjectMeta } from '@kubernetes/client-node';
+import { surfaceIfBug } from '../../model/errors';
+import type { Wire } from '../../model/wire';
+import { Backoff } from '../client/backoff';
+import type { Connection } from '../client/connection';
+import { Informer } from '../objects/informer';
 import { DEFINITIONS, groupOfDefinition } from './definitions';
 
 const POLL_MS = 30_000;
-/** The pauses between looks after a CRD has changed. Discovery follows it in a moment, and OpenAPI later still. */
+/** The pauses between refreshes after a CRD has changed. Discovery shows the change soon after, and OpenAPI later. */
 const FOLLOW_UP_MS = [200, 800, 1500, 2000, 6000];
 
-/** What a look at the cluster should cover. */
+/** Keeps the generation, which a change of status or annotations leaves alone: such a change affects no finding. */
+const CRD_GENERATIONS = {
+  ...DEFINITIONS,
+  clusterScoped: true,
+  metadataOnly: true,
+  transform: ({ metadata }: { metadata?: Wire<V1ObjectMeta> }) => ({
+    group: groupOfDefinition(metadata?.name ?? ''),
+    uid: metadata?.uid,
+    generation: metadata?.generation,
+  }),
+};
+
+/** What the watch knows when it starts a refresh. */
 export interface RefreshTrigger {
   /** The groups of the CRDs that changed just now. */
   readonly groups: ReadonlySet<string>;
-  /** Whether changes to CRDs are reported, so that nothing needs to be read on the off chance. */
+  /** False if the user may not watch CRDs, so that only polling finds a change. */
   readonly watching: boolean;
 }
 
-interface DefinitionMetadata {
-  readonly metadata: { readonly name: string; readonly uid?: string; readonly generation?: number };
-}
-
-/** Decides when the catalog looks at the cluster: after a CRD has changed, after a failure, and every 30 s. */
+/** Decides when the catalog is refreshed: after a CRD has changed, after a failure, and every 30 s. */
 export class CatalogWatch {
   private watching = true;
   private readonly groups = new Set<string>();
-  private generations: Map<string, string> | undefined;
-  private pauses: number[] = [];
-  private failures = 0;
+  private readonly backoff: Backoff;
+  private followUps: number[] = [];
   private timer: NodeJS.Timeout | undefined;
   private dueAt = Infinity;
 
   constructor(
     private readonly signal: AbortSignal,
-    private readonly look: (occasion: RefreshTrigger) => Promise<void>,
+    private readonly refresh: (trigger: RefreshTrigger) => Promise<void>,
     private readonly pollMs = POLL_MS,
-  ) {}
+  ) {
+    this.backoff = new Backoff(1000, pollMs);
+  }
 
   start(connection: Connection): void {
     this.signal.addEventListener('abort', () => clearTimeout(this.timer));
     this.schedule(this.pollMs);
-    let listed = new Map<string, string>();
-    const on = {
-      page: (items: readonly DefinitionMetadata[], first: boolean, last: boolean): void => {
-        if (first) listed = new Map();
-        for (const item of items) listed.set(item.metadata.name, generationOf(item));
-        if (last) this.onListed(listed);
+    new Informer(connection, CRD_GENERATIONS, [], true).watch(this.signal, {
+      // A CRD may have been created between the first discovery and the first list.
+      onSynced: () => this.refreshSoon(),
+      onChange: ({ group }) => {
+        this.groups.add(group);
+        this.followUps = [...FOLLOW_UP_MS];
+        this.schedule(this.followUps.shift() ?? 0);
       },
-      event: (type: string, item: DefinitionMetadata): void =>
-        this.onSeen(item.metadata.name, type === 'DELETED' ? undefined : generationOf(item)),
-    };
-    connection
-      .watch(apiPath(DEFINITIONS), { metadataOnly: true, signal: this.signal }, on)
-      .catch(() => (this.watching = false));
+      onRefused: () => (this.watching = false),
+    });
   }
 
-  lookSoon(): void {
+  refreshSoon(): void {
     this.schedule(1000);
   }
 
-  /** Brings the next look forward after a failure, by less and less. */
+  /** A refresh that failed is tried again with backoff, ahead of the next poll. */
   noteOutcome(failed: boolean): void {
-    this.failures = failed ? this.failures + 1 : 0;
-    if (failed) this.schedule(Math.min(500 * 2 ** this.failures, this.pollMs));
+    if (failed) this.schedule(this.backoff.nextMs());
+    else this.backoff.reset();
   }
 
-  private onListed(listed: Map<string, string>): void {
-    if (this.generations) {
-      for (const name of new Set([...this.generations.keys(), ...listed.keys()])) this.onSeen(name, listed.get(name));
-      return;
-    }
-    this.generations = listed;
-    // A CRD may have come between the first discovery and this list.
-    this.lookSoon();
-  }
-
-  /** A change of status or annotations leaves the generation alone, and changes no verdict. */
-  private onSeen(name: string, generation: string | undefined): void {
-    if (this.generations?.get(name) === generation) return;
-    if (generation === undefined) this.generations?.delete(name);
-    else this.generations?.set(name, generation);
-    this.groups.add(groupOfDefinition(name));
-    this.pauses = [...FOLLOW_UP_MS];
-    this.schedule(this.pauses.shift() ?? 0);
-  }
-
-  /** Only ever brings the next look forward, so that a stream of changes cannot put it off. */
+  /** Only ever brings the next refresh forward, so that a stream of changes cannot put it off. */
   private schedule(ms: number): void {
     if (this.signal.aborted || performance.now() + ms >= this.dueAt) return;
     clearTimeout(this.timer);
@@ -91,13 +82,9 @@ export class CatalogWatch {
 
   private async onDue(): Promise<void> {
     this.dueAt = Infinity;
-    await this.look({ groups: new Set(this.groups), watching: this.watching });
+    await this.refresh({ groups: new Set(this.groups), watching: this.watching }).catch(surfaceIfBug);
     if (this.dueAt < Infinity) return;
-    if (this.pauses.length === 0) this.groups.clear();
-    this.schedule(this.pauses.shift() ?? this.pollMs);
+    if (this.followUps.length === 0) this.groups.clear();
+    this.schedule(this.followUps.shift() ?? this.pollMs);
   }
-}
-
-function generationOf({ metadata: { uid = '', generation = 0 } }: DefinitionMetadata): string {
-  return `${uid}/${generation}`;
 }

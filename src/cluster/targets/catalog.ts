@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isDeepStrictEqual } from 'node:util';
+import pLimit from 'p-limit';
 import { requestFailed } from '../../diagnostics/connection/api-server';
 import { isBuiltInGroup } from '../../model/built-in-groups';
-import { type Basis, describeBasis, type Discovery, servedKind, splitApiVersion } from '../../model/discovery';
+import { type Basis, type Discovery, servedKind, splitApiVersion } from '../../model/discovery';
+import { assertExpected } from '../../model/errors';
 import type { Finding } from '../../model/finding';
 import type { Schema } from '../../model/schema/schema';
-import { StoreGroup } from '../../model/store';
+import { Store, StoreGroup } from '../../model/store';
 import type { Catalog, Definition } from '../../model/target';
 import type { Connection } from '../client/connection';
 import { ApiError, ConnectionError } from '../errors';
@@ -14,18 +15,18 @@ import { ClusterCache } from './cache';
 import { CatalogWatch, type RefreshTrigger } from './catalog-watch';
 import { Definitions } from './definitions';
 import { apiVersionsOf, changedGroups, rereadDiscovery, type ServedApis } from './discovery';
+import { KnownDiscovery } from './known-discovery';
 import { Schemas } from './schemas';
 
-const DISCOVERY = 'discovery';
-/** How old a deprecation may grow where no watch says that its CRD changed. */
+/** `refresh` reads a CRD or a deprecation again at this age, since no watch may be there to report a change. */
 const DEFINITIONS_MAX_AGE_MS = 5 * 60_000;
 /** At the start, the open files are checked against the cache before TLS and discovery compete for the thread. */
 const CACHE_HEAD_START_MS = 250;
 
 export interface CatalogOptions {
-  /** Names the cache. Absent without a usable kubeconfig. */
+  /** Says which cache to use. Absent without a usable kubeconfig. */
   readonly cluster?: { readonly context: string; readonly server: string };
-  /** Absent when offline, too. */
+  /** Absent without a usable kubeconfig, and when offline. */
   readonly connection?: Connection;
   readonly signal: AbortSignal;
   readonly pollMs?: number;
@@ -34,32 +35,29 @@ export interface CatalogOptions {
 /** What one cluster serves: live while it answers, from its cache while it is away, else from the bundled catalog. */
 export class ClusterCatalog implements Catalog {
   readonly stores = new StoreGroup();
-  private readonly cache: ClusterCache | undefined;
+  private readonly known: KnownDiscovery;
   private readonly schemas: Schemas;
   private readonly definitions: Definitions;
-  private current: Discovery | undefined;
-  /** The cluster's last answer, in this run or an earlier one. */
-  private last: { readonly served: ServedApis; readonly confirmedAt: number } | undefined;
+  /** Updates run one at a time, so that an older answer never replaces a newer one. */
+  private readonly inTurn = pLimit(1);
+  private readonly refreshes = new Store({ load: () => this.inTurn(() => this.update()), maxAgeMs: () => 0 });
+  private hasRefreshed = false;
   private lastProblem: Finding | undefined;
   private watcher: CatalogWatch | undefined;
-  private first: Promise<void> | undefined;
-  private asked: Promise<void> | undefined;
-  private latest = Promise.resolve();
-  /** Aborted once a job waits for the cluster's own answer. */
+  /** Ends the cache's head start as soon as a job waits for the cluster's own answer. */
   private readonly needed = new AbortController();
   private polls = 0;
-  private definitionsReadAt = Date.now();
 
   constructor(private readonly options: CatalogOptions) {
     const { cluster, connection } = options;
-    const live = (): Connection | undefined => (this.isLive ? connection : undefined);
-    const cache = (this.cache = cluster && new ClusterCache(cluster));
-    this.schemas = new Schemas(this.stores, { cache, live, basis: () => this.current?.basis, online: !!connection });
-    this.definitions = new Definitions(this.stores, { live, discovery: () => this.current });
+    const cache = cluster && new ClusterCache(cluster);
+    const known = (this.known = new KnownDiscovery(this.stores, cluster?.context, cache));
+    this.schemas = new Schemas(this.stores, known, connection, cache);
+    this.definitions = new Definitions(this.stores, known, connection);
   }
 
   get discovery(): Discovery | undefined {
-    return this.current;
+    return this.known.current;
   }
 
   /** Why discovery fails on a server that answers. */
@@ -67,13 +65,13 @@ export class ClusterCatalog implements Catalog {
     return this.lastProblem;
   }
 
-  /** The apiVersions that a check needed and that went without this cluster's schema. */
+  /** The apiVersions whose schema a check needed and did not get from this cluster. */
   get unavailable(): readonly string[] {
     return this.schemas.unavailable;
   }
 
   schemaOf(apiVersion: string, kind: string): Schema | undefined {
-    return servedKind(this.current, apiVersion, kind) && this.schemas.schemaOf(apiVersion, kind);
+    return servedKind(this.discovery, apiVersion, kind) && this.schemas.schemaOf(apiVersion, kind);
   }
 
   schemaBasisOf(apiVersion: string): Basis | undefined {
@@ -85,79 +83,84 @@ export class ClusterCatalog implements Catalog {
   }
 
   deprecationOf(apiVersion: string, kind: string): string | undefined {
-    const served = this.options.connection && servedKind(this.current, apiVersion, kind);
+    const served = this.options.connection && servedKind(this.discovery, apiVersion, kind);
     return served && this.definitions.deprecationOf(served);
   }
 
-  /** Asks the cluster what it serves. Never rejects, and concurrent calls share one run. */
-  refresh(): Promise<void> {
-    this.asked ??= this.enqueue().finally(() => (this.asked = undefined));
-    this.first ??= this.asked;
-    return this.asked;
+  /** Asks the cluster what it serves. Concurrent calls share one run, which rejects only for a bug. */
+  async refresh(): Promise<void> {
+    await this.refreshes.get('discovery');
+    this.hasRefreshed = true;
   }
 
-  /** The first refresh, started if need be. */
+  /** Waits for the first refresh, and starts it if need be. */
   async ready(): Promise<Discovery> {
     this.needed.abort();
-    await (this.first ?? this.refresh());
-    return this.current ?? (await loadBundledCatalog()).discovery;
+    if (!this.hasRefreshed) await this.refresh();
+    return this.discovery ?? (await loadBundledCatalog()).discovery;
   }
 
-  /** Stays current until the signal aborts. */
+  /** Stays current until the signal aborts. A bug surfaces as an unhandled rejection, and the watch goes on. */
   watch(): void {
     const { connection, signal, pollMs } = this.options;
     if (connection && !this.watcher) {
-      const watcher = (this.watcher = new CatalogWatch(signal, (occasion) => this.enqueue(occasion), pollMs));
-      this.latest = this.latest.then(() => this.headStart()).then(() => watcher.start(connection));
+      const refresh = (trigger: RefreshTrigger): Promise<void> => this.inTurn(() => this.update(trigger));
+      const watcher = (this.watcher = new CatalogWatch(signal, refresh, pollMs));
+      void this.inTurn(() => this.headStart().finally(() => watcher.start(connection)));
       connection.onDidChangeHealth(() => {
         // Another job may be the first to learn that the cluster has gone, or is back.
-        if (!!connection.failure === this.isLive) watcher.lookSoon();
+        if (!!connection.failure === this.known.isLive) watcher.refreshSoon();
       });
     }
-    this.first ??= this.refresh();
+    if (!this.hasRefreshed) void this.refresh();
   }
 
   onDidChange(listener: () => void): void {
     this.stores.onDidChange(listener);
   }
 
-  private get isLive(): boolean {
-    return this.current?.basis.source === 'live';
-  }
-
-  /** One at a time, so that an older answer never replaces a newer one. */
-  private enqueue(occasion?: RefreshTrigger): Promise<void> {
-    return (this.latest = this.latest.then(() => this.update(occasion)));
-  }
-
   private async headStart(): Promise<void> {
-    if (this.current) return;
-    await this.readCache();
-    if (this.last) await sleep(CACHE_HEAD_START_MS, undefined, { signal: this.needed.signal }).catch(() => undefined);
+    if (this.discovery) return;
+    await this.known.useCache();
+    const { signal } = this.needed;
+    if (this.known.lastAnswer) await sleep(CACHE_HEAD_START_MS, undefined, { signal }).catch(assertExpected);
   }
 
-  private async update(occasion: RefreshTrigger | undefined): Promise<void> {
-    if (!this.current) await this.readCache();
-    const served = await this.ask(occasion);
-    if (this.options.signal.aborted) return;
-    // A connection that has failed finds its own way back, and says so.
-    this.watcher?.noteOutcome(!served && !this.options.connection?.failure);
-    await (served ? this.adopt(served, occasion) : this.fallBack());
+  /** `trigger` is absent for a call of `refresh`. */
+  private async update(trigger?: RefreshTrigger): Promise<void> {
+    const { known } = this;
+    const { connection, signal } = this.options;
+    // The cache gives first findings while the cluster is being asked.
+    if (!known.current) await known.useCache();
+    const served = await this.ask(trigger);
+    if (signal.aborted) return;
+    // A connection that has failed retries by itself and announces its recovery, so the watch need not retry as well.
+    this.watcher?.noteOutcome(!served && !connection?.failure);
+    if (!served) return known.useFallback(!!connection);
+
+    const reconnected = !known.isLive;
+    const groups = new Set([...changedGroups(known.lastAnswer, served), ...(trigger?.groups ?? [])]);
+    const maxAgeMs = reconnected ? 0 : trigger ? Infinity : DEFINITIONS_MAX_AGE_MS;
+    await known.useLive(served, () =>
+      Promise.all([this.schemas.revalidate(reconnected), this.definitions.reload(groups, maxAgeMs)]),
+    );
   }
 
-  private async ask(occasion: RefreshTrigger | undefined): Promise<ServedApis | undefined> {
+  private async ask(trigger: RefreshTrigger | undefined): Promise<ServedApis | undefined> {
     const { connection } = this.options;
-    if (!connection || (occasion && connection.failure)) return undefined;
-    const before = this.last?.served;
-    const earlier = this.isLive && before ? { served: before, isDue: this.versionsDue(before, occasion) } : undefined;
+    if (!connection || (trigger && connection.failure)) return undefined;
+    const { isLive, lastAnswer } = this.known;
+    const previous =
+      isLive && lastAnswer ? { served: lastAnswer, isDue: this.versionsDue(lastAnswer, trigger) } : undefined;
     try {
-      const served = await rereadDiscovery(connection, before, earlier);
+      const served = await rereadDiscovery(connection, lastAnswer, previous);
       this.noteProblem(undefined);
       return served;
     } catch (error) {
-      // A connection that has failed says so itself, and is the first to know when that is over.
+      // The connection reports its own failure and recovery. A copy kept here would outlast the recovery.
       if (error instanceof ConnectionError) this.noteProblem(connection.failure ? undefined : error.finding);
       else if (error instanceof ApiError) this.noteProblem(requestFailed('discovery', error.message, 'error'));
+      else if (!this.options.signal.aborted) throw error;
       return undefined;
     }
   }
@@ -168,70 +171,22 @@ export class ClusterCatalog implements Catalog {
     if (changed) this.stores.announce();
   }
 
-  private async adopt(answer: ServedApis, occasion: RefreshTrigger | undefined): Promise<void> {
-    const [reconnected, before] = [!this.isLive, this.last?.served];
-    const served = before && isDeepStrictEqual(answer, before) ? before : answer;
-    this.last = { served, confirmedAt: Date.now() };
-    const all = reconnected || (!occasion && Date.now() - this.definitionsReadAt > DEFINITIONS_MAX_AGE_MS);
-    if (all) this.definitionsReadAt = Date.now();
-    const changed = new Set([...changedGroups(before, served), ...(occasion?.groups ?? [])]);
-
-    const news = this.replace({ ...served, basis: { source: 'live', context: this.options.cluster?.context ?? '' } });
-    const reloads = [this.schemas.revalidate(reconnected), this.definitions.reload(all ? 'all' : changed)];
-    // Only now, so that what the listeners ask for is not fetched twice.
-    if (news) this.stores.announce();
-    if (served !== before || !(await this.cache?.confirm(DISCOVERY))) await this.cache?.write(DISCOVERY, served);
-    await Promise.all(reloads);
-  }
-
-  /** For an old server, which takes a request for each version. Built-in versions change only with a restart. */
-  private versionsDue(served: ServedApis, occasion: RefreshTrigger | undefined): (apiVersion: string) => boolean {
+  /**
+   * Which versions to read again from a server without aggregated discovery, where each takes a request. Built-in
+   * versions change only when the server restarts.
+   */
+  private versionsDue(served: ServedApis, trigger: RefreshTrigger | undefined): (apiVersion: string) => boolean {
     const groupOf = (apiVersion: string): string => splitApiVersion(apiVersion).group;
     const isCustom = (apiVersion: string): boolean => !isBuiltInGroup(groupOf(apiVersion));
-    if (!occasion) return (apiVersion) => isCustom(apiVersion) || served.unknown.includes(apiVersion);
-    // A poll can afford one of them, so those that matter take turns.
+    if (!trigger) return (apiVersion) => isCustom(apiVersion) || served.unknown.includes(apiVersion);
+    // To keep an idle window cheap, a poll reads one version. Those that failed or are in use take turns.
     const inUse = new Set(
-      occasion.watching ? [] : [...this.definitions.groups, ...this.schemas.apiVersions.map(groupOf)],
+      trigger.watching ? [] : [...this.definitions.groups, ...this.schemas.apiVersions.map(groupOf)],
     );
     const turns = apiVersionsOf(served).filter(
       (apiVersion) => served.unknown.includes(apiVersion) || (isCustom(apiVersion) && inUse.has(groupOf(apiVersion))),
     );
     const next = turns[this.polls++ % turns.length];
-    return (apiVersion) => apiVersion === next || occasion.groups.has(groupOf(apiVersion));
-  }
-
-  /** Gives a first verdict while the cluster is being asked. */
-  private async readCache(): Promise<void> {
-    const cached = await this.cache?.read<ServedApis>(DISCOVERY);
-    this.last = cached && { served: cached.value, confirmedAt: cached.confirmedAt };
-    this.publishLast();
-  }
-
-  private async fallBack(): Promise<void> {
-    this.publishLast();
-    if (this.last) return;
-    const { discovery } = await loadBundledCatalog();
-    const provisional = !!this.options.connection;
-    this.publish({ ...discovery, basis: { ...discovery.basis, ...(provisional && { provisional }) } });
-  }
-
-  private publishLast(): void {
-    if (!this.last || !this.options.cluster) return;
-    const { served, confirmedAt } = this.last;
-    const basis: Basis = { source: 'cache', context: this.options.cluster.context, ageMs: Date.now() - confirmedAt };
-    this.publish({ ...served, basis });
-  }
-
-  private publish(next: Discovery): void {
-    if (this.replace(next)) this.stores.announce();
-  }
-
-  /** False if no verdict would read differently. */
-  private replace(next: Discovery): boolean {
-    const { current } = this;
-    const sameKinds = current && (next.basis.source === 'bundled' || current.kinds === next.kinds);
-    if (sameKinds && describeBasis(current.basis) === describeBasis(next.basis)) return false;
-    this.current = next;
-    return true;
+    return (apiVersion) => apiVersion === next || trigger.groups.has(groupOf(apiVersion));
   }
 }

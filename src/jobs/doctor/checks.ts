@@ -6,9 +6,11 @@ import type {
   V1Pod,
   V1ValidatingWebhookConfiguration,
 } from '@kubernetes/client-node';
+import type { AnswerShape } from '../../cluster/client/answer-shape';
 import { apiPath, type Connection } from '../../cluster/client/connection';
 import { unlessRefused } from '../../cluster/errors';
 import { readService } from '../../cluster/objects/services';
+import { DEFINITION_SHAPE, DEFINITIONS } from '../../cluster/targets/definitions';
 import type { ServedApis } from '../../cluster/targets/discovery';
 import {
   apiServiceUnavailable,
@@ -25,12 +27,12 @@ import { servicesOf, type Webhook, webhookUnavailable } from '../../diagnostics/
 import { describeBackend } from '../../diagnostics/health/confirm/service';
 import { plural } from '../../diagnostics/text/plural';
 import type { Wire } from '../../model/wire';
+import { API_SERVICE_SHAPE, EVENT_SHAPE, NODE_SHAPE, POD_SHAPE, WEBHOOK_CONFIGURATION_SHAPE } from './shapes';
 
-const DEFINITIONS = { apiVersion: 'apiextensions.k8s.io/v1', resource: 'customresourcedefinitions' };
 const SYSTEM = { apiVersion: 'v1', namespace: 'kube-system' };
 const NO_METRICS = 'metrics.k8s.io is not installed, which matters only to kubectl top and to autoscalers.';
 
-/** The doctor's reading of a cluster that can be used. Each check rejects with the server's refusal. */
+/** The checks that the doctor runs once it has logged in. Each rejects if the server refuses its requests. */
 export class ClusterChecks {
   constructor(
     private readonly connection: Connection,
@@ -38,8 +40,8 @@ export class ClusterChecks {
   ) {}
 
   async apiServices({ kinds, unknown }: ServedApis): Promise<CheckResult> {
-    const listing = this.all<V1APIService>('/apis/apiregistration.k8s.io/v1/apiservices');
-    // Discovery shows anyone that a group is down, though not why.
+    const listing = this.all<V1APIService>('/apis/apiregistration.k8s.io/v1/apiservices', API_SERVICE_SHAPE);
+    // A user who may not list APIServices still sees in discovery that a group is down, though not why.
     const all = (await (unknown.length ? unlessRefused(listing) : listing)) ?? [];
     const down = all.filter(isUnavailable);
     const explained = await Promise.all(
@@ -74,7 +76,7 @@ export class ClusterChecks {
     const results = await Promise.all(
       suspects.map(async (name) => {
         const definition = await unlessRefused(
-          connection.json<Definition>(apiPath({ ...DEFINITIONS, name }), { signal }),
+          connection.json<Definition>(apiPath({ ...DEFINITIONS, name }), { signal, shape: DEFINITION_SHAPE }),
         );
         return definition && checkEstablished(definition);
       }),
@@ -107,18 +109,25 @@ export class ClusterChecks {
 
   async nodes(): Promise<NodeState[]> {
     const nodes: NodeState[] = [];
-    for await (const page of this.connection.list<Wire<V1Node>>('/api/v1/nodes', { signal: this.signal })) {
+    for await (const page of this.connection.list<Wire<V1Node>>('/api/v1/nodes', {
+      shape: NODE_SHAPE,
+      signal: this.signal,
+    })) {
       nodes.push(...page.map(stateOf));
     }
     return nodes;
   }
 
   async systemPods(nodes: Promise<readonly NodeState[] | undefined>): Promise<CheckResult> {
-    const listed = await this.all<V1Pod>(apiPath({ ...SYSTEM, resource: 'pods' }), 'status.phase=Pending');
+    const listed = await this.all<V1Pod>(apiPath({ ...SYSTEM, resource: 'pods' }), POD_SHAPE, 'status.phase=Pending');
     const pods = listed.filter(({ metadata }) => !metadata?.deletionTimestamp);
     if (!pods.length) return { evidence: [`No pod in ${SYSTEM.namespace} is Pending.`], findings: [] };
     const events = await unlessRefused(
-      this.all<CoreV1Event>(apiPath({ ...SYSTEM, resource: 'events' }), 'type=Warning,involvedObject.kind=Pod'),
+      this.all<CoreV1Event>(
+        apiPath({ ...SYSTEM, resource: 'events' }),
+        EVENT_SHAPE,
+        'type=Warning,involvedObject.kind=Pod',
+      ),
     );
     const timeOf = (event: Wire<CoreV1Event>): string => event.lastTimestamp ?? event.eventTime ?? '';
     const oldestFirst = (events ?? []).sort((a, b) => timeOf(a).localeCompare(timeOf(b)));
@@ -133,12 +142,13 @@ export class ClusterChecks {
   private async webhooksOf(type: string): Promise<Webhook[]> {
     const kind = `${type}WebhookConfiguration`;
     const path = apiPath({ apiVersion: 'admissionregistration.k8s.io/v1', resource: `${kind.toLowerCase()}s` });
-    return (await this.all<V1ValidatingWebhookConfiguration>(path)).flatMap(({ metadata, webhooks = [] }) =>
-      webhooks.map((webhook) => ({ ...webhook, configuration: { kind, name: metadata?.name } })),
+    return (await this.all<V1ValidatingWebhookConfiguration>(path, WEBHOOK_CONFIGURATION_SHAPE)).flatMap(
+      ({ metadata, webhooks = [] }) =>
+        webhooks.map((webhook) => ({ ...webhook, configuration: { kind, name: metadata?.name } })),
     );
   }
 
-  private all<T>(path: string, fieldSelector?: string): Promise<Wire<T>[]> {
-    return this.connection.all<Wire<T>>(path, { query: { fieldSelector }, signal: this.signal });
+  private all<T>(path: string, shape: AnswerShape, fieldSelector?: string): Promise<Wire<T>[]> {
+    return this.connection.all<Wire<T>>(path, { query: { fieldSelector }, shape, signal: this.signal });
   }
 }

@@ -16,6 +16,7 @@ import { checkKubectlCache } from '../../diagnostics/connection/kubectl-cache';
 import { checkNodes } from '../../diagnostics/connection/nodes';
 import { excerpt, tally } from '../../diagnostics/connection/problem';
 import { plural } from '../../diagnostics/text/plural';
+import { ExpectedError, unknownIfExpected } from '../../model/errors';
 import { ClusterChecks } from './checks';
 import { describeIdentity } from './identity';
 
@@ -33,8 +34,8 @@ const CHECKS = {
 
 type CheckName = keyof typeof CHECKS;
 
-/** Ends a check that has nothing to go on. Its message is the reason. */
-class SkippedCheck extends Error {}
+/** Thrown by a check that cannot be made. Its message is the reason that the report gives. */
+class SkippedCheck extends ExpectedError {}
 
 /** Walks from the kubeconfig to the cluster's health. */
 export async function diagnose(opened: Connection | ConnectionError): Promise<Diagnosis> {
@@ -43,7 +44,7 @@ export async function diagnose(opened: Connection | ConnectionError): Promise<Di
   const proxy = settings.cluster.proxy && showAddress(settings.cluster.proxy);
   opened.retryLogin();
   const failure = await opened.verify().then(() => undefined, asConnectionError);
-  const credentials = await opened.describeLogin().catch(() => []);
+  const credentials = (await opened.describeLogin().catch(unknownIfExpected)) ?? [];
   const { files } = settings;
   const info = { context, server, namespace, files, proxy, credentials, certificate: opened.serverCertificate };
   if (failure) return unusable(info, failure);
@@ -69,7 +70,7 @@ function unusable(info: ConnectionInfo | undefined, { finding }: ConnectionError
   return { context: info?.context, server: info?.server, usable: false, steps };
 }
 
-/** All at once. `storage` aborts if etcd is gone, since every list would then wait out its time limit. */
+/** Runs all checks at once. `storage` aborts them if etcd is down, since every list would then run into its timeout. */
 function checkCluster(connection: Connection, storage: AbortController): Promise<Step[]> {
   const checks = new ClusterChecks(connection, storage.signal);
   const readiness = checkReadiness(connection, storage);
@@ -87,7 +88,7 @@ function checkCluster(connection: Connection, storage: AbortController): Promise
       evidence: [tally(all.length, all.filter(({ trouble }) => trouble).length, 'node', 'ready')],
       findings: checkNodes(all),
     })),
-    'System pods': checks.systemPods(nodes.catch(() => undefined)),
+    'System pods': checks.systemPods(nodes.catch(unknownIfExpected)),
   };
   return Promise.all(Object.entries(running).map(([name, check]) => stepOf(name as CheckName, check)));
 }
@@ -135,7 +136,7 @@ async function checkCache(connection: Connection, served: ServedApis): Promise<C
   return { evidence: [`${cache.folder} agrees with the server.`], findings: [] };
 }
 
-/** For what the report can do without. */
+/** Undefined if the request failed or was skipped. For details that the report can do without. */
 async function orNothing<T>(answer: Promise<T>): Promise<T | undefined> {
   try {
     return await answer;

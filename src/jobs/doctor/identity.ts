@@ -14,6 +14,7 @@ export async function describeIdentity(connection: Connection, signal: AbortSign
       connection.json<Wire<V1SelfSubjectReview>>(apiPath({ apiVersion, resource: 'selfsubjectreviews' }), {
         method: 'POST',
         body: { apiVersion, kind: 'SelfSubjectReview' },
+        shape: { 'status?': { 'userInfo?': { 'groups?': ['string'] } } },
         signal,
       }),
     );
@@ -27,7 +28,7 @@ export async function describeIdentity(connection: Connection, signal: AbortSign
   return claimed ? `The server accepts the login, which is made out to ${excerpt(claimed)}.` : undefined;
 }
 
-/** An older server names the user only in a refusal. All but administrators are refused a path that does not exist. */
+/** An older server names the user only in a 403. This provokes one: only administrators may ask for an unknown path. */
 async function nameInRefusal(connection: Connection, signal: AbortSignal): Promise<string | undefined> {
   try {
     await connection.request('/kube-triage/who-am-i', { signal });

@@ -73,6 +73,18 @@ describeWith('cluster')('a watch', () => {
     expect(seen).toEqual(['list old', 'list old', 'ADDED new']);
   });
 
+  test.each([
+    'not JSON',
+    '{"type": "ADDED", "object": "a"}',
+    '{"type": "ERROR", "object": {"code": 500, "details": {"causes": "none"}}}',
+    '{"type": "ERROR", "object": {"code": 500, "details": {"causes": null}}}',
+  ])('goes on after the event %s', async (line) => {
+    proxy().inject({ status: 200, body: `${line}\n` }, { match: /watch=true/, times: 1 });
+    const { seen, add } = await watch();
+    await add('new');
+    expect(seen).toEqual(['list old', 'ADDED new']);
+  });
+
   test('backs off from watches that end at once', async () => {
     proxy().inject({ status: 200, body: '' }, { match: /watch=true/ });
     await watch();

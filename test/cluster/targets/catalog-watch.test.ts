@@ -1,31 +1,50 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { ApiError } from '../../../src/cluster/errors';
 import { CatalogWatch } from '../../../src/cluster/targets/catalog-watch';
 
-beforeEach(() => void vi.useFakeTimers());
-afterEach(() => void vi.useRealTimers());
+beforeEach(() => {
+  vi.useFakeTimers();
+  // The backoff has no jitter then.
+  vi.spyOn(Math, 'random').mockReturnValue(0);
+});
+afterEach(() => {
+  vi.useRealTimers();
+  vi.restoreAllMocks();
+});
 
 const widgets = (generation) => ({ metadata: { name: 'widgets.example.com', uid: 'a', generation } });
 
 /** Records the second of each look, and the groups that it was told of. */
-function startWatch({ failing = false, refused = false } = {}) {
+function startWatch({ failing = false, refused = false, bug = undefined } = {}) {
   const [lifetime, start] = [new AbortController(), performance.now()];
   const looks = [];
   const watch = new CatalogWatch(lifetime.signal, async ({ groups, watching }) => {
     looks.push({ at: (performance.now() - start) / 1000, groups: [...groups], watching });
+    if (bug) throw bug;
     watch.noteOutcome(failing);
   });
-  const connection = { watch: vi.fn(() => (refused ? Promise.reject(new Error('403')) : new Promise(() => {}))) };
+  const connection = {
+    watch: vi.fn(() => (refused ? Promise.reject(new ApiError(403, 'Forbidden')) : new Promise(() => {}))),
+  };
   watch.start(connection);
-  return { lifetime, watch, looks, on: connection.watch.mock.calls[0][2], times: () => looks.map(({ at }) => at) };
+  return {
+    lifetime,
+    watch,
+    looks,
+    connection,
+    on: connection.watch.mock.calls[0][2],
+    times: () => looks.map(({ at }) => at),
+  };
 }
 
 test('an idle window looks every 30 s, until it closes', async () => {
-  const { looks, times, lifetime } = startWatch({ refused: true });
+  const { looks, times, lifetime, connection } = startWatch({ refused: true });
   await vi.advanceTimersByTimeAsync(100_000);
   lifetime.abort();
   await vi.advanceTimersByTimeAsync(100_000);
   expect(times()).toEqual([30, 60, 90]);
   expect(looks[0].watching).toBe(false);
+  expect(connection.watch).toHaveBeenCalledOnce();
 });
 
 test('a changed CRD brings several looks within 5 s, and a change of its status none', async () => {
@@ -64,4 +83,13 @@ test('failures back off to the pace of the poll', async () => {
   watch.noteOutcome(true);
   await vi.advanceTimersByTimeAsync(100_000);
   expect(times()).toEqual([1, 3, 7, 15, 31, 61, 91]);
+});
+
+test('a bug in a refresh surfaces, and the polls go on', async () => {
+  const bug = new TypeError('a bug');
+  const reject = vi.spyOn(Promise, 'reject').mockResolvedValue(undefined as never);
+  const { times } = startWatch({ bug });
+  await vi.advanceTimersByTimeAsync(70_000);
+  expect(times()).toEqual([30, 60]);
+  expect(reject.mock.calls).toEqual([[bug], [bug]]);
 });

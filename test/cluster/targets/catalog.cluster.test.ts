@@ -213,6 +213,20 @@ describeWith('cluster')('the catalog of a cluster', () => {
       expect(await open().squiggles('slip.yaml')).toEqual(SLIP);
     });
 
+    test('from a bug, which is not taken for a cluster that is away', async () => {
+      const { catalog, connection, squiggles } = open();
+      vi.spyOn(connection, 'json').mockRejectedValueOnce(new TypeError('in discovery'));
+      await expect(catalog.refresh()).rejects.toThrow('in discovery');
+      expect(catalog.discovery).toBeUndefined();
+      await catalog.refresh();
+
+      vi.spyOn(connection, 'json').mockRejectedValueOnce(new TypeError('in a schema'));
+      await expect(squiggles('job.yaml')).rejects.toThrow('in a schema');
+      expect(catalog.unavailable).toEqual(['batch/v1']);
+      await catalog.refresh();
+      expect(await squiggles('job.yaml')).toEqual(SLIP);
+    });
+
     test('from a server that is still starting, and lists no CRD yet', async () => {
       const window = open();
       await window.findings('good.yaml');

@@ -32,12 +32,13 @@ export function systemAuthorities(env: NodeJS.ProcessEnv): string[] {
   ];
 }
 
-/** Undefined for what is no certificate. */
+/** Undefined unless the text is a certificate. */
 export function readCertificate(pem: string): { expires: number; subject?: string } | undefined {
   try {
     const { validTo, subject } = new X509Certificate(pem);
     return { expires: Date.parse(validTo), subject: /^CN=(.*)/m.exec(subject)?.[1] };
-  } catch {
+  } catch (error) {
+    assertOpenSslError(error);
     return undefined;
   }
 }
@@ -46,7 +47,13 @@ export function isKeyPair(cert: string | undefined, key: string | undefined): bo
   try {
     tls.createSecureContext({ cert, key });
     return Boolean(cert && key);
-  } catch {
+  } catch (error) {
+    assertOpenSslError(error);
     return false;
   }
+}
+
+/** OpenSSL's refusals arrive as plain errors, not always with a code. A TypeError and its like are bugs. */
+function assertOpenSslError(error: unknown): void {
+  if (!(error instanceof Error && error.name === 'Error')) throw error;
 }

@@ -51,7 +51,7 @@ export interface Context {
   readonly namespace: string;
   readonly cluster: ContextCluster;
   readonly user: ContextUser;
-  /** The kubeconfig files that were read; none within a pod. */
+  /** The kubeconfig files that were read. Empty when a pod's own ServiceAccount is used. */
   readonly files: readonly string[];
   readonly env: NodeJS.ProcessEnv;
 }

@@ -64,7 +64,7 @@ export type UserEntry = Shaped<typeof USER>;
 export type ExecEntry = Shaped<typeof EXEC>;
 export type KubeconfigFile = Shaped<typeof KUBECONFIG>;
 
-/** The fields that kubectl knows, less those that are null or empty. */
+/** Keeps the fields that kubectl knows, and drops those that are null or empty. */
 export function readKubeconfigFile(path: string): KubeconfigFile {
   const refuse = (fault: string): never => {
     throw new ConnectionError(invalidKubeconfig(`The kubeconfig ${path}`, fault));
@@ -80,7 +80,9 @@ export function readKubeconfigFile(path: string): KubeconfigFile {
   let content: unknown;
   try {
     content = document.toJS();
-  } catch {
+  } catch (error) {
+    // The parser throws a ReferenceError for a bad alias, and a plain Error for a merge key that names no mapping.
+    if (error instanceof TypeError) throw error;
     refuse('has a YAML alias that cannot be expanded');
   }
   return conform(content ?? {}, KUBECONFIG, '', refuse) as KubeconfigFile;
@@ -92,7 +94,10 @@ export function readNamedFile(role: string, path: string): string {
   try {
     if (statSync(path).size <= MAX_FILE_MIB * 2 ** 20) return legacyHookDecode(readFileSync(path), 'utf-8');
   } catch (error) {
-    fault = (error as NodeJS.ErrnoException).code ?? 'unknown error';
+    // A path with a NUL in it is refused by Node and not by the system, but it has a code too.
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === undefined) throw error;
+    fault = code;
   }
   throw new ConnectionError(unreadableFile(role, path, fault));
 }

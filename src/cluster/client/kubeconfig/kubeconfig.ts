@@ -94,7 +94,7 @@ export function loadKubeconfig(options: KubeconfigOptions): Kubeconfig {
   };
 }
 
-/** Empty for a kubeconfig that cannot be read: opening a connection says why. */
+/** Empty if the kubeconfig cannot be read. `Connection.open` reports the reason. */
 export function listContexts(options: KubeconfigOptions): ContextSummary[] {
   try {
     const { contexts, clusters, currentContext } = loadKubeconfig(options);

@@ -1,0 +1,42 @@
+// What the doctor's rules rely on in the objects that it lists.
+
+const CONDITIONS = [{ 'reason?': 'string', 'message?': 'string' }] as const;
+const CONTAINER_STATUSES = [{ 'state?': { 'waiting?': {} } }] as const;
+const STRINGS = ['string'] as const;
+
+export const API_SERVICE_SHAPE = {
+  'metadata?': { 'name?': 'string' },
+  'spec?': { 'service?': { 'namespace?': 'string', 'name?': 'string' } },
+  'status?': { 'conditions?': CONDITIONS },
+} as const;
+
+export const WEBHOOK_CONFIGURATION_SHAPE = {
+  'webhooks?': [
+    {
+      clientConfig: { 'service?': { namespace: 'string', name: 'string' } },
+      'rules?': [{ 'operations?': STRINGS, 'apiGroups?': STRINGS, 'resources?': STRINGS }],
+    },
+  ],
+} as const;
+
+export const NODE_SHAPE = {
+  'metadata?': { 'name?': 'string' },
+  'spec?': { 'taints?': [{}] },
+  'status?': { 'conditions?': CONDITIONS },
+} as const;
+
+export const POD_SHAPE = {
+  'metadata?': { 'name?': 'string', 'namespace?': 'string' },
+  'status?': {
+    'conditions?': CONDITIONS,
+    'initContainerStatuses?': CONTAINER_STATUSES,
+    'containerStatuses?': CONTAINER_STATUSES,
+  },
+} as const;
+
+export const EVENT_SHAPE = {
+  involvedObject: {},
+  'message?': 'string',
+  'lastTimestamp?': 'string',
+  'eventTime?': 'string',
+} as const;
