@@ -1,7 +1,7 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { description, version } from '../../package.json';
 import type { ClusterFlags, ReportFlags } from './commands/flags';
-import { complain, reasonOf } from './io/terminal';
+import { reportBug, reportError } from './io/failures';
 import { EXIT, type Report } from './report/report';
 
 const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
@@ -22,13 +22,13 @@ const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
 const EXIT_HELP = `Exit status:
   0  no finding is an error
   1  a finding is an error
-  2  the job could not be done`;
+  2  the job could not be done, or Kube Triage ran into a bug`;
 
 export async function run(argv: readonly string[]): Promise<void> {
   try {
     await defineProgram().parseAsync(argv);
   } catch (error) {
-    if (!(error instanceof CommanderError)) complain(reasonOf(error));
+    if (!(error instanceof CommanderError)) reportError(error);
     process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.clean : EXIT.notDone;
   }
 }
@@ -39,7 +39,7 @@ function defineProgram(): Command {
     .version(version)
     .exitOverride()
     .showHelpAfterError('Run with --help for usage.')
-    // On the program, so that they may stand before or after the command, as with kubectl.
+    // These are options of the program, so that they may stand before or after the command, as with kubectl.
     .option('--kubeconfig <file>', 'the kubeconfig to use (default: $KUBECONFIG, else ~/.kube/config)')
     .option('--context <name>', 'the context to use (default: the current one)')
     .option('-n, --namespace <name>', "the namespace to use (default: the context's)")
@@ -90,6 +90,8 @@ function defineProgram(): Command {
     .addOption(offline)
     .action(async (_flags, self: Command) => {
       const { serve } = await import('../server/serve');
+      // The server reports these to the editor and goes on running.
+      process.off('unhandledRejection', reportBug);
       serve(self.optsWithGlobals<ClusterFlags>());
     });
   return program;

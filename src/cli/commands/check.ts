@@ -4,12 +4,14 @@ import pLimit from 'p-limit';
 import { plural } from '../../diagnostics/text/plural';
 import type { ClusterStatus, Triage } from '../../jobs/triage';
 import { describeBasis, describeMissingSchemas } from '../../model/discovery';
+import { ExpectedError } from '../../model/errors';
 import type { Finding } from '../../model/finding';
 import { findFiles, uriOf } from '../../sources/files/disk-files';
 import { MANIFEST_EXTENSIONS } from '../../sources/files/files';
 import { Lines } from '../../yaml/text';
 import { CommandFiles, nameOf, STANDARD_INPUT } from '../io/command-files';
-import { causeOf, notice, reasonOf, withProgress } from '../io/terminal';
+import { causeOf, recordFailure } from '../io/failures';
+import { notice, withProgress } from '../io/terminal';
 import type { Report, Reported } from '../report/report';
 import type { ClusterFlags } from './flags';
 import { withTriage } from './with-triage';
@@ -25,7 +27,7 @@ interface CheckFlags extends ClusterFlags {
 
 export async function check(flags: CheckFlags, paths: readonly string[]): Promise<Report> {
   if (flags.fix && paths.includes('-'))
-    throw new Error('--fix writes files, so it cannot be used with standard input.');
+    throw new ExpectedError('--fix writes files, so it cannot be used with standard input.');
   const failures: string[] = [];
   const uris = await manifestFiles(paths.length > 0 ? paths : ['.'], failures);
   if (uris.length === 0 && failures.length === 0)
@@ -36,7 +38,7 @@ export async function check(flags: CheckFlags, paths: readonly string[]): Promis
     await triage.refresh();
     const unusable = whyUnusable(triage.status, flags);
     const { basis, problem } = triage.status;
-    if (unusable && basis?.source !== 'cache') throw new Error(unusable);
+    if (unusable && basis?.source !== 'cache') throw new ExpectedError(unusable);
     if (basis && basis.source !== 'live') {
       const why = problem?.code === 'no-kubeconfig' ? 'There is no kubeconfig. ' : '';
       notice(
@@ -64,7 +66,7 @@ export async function check(flags: CheckFlags, paths: readonly string[]): Promis
 
     const dryRun = Boolean(flags.serverDryRun) && !unusable;
     const results = await forEachFile('Checking', uris, (uri) => checkFile(triage, files, uri, dryRun), failures);
-    // The cluster may also have gone away since, with schemas still to come.
+    // The cluster may have gone away after discovery, while schemas were still being fetched.
     const lost = unusable ?? whyUnusable(triage.status, flags);
     const { withoutSchema = [] } = triage.status;
     if (!lost && basis?.source !== 'bundled' && withoutSchema.length > 0) notice(describeMissingSchemas(withoutSchema));
@@ -92,7 +94,7 @@ async function manifestFiles(paths: readonly string[], failures: string[]): Prom
         found.push((await findFiles(resolve(path), MANIFEST_EXTENSIONS)).map(uriOf));
       else found.push([uriOf(resolve(path))]);
     } catch (error) {
-      failures.push(`${path}: ${reasonOf(error)}`);
+      recordFailure(failures, path, error);
     }
   }
   return [...new Set(found.flat())];
@@ -111,7 +113,7 @@ async function forEachFile<T>(
       try {
         return [await job(uri)];
       } catch (error) {
-        failures.push(`${nameOf(uri)}: ${reasonOf(error)}`);
+        recordFailure(failures, nameOf(uri), error);
         return [];
       } finally {
         advance(++done, uris.length);
@@ -127,7 +129,7 @@ async function checkFile(triage: Triage, files: CommandFiles, uri: string, dryRu
   const all = dryRun ? [...findings, ...(await triage.manifests.dryRun({ uri, text }))] : findings;
   if (all.length === 0) return [];
   const [file, lines] = [nameOf(uri), new Lines(text)];
-  // Any line of a Secret may be the secret.
+  // No line of a Secret is quoted, since any of them may hold its data.
   const quote = ({ range, object, code }: Finding): string | undefined =>
     range && object?.kind !== 'Secret' && !(code === 'yaml-syntax' && /\bkind"?: *["']?Secret\b/.test(text))
       ? lines.textOf(range.start.line)

@@ -22,7 +22,7 @@ export function doctor(flags: ClusterFlags): Promise<Report> {
   });
 }
 
-/** Steps in a row that were skipped for one reason share it. */
+/** When consecutive steps were skipped for the same reason, only the last of them prints it. */
 function sectionsOf(steps: readonly Step[]): Section[] {
   const reasonOf = (step?: Step): string | undefined =>
     step?.outcome === 'skipped' ? step.evidence.join() : undefined;

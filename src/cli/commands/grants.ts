@@ -1,11 +1,13 @@
 import type { Triage } from '../../jobs/triage';
+import { ExpectedError } from '../../model/errors';
 import type { Finding } from '../../model/finding';
 import { type CommandFiles, nameOf } from '../io/command-files';
-import { notice, reasonOf } from '../io/terminal';
+import { recordFailure } from '../io/failures';
+import { notice } from '../io/terminal';
 import type { GrantFlags } from './flags';
 
 export function checkGrantFlags({ fix, grant }: GrantFlags): void {
-  if (grant && !fix) throw new Error('--grant says what --fix may write, so it needs --fix.');
+  if (grant && !fix) throw new ExpectedError('--grant says what --fix may write, so it needs --fix.');
 }
 
 /** Writes what `--fix` and `--grant` allow, says what it wrote and what it held back, and returns the files changed. */
@@ -23,7 +25,7 @@ export async function writeGrants(
       await files.edit(uri, fileEdits);
       fixed.push(nameOf(uri));
     } catch (error) {
-      failures.push(`${nameOf(uri)}: ${reasonOf(error)}`);
+      recordFailure(failures, nameOf(uri), error);
     }
   }
   if (fixed.length === Object.keys(edits).length) for (const title of titles) notice(`Done: ${title}`);

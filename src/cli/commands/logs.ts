@@ -3,19 +3,23 @@ import { addAbortSignal } from 'node:stream';
 import { setFlagsFromString } from 'node:v8';
 import { LogScan } from '../../diagnostics/logs/scan';
 import { plural } from '../../diagnostics/text/plural';
+import { ExpectedError } from '../../model/errors';
 import type { Finding } from '../../model/finding';
 import { decodeStream, readChunks } from '../../sources/files/text-file';
 import { CommandFiles } from '../io/command-files';
-import { causeOf, notice, reasonOf, withProgress } from '../io/terminal';
+import { causeOf, recordFailure } from '../io/failures';
+import { notice, withProgress } from '../io/terminal';
 import type { Report, Reported } from '../report/report';
 import type { ClusterFlags, GrantFlags } from './flags';
 import { checkGrantFlags, writeGrants } from './grants';
+import { withScopedIds } from './scoped-ids';
 import { withTriage } from './with-triage';
 
 export async function logs(flags: ClusterFlags & GrantFlags, paths: readonly string[]): Promise<Report> {
   checkGrantFlags(flags);
-  if (paths.length === 0 && process.stdin.isTTY) throw new Error('Name a log file, or pipe a log into this command.');
-  // A scan keeps next to nothing, yet V8 would grow its heap for as long as the log goes on.
+  if (paths.length === 0 && process.stdin.isTTY)
+    throw new ExpectedError('Name a log file, or pipe a log into this command.');
+  // A scan keeps little in memory, but without these flags V8 would grow its heap for as long as the log goes on.
   setFlagsFromString('--semi-space-growth-factor=1');
   setFlagsFromString('--heap-growing-percent=10');
   const files = new CommandFiles(flags.workspace);
@@ -27,12 +31,18 @@ export async function logs(flags: ClusterFlags & GrantFlags, paths: readonly str
       try {
         scanned.push([path, await scanFile(path)]);
       } catch (error) {
-        failures.push(`${path}: ${reasonOf(error)}`);
+        recordFailure(failures, path, error);
       }
     }
-    const confirmed = scanned.map(([file, found]) =>
-      triage.logs.confirm<Reported>(found.map((finding) => ({ ...finding, file }))),
-    );
+    const confirmed = scanned.map(async ([file, found]) => {
+      const unconfirmed = found.map((finding): Reported => ({ ...finding, file }));
+      try {
+        return withScopedIds(file, await triage.logs.confirm(unconfirmed));
+      } catch (error) {
+        recordFailure(failures, file, error);
+        return withScopedIds(file, unconfirmed);
+      }
+    });
     const findings = (await Promise.all(confirmed)).flat();
     const { state, problem } = triage.status;
     if (state === 'failed' && problem && problem.code !== 'no-kubeconfig' && findings.length > 0) {
@@ -46,7 +56,7 @@ export async function logs(flags: ClusterFlags & GrantFlags, paths: readonly str
 async function scanFile(path: string): Promise<Finding[]> {
   const scan = new LogScan();
   const stats = path === '-' ? undefined : await stat(path);
-  if (stats?.isDirectory()) throw new Error('it is a folder; name the logs in it');
+  if (stats?.isDirectory()) throw new ExpectedError('it is a folder; name the logs in it');
   await withProgress('Reading', async (advance) => {
     const bytes = stats ? readChunks(path, (done) => advance(done, stats.size)) : standardInput();
     for await (const chunk of decodeStream(bytes)) scan.write(chunk);

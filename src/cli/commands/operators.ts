@@ -1,10 +1,13 @@
 import { plural } from '../../diagnostics/text/plural';
 import type { OperatorPod } from '../../jobs/operators/report';
+import { ExpectedError } from '../../model/errors';
 import { CommandFiles } from '../io/command-files';
-import { causeOf, notice, withProgress } from '../io/terminal';
+import { causeOf } from '../io/failures';
+import { notice, withProgress } from '../io/terminal';
 import type { Report, Section } from '../report/report';
 import type { ClusterFlags, GrantFlags } from './flags';
 import { checkGrantFlags, writeGrants } from './grants';
+import { withScopedIds } from './scoped-ids';
 import { withTriage } from './with-triage';
 
 interface OperatorFlags extends ClusterFlags, GrantFlags {
@@ -18,19 +21,20 @@ export async function operators(flags: OperatorFlags): Promise<Report> {
 
   return withTriage(flags, files, async (triage) => {
     const { operators: job, status } = triage;
-    if (!job) throw new Error(status.problem && causeOf(status.problem));
+    if (!job) throw new ExpectedError(status.problem && causeOf(status.problem));
     const search = {
       namespaces: flags.namespace === undefined ? [] : [flags.namespace],
       selectors: flags.selector ?? [],
       tailLines: flags.tail,
     };
-    const {
-      pods,
-      omissions,
-      cannotListPods,
-    } = await withProgress('Reading logs', (advance) =>
+    const report = await withProgress('Reading logs', (advance) =>
       job.inspect(search, { onUpdate: ({ pods }) => advance(pods.filter((pod) => pod.scanned).length, pods.length) }),
     );
+    const { omissions, cannotListPods } = report;
+    const pods = report.pods.map((pod) => ({
+      ...pod,
+      findings: withScopedIds(`${pod.namespace}/${pod.name}`, pod.findings),
+    }));
     for (const omission of omissions) notice(omission);
 
     const findings = pods.flatMap((pod) => pod.findings);

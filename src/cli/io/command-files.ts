@@ -1,14 +1,16 @@
 import { existsSync, statSync } from 'node:fs';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { assertExpected, ExpectedError, unknownIfExpected } from '../../model/errors';
 import { DiskFiles, pathOf, uriOf } from '../../sources/files/disk-files';
 import type { Files } from '../../sources/files/files';
 import { checkSize, decode, readTextFile, rewriteTextFile, type TextFile } from '../../sources/files/text-file';
 import { applyTextEdits, type TextEdit } from '../../yaml/text';
-import { reasonOf } from './terminal';
+import { reasonOf } from './failures';
 
 /** The files of one command. Each is read once, so a fix is written over the very text that it was worked out for. */
 export class CommandFiles implements Files {
   readonly roots: readonly string[];
+  /** Unlike a Store, it keeps a failure too, because standard input and pipes cannot be read again. */
   private readonly opened = new Map<string, Promise<TextFile>>();
   private readonly workspace: DiskFiles;
 
@@ -18,7 +20,7 @@ export class CommandFiles implements Files {
     private readonly named: ReadonlySet<string> = new Set(),
   ) {
     if (workspace !== undefined && !(existsSync(workspace) && statSync(workspace).isDirectory())) {
-      throw new Error(`--workspace ${workspace} is not a folder.`);
+      throw new ExpectedError(`--workspace ${workspace} is not a folder.`);
     }
     this.roots = [uriOf(resolve(workspace ?? '.'))];
     this.workspace = new DiskFiles(workspace === undefined ? [] : this.roots);
@@ -31,7 +33,7 @@ export class CommandFiles implements Files {
   }
 
   async read(uri: string): Promise<string | undefined> {
-    return (await this.open(uri).catch(() => undefined))?.text;
+    return (await this.open(uri).catch(unknownIfExpected))?.text;
   }
 
   /** As `read`, but rejects with the reason. */
@@ -44,7 +46,8 @@ export class CommandFiles implements Files {
   async edit(uri: string, edits: readonly TextEdit[]): Promise<void> {
     const file = await this.open(uri);
     await rewriteTextFile(file, applyTextEdits(file.text, edits)).catch((error: unknown) => {
-      throw new Error(`not fixed: ${reasonOf(error)}`);
+      assertExpected(error);
+      throw new ExpectedError(`not fixed: ${reasonOf(error)}`);
     });
     this.opened.delete(uri);
   }
@@ -56,7 +59,7 @@ export class CommandFiles implements Files {
 
 export const STANDARD_INPUT = 'stdin:-';
 
-/** As a report names a file: from the current folder if it lies below it. */
+/** A file's name in a report: relative if the file is below the current folder, else absolute. */
 export function nameOf(uri: string): string {
   if (uri === STANDARD_INPUT) return '-';
   const path = pathOf(uri);

@@ -1,14 +1,11 @@
 import { isatty } from 'node:tty';
-import { getSystemErrorMap } from 'node:util';
 import picocolors from 'picocolors';
-import { ConnectionError } from '../../cluster/errors';
-import type { Finding } from '../../model/finding';
 
 const BAR_WIDTH = 24;
 const QUIET_MS = 400;
 const REDRAW_MS = 100;
 
-/** Only at a terminal, unless FORCE_COLOR asks; never with NO_COLOR. */
+/** Colour is on at a terminal or with FORCE_COLOR, and always off with NO_COLOR. */
 export const colors = picocolors.createColors(
   !process.env.NO_COLOR &&
     (process.env.FORCE_COLOR
@@ -16,7 +13,7 @@ export const colors = picocolors.createColors(
       : isatty(process.stdout.fd) && process.env.TERM !== 'dumb'),
 );
 
-/** Keeps a stranger's text from steering the terminal or forging a line. The length stays, so carets still fit. */
+/** Replaces control characters, so that untrusted text cannot steer the terminal or forge a line. Columns are kept. */
 export function printable(text: string): string {
   return text.replace(/[\t\n\r]/g, ' ').replace(/[\p{Cc}\p{Bidi_Control}]/gu, '\uFFFD');
 }
@@ -35,17 +32,6 @@ export function notice(text: string): void {
 
 export function complain(text: string): void {
   notice(`kube-triage: ${text}`);
-}
-
-export function reasonOf(error: unknown): string {
-  if (error instanceof ConnectionError) return causeOf(error.finding);
-  if (!(error instanceof Error)) return String(error);
-  return getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1] ?? error.message;
-}
-
-/** Why the cluster cannot be used, on one line. */
-export function causeOf({ code, message, explanation }: Finding): string {
-  return [message, explanation?.nextStep, `(${code})`].filter(Boolean).join(' ');
 }
 
 /** Runs the work with a bar on standard error, which shows only at a terminal and once the work proves long. */
