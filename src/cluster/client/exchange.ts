@@ -87,7 +87,7 @@ async function within<T>(timeouts: Timeouts, call: PendingRequest, step: Promise
   const reason = left < silenceMs ? 'no complete answer in time' : `no answer for ${silenceMs / 1000} s`;
   const timer = setTimeout(() => timeout.abort(new RequestTimeout(reason)), Math.max(0, Math.min(silenceMs, left)));
   const ticker = whileSlow && setInterval(whileSlow.call, whileSlow.everyMs);
-  // After a timeout nobody awaits the step, and closing the request rejects it. Until then, its error is thrown below.
+  // After a timeout nobody awaits the step, and closing the request rejects it. An earlier error is thrown below.
   step.catch(() => undefined);
   try {
     return await withSignals([...signals, timeout.signal], () => step);

@@ -1,10 +1,10 @@
 /** docs/troubleshooting.md lists these. Times are in milliseconds. */
 export const LIMITS = {
-  /** Concurrent requests. Log reads have as many slots of their own, so that a dead node's logs hold up nothing else. */
+  /** Concurrent requests. Log reads have as many slots of their own, so a dead node's logs hold up nothing else. */
   inFlight: 8,
   pageSize: 500,
   answerMiB: 256,
-  /** After this much silence the server is probed. Twice this plus `probe` stays under 15 s, the wait for a dead one. */
+  /** After this much silence the server is probed. Twice this plus `probe` keeps giving up under 15 s. */
   slow: 2000,
   probe: 7000,
   /** After this much silence from a server that passes the probe, a request is sent again with twice the time. */

@@ -137,8 +137,8 @@ export class Transport {
 }
 
 /**
- * Tells a failure of a socket, a proxy, TLS or gzip from a bug. Those failures share no class, and some have no code, so
- * this rules out the errors that the language itself throws. Node's own have a code, as for a header that it refuses.
+ * Tells a failure of a socket, a proxy, TLS or gzip from a bug. Those failures share no class and some have no code,
+ * so this only rules out a TypeError and its like. One with a code is Node's refusal of input, such as a bad header.
  */
 export function isNetworkError(error: unknown): error is NodeJS.ErrnoException {
   const isFromLanguage = [TypeError, RangeError, ReferenceError, SyntaxError].some((type) => error instanceof type);

@@ -4,7 +4,7 @@ import type { Wire } from '../../model/wire';
 import { Backoff } from '../client/backoff';
 import type { Connection } from '../client/connection';
 import { Informer } from '../objects/informer';
-import { DEFINITIONS, groupOfDefinition } from './definitions';
+import { DEFINITION_NAME_SHAPE, DEFINITIONS, groupOfDefinition } from './definitions';
 
 const POLL_MS = 30_000;
 /** The pauses between refreshes after a CRD has changed. Discovery shows the change soon after, and OpenAPI later. */
@@ -15,6 +15,7 @@ const CRD_GENERATIONS = {
   ...DEFINITIONS,
   clusterScoped: true,
   metadataOnly: true,
+  shape: DEFINITION_NAME_SHAPE,
   transform: ({ metadata }: { metadata?: Wire<V1ObjectMeta> }) => ({
     group: groupOfDefinition(metadata?.name ?? ''),
     uid: metadata?.uid,

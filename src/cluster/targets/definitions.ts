@@ -11,6 +11,7 @@ import type { KnownDiscovery } from './known-discovery';
 
 export const DEFINITIONS = { apiVersion: 'apiextensions.k8s.io/v1', resource: 'customresourcedefinitions' };
 
+export const DEFINITION_NAME_SHAPE = { metadata: { name: 'string' } } as const;
 export const DEFINITION_SHAPE = {
   spec: { group: 'string', names: { kind: 'string', plural: 'string' }, versions: [{ name: 'string' }] },
   'status?': { 'conditions?': [{}] },
@@ -75,7 +76,7 @@ export class Definitions {
   private async readNames(): Promise<readonly string[] | undefined> {
     const list = this.liveConnection().all<{ metadata: { name: string } }>(apiPath(DEFINITIONS), {
       metadataOnly: true,
-      shape: { metadata: { name: 'string' } },
+      shape: DEFINITION_NAME_SHAPE,
     });
     return (await unlessRefused(list))?.map(({ metadata }) => metadata.name);
   }

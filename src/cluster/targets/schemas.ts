@@ -18,7 +18,7 @@ type LoadedDocument = OpenApiDocument &
     | { readonly source: 'bundled'; readonly version: string }
   );
 
-/** The OpenAPI schemas of the versions that are asked for: from the cluster, else its cache, else the bundled catalog. */
+/** The schemas of the versions that are asked for: from the cluster, else its cache, else the bundled catalog. */
 export class Schemas {
   /** By apiVersion. */
   private readonly documents: Store<string, LoadedDocument | undefined>;
