@@ -4,6 +4,17 @@ import { build, transform } from 'esbuild';
 
 const outdir = process.env.KUBE_TRIAGE_DIST ?? 'dist';
 
+// Bundled in memory, because Node 20 cannot import TypeScript.
+const check = await build({ entryPoints: ['scripts/log-classes/check.ts'], bundle: true, format: 'esm', write: false });
+const { faultsOf } = await import(
+  `data:text/javascript,${encodeURIComponent(check.outputFiles[0].text + '//# sourceURL=log-class-check')}`
+);
+const faults = faultsOf();
+if (faults.length > 0) {
+  console.error(['Mend these log classes, as docs/logs.md describes:', ...faults].join('\n  '));
+  process.exit(1);
+}
+
 // esbuild does not split at a `require`, so this one is pointed at an entry point of its own.
 const lateRe2 = {
   name: 'late-re2js',

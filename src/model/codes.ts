@@ -1,3 +1,5 @@
+import { LOG_CODES } from './log-codes';
+
 const MANIFEST_CODES = [
   'yaml-syntax',
   'duplicate-key',
@@ -12,42 +14,6 @@ const MANIFEST_CODES = [
   'finalizers-rule-missing',
   'rule-matches-nothing',
   'limit-exceeded',
-] as const;
-
-const LOG_CODES = [
-  'kind-not-served',
-  'resource-type-unknown',
-  'resource-not-served',
-  'not-kubernetes',
-  'apiservice-unavailable',
-  'apiserver-unreachable',
-  'tls-untrusted',
-  'unauthorized',
-  'rbac-forbidden',
-  'rbac-escalation',
-  'finalizers-forbidden',
-  'webhook-unavailable',
-  'admission-denied',
-  'pod-security',
-  'quota-exceeded',
-  'invalid-object',
-  'immutable-field',
-  'namespace-terminating',
-  'conflict',
-  'already-exists',
-  'object-not-found',
-  'watch-expired',
-  'throttled',
-  'api-deprecated',
-  'leader-election-lost',
-  'cache-sync-timeout',
-  'scheme-not-registered',
-  'etcd-trouble',
-  'panic',
-  'image-pull',
-  'unschedulable',
-  'crash-loop',
-  'other-error',
 ] as const;
 
 const CONNECTION_CODES = [

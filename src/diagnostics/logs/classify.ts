@@ -1,12 +1,13 @@
 import type { Facts, Severity } from '../../model/finding';
 import { unescaped } from '../text/plain-text';
-import { LOG_CLASSES, otherError } from './classes';
+import { LOG_CLASSES } from './classes';
+import { otherError } from './classes/other-error';
 import type { Entry } from './entries/entries';
 import { COMPLAINT_MARKS, reportsFailure } from './entries/level';
-import { namesApiServer } from './matching/api-server';
-import { groupsOf, validFacts } from './matching/facts';
+import { validFacts } from './matching/facts';
 import type { LogClass } from './matching/log-class';
-import { PhraseIndex, phraseOf } from './matching/phrases';
+import { ClassMatcher } from './matching/matcher';
+import { PhraseIndex } from './matching/phrases';
 import { shapeOf, summaryOf } from './summary';
 
 export interface Classification {
@@ -17,34 +18,25 @@ export interface Classification {
   readonly severity: Severity;
 }
 
-const LISTS = ['patterns', 'clientPatterns', 'complaintPatterns'] as const;
-
-const WORDINGS = LOG_CLASSES.flatMap((logClass) =>
-  LISTS.flatMap((list) => (logClass[list] ?? []).map((pattern) => ({ logClass, list, pattern }))),
-).map((wording, rank) => ({ ...wording, rank, phrase: phraseOf(wording.pattern) }));
-
-const BY_PHRASE = new PhraseIndex(WORDINGS.map((wording) => [wording.phrase, wording]));
-/** So many healthy lines say these that they count only beside a sign of complaint. */
-const EVERYDAY = ['not found', 'already exists', '"http'];
+const MATCHER = new ClassMatcher(LOG_CLASSES);
+const COMMON_PHRASES = LOG_CLASSES.flatMap(({ commonPhrases = [] }) => commonPhrases);
 const SUSPECT = new PhraseIndex(
-  [...new Set([...COMPLAINT_MARKS, ...WORDINGS.map(({ phrase }) => phrase)])]
-    .filter((phrase) => !EVERYDAY.includes(phrase))
+  [...new Set([...COMPLAINT_MARKS, ...MATCHER.wordings.map(({ phrase }) => phrase)])]
+    .filter((phrase) => !COMMON_PHRASES.includes(phrase))
     .map((phrase) => [phrase, true]),
 );
+const HARMLESS = LOG_CLASSES.flatMap(({ harmless = [] }) => harmless);
 
 const EVENT_ROW = /(?:^| )Warning [A-Z]/;
 
-/** What someone typed to find errors is not one. */
+/** A pasted command such as `kubectl logs web | grep error` holds the words of an error, but reports none. */
 const SEARCH_COMMAND =
   /^(?:.{0,100}[$#%>❯➜✗] {1,4})?[a-z][^|]{0,300}\| ?(?:e?grep|rg|findstr|Select-String) |^\S{0,100}[$#%>] e?grep /;
 
-/** Helm deletes a hook's objects before it creates them, whether they exist or not. */
-const EXPECTED = /gnoring delete failure .{1,600} not found/;
-
-/** A stack trace in a field names functions, not causes. */
+/** A stack trace in a JSON field is left out, because the names of its functions could match a pattern. */
 const STACK_FIELD = /stack_?trace": ?"[^"\\]*(?:\\.[^"\\]*)*/;
 
-/** False for nearly every healthy line, at the cost of one pass over it. */
+/** Whether a line is worth parsing. One pass over it rules out nearly every healthy line. */
 export function isSuspect(line: string): boolean {
   return SUSPECT.find(line, 1) !== undefined;
 }
@@ -55,36 +47,28 @@ export function classify({
   header,
   level,
 }: Pick<Entry, 'message' | 'header' | 'level'>): Classification | undefined {
-  if (level === 'info' && !message.includes('\n') && !BY_PHRASE.find(message, 1)) return undefined;
+  if (level === 'info' && !message.includes('\n') && !MATCHER.hasPhrase(message)) return undefined;
   if (!header && SEARCH_COMMAND.test(message)) return undefined;
   const text = unescaped(message.replace(STACK_FIELD, ''));
-  const known = knownCause(text, level !== 'info' || reportsFailure(text));
-  // What a program dies of is not routine.
-  if (known?.severity === 'info' && EXPECTED.test(text)) return undefined;
-  if (known) return level === 'fatal' ? { ...known, severity: 'error' } : known;
+  const match = MATCHER.firstMatch(text, level !== 'info' || reportsFailure(text));
+  if (match) {
+    const known = classificationOf(match.logClass, match.facts);
+    if (known.severity === 'info' && HARMLESS.some(({ pattern }) => pattern.test(text))) return undefined;
+    // Even a routine error is serious when the program dies of it.
+    return level === 'fatal' ? { ...known, severity: 'error' } : known;
+  }
   if (level === undefined || level === 'info') return undefined;
-  // Loggers warn of much that has not failed, but a Warning event is a complaint in itself.
+  // A logger's warning counts only if it reports a failure. A Warning event always counts.
   if (level === 'warning' && header && !reportsFailure(text) && !EVENT_ROW.test(text)) return undefined;
   const unknown = classificationOf(otherError, { reason: summaryOf(message, header) });
-  // The program says itself that it has another way.
+  // A program that falls back to another way has handled the error.
   if (level !== 'fatal' && /\b[Ff]alling back to /.test(text)) return { ...unknown, severity: 'info' };
   return level === 'warning' ? { ...unknown, severity: 'warning' } : unknown;
 }
 
-function knownCause(text: string, complains: boolean): Classification | undefined {
-  for (const { logClass, list, pattern } of BY_PHRASE.find(text)?.sort((a, b) => a.rank - b.rank) ?? []) {
-    if (list === 'complaintPatterns' && !complains) continue;
-    const match = pattern.exec(text);
-    if (!match || (list === 'clientPatterns' && !namesApiServer(text))) continue;
-    const captured = groupsOf(match);
-    return classificationOf(logClass, logClass.facts?.(captured, text) ?? captured);
-  }
-  return undefined;
-}
-
 function classificationOf(logClass: LogClass, captured: Facts): Classification {
   const { code, identity = [], severity } = logClass;
-  const facts = validFacts(captured);
+  const facts = validFacts(captured, logClass.factForms);
   const names = typeof identity === 'function' ? identity(facts) : identity;
   const parts = names.map((name) => (name === 'reason' ? shapeOf(facts[name] ?? '') : facts[name]));
   const key = [code, ...parts].join('|');

@@ -4,12 +4,12 @@ import { printable, shortened } from '../text/plain-text';
 import { maskSecrets } from '../text/secrets';
 import { classOf } from './classes';
 import type { Classification } from './classify';
-import type { LogClass } from './matching/log-class';
+import { type LogClass, say } from './matching/log-class';
 
 const MINUTE = 60_000;
 const LENGTHS = { title: 80, reason: 240, sample: 1500 };
 
-/** A classification in words. This is the one way by which a log's text gets into a finding, so it is masked here. */
+/** The finding for a classification. A log's text gets into a finding only here, so here credentials are masked. */
 export function describe({ logClass, severity, key, facts: raw }: Classification, seen: Omit<History, 'key'>): Finding {
   const facts = Object.fromEntries(
     Object.entries(raw).map(([name, value]) => [name, name === 'reason' ? shown(value, LENGTHS.reason) : safe(value)]),
@@ -26,15 +26,18 @@ export function describe({ logClass, severity, key, facts: raw }: Classification
 }
 
 export function wordsFor(logClass: LogClass, facts: Facts): Pick<Finding, 'title' | 'message' | 'explanation'> {
-  const say = (sentence: LogClass['message']): string => (typeof sentence === 'string' ? sentence : sentence(facts));
   return {
-    title: shortened(say(logClass.title), LENGTHS.title),
-    message: say(logClass.message),
-    explanation: { meaning: say(logClass.meaning), cause: say(logClass.cause), nextStep: say(logClass.nextStep) },
+    title: shortened(say(logClass.title, facts), LENGTHS.title),
+    message: say(logClass.message, facts),
+    explanation: {
+      meaning: say(logClass.meaning, facts),
+      cause: say(logClass.cause, facts),
+      nextStep: say(logClass.nextStep, facts),
+    },
   };
 }
 
-/** Routine noise that goes on is a warning. */
+/** Raises routine noise to a warning if it keeps happening. */
 export function withPersistence<T extends Finding>(finding: T): T {
   const { code, severity, state, history, message } = finding;
   const routine = severity === 'info' && state !== 'resolved' && classOf(code)?.severity === 'info';
@@ -44,7 +47,7 @@ export function withPersistence<T extends Finding>(finding: T): T {
 
 function persists({ count, firstSeen, lastSeen }: History): boolean {
   if (firstSeen === undefined || lastSeen === undefined) return count >= 20;
-  // A controller that is stuck retries at least every 1000 s.
+  // A stuck controller's back-off stops growing at 1000 s, so it logs at least once in 20 minutes.
   const duration = lastSeen - firstSeen;
   return count >= 10 && duration >= 5 * MINUTE && duration / count <= 20 * MINUTE;
 }
@@ -53,7 +56,7 @@ function safe(text: string): string {
   return maskSecrets(printable(text));
 }
 
-/** Masked first: half a credential is no longer recognised. */
+/** Masks before it shortens, because a credential that is cut in half would not be recognised. */
 function shown(text: string, length: number): string {
   return shortened(safe(text), length);
 }

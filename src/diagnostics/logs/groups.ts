@@ -4,7 +4,7 @@ import type { Classification } from './classify';
 import { sharedFacts } from './matching/facts';
 import { Timeline } from './timeline';
 
-/** For each class. Further causes are counted together. */
+/** The most findings that one class gets in one log. Further causes share one overflow group. */
 export const MAX_GROUPS = 100;
 
 export interface Occurrence {
@@ -80,7 +80,7 @@ export class EntryGroups {
   }
 }
 
-/** A copy that shares no memory: V8 keeps a whole chunk alive for as long as a slice of it is. */
+/** Copies the strings, because a substring keeps the whole chunk of the log that it was cut from in memory. */
 function detached<T>(value: T): T {
   return structuredClone(value);
 }

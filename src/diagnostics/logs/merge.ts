@@ -1,27 +1,29 @@
 import { type Finding, type History, worstFirst } from '../../model/finding';
 import { classOf } from './classes';
+import { otherError } from './classes/other-error';
 import { withPersistence, wordsFor } from './describe';
 import { sharedFacts } from './matching/facts';
 import { nestSymptoms } from './symptoms';
 import { bucketsOf, timesOf } from './timeline';
 
 /**
- * One finding for each cause, worst first, with symptoms under their causes. The first of each keeps its extras.
- * `oneLog`: their trends cover the same stretch, and their ranges the same text.
+ * One finding for each cause, worst first, with symptoms under their causes. Properties that a caller has added are
+ * taken from the first finding of each cause. `oneLog` says that all come from one log, so that their trends and
+ * ranges can be added up.
  */
 export function mergeFindings<T extends Finding>(findings: readonly T[], { oneLog = false } = {}): T[] {
   const all = findings.flatMap(flattened);
   const byCause = new Map<unknown, T>();
   for (const finding of all) {
-    const key = (namedTwin(finding, all) ?? finding).history?.key ?? finding;
+    const key = (wholeOf(finding, all) ?? finding).history?.key ?? finding;
     const known = byCause.get(key);
     byCause.set(key, known ? joined(known, finding, key === known.history?.key, oneLog) : finding);
   }
-  const unknownLast = (finding: Finding): number => Number(finding.code === 'other-error');
+  const unknownLast = (finding: Finding): number => Number(finding.code === otherError.code);
   return nestSymptoms([...byCause.values()].sort((a, b) => worstFirst(a, b) || unknownLast(a) - unknownLast(b)));
 }
 
-/** A symptom that comes loose takes on its cause's extras, such as the log that both are in. */
+/** The finding and its symptoms. Each symptom inherits what a caller added to its cause, such as the log's name. */
 function flattened<T extends Finding>(finding: T): T[] {
   const { symptoms, ...cause } = finding;
   if (!symptoms) return [finding];
@@ -41,19 +43,16 @@ const OWN_PROPERTIES = new Set<string>([
   'fixes',
 ] satisfies (keyof Finding)[]);
 
-/**
- * The API server's refusal names no owner, and `ErrImagePull` no image. If other entries name just one that fits, it is
- * that one.
- */
-function namedTwin({ code, facts = {} }: Finding, all: readonly Finding[]): Finding | undefined {
-  const subject = code === 'image-pull' ? 'image' : facts.wording === 'blockOwnerDeletion' && 'ownerKind';
-  if (!subject || facts[subject] !== undefined) return undefined;
-  const named = all.filter(
-    (other) =>
-      other.code === code && other.facts?.[subject] !== undefined && (!facts.pod || other.facts.pod === facts.pod),
+/** The one other finding that this is a part of, by its class's `partOf`. */
+function wholeOf({ code, facts = {} }: Finding, all: readonly Finding[]): Finding | undefined {
+  const partOf = classOf(code)?.partOf;
+  if (!partOf) return undefined;
+  const sameClass = all.filter((other) => other.code === code);
+  const fitting = partOf(
+    facts,
+    sameClass.map((other) => other.facts ?? {}),
   );
-  const sameResource = named.filter((other) => other.facts?.resource === facts.resource);
-  const candidates = sameResource.length > 0 ? sameResource : named;
+  const candidates = sameClass.filter((other) => other.facts && fitting.includes(other.facts));
   return new Set(candidates.map(({ history }) => history?.key)).size === 1 ? candidates[0] : undefined;
 }
 

@@ -10,7 +10,7 @@ import { type EntryGroup, EntryGroups, MAX_GROUPS } from './groups';
 import { mergeFindings } from './merge';
 import { type Times, timesOf, timeSpanOf } from './timeline';
 
-/** A log's first lines are read for their time, healthy or not: they say when it starts, and in which year. */
+/** This many lines are parsed for a time even if they are healthy, to learn when the log starts and in which year. */
 const OPENING_LINES = 50;
 
 export interface ScanOptions {
@@ -95,7 +95,7 @@ export function scanLog(text: string, options?: ScanOptions): Finding[] {
   return scan.findings();
 }
 
-/** One message that is known to be a complaint: a Warning event, or why a container waits. */
+/** Classifies one message that is known to report a failure, such as a Warning event or why a container waits. */
 export function classifyMessage(
   message: string,
   seen: { count: number; firstSeen?: number; lastSeen?: number } = { count: 1 },

@@ -1,7 +1,7 @@
 import type { Finding } from '../../model/finding';
 import { classOf } from './classes';
 
-/** A symptom can trail its cause by a timeout and a restart's back-off. */
+/** A symptom can come this long after its cause: a timeout passes first, and then a restart's back-off. */
 const MAX_DELAY = 15 * 60_000;
 
 /** Moves each finding that another explains under the root of its causes. The order is kept. */
@@ -24,12 +24,13 @@ export function nestSymptoms<T extends Finding>(findings: readonly T[]): T[] {
 function causeOf<T extends Finding>(symptom: T, findings: readonly T[]): T | undefined {
   const causedBy = classOf(symptom.code)?.causedBy;
   if (!causedBy) return undefined;
-  // Under a milder finding, an error would be overlooked.
+  // An error that is nested under a warning would be overlooked.
   const serious = findings.filter(({ severity }) => severity === 'error' || severity === symptom.severity);
-  return serious.find(
-    (cause) =>
-      causedBy({ code: cause.code, facts: cause.facts ?? {} }, symptom.facts ?? {}) && coincide(cause, symptom),
-  );
+  const explains = ({ code, facts = {} }: Finding): boolean =>
+    causedBy.some((cause) =>
+      typeof cause === 'string' ? cause === code : cause.code === code && cause.holds(facts, symptom.facts ?? {}),
+    );
+  return serious.find((cause) => explains(cause) && coincide(cause, symptom));
 }
 
 function coincide({ history: cause }: Finding, { history: symptom }: Finding): boolean {

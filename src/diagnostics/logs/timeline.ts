@@ -14,7 +14,7 @@ interface Bucket extends TimeSpan {
   readonly count: number;
 }
 
-/** When entries came, in bounded space: buckets widen as they grow too many. */
+/** A histogram of the entries' times. When there are too many buckets, their width is doubled. */
 export class Timeline {
   constructor(
     private byStart = new Map<number, Bucket>(),
@@ -62,7 +62,7 @@ export function timeSpanOf(buckets: readonly Bucket[], times: readonly number[] 
   };
 }
 
-/** The first and last time in the buckets, and their trend over the stretch of their log. */
+/** The first and last time in the buckets, and their trend over the time span of their log. */
 export function timesOf(buckets: readonly Bucket[], log: TimeSpan = timeSpanOf(buckets)): Times {
   if (buckets.length === 0) return {};
   const { first: firstSeen, last: lastSeen } = timeSpanOf(buckets);
@@ -76,7 +76,7 @@ export function timesOf(buckets: readonly Bucket[], log: TimeSpan = timeSpanOf(b
   return { firstSeen, lastSeen, trend };
 }
 
-/** Roughly the buckets that a history was made from, so that histories of different stretches can be added up. */
+/** Roughly the buckets that a history was made from, so that histories of different time spans can be added up. */
 export function bucketsOf({ firstSeen, lastSeen = firstSeen, count, trend = [count] }: History): Bucket[] {
   if (firstSeen === undefined || lastSeen === undefined) return [];
   const busy = trend.slice(trend.findIndex(Boolean), trend.findLastIndex(Boolean) + 1);

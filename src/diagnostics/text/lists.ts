@@ -5,12 +5,12 @@ export function listOf(words: readonly string[], conjunction: 'and' | 'or'): str
   return words.length < 2 ? words.join('') : `${words.slice(0, -1).join(', ')} ${conjunction} ${words.at(-1) ?? ''}`;
 }
 
-/** Each word once. */
+/** `a, b and c`, without duplicates. */
 export function allOf(words: Iterable<string>): string {
   return listOf([...new Set(words)], 'and');
 }
 
-/** Each word once. */
+/** `a, b or c`, without duplicates. */
 export function anyOf(words: Iterable<string>): string {
   return listOf([...new Set(words)], 'or');
 }

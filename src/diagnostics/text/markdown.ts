@@ -13,7 +13,7 @@ const STATES = {
   unverified: 'Not confirmed on a cluster.',
 };
 
-/** One line of Markdown that shows the text as it is, less its credentials. */
+/** One line of Markdown that shows the text literally, with credentials masked. */
 export function escapeMarkdown(text: string): string {
   return inert(text)
     .replace(/\s+/g, ' ')
@@ -22,22 +22,22 @@ export function escapeMarkdown(text: string): string {
 }
 
 /**
- * A `hover` is brief, and one `beside-diagnostic` leaves the message to that diagnostic. A `report` stands alone, with
- * the facts and the log entry.
+ * A `hover` is brief. `beside-diagnostic` is a hover without the message, which the editor already shows. A `report`
+ * adds the facts, the fixes and the log entry.
  */
 export function findingAsMarkdown(finding: Finding, form: 'hover' | 'beside-diagnostic' | 'report'): string {
   const { title, message, explanation, state, evidence = [], symptoms = [] } = finding;
-  // A confirmed finding's message can hold its cause and its evidence.
+  // A confirmed finding's message can already hold its cause and its evidence, which are then not repeated.
   const isNew = (text: string): boolean => !message.includes(text);
   const heading = escapeMarkdown(title ?? 'Kube Triage').trim();
   const blocks = [
     `${form === 'report' ? `### ${heading}` : `**${heading}**`} · ${code(finding.code)}`,
-    form !== 'beside-diagnostic' && message !== title && prose(message),
-    explanation && prose(explanation.meaning),
-    explanation && isNew(explanation.cause) && `**Likely cause:** ${prose(explanation.cause)}`,
-    explanation && `**Next step:** ${prose(explanation.nextStep)}`,
+    form !== 'beside-diagnostic' && message !== title && sentenceAsMarkdown(message),
+    explanation && sentenceAsMarkdown(explanation.meaning),
+    explanation && isNew(explanation.cause) && `**Likely cause:** ${sentenceAsMarkdown(explanation.cause)}`,
+    explanation && `**Next step:** ${sentenceAsMarkdown(explanation.nextStep)}`,
     state && `*${STATES[state]}*`,
-    list(evidence.filter(isNew).map(prose)),
+    list(evidence.filter(isNew).map(sentenceAsMarkdown)),
     symptoms.length > 0 && `**It also causes:**\n\n${list(symptoms.map(symptomLine))}`,
     ...(form === 'report' ? details(finding) : [finding.history && occurrences(finding.history)]),
   ];
@@ -52,14 +52,14 @@ function details({ severity, object, facts = {}, history, fixes = [] }: Finding)
       ...(object ? [`object: ${code(`${object.kind} ${name}`)}`] : []),
       ...Object.entries(facts).map(([fact, value = '']) => `${escapeMarkdown(fact).trim()}: ${code(value)}`),
     ]),
-    fixes.length > 0 && `**Fixes:**\n\n${list(fixes.map((fix) => prose(fix.title)))}`,
+    fixes.length > 0 && `**Fixes:**\n\n${list(fixes.map((fix) => sentenceAsMarkdown(fix.title)))}`,
     history && occurrences(history),
     history && fenced(history.sample),
   ];
 }
 
 function symptomLine({ title, message, code: symptom, history }: Finding): string {
-  return `${prose(title ?? message)} · ${code(symptom)}${history && history.count > 1 ? ` × ${history.count}` : ''}`;
+  return `${sentenceAsMarkdown(title ?? message)} · ${code(symptom)}${history && history.count > 1 ? ` × ${history.count}` : ''}`;
 }
 
 function occurrences({ count, firstSeen, lastSeen }: History): string {
@@ -72,7 +72,7 @@ function occurrences({ count, firstSeen, lastSeen }: History): string {
 }
 
 /** A command that closes a sentence is set as code, to be copied. */
-function prose(text: string): string {
+export function sentenceAsMarkdown(text: string): string {
   const masked = inert(text).trim();
   const command = CLOSING_COMMAND.exec(masked);
   if (!command || /\. [A-Z]|\.$/.test(command[0])) return escapeMarkdown(masked);

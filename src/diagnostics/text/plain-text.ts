@@ -32,9 +32,9 @@ export function printable(text: string): string {
   return withoutColour(text).replace(CONTROL, '');
 }
 
-/** The words as their source wrote them, on one line, however many loggers and editors have quoted them since. */
+/** The text on one line, without the escapes and quoting that any number of loggers and editors have added. */
 export function unescaped(text: string): string {
-  // Most entries have only escaped quotes, which need no call for each.
+  // Escaped quotes are by far the most common, and `replaceAll` is faster for them than a callback.
   const plain = withoutColour(text.replaceAll('\\"', '"').replace(ESCAPE, unescapeOne));
   const bare = plain.includes('[') ? plain.replace(SPELT_COLOUR, '').replace(LINK, '$1') : plain;
   return bare.replace(/\s{2,}|[\t\n\r\u00a0]/g, ' ');

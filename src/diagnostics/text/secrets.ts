@@ -12,7 +12,7 @@ const CREDENTIALS: readonly RegExp[] = [
   /()LS0tLS1CRUdJTi[\w+/=]+/g,
   /()(?<![\w-])eyJ[\w-]{8,}\.[\w-]{4,}(?:\.[\w-]*)?/g,
   /(authorization\\{0,7}["']? ?[:=] ?\[?\\{0,7}["']?(?:bearer|basic|token|digest|negotiate) )[^\s"'\\[\]]+/gi,
-  // "bearer token" and "Basic authentication" are prose.
+  // The lookahead spares plain words, as in "bearer token" and "Basic authentication".
   /(\b(?:[Bb]earer|Basic) )(?![A-Za-z][a-z]{0,15}(?![\w+/=~-]))[\w.~+/=-]{6,}/g,
   // A bootstrap token. The digit tells it from a host name.
   /()(?<![\w.-])(?=[a-z.]{0,22}\d)[a-z0-9]{6}\.[a-z0-9]{16}(?![\w-]|\.\w)/g,
@@ -23,10 +23,10 @@ const CREDENTIALS: readonly RegExp[] = [
   // A quoted value ends at a quote that is escaped as deeply as the one that opened it.
   new RegExp(String.raw`(${SECRET_KEY}\\{0,7}["']? ?(?:=>|[:=]) ?b?(\\{0,7}["']))(?!\2).+?(?=(?<!\\)\2|$)`, 'gim'),
   new RegExp(String.raw`(${SECRET_KEY}=|--[a-z-]{0,40}(?:password|token) (?!-))[^\s&"'\\]+`, 'gi'),
-  // After a bare colon stands a wrapped error more often than a value: "cannot get token: context canceled".
+  // After a bare colon, only a value that is no plain word: "cannot get token: context canceled" holds no secret.
   new RegExp(String.raw`(${SECRET_KEY}"?: |pass(?:word|wd)"?:)(?=[a-z]{0,40}[\d+=!@#$%]|[a-z]{20})[^\s"'\\,}]+`, 'gi'),
   /(pass(?:word|wd|phrase): )[^\s"']{1,200}$/gim,
-  // Keys that never stand before a wrapped error
+  // After these keys, any value is a secret.
   /((?:(?:api|access|secret)[-_]key|key-data|\bx-[a-z-]{1,30}-token)(?:: | = ))[^\s"'\\,}]+/gi,
   /(\b(?:set-)?cookie\\{0,7}["']?: ?\[?\\{0,7}["']?[\w-]{1,60}=)[^\n"'\\]+/gi,
   // A registry login, and a container's environment variable

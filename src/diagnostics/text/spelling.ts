@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 
-/** The candidate that the word is most likely a slip for, if any is close enough. Case costs nothing. */
+/** The candidate that the word is most likely a misspelling of, if any is close enough. Case is ignored. */
 export function closestSpelling(word: string, candidates: Iterable<string>): string | undefined {
   const typed = word.toLowerCase();
   let closest: string | undefined;

@@ -1,21 +1,23 @@
 import { describe, expect, test } from 'vitest';
+import { examplesOf } from '../../../scripts/log-classes/check';
 import { LOG_CLASSES } from '../../../src/diagnostics/logs/classes';
 import { classifyMessage, scanLog } from '../../../src/diagnostics/logs/scan';
 import { refusalOf } from '../../../src/diagnostics/rbac/refusals/refusal';
-import { CONFLICT, EXAMPLES, REFUSAL, UNREACHABLE } from './examples';
 import { FORMATS } from './formats';
+import { CONFLICT, REFUSAL, UNREACHABLE } from './messages';
 
-test('every class has an example, and every example a class', () => {
-  const withExamples = Object.entries(EXAMPLES).filter(([, examples]) => examples.length > 0);
-  expect(new Set(withExamples.map(([code]) => code))).toEqual(new Set(LOG_CLASSES.map(({ code }) => code)));
-});
+describe.each(LOG_CLASSES)('$code', (logClass) => {
+  const { code, harmless = [] } = logClass;
 
-describe.each(Object.entries(EXAMPLES))('%s', (code, examples) => {
-  test.each(examples.map(([message, facts = {}]) => ({ message, facts })))('$message', ({ message, facts }) => {
-    for (const [name, format] of Object.entries(FORMATS)) {
-      expect(scanLog(format(message)), name).toMatchObject([{ code, facts }]);
+  test.each(harmless)('is harmless: $example', ({ example }) => {
+    expect(scanLog(FORMATS.klog!(example))).toEqual([]);
+  });
+
+  test.each(examplesOf(logClass))('$text', ({ text, facts = {}, wholeLine }) => {
+    for (const [name, format] of Object.entries(wholeLine ? { terminal: String } : FORMATS)) {
+      expect(scanLog(format(text)), name).toMatchObject([{ code, facts }]);
     }
-    const { title, message: said, explanation } = classifyMessage(message)!;
+    const { title, message: said, explanation } = classifyMessage(text)!;
     for (const sentence of [title, said, ...Object.values(explanation!)]) {
       expect(sentence).toMatch(/\w/);
       expect(sentence).not.toContain('undefined');

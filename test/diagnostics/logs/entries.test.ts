@@ -1,10 +1,12 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { operatorLog } from '../../../scripts/bench/operator-log';
+import { examplesOf } from '../../../scripts/log-classes/check';
+import { LOG_CLASSES } from '../../../src/diagnostics/logs/classes';
 import { MAX_LENGTH } from '../../../src/diagnostics/logs/entries/lines';
 import { LogScan, scanLog } from '../../../src/diagnostics/logs/scan';
-import { EXAMPLES, REFUSAL, UNREACHABLE } from './examples';
 import { FORMATS, PREFIXES } from './formats';
+import { REFUSAL, UNREACHABLE } from './messages';
 
 const NOW = Date.parse('2025-06-01T00:00:00Z');
 const HEALTHY = 'I0304 10:00:02.000000       1 main.go:9] all is well';
@@ -217,7 +219,7 @@ describe('limits', () => {
 });
 
 describe('properties', () => {
-  const errors = Object.values(EXAMPLES).flatMap((examples) => examples.map(([message]) => message));
+  const errors = LOG_CLASSES.flatMap(examplesOf).map(({ text }) => text);
   const entry = fc.oneof(
     fc
       .tuple(fc.constantFrom(...Object.values(FORMATS)), fc.constantFrom(...errors))

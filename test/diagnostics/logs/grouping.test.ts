@@ -1,10 +1,11 @@
 import { describe, expect, test } from 'vitest';
+import { MAX_LENGTH } from '../../../src/diagnostics/logs/entries/lines';
 import { MAX_GROUPS } from '../../../src/diagnostics/logs/groups';
 import { mergeFindings } from '../../../src/diagnostics/logs/merge';
 import { classifyMessage, scanLog } from '../../../src/diagnostics/logs/scan';
 import type { Finding } from '../../../src/model/finding';
-import { CONFLICT, FINALIZERS, REFUSAL, UNREACHABLE } from './examples';
 import { FORMATS } from './formats';
+import { CONFLICT, FINALIZERS, REFUSAL, UNREACHABLE } from './messages';
 
 const START = Date.parse('2025-03-04T10:00:00Z');
 const SYNC = 'timed out waiting for cache to be synced';
@@ -66,6 +67,14 @@ describe('one finding for one cause', () => {
     expect(scanLog(at(0, FINALIZERS) + at(0, owned('Backup')) + at(0, owned('Restore')))).toHaveLength(3);
   });
 
+  test('a failed pull that names no image joins that of its own pod', () => {
+    const pull = (pod: string) => at(0, `Failed to pull image "${pod}:9" pod="shop/${pod}"`);
+    expect(scanLog(pull('web') + pull('db') + at(0, 'ErrImagePull pod="shop/db"'))).toMatchObject([
+      { facts: { image: 'web:9' }, history: { count: 1 } },
+      { facts: { image: 'db:9' }, history: { count: 2 } },
+    ]);
+  });
+
   test('unknown errors, by shape, after the known ones', () => {
     const log = repeated(3, (index) => at(0, `upload of "part${index}" to 10.0.0.${index}:9000 took ${index}s`));
     expect(outline(scanLog(log + at(0, 'disk is full') + at(0, REFUSAL)))).toEqual([
@@ -83,6 +92,46 @@ describe('one finding for one cause', () => {
       message: expect.stringContaining(`over ${MAX_GROUPS}`),
     });
     expect(findings.at(-1)?.facts).toEqual({});
+  });
+});
+
+describe('ids', () => {
+  const ids = (findings: readonly Finding[]): string[] =>
+    findings.flatMap(({ id, symptoms = [] }) => [id, ...ids(symptoms)]);
+  const errors = [REFUSAL, REFUSAL.replace('list', 'get'), SYNC, CONFLICT, FINALIZERS, 'disk is full', 'no such user'];
+  const log = errors.map((error) => at(5, error)).join('');
+  const overflowing = repeated(
+    MAX_GROUPS + 5,
+    (index) => at(5, REFUSAL.replace('shop', `shop-${index}`)) + at(5, CONFLICT.replace('backups', `backups${index}`)),
+  );
+
+  test.each([
+    ['healthy lines', at(0, 'fine', 'INFO').repeat(3)],
+    [
+      'earlier entries of the same causes',
+      errors
+        .map((error) => FORMATS.logfmt!(error) + '\n')
+        .reverse()
+        .join(''),
+    ],
+    ['another fault', at(0, UNREACHABLE)],
+  ])('outlive %s above them', (_, above) => {
+    for (const text of [log, log + overflowing]) {
+      expect(ids(scanLog(above + text))).toEqual(expect.arrayContaining(ids(scanLog(text))));
+    }
+  });
+
+  test('differ within a log, overflow groups and the length limit included', () => {
+    const findings = scanLog(log + overflowing + at(5, 'x'.repeat(MAX_LENGTH), 'INFO'));
+    expect(findings.filter(({ title }) => title === 'More of the same class')).toHaveLength(2);
+    expect(findings.at(-1)?.code).toBe('limit-exceeded');
+    expect(new Set(ids(findings)).size).toBe(ids(findings).length);
+  });
+
+  test('of joined entries do not depend on which came first', () => {
+    const owned = at(0, `${FINALIZERS} {"controllerKind": "Backup"}`);
+    expect(ids(scanLog(at(0, FINALIZERS) + owned))).toEqual(ids(scanLog(owned)));
+    expect(ids(scanLog(owned + at(0, FINALIZERS)))).toEqual(ids(scanLog(owned)));
   });
 });
 

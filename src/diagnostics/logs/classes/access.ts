@@ -1,7 +1,16 @@
 import type { Facts } from '../../../model/finding';
 import { shellWord } from '../../text/shell';
-import { statusPatterns } from '../matching/api-server';
-import { capture, qualifiedResource, splitResource } from '../matching/facts';
+import { statusExamples, statusPatterns } from '../matching/api-server';
+import {
+  API_VERSION,
+  capture,
+  DNS_LABEL,
+  GROUP,
+  KIND,
+  PATH,
+  qualifiedResource,
+  splitResource,
+} from '../matching/facts';
 import type { LogClass } from '../matching/log-class';
 
 const USER = /User ["']{0,2}(?<user>[^"']{0,253}?)["']{0,2}/.source;
@@ -14,6 +23,7 @@ const INFORMER =
 
 export const rbacForbidden: LogClass = {
   code: 'rbac-forbidden',
+  rank: 260,
   severity: 'error',
   patterns: [
     new RegExp(
@@ -25,7 +35,7 @@ export const rbacForbidden: LogClass = {
     new RegExp(`${USER} cannot "(?<verb>[a-z]{1,30})" on "(?<nonResourceURL>[^"]{1,300})"`),
     // A kubelet, or kube-rbac-proxy
     /Forbidden \(user=(?<user>[^,]{1,253}), verb=(?<verb>\w{1,30}), resource=(?<resource>\w{0,63}), subresource(?:\(s\))?=\[?(?<subresource>\w{0,63})/,
-    // Cut short. Without its scope, the permission is not known.
+    // A line that was cut off before the scope, so that the permission is not known
     /User "(?<user>[^"]{1,253})" cannot (?<verb>[a-z]{1,30}) resource (?:"(?<resource>[^" ]{1,320})"(?: in API group "(?<group>[^" ]{0,253})")?)?(?<cut>)/,
     /is forbidden: User "(?<user>[^"]{1,253})" cannot /,
     /the server does not allow access to the requested resource/,
@@ -42,6 +52,7 @@ export const rbacForbidden: LogClass = {
     informer:
       (captured.kind ?? /^(?:list|watch)$/.test(captured.verb ?? '')) && INFORMER.test(entry) ? 'true' : undefined,
   }),
+  factForms: { verb: /^(?:\*|[a-z]{1,30})$/, nonResourceURL: PATH, informer: /^true$/, incomplete: /^true$/ },
   identity: ['user', 'verb', 'resource', 'group', 'namespace', 'nonResourceURL', 'kind', 'incomplete'],
   title: (facts) =>
     (facts.verb ?? facts.kind)
@@ -62,13 +73,67 @@ export const rbacForbidden: LogClass = {
     return `Its role lacks the rule, or the binding names another account or namespace.${clusterWide}`;
   },
   nextStep: (facts) => `If it should have this right, add it to its role. To check: ${canI(facts)}`,
+  docs: {
+    nextStep:
+      'Add the rule, or mend the binding. `--fix` writes it only with `--grant VERB:RESOURCE`, because a log can lie.',
+    facts: {
+      resource: 'with its subresource',
+      group: '`""` for core',
+      namespace: 'absent at cluster scope',
+      kind: 'of a watch refused without a reason',
+      incomplete: 'a part is cut off or invalid',
+      cause: 'once it is known',
+    },
+  },
+  examples: [
+    {
+      text: 'secrets is forbidden: User "system:serviceaccount:ops:backup" cannot list resource "secrets" in API group "" in the namespace "shop"',
+      facts: {
+        user: 'system:serviceaccount:ops:backup',
+        verb: 'list',
+        resource: 'secrets',
+        group: '',
+        namespace: 'shop',
+      },
+    },
+    {
+      text: 'Failed to watch *v1.Secret: failed to list *v1.Secret: secrets is forbidden: User "system:serviceaccount:ops:backup" cannot list resource "secrets" in API group "" in the namespace "shop"',
+      facts: { informer: 'true' },
+    },
+    {
+      text: 'jobs.batch "a" is forbidden: User "kim@example.com" cannot patch resource "jobs/status" in API group "batch" at the cluster scope',
+      facts: { user: 'kim@example.com', resource: 'jobs/status', group: 'batch', name: 'a' },
+    },
+    {
+      text: 'forbidden: User "system:anonymous" cannot get path "/healthz"',
+      facts: { verb: 'get', nonResourceURL: '/healthz' },
+    },
+    {
+      text: 'User "kim" cannot update deployments.apps/scale in the namespace "shop"',
+      facts: { resource: 'deployments/scale', group: 'apps' },
+    },
+    { text: 'User "kim" cannot list all pods in the cluster', facts: { verb: 'list', resource: 'pods', group: '' } },
+    { text: 'User "system:anonymous" cannot "get" on "/metrics"', facts: { verb: 'get', nonResourceURL: '/metrics' } },
+    {
+      text: 'Forbidden (user=kim, verb=get, resource=nodes, subresource(s)=[metrics])',
+      facts: { resource: 'nodes/metrics' },
+    },
+    {
+      text: 'secrets is forbidden: User "kim" cannot list resource "secrets" in API gr',
+      facts: { resource: 'secrets', incomplete: 'true' },
+    },
+    { text: 'secrets is forbidden: User "kim" cannot li', facts: { user: 'kim' } },
+    'the server does not allow access to the requested resource (get pods)',
+    { text: 'Failed to watch *v1.Secret: unknown (get secrets)', facts: { kind: 'Secret', informer: 'true' } },
+  ],
 };
 
 const NO_REASON = '(?!.{0,2000}? is forbidden: )';
 
-/** A 403 whose reason the client left out. Any other wording of a refusal says more. */
+/** A 403 whose reason the client left out. It ranks late, since any class that gives a reason is more useful. */
 export const unexplainedRefusal: LogClass = {
   ...rbacForbidden,
+  rank: 440,
   patterns: [
     new RegExp(`Configured service account doesn't have access${NO_REASON}`),
     new RegExp(`Error from server \\(Forbidden\\)${NO_REASON}`),
@@ -76,6 +141,14 @@ export const unexplainedRefusal: LogClass = {
     ...statusPatterns(403, 'Forbidden', NO_REASON),
   ],
   clientPatterns: [new RegExp(`(?:403(?:[,:]| -)? (?:message=')?|Reason: |Message: )Forbidden${NO_REASON}`)],
+  examples: [
+    "Forbidden!Configured service account doesn't have access. Service account may have been revoked.",
+    'Error from server (Forbidden): unknown (get pods)',
+    '"system:serviceaccount:ops:backup" cannot list nodes at the cluster scope',
+    ...statusExamples(403, 'Forbidden'),
+    'Failure executing: GET at: https://10.43.0.1/api/v1/pods. Message: Forbidden.',
+    "kopf.clients.errors.APIForbiddenError: 403, message='Forbidden', url=URL('https://10.43.0.1:443/api/v1/pods')",
+  ],
 };
 
 /** Kubernetes wrote `deployments.apps/scale`, and OpenShift `deployments/scale.apps`. */
@@ -127,13 +200,15 @@ function canI(facts: Facts): string {
 
 export const rbacEscalation: LogClass = {
   code: 'rbac-escalation',
+  rank: 220,
   severity: 'error',
   patterns: [/attempting to grant RBAC permissions/, /attempt to grant extra privileges/],
-  facts: (_, entry) => ({
-    ...capture(/(?:user "|user=&\{)(?<user>[^" ]{1,253})/, entry),
-    ...capture(/not currently held: (?<reason>\{.{1,2000}\]\})/, entry),
-    name: capture(REFUSED_OBJECT, entry).name,
-  }),
+  factPatterns: [
+    /(?:user "|user=&\{)(?<user>[^" ]{1,253})/,
+    /not currently held: (?<reason>\{.{1,2000}\]\})/,
+    REFUSED_OBJECT,
+  ],
+  facts: ({ user, reason, name }) => ({ user, reason, name }),
   identity: ['user'],
   title: 'May not grant what it lacks',
   message: ({ user, reason }) =>
@@ -142,6 +217,21 @@ export const rbacEscalation: LogClass = {
   cause: 'The role that is being created has gained rules, often in an upgrade, that the role of its creator lacks.',
   nextStep:
     'Take the listed rules out of the new role, or give them to its creator. The verbs escalate and bind work too, but amount to full control.',
+  docs: { meaning: 'Someone tried to create or bind a role that allows more than they may do themselves.' },
+  examples: [
+    {
+      text: 'roles.rbac.authorization.k8s.io "a" is forbidden: user "system:serviceaccount:ops:backup" (groups=["system:authenticated"]) is attempting to grant RBAC permissions not currently held:',
+      facts: { user: 'system:serviceaccount:ops:backup' },
+    },
+    {
+      text: 'clusterroles.rbac.authorization.k8s.io "agent" is forbidden: user "kim" (groups=["system:authenticated"]) is attempting to grant RBAC permissions not currently held: {APIGroups:[""], Resources:["secrets"], Verbs:["get"]}',
+      facts: { name: 'agent', reason: '{APIGroups:[""], Resources:["secrets"], Verbs:["get"]}' },
+    },
+    {
+      text: 'roles.rbac.authorization.k8s.io "agent" is forbidden: attempt to grant extra privileges: [{[get] [] [secrets] [] []}] user=&{kim  [system:authenticated] map[]}',
+      facts: { user: 'kim' },
+    },
+  ],
 };
 
 /** Where loggers name the object that is being reconciled. */
@@ -152,11 +242,12 @@ const OWNERS = [
   /(?:controllerKind|reconciler ?[Kk]ind)"?[:=] ?"?(?<ownerKind>\w{1,63})/,
 ];
 const OWNER_GROUP = /(?:controllerGroup|reconciler ?[Gg]roup)"?[:=] ?"?(?<ownerGroup>[\w.-]{0,253})/;
-/** Old servers add the authorizer's own refusal. */
+/** Old API servers append the authorizer's refusal, which names the owner's resource. */
 const OLD_OWNER = /cannot update (?<ownerResource>\w{1,63})\/finalizers\.?(?<ownerGroup>[\w.-]{0,253})/;
 
 export const finalizersForbidden: LogClass = {
   code: 'finalizers-forbidden',
+  rank: 210,
   severity: 'error',
   patterns: [
     /cannot set (?<wording>blockOwnerDeletion) if an ownerReference/,
@@ -169,8 +260,16 @@ export const finalizersForbidden: LogClass = {
     ...capture(/(?:\bnamespace"?[:=] ?"?|in (?:the namespace|project) ")(?<namespace>[a-z\d-]{1,63})/, entry),
     ...(wording === 'blockOwnerDeletion' && ownerIn(entry)),
   }),
+  factForms: { ownerKind: KIND, ownerApiVersion: API_VERSION, ownerGroup: GROUP, ownerResource: DNS_LABEL },
   identity: ({ ownerKind }) =>
     ownerKind ? ['ownerKind', 'ownerGroup'] : ['wording', 'resource', 'group', 'ownerResource'],
+  // The API server's refusal names no owner. Only some loggers add it.
+  partOf: ({ wording, ownerKind, resource }, others) => {
+    if (wording !== 'blockOwnerDeletion' || ownerKind) return [];
+    const owned = others.filter((other) => other.ownerKind);
+    const sameResource = owned.filter((other) => other.resource === resource);
+    return sameResource.length > 0 ? sameResource : owned;
+  },
   title: ({ wording }) => (wording === 'ownerRef' ? 'May not set an owner' : 'Finalizers rule missing'),
   message: (facts) =>
     facts.wording === 'ownerRef'
@@ -186,6 +285,42 @@ export const finalizersForbidden: LogClass = {
     facts.wording === 'ownerRef'
       ? `Add delete on ${refused(facts)} to the controller's role.`
       : `Add update on the finalizers subresource of ${owner(facts)} to the controller's role. The rule goes on the owner, not on the ${refused(facts)} that the entry names.`,
+  docs: {
+    meaning:
+      "A controller may not set an owner reference. `blockOwnerDeletion` needs `update` on the owner's finalizers; changing an `ownerRef` needs `delete` on the object itself.",
+    nextStep: 'Use **Add finalizers rule …**. That rule goes on the owner, not on the object that the entry names.',
+    facts: { resource: 'of the refused object', group: 'of the refused object', cause: 'once it is known' },
+  },
+  examples: [
+    {
+      text: `pods "nightly-0" is forbidden: cannot set blockOwnerDeletion if an ownerReference refers to a resource you can't set finalizers on: , <nil>`,
+      facts: { wording: 'blockOwnerDeletion', resource: 'pods', group: '' },
+    },
+    {
+      text: `"Event occurred" object="shop/web" fieldPath="" kind="ReplicaSet" apiVersion="apps/v1" message="pods "nightly-0" is forbidden: cannot set blockOwnerDeletion if an ownerReference refers to a resource you can't set finalizers on: , <nil>"`,
+      facts: { ownerKind: 'ReplicaSet', ownerApiVersion: 'apps/v1', namespace: 'shop' },
+    },
+    {
+      text: `pods "nightly-0" is forbidden: cannot set blockOwnerDeletion if an ownerReference refers to a resource you can't set finalizers on: , <nil> {"controllerGroup": "example.com", "controllerKind": "Backup"}`,
+      facts: { ownerKind: 'Backup', ownerGroup: 'example.com' },
+    },
+    {
+      text: `pods "nightly-0" is forbidden: cannot set blockOwnerDeletion if an ownerReference refers to a resource you can't set finalizers on: , <nil> User "kim" cannot update backups/finalizers.example.com in project "shop"`,
+      facts: { ownerResource: 'backups', ownerGroup: 'example.com', user: 'kim' },
+    },
+    {
+      text: `Event(v1.ObjectReference{Kind:"Backup", Namespace:"shop", Name:"nightly", APIVersion:"example.com/v1"}): pods "nightly-0" is forbidden: cannot set blockOwnerDeletion if an ownerReference refers to a resource you can't set finalizers on: , <nil>`,
+      facts: { ownerKind: 'Backup', ownerApiVersion: 'example.com/v1', namespace: 'shop' },
+    },
+    {
+      text: `pods "nightly-0" is forbidden: cannot set blockOwnerDeletion if an ownerReference refers to a resource you can't set finalizers on: , <nil> {"object": {"kind":"Backup","namespace":"shop","name":"nightly","apiVersion":"example.com/v1"}}`,
+      facts: { ownerKind: 'Backup', ownerGroup: 'example.com' },
+    },
+    {
+      text: `jobs.batch "a" is forbidden: cannot set an ownerRef on a resource you can't delete: , <nil>`,
+      facts: { wording: 'ownerRef', resource: 'jobs', group: 'batch' },
+    },
+  ],
 };
 
 function ownerIn(entry: string): Facts {

@@ -1,9 +1,9 @@
-import { addressIn, API_PATH, statusPatterns } from '../matching/api-server';
-import { capture } from '../matching/facts';
+import { addressIn, API_PATH, statusExamples, statusPatterns } from '../matching/api-server';
 import type { LogClass } from '../matching/log-class';
 
 export const tlsUntrusted: LogClass = {
   code: 'tls-untrusted',
+  rank: 420,
   severity: 'error',
   patterns: [/server uses a certificate signed by (?:an )?unknown authority/],
   clientPatterns: [
@@ -44,10 +44,41 @@ export const tlsUntrusted: LogClass = {
       ? "Connect by a listed name, set tls-server-name, or add the name to the server's certificate."
       : 'Fetch a fresh kubeconfig, or restart the pod so that it reads the current authority. Do not turn verification off.';
   },
+  examples: [
+    'The server uses a certificate signed by an unknown authority.',
+    'Get "https://10.43.0.1:443/api/v1/namespaces/shop/pods?limit=500": tls: failed to verify certificate: x509: certificate signed by unknown authority',
+    {
+      text: 'Unable to connect to the server: x509: certificate is valid for 10.0.0.5, not 192.0.2.9',
+      facts: { wording: 'name' },
+    },
+    {
+      text: 'Get "https://10.43.0.1:443/api?timeout=32s": x509: certificate has expired or is not yet valid',
+      facts: { address: '10.43.0.1:443', wording: 'expired' },
+    },
+    {
+      text: "Unable to connect to the server: x509: cannot validate certificate for 192.0.2.9 because it doesn't contain any IP SANs",
+      facts: { wording: 'name' },
+    },
+    "HTTPSConnectionPool(host='kube.example.com', port=6443): Max retries exceeded (Caused by SSLError(1, '[SSL: CERTIFICATE_VERIFY_FAILED] certificate verify failed'))",
+    "Cannot connect to host kube.example.com:6443 ssl:True [SSLCertVerificationError: (1, 'IP address mismatch')]",
+    "HTTPSConnectionPool(host='kube.example.com', port=6443): bad handshake: Error([('SSL routines', 'tls_process_server_certificate', 'certificate verify failed')])",
+    {
+      text: "HTTPSConnectionPool(host='192.0.2.9', port=6443): hostname '192.0.2.9' doesn't match either of 'kubernetes', 'kubernetes.default'",
+      facts: { wording: 'name' },
+    },
+    'io.fabric8.kubernetes.client.KubernetesClientException: PKIX path building failed',
+    {
+      text: 'javax.net.ssl.SSLPeerUnverifiedException: Hostname kubernetes.default.svc not verified',
+      facts: { wording: 'name' },
+    },
+    'request to https://kube.example.com:6443/api/v1/pods failed, reason: self-signed certificate in certificate chain',
+    'request to https://kube.example.com:6443/api/v1/pods failed, reason: unable to verify the first certificate',
+  ],
 };
 
 export const unauthorized: LogClass = {
   code: 'unauthorized',
+  rank: 430,
   severity: 'error',
   patterns: [
     /server has asked for the client to provide credentials/,
@@ -68,12 +99,24 @@ export const unauthorized: LogClass = {
   cause:
     'A token or client certificate has expired. In a pod: its ServiceAccount was deleted and made again, or the client is too old to reread its rotating token.',
   nextStep: 'Restart the pod, or log in again, and see who the server takes you for: kubectl auth whoami',
+  examples: [
+    'Kubernetes cluster unreachable: the server has asked for the client to provide credentials',
+    'You must be logged in to the server (Unauthorized)',
+    'Error from server (Unauthorized): error when creating "web.yaml"',
+    ...statusExamples(401, 'Unauthorized'),
+    '{"kind":"Status","apiVersion":"v1","status":"Failure","message":"Unauthorized","reason":"Unauthorized","code":401}',
+    'Unauthorized! Token may have expired! Please log-in again.',
+    'Unable to authenticate the request due to an error: [invalid bearer token, service account token has expired]',
+    'failed to list *v1.Pod: Unauthorized',
+    'could not update the status: Unauthorized',
+  ],
 };
 
 const AFTER_URL = /https?:\/\/[^ ]{1,600}/.source;
 
 export const apiserverUnreachable: LogClass = {
   code: 'apiserver-unreachable',
+  rank: 450,
   severity: 'error',
   patterns: [
     /The connection to the server \S{1,300} was refused/,
@@ -97,7 +140,7 @@ export const apiserverUnreachable: LogClass = {
     /lock(?: \S{1,320})?: context deadline exceeded/,
     new RegExp(`${AFTER_URL}: unexpected EOF`),
     new RegExp(`${AFTER_URL}: EOF`),
-    // Go puts the URL only before an error of the transport, whatever its words.
+    // Go's HTTP client puts the method and URL before an error only if no answer came, so any words may follow.
     new RegExp(
       String.raw`(?:Get|Put|Post|Patch|Delete) "https?://[^ "]{1,300}?${API_PATH}[^ "]{0,600}": (?!context canceled|getting credentials|client rate)`,
     ),
@@ -109,10 +152,9 @@ export const apiserverUnreachable: LogClass = {
     /java\.net\.(?:Connect|UnknownHost|NoRouteToHost|SocketTimeout)Exception/,
     /connect E(?:CONNREFUSED|TIMEDOUT|HOSTUNREACH)/,
   ],
-  facts: (_, entry) => ({
-    ...addressIn(entry),
-    ...capture(/(?<wording>refused|no such host|Name or service not known)/, entry),
-  }),
+  commonPhrases: ['"http'],
+  factPatterns: [/(?<wording>refused|no such host|Name or service not known)/],
+  facts: ({ wording }, entry) => ({ ...addressIn(entry), wording }),
   title: 'The API server cannot be reached',
   message: ({ address }) =>
     isFallback(address)
@@ -133,14 +175,54 @@ export const apiserverUnreachable: LogClass = {
     isFallback(address)
       ? 'Set KUBECONFIG for the user who runs the client, then check: kubectl config current-context'
       : "If the server is ready when asked from elsewhere, look at the client's node, NetworkPolicies and sidecars: kubectl get --raw /readyz",
+  examples: [
+    {
+      text: 'The connection to the server localhost:8080 was refused - did you specify the right host or port?',
+      facts: { address: 'localhost:8080' },
+    },
+    'Unable to connect to the server: EOF',
+    'Kubernetes cluster unreachable',
+    {
+      text: 'Get "https://10.43.0.1:443/api/v1/namespaces/shop/pods?limit=500": dial tcp 10.43.0.1:443: connect: connection refused',
+      facts: { address: '10.43.0.1:443' },
+    },
+    'panic: Get "https://10.43.0.1:443/api/v1/namespaces/shop/pods?limit=500": dial tcp 10.43.0.1:443: connect: connection refused',
+    { text: 'failed to list *v1.Pod: connection refused', facts: { wording: 'refused' } },
+    'failed to watch *v1.Pod: read tcp 10.42.0.7:51234->10.43.0.1:443: read: connection reset by peer',
+    'failed to watch *v1.Pod: read tcp 10.42.0.7:51234->10.43.0.1:443: read: no route to host',
+    'failed to watch *v1.Pod: write tcp 10.42.0.7:51234->10.43.0.1:443: write: network is unreachable',
+    { text: 'lookup kubernetes.default.svc on 10.43.0.10:53: no such host', facts: { wording: 'no such host' } },
+    'failed to watch *v1.Pod: read tcp 10.42.0.7:51234->10.43.0.1:443: i/o timeout',
+    'Get "https://10.43.0.1:443/version": net/http: TLS handshake timeout',
+    'watch of *v1.Pod ended with: an error on the server ("unable to decode an event from the watch stream: http2: client connection lost")',
+    'Get "https://10.43.0.1:443/api?timeout=32s": net/http: request canceled (Client.Timeout exceeded while awaiting headers)',
+    'Get "https://10.43.0.1:443/api?timeout=32s": net/http: request canceled while waiting for connection',
+    'error retrieving resource lock ops/backup: Get "https://10.43.0.1:443/api/v1/namespaces/shop/pods?limit=500": context deadline exceeded',
+    'Failed to update lock: context deadline exceeded',
+    'Get "https://10.43.0.1:443/api?timeout=32s": unexpected EOF',
+    'unable to retrieve the complete list of server APIs: apps/v1: Get "https://10.43.0.1:443/api/v1/namespaces/shop/pods?limit=500": EOF',
+    'Get "https://10.43.0.1:443/api/v1/namespaces/shop/pods?limit=500": the tunnel has closed',
+    {
+      text: "HTTPSConnectionPool(host='kube.example.com', port=6443): Max retries exceeded (Failed to establish a new connection: [Errno 113])",
+      facts: { address: 'kube.example.com:6443' },
+    },
+    "HTTPConnectionPool(host='localhost', port=80): Max retries exceeded with url: /version (Failed to establish a new connection)",
+    "Cannot connect to host 10.43.0.1:443 ssl:default [Connect call failed ('10.43.0.1', 443)]",
+    'io.fabric8.kubernetes.client.KubernetesClientException: connect timed out',
+    "urllib3.exceptions.ReadTimeoutError: HTTPSConnectionPool(host='10.43.0.1', port=443): Read timed out.",
+    'java.net.UnknownHostException: kubernetes.default.svc',
+    'connect ECONNREFUSED 10.43.0.1:443',
+  ],
 };
 
+/** The address that a client tries when it has no kubeconfig. */
 function isFallback(address: string | undefined): boolean {
   return /^(?:localhost|127\.0\.0\.1|\[::1\]):8080$/.test(address ?? '');
 }
 
 export const etcdTrouble: LogClass = {
   code: 'etcd-trouble',
+  rank: 290,
   severity: ({ reason = '' }) => (/leader changed|took too long|on time|slow/.test(reason) ? 'warning' : 'error'),
   patterns: [
     /etcdserver: (?<reason>request is too large|(?:mvcc: )?database space exceeded|request timed out|leader changed|no leader|too many requests|no space|corrupt cluster|unhealthy cluster|server stopped|not capable|not leader)/,
@@ -174,6 +256,27 @@ export const etcdTrouble: LogClass = {
       ? 'Delete what piles up, compact and defragment etcd, then run etcdctl alarm disarm.'
       : "Look at etcd's fsync latency and leader changes, and at the API server's own check: kubectl get --raw /readyz/etcd";
   },
+  docs: {
+    meaning: 'etcd is slow, full or without a leader, or an object is too large for it.',
+    nextStep: 'Check its disks, size and members, or make the object smaller.',
+  },
+  examples: [
+    'etcdserver: mvcc: database space exceeded',
+    'error retrieving resource lock ops/backup: etcdserver: no leader',
+    {
+      text: 'rpc error: code = ResourceExhausted desc = trying to send message larger than max (2400117 vs. 2097152)',
+      facts: { reason: 'larger than max' },
+    },
+    'client: etcd cluster is unavailable or misconfigured',
+    'apply request took too long',
+    'read-only range request "key:/registry/pods/shop/web-0" with result "range_response_count:1 size:912" took too long (412.5ms) to execute',
+    'failed to send out heartbeat on time (exceeded the 100ms timeout for 31ms)',
+    'timed out waiting for read index response',
+    'waiting for ReadIndex response took too long, retrying',
+    'slow fdatasync',
+    'Request entity too large: limit is 3145728',
+    '[-]etcd failed: reason withheld',
+  ],
 };
 
 function isTooLarge(reason: string | undefined): boolean {

@@ -1,10 +1,16 @@
-import { capture } from '../matching/facts';
 import type { LogClass } from '../matching/log-class';
 
-const NO_CONNECTION = ['apiserver-unreachable', 'tls-untrusted', 'unauthorized', 'not-kubernetes', 'etcd-trouble'];
+const NO_CONNECTION = [
+  'apiserver-unreachable',
+  'tls-untrusted',
+  'unauthorized',
+  'not-kubernetes',
+  'etcd-trouble',
+] as const;
 
 export const schemeNotRegistered: LogClass = {
   code: 'scheme-not-registered',
+  rank: 300,
   severity: 'error',
   patterns: [
     /no kind is registered for the type(?: \w{1,63}\.(?<kind>\w{1,63}))?/,
@@ -23,10 +29,21 @@ export const schemeNotRegistered: LogClass = {
     'A call to AddToScheme is missing, the client was built with another scheme, or the program is older than the object that it reads.',
   nextStep:
     "Call the API package's AddToScheme on the manager's scheme before the manager starts. If it is not your code, use a version that knows the kind.",
+  examples: [
+    { text: 'no kind is registered for the type v1.Backup in scheme "main.go:20"', facts: { kind: 'Backup' } },
+    {
+      text: 'no kind "Backup" is registered for version "example.com/v1" in scheme "main.go:20"',
+      facts: { kind: 'Backup', apiVersion: 'example.com/v1' },
+    },
+    'no version "example.com/v1" has been registered in scheme "main.go:20"',
+    'v1.ListOptions is not suitable for converting to "example.com/v1" in scheme "main.go:20"',
+    'kind must be registered to the Scheme',
+  ],
 };
 
 export const panic: LogClass = {
   code: 'panic',
+  rank: 500,
   severity: 'error',
   patterns: [
     /Observed a panic(?: in reconciler)?(?:: "?|"?[ ,].{0,1000}?panic"?[:=] ?")?(?<reason>[^"|{]{0,300})/,
@@ -53,14 +70,29 @@ export const panic: LogClass = {
     'A bug, often set off by one object that leaves out an optional field. It comes back each time that object is reconciled.',
   nextStep:
     'Find the object in the entries just before it. Then look for a release that mends it, or report it with the stack trace.',
+  examples: [
+    'Observed a panic in reconciler: runtime error: index out of range [2] with length 1',
+    'panic: secrets "tls" not found',
+    { text: 'panic: "backup has no schedule"', wholeLine: true },
+    { text: 'fatal error: concurrent map writes', facts: { reason: 'concurrent map writes' } },
+    'recovered: runtime error: invalid memory address or nil pointer dereference',
+    {
+      text: '2025/03/04 10:00:01 http: panic serving 10.42.0.1:51234: assignment to entry in nil map',
+      facts: { reason: 'assignment to entry in nil map' },
+      wholeLine: true,
+    },
+    '[signal SIGSEGV: segmentation violation code=0x1 addr=0x0 pc=0x4a1f2c]',
+    "thread 'main' panicked at src/main.rs:41:10:",
+  ],
 };
 
 export const leaderElectionLost: LogClass = {
   code: 'leader-election-lost',
+  rank: 530,
   severity: 'error',
   patterns: [
     /eader ?election lost/,
-    // Vault has leases too, which it names by a path.
+    // The lookahead rules out Vault's leases, which are named by a longer path.
     /ailed to renew lease(?!"? (?:lease_id=|[\w.-]{1,63}\/[\w.-]{1,253}\/))/,
     /o longer (?:the )?leader[;,.] (?:[Ee]xiting|[Ss]hutting down)/,
   ],
@@ -72,8 +104,10 @@ export const leaderElectionLost: LogClass = {
     /lost master\b/,
     /topped leading/,
   ],
-  causedBy: ({ code, facts }) =>
-    NO_CONNECTION.includes(code) || (code === 'rbac-forbidden' && facts.resource === 'leases'),
+  causedBy: [
+    ...NO_CONNECTION,
+    { code: 'rbac-forbidden', where: 'on leases', holds: ({ resource }) => resource === 'leases' },
+  ],
   title: 'Leader election lost',
   message:
     'The controller could not renew its leader lease in time, and stops. Find out why the API server did not answer it.',
@@ -81,10 +115,23 @@ export const leaderElectionLost: LogClass = {
   cause: 'The API server or etcd was slow or out of reach for about ten seconds, or the pod was starved of CPU.',
   nextStep:
     "Read the entries just before it, and check the pod's CPU limit. On a slow control plane, lengthen the lease duration and the renew deadline.",
+  docs: { nextStep: "Find out why the API server or etcd was slow, and check the pod's CPU limit." },
+  examples: [
+    'leader election lost',
+    'failed to renew lease ops/backup: context deadline exceeded',
+    'No longer leader; exiting',
+    'Leadership lost, shutting down',
+    'lost leadership, exiting',
+    'leader lost',
+    'leader lease lost',
+    'lost master',
+    'stopped leading',
+  ],
 };
 
 export const cacheSyncTimeout: LogClass = {
   code: 'cache-sync-timeout',
+  rank: 540,
   severity: 'error',
   patterns: [
     /imed out waiting for (?:the )?caches? to (?:be )?sync/,
@@ -98,11 +145,19 @@ export const cacheSyncTimeout: LogClass = {
     /cache did not sync/,
     /imeout waiting for (?:\S{1,100} )?caches? (?:to )?sync/,
   ],
-  facts: (_, entry) => capture(/(?:for Kind|kind source:|waiting for) \*\w{1,30}\.(?<kind>\w{1,63})/, entry),
-  causedBy: ({ code, facts }) =>
-    [...NO_CONNECTION, 'kind-not-served', 'resource-not-served', 'scheme-not-registered'].includes(code) ||
-    (code === 'webhook-unavailable' && facts.kind !== undefined) ||
-    (code === 'rbac-forbidden' && (facts.informer !== undefined || facts.verb === 'list' || facts.verb === 'watch')),
+  factPatterns: [/(?:for Kind|kind source:|waiting for) \*\w{1,30}\.(?<kind>\w{1,63})/],
+  causedBy: [
+    ...NO_CONNECTION,
+    'kind-not-served',
+    'resource-not-served',
+    'scheme-not-registered',
+    { code: 'webhook-unavailable', where: 'of a conversion webhook', holds: ({ kind }) => kind !== undefined },
+    {
+      code: 'rbac-forbidden',
+      where: 'for a list or watch',
+      holds: ({ informer, verb }) => informer !== undefined || verb === 'list' || verb === 'watch',
+    },
+  ],
   title: 'Caches did not sync',
   message: ({ kind }) =>
     `The controller gave up waiting for its cache${kind ? ` of ${kind}` : ''} to fill. Look for a refused list or watch, or a missing CRD.`,
@@ -111,4 +166,20 @@ export const cacheSyncTimeout: LogClass = {
     'Its role lacks list or watch on the kind, the CRD is not installed, or there are too many objects to list in time.',
   nextStep:
     'Find the "failed to list" entry before it. If there is none, check its rights: kubectl auth can-i --list --as=system:serviceaccount:NAMESPACE:NAME',
+  docs: { nextStep: 'Look for a refused `list` or `watch`, or a missing CRD.' },
+  examples: [
+    {
+      text: 'failed to wait for backup caches to sync: timed out waiting for cache to be synced for Kind *v1.Secret',
+      facts: { kind: 'Secret' },
+    },
+    'failed to wait for caches to sync',
+    'Could not wait for Cache to sync',
+    'unable to sync caches for backup',
+    'failed to sync informer cache',
+    'error syncing caches: timed out waiting for the condition',
+    'failed to sync *v1.Service: context deadline exceeded',
+    { text: 'Timeout: failed waiting for *v1.Secret Informer to sync', facts: { kind: 'Secret' } },
+    'cache did not sync',
+    'timeout waiting for informer caches to sync',
+  ],
 };

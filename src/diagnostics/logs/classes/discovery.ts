@@ -1,10 +1,11 @@
 import type { Facts } from '../../../model/finding';
 import { API_PATH, CORE_RESOURCES } from '../matching/api-server';
-import { capture, qualifiedResource, splitResource } from '../matching/facts';
+import { PATH, qualifiedResource, splitResource } from '../matching/facts';
 import type { LogClass } from '../matching/log-class';
 
 export const kindNotServed: LogClass = {
   code: 'kind-not-served',
+  rank: 200,
   severity: 'error',
   patterns: [
     /no matches for kind ["']?(?<kind>[\w-]+)["']? in versions? \[?["']?(?<apiVersion>[\w./-]*[\w])?/,
@@ -32,6 +33,47 @@ export const kindNotServed: LogClass = {
   cause:
     'The version was removed or is not served, or the CRD is not installed yet. If the cluster does serve it, the client has a stale discovery cache or used another cluster.',
   nextStep: ({ kind = 'KIND' }) => `See which version is served: kubectl api-resources | grep -w ${kind}`,
+  docs: { facts: { group: 'where no version is named' } },
+  examples: [
+    {
+      text: 'no matches for kind "Backup" in version "example.com/v1beta1"',
+      facts: { kind: 'Backup', apiVersion: 'example.com/v1beta1' },
+    },
+    { text: 'no matches for kind "Backup" in group "example.com"', facts: { kind: 'Backup', group: 'example.com' } },
+    {
+      text: 'unable to get REST mapping for GroupVersionKind(example.com/v1, Kind=Backup): no matches for example.com/, Kind=Backup',
+      facts: { kind: 'Backup', apiVersion: 'example.com/v1' },
+    },
+    { text: 'no matches for example.com/, Kind=Backup', facts: { kind: 'Backup', group: 'example.com' } },
+    {
+      text: 'unable to retrieve the complete list of server APIs: example.com/v1: no matches for example.com/v1, Resource=',
+      facts: { apiVersion: 'example.com/v1' },
+    },
+    {
+      text: 'pods "a" is forbidden: cannot set blockOwnerDeletion in this case because cannot find RESTMapping for APIVersion example.com/v1 Kind Backup: gone',
+      facts: { kind: 'Backup' },
+    },
+    { text: 'failed to get restmapping: failed to find API group "example.com"', facts: { group: 'example.com' } },
+    {
+      text: 'The Kubernetes API could not find version "v1beta1" of batch/CronJob for requested resource shop/report',
+      facts: { kind: 'CronJob', apiVersion: 'batch/v1beta1' },
+    },
+    'API did not recognize GroupVersionKind from manifest (CRD may not be installed)',
+    {
+      text: 'Failed to find exact match for example.com/v1.Backup by [kind, name, singularName, shortNames]',
+      facts: { kind: 'Backup', apiVersion: 'example.com/v1' },
+    },
+    {
+      text: "No matches found for {'api_version': 'example.com/v1', 'kind': 'Backup'}",
+      facts: { kind: 'Backup', apiVersion: 'example.com/v1' },
+    },
+    {
+      text: 'apiVersion "batch/v2alpha1" in shop/templates/report.yaml is not available',
+      facts: { apiVersion: 'batch/v2alpha1' },
+    },
+    'resource mapping not found for name: "nightly" namespace: "shop" from "backup.yaml"',
+    'ensure CRDs are installed first',
+  ],
 };
 
 const IN_EVERY_CLUSTER = new RegExp(
@@ -40,7 +82,7 @@ const IN_EVERY_CLUSTER = new RegExp(
 const BUILT_IN =
   /^(?:(?:apiservice|crd|customresourcedefinition|deployment|daemonset|statefulset|replicaset|(?:cron)?job|(?:cluster)?role(?:binding)?|lease|csr|hpa|pdb|(?:mutating|validating)webhookconfiguration)s?|(?:ingress|storageclass)(?:es)?|networkpolic(?:y|ies)|deploy|ds|sts|rs|ing|sc)$/;
 
-/** Picks the sentence that fits how widely the resource is served. */
+/** Picks a sentence by whether the resource is of the core group, otherwise built in, or custom. */
 function byReach(sentences: Record<'core' | 'builtIn' | 'custom', (resource: string) => string>) {
   return (facts: Facts): string => {
     const name = facts.resource?.toLowerCase() ?? '';
@@ -52,6 +94,7 @@ function byReach(sentences: Record<'core' | 'builtIn' | 'custom', (resource: str
 
 export const resourceTypeUnknown: LogClass = {
   code: 'resource-type-unknown',
+  rank: 310,
   severity: 'error',
   patterns: [/server doesn'?t have a resource type(?: ["'](?<resource>[^"']{0,253})["'])?/],
   identity: ['resource'],
@@ -73,10 +116,17 @@ export const resourceTypeUnknown: LogClass = {
     custom: () => 'The name is misspelt, its CRD is not installed, or the context is that of another cluster.',
   }),
   nextStep: 'As the same user, see which server kubectl asks and what it answers: kubectl api-resources -v=6',
+  docs: {
+    meaning: 'kubectl knows no resource type of this name.',
+    nextStep:
+      'For a custom type, check the spelling and the CRD. For a built-in one, discovery failed: check the login, and that kubectl has a kubeconfig.',
+  },
+  examples: [{ text: `the server doesn't have a resource type "backups"`, facts: { resource: 'backups' } }],
 };
 
 export const resourceNotServed: LogClass = {
   code: 'resource-not-served',
+  rank: 460,
   severity: 'error',
   patterns: [
     /server could not find the requested resource(?: \([a-z]{1,20} (?<qualified>[\w.-]{1,320}))?/,
@@ -84,13 +134,16 @@ export const resourceNotServed: LogClass = {
     /HTTP response body: (?:b')?404 page not found/,
     /(?:Failure executing: .{1,600}? Message:|Exec Failure: HTTP 404, Status: 404 -) 404 page not found/,
   ],
-  facts: ({ qualified }, entry) => ({
-    ...splitResource(qualified),
-    ...capture(/(?:[Ff]ailed to (?:list|watch) \*\w{1,30}\.|, Kind=)(?!Unstructured|PartialObject)(?<kind>\w+)/, entry),
-  }),
+  factPatterns: [/(?:[Ff]ailed to (?:list|watch) \*\w{1,30}\.|, Kind=)(?!Unstructured|PartialObject)(?<kind>\w+)/],
+  facts: ({ qualified, kind }) => ({ ...splitResource(qualified), kind }),
   identity: ['resource', 'group', 'kind'],
-  causedBy: ({ code, facts }, { resource = '' }) =>
-    code === 'not-kubernetes' && (facts.path ?? '').includes(`/${resource}`),
+  causedBy: [
+    {
+      code: 'not-kubernetes',
+      where: 'on the same path',
+      holds: ({ path = '' }, { resource = '' }) => path.includes(`/${resource}`),
+    },
+  ],
   title: (facts) => `The server has no API for ${qualifiedResource(facts) ?? facts.kind ?? 'a resource'}`,
   message: byReach({
     core: (resource) =>
@@ -108,13 +161,28 @@ export const resourceNotServed: LogClass = {
       'The CRD is missing, or lacks the version or subresource asked for. If built-in kinds fail too, the address is wrong.',
   }),
   nextStep: 'With the same kubeconfig, see which server is asked and what it serves: kubectl api-resources -v=6',
+  docs: {
+    nextStep:
+      "Install the CRD, or upgrade a client that asks for a removed version. If the resource is in every cluster, correct the client's endpoint.",
+  },
+  examples: [
+    {
+      text: 'the server could not find the requested resource (get backups.example.com)',
+      facts: { resource: 'backups', group: 'example.com' },
+    },
+    'failed to get API group resources: unable to retrieve the complete list of server APIs: example.com/v1: the server could not find the requested resource',
+    {
+      text: 'failed to list *v1beta1.CronJob: the server could not find the requested resource',
+      facts: { kind: 'CronJob' },
+    },
+    'HTTP response body: 404 page not found',
+    'Exec Failure: HTTP 404, Status: 404 - 404 page not found',
+  ],
 };
-
-const WEB_SERVERS = /(?<server>[Dd]jango|nginx|Apache|Jenkins|Tomcat|Jetty|[Ww]erkzeug|IIS|Express)\b/;
-const PATH = new RegExp(`(?<path>${API_PATH}[\\w./-]{0,250})`);
 
 export const notKubernetes: LogClass = {
   code: 'not-kubernetes',
+  rank: 410,
   severity: 'error',
   patterns: [
     // The answering side: Django and Express
@@ -133,10 +201,12 @@ export const notKubernetes: LogClass = {
     /first record does not look like a TLS handshake/,
     /malformed HTTP response/,
   ],
-  facts: (_, entry) => ({
-    ...capture(PATH, entry),
-    server: capture(WEB_SERVERS, entry).server?.replace(/^[dw]/, (letter) => letter.toUpperCase()),
-  }),
+  factPatterns: [
+    new RegExp(`(?<path>${API_PATH}[\\w./-]{0,250})`),
+    /(?<server>[Dd]jango|nginx|Apache|Jenkins|Tomcat|Jetty|[Ww]erkzeug|IIS|Express)\b/,
+  ],
+  facts: ({ path, server }) => ({ path, server: server?.replace(/^[dw]/, (letter) => letter.toUpperCase()) }),
+  factForms: { path: PATH, server: /^[A-Za-z]{1,20}$/ },
   identity: ['server'],
   title: ({ server = 'Another web server' }) => `${server} answered, not Kubernetes`,
   message: ({ server = 'Another web server', path }) =>
@@ -146,4 +216,28 @@ export const notKubernetes: LogClass = {
     'The host or port is wrong, a proxy or login page is in the way, or a client with no kubeconfig fell back to localhost:8080.',
   nextStep:
     "Compare the client's endpoint (in a pod, KUBERNETES_SERVICE_HOST and its proxy variables) with the real one: kubectl cluster-info",
+  docs: { facts: { server: 'the program that answered' } },
+  examples: [
+    {
+      text: 'django.request: Not Found: /apis/apps/v1/deployments',
+      facts: { server: 'Django', path: '/apis/apps/v1/deployments' },
+    },
+    { text: 'Cannot GET /api/v1/namespaces/shop/pods', facts: { path: '/api/v1/namespaces/shop/pods' } },
+    {
+      text: 'an error on the server ("<html><title>Sign in to Jenkins</title></html>") has prevented the request from succeeding',
+      facts: { server: 'Jenkins' },
+    },
+    "couldn't get version/kind; json parse error: invalid character '<' looking for beginning of value",
+    "serializer for text/html; charset=utf-8 doesn't exist",
+    "Kubernetes cluster unreachable: unable to parse the server version: invalid character '<' looking for beginning of value",
+    {
+      text: "error: got '<html><head><title>Welcome to nginx!</title></head></html>': invalid character '<' looking for beginning of value",
+      facts: { server: 'nginx' },
+    },
+    'unable to upgrade connection: <html><body><h1>400 Bad request</h1></body></html>',
+    "couldn't get current server API group list: invalid character '<' looking for beginning of value",
+    'Get "https://10.43.0.1:443/api/v1/namespaces/shop/pods?limit=500": http: server gave HTTP response to HTTPS client',
+    'Unable to connect to the server: tls: first record does not look like a TLS handshake',
+    'Unable to connect to the server: net/http: HTTP/1.x transport connection broken: malformed HTTP response "SSH-2.0-OpenSSH_9.6"',
+  ],
 };

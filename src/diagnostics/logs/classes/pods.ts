@@ -1,15 +1,14 @@
-import type { Facts } from '../../../model/finding';
-import { capture } from '../matching/facts';
 import type { LogClass } from '../matching/log-class';
 
-/** As the kubelet and the scheduler name a pod. */
-function podIn(entry: string): Facts {
-  const named = capture(/\bpod[= ]"?(?<namespace>[a-z\d-]{1,63})\/(?<pod>[a-z\d.-]{1,253})/, entry);
-  return named.pod ? named : capture(/\bpod[= ]"?(?<pod>[a-z\d.-]{1,253})_(?<namespace>[a-z\d-]{1,63})\(/, entry);
-}
+/** How the kubelet and the scheduler name a pod. */
+const POD_NAMES = [
+  /\bpod[= ]"?(?<namespace>[a-z\d-]{1,63})\/(?<pod>[a-z\d.-]{1,253})/,
+  /\bpod[= ]"?(?<pod>[a-z\d.-]{1,253})_(?<namespace>[a-z\d-]{1,63})\(/,
+];
 
 export const imagePull: LogClass = {
   code: 'image-pull',
+  rank: 110,
   severity: 'error',
   patterns: [
     /ailed to pull (?:and unpack )?image/,
@@ -22,15 +21,16 @@ export const imagePull: LogClass = {
     /Failed to apply default image tag/,
   ],
   complaintPatterns: [/\bErrImage(?:Never)?Pull\b/, /\bImagePullBackOff\b/, /\bInvalidImageName\b/],
-  facts: (_, entry) => ({
-    ...podIn(entry),
-    ...capture(/[Ii]mage(?: tag)?[ =]"(?<image>[^"]{1,300})"/, entry),
-    ...capture(
-      /(?<wording>not found|manifest unknown|[Uu]nauthorized|denied|Forbidden|toomanyrequests|no match for platform)/,
-      entry,
-    ),
-  }),
+  factPatterns: [
+    ...POD_NAMES,
+    /[Ii]mage(?: tag)?[ =]"(?<image>[^"]{1,300})"/,
+    /(?<wording>not found|manifest unknown|[Uu]nauthorized|denied|Forbidden|toomanyrequests|no match for platform)/,
+  ],
+  factForms: { image: /^\w[\w.:/@-]{0,300}$/ },
   identity: ['image'],
+  // The kubelet's `ErrImagePull` names no image.
+  partOf: ({ image, pod }, others) =>
+    image ? [] : others.filter((other) => other.image && (!pod || other.pod === pod)),
   title: ({ image = 'an image' }) => `Cannot pull ${image}`,
   message: ({ image = "the pod's image" }) =>
     `The node cannot pull ${image}. Check its name and tag, and the pod's imagePullSecrets.`,
@@ -45,10 +45,44 @@ export const imagePull: LogClass = {
       : 'The tag does not exist, the registry wants credentials, or the node cannot reach or trust the registry.';
   },
   nextStep: "The pod's events give the registry's own answer: kubectl describe pod POD",
+  docs: {
+    meaning: "The node cannot pull a container's image.",
+    nextStep: "Check the name, the tag and the pod's `imagePullSecrets`.",
+    facts: { container: "from a pod's status" },
+  },
+  examples: [
+    {
+      text: 'Failed to pull image "registry.example.com/web:9": x509: certificate signed by unknown authority',
+      facts: { image: 'registry.example.com/web:9' },
+    },
+    'Back-off pulling image "registry.example.com/web:9"',
+    'image pull failed for registry.example.com/web:9, this may be because there are no credentials on this request.',
+    'container "web" in pod "web-0" is waiting to start: trying and failing to pull image',
+    `container "web" in pod "web-0" is waiting to start: image can't be pulled`,
+    {
+      text: 'PullImage "registry.example.com/web:9" from image service failed: rpc error: code = Unknown desc = manifest unknown',
+      facts: { image: 'registry.example.com/web:9', wording: 'manifest unknown' },
+    },
+    { text: 'Container image "web:dev" is not present with pull policy of Never', facts: { image: 'web:dev' } },
+    {
+      text: `Failed to apply default image tag "Web:9": couldn't parse image reference "Web:9": invalid reference format`,
+      facts: { image: 'Web:9' },
+    },
+    {
+      text: 'Error syncing pod 1f, skipping: failed to "StartContainer" for "web" with ErrImagePull pod="shop/web-0"',
+      facts: { pod: 'web-0', namespace: 'shop' },
+    },
+    {
+      text: 'Error syncing pod web-0_shop(1f), skipping: failed to "StartContainer" for "web" with ImagePullBackOff',
+      facts: { pod: 'web-0', namespace: 'shop' },
+    },
+    'Error: InvalidImageName',
+  ],
 };
 
 export const unschedulable: LogClass = {
   code: 'unschedulable',
+  rank: 140,
   severity: 'error',
   patterns: [
     /\b0\/\d{1,6} nodes (?:are )?available(?:: (?<reason>[^"]{1,600}?)(?:\.? preemption:|\.?"|\.?$))?/,
@@ -61,7 +95,7 @@ export const unschedulable: LogClass = {
     /didn't trigger scale-up/,
   ],
   complaintPatterns: [/\bFailedScheduling\b/, /eason"?[:=] ?"?Unschedulable/],
-  facts: (captured, entry) => ({ ...captured, ...podIn(entry) }),
+  factPatterns: POD_NAMES,
   title: 'No node fits the pod',
   message: ({ reason }) =>
     `The scheduler found no node for the pod${reason ? `: ${reason}.` : '. Its events say what ruled each one out.'}`,
@@ -76,16 +110,32 @@ export const unschedulable: LogClass = {
       : 'A taint that the pod does not tolerate, a selector or affinity that no node meets, or a volume in another zone.';
   },
   nextStep: "Compare the pod's demands with the nodes' taints, labels and allocated resources: kubectl describe nodes",
+  examples: [
+    {
+      text: 'pod="shop/web-0" 0/3 nodes are available: 3 Insufficient cpu. preemption: 0/3 nodes are available',
+      facts: { reason: '3 Insufficient cpu', pod: 'web-0', namespace: 'shop' },
+    },
+    'no nodes available to schedule pods',
+    'No nodes are available that match all of the following predicates:: Insufficient cpu (3).',
+    'running PreFilter plugin "VolumeBinding": pod has unbound immediate PersistentVolumeClaims',
+    'Unable to schedule pod; no fit; waiting',
+    'Pod shop/web-0 is unschedulable',
+    'pod (web-0) failed to fit in any node',
+    "pod didn't trigger scale-up: 2 max node group size reached",
+    { text: 'FailedScheduling: skip schedule deleting pod web-0_shop(1f)', facts: { pod: 'web-0', namespace: 'shop' } },
+    'Updating pod condition for shop/web-0 to (PodScheduled==False, Reason=Unschedulable)',
+  ],
 };
 
 export const crashLoop: LogClass = {
   code: 'crash-loop',
+  rank: 510,
   severity: 'error',
   patterns: [/restarting failed container(?:[= ](?<container>[a-z\d-]{1,63}) (?:in )?pod)?/],
   complaintPatterns: [/\bCrashLoopBackOff\b/],
-  facts: (captured, entry) => ({ ...captured, ...podIn(entry) }),
+  factPatterns: POD_NAMES,
   identity: ['container'],
-  causedBy: ({ code }) => ['panic', 'leader-election-lost', 'cache-sync-timeout'].includes(code),
+  causedBy: ['panic', 'leader-election-lost', 'cache-sync-timeout'],
   title: ({ container = 'A container' }) => `${container} keeps crashing`,
   message: ({ container }) =>
     `${container ? `Container ${container}` : 'A container'} keeps exiting. The cause is at the end of its previous log.`,
@@ -93,4 +143,19 @@ export const crashLoop: LogClass = {
   cause: 'It fails at start, is killed for memory (exit code 137), or fails its liveness probe.',
   nextStep: ({ container }) =>
     `Read what it said before it exited: kubectl logs POD${container ? ` -c ${container}` : ''} --previous`,
+  docs: {
+    meaning: 'A container keeps exiting.',
+    nextStep: 'Read the end of its previous log. Exit code 137 usually means that it ran out of memory.',
+    facts: { reason: "from a pod's status" },
+  },
+  examples: [
+    {
+      text: 'back-off 40s restarting failed container=web pod=web-0_shop(1f)',
+      facts: { container: 'web', pod: 'web-0', namespace: 'shop' },
+    },
+    {
+      text: '"Error syncing pod, skipping" err="failed to StartContainer for web with CrashLoopBackOff" pod="shop/web-0"',
+      facts: { pod: 'web-0', namespace: 'shop' },
+    },
+  ],
 };

@@ -1,6 +1,6 @@
 import type { Facts } from '../../../model/finding';
-import { statusPatterns } from '../matching/api-server';
-import { qualifiedResource, splitResource } from '../matching/facts';
+import { statusExamples, statusPatterns } from '../matching/api-server';
+import { API_VERSION, qualifiedResource, splitResource } from '../matching/facts';
 import type { LogClass } from '../matching/log-class';
 
 /** The API server names a resource in the plural, a controller's cache by its kind, and the kubelet in the singular. */
@@ -12,9 +12,9 @@ const SINGULAR =
 const LONG_KIND = /(?:[A-Z][a-z]{1,20}){2,6}/.source;
 const OBJECT = String.raw`(?<![\w.-])(?<qualified>${PLURAL}|${WITH_GROUP}|${SINGULAR}|${LONG_KIND}) "(?<name>[^" ]{1,253})"`;
 const UNQUOTED_OBJECT = String.raw`\b(?<qualified>${SINGULAR}) (?='|[a-z\d]{1,63}[/-])'?(?<name>[a-z\d/.-]{1,320})'?`;
-/** The server's words stand alone, after those of whoever passes them on. */
+/** After a colon, the words are an error that is being passed on, not part of the program's own sentence. */
 const AS_MESSAGE = `: ["']?`;
-/** The program expected it, and says what it does about it. */
+/** Rules out a program that expected the error and says how it goes on: "not found, creating it". */
 const UNHANDLED = /(?![,;.]? (?:-+ )?(?:so |will )?(?:[Cc]reat|[Ss]kip|[Ii]gnor|[Uu]sing|[Uu]pdating|[Aa]ssuming))/
   .source;
 
@@ -30,6 +30,7 @@ function object(facts: Facts): string {
 
 export const conflict: LogClass = {
   code: 'conflict',
+  rank: 520,
   severity: 'info',
   patterns: [
     /Operation cannot be fulfilled on (?<qualified>[\w.-]{1,320})(?: ["']?(?<name>[^"' ]{1,253}))?/,
@@ -51,10 +52,24 @@ export const conflict: LogClass = {
     'The controller read from a cache that was a moment behind. If it goes on, two controllers are fighting over the object.',
   nextStep: (facts) =>
     `If it persists, see who writes the object: kubectl get ${qualifiedResource(facts) ?? 'RESOURCE'} ${facts.name ?? 'NAME'} -o yaml --show-managed-fields`,
+  docs: { nextStep: "If it persists, find the two writers in the object's managed fields." },
+  examples: [
+    {
+      text: 'Operation cannot be fulfilled on backups.example.com "nightly": the object has been modified; please apply your changes to the latest version and try again',
+      facts: { resource: 'backups', group: 'example.com', name: 'nightly' },
+    },
+    'the object has been modified; please apply your changes to the latest version and try again',
+    'the server reported a conflict (put backups.example.com nightly)',
+    'Apply failed with 2 conflicts: conflicts with "helm"',
+    'Error from server (Conflict): error when applying patch:',
+    'io.kubernetes.client.openapi.ApiException: Conflict',
+    ...statusExamples(409, 'Conflict'),
+  ],
 };
 
 export const alreadyExists: LogClass = {
   code: 'already-exists',
+  rank: 570,
   severity: 'info',
   patterns: [
     /Error from server \(AlreadyExists\)(?!.{0,600}" already exists)/,
@@ -67,6 +82,7 @@ export const alreadyExists: LogClass = {
     new RegExp(`${UNQUOTED_OBJECT} already exists${UNHANDLED}`),
     /reason"?[:=] ?"?AlreadyExists/,
   ],
+  commonPhrases: ['already exists'],
   facts: objectFacts,
   identity: ['resource', 'group'],
   title: (facts) => `Already there: ${object(facts)}`,
@@ -77,10 +93,23 @@ export const alreadyExists: LogClass = {
     "The controller's cache had not yet seen its own create. If it goes on, the object is left from another install, or lacks the labels by which the controller finds it.",
   nextStep:
     'If it persists, look at who owns the existing object, then delete it or let the controller or release adopt it.',
+  examples: [
+    'Error from server (AlreadyExists): error when creating "job.yaml"',
+    'rendered manifests contain a resource that already exists. Unable to continue with install',
+    'Unable to continue with install: Service "web" in namespace "shop" exists and cannot be imported into the current release',
+    {
+      text: 'cannot create the job: jobs.batch "nightly" already exists',
+      facts: { resource: 'jobs', name: 'nightly' },
+    },
+    { text: 'jobs.batch "nightly" already exists', facts: { resource: 'jobs', group: 'batch' } },
+    'secret shop/tls already exists',
+    '{"kind":"Status","apiVersion":"v1","status":"Failure","reason":"AlreadyExists","code":409}',
+  ],
 };
 
 export const objectNotFound: LogClass = {
   code: 'object-not-found',
+  rank: 580,
   severity: 'info',
   patterns: [new RegExp(`${AS_MESSAGE}${OBJECT} not found(?=["']|$)`)],
   complaintPatterns: [
@@ -92,6 +121,14 @@ export const objectNotFound: LogClass = {
     /"reason": ?"NotFound", ?"details": ?\{"name"/,
     ...statusPatterns(404, 'Not Found'),
   ],
+  commonPhrases: ['not found'],
+  harmless: [
+    // Helm deletes a hook's objects before it creates them, whether they exist or not.
+    {
+      pattern: /gnoring delete failure .{1,600} not found/,
+      example: 'Ignoring delete failure for "migrate" batch/v1, Kind=Job: jobs.batch "migrate" not found',
+    },
+  ],
   facts: objectFacts,
   identity: ['resource', 'group'],
   title: (facts) => `Not found: ${object(facts)}`,
@@ -101,10 +138,26 @@ export const objectNotFound: LogClass = {
   cause: 'It was just deleted, or is not created yet. If it goes on, a reference has the wrong name or namespace.',
   nextStep: (facts) =>
     `If it persists, create the object or correct the reference. To look for it: kubectl get ${qualifiedResource(facts) ?? 'RESOURCE'} -A`,
+  docs: { nextStep: 'If it persists, create the object, or correct the name or namespace in the reference.' },
+  examples: [
+    {
+      text: 'pods "a" is forbidden: error looking up service account shop/web: serviceaccount "web" not found',
+      facts: { resource: 'serviceaccount' },
+    },
+    { text: 'cannot scale: HorizontalPodAutoscaler "web" not found', facts: { name: 'web' } },
+    { text: 'Backup.example.com "nightly" not found', facts: { name: 'nightly' } },
+    'secret shop/tls not found',
+    { text: 'secrets "tls" does not exist', facts: { resource: 'secrets', name: 'tls' } },
+    'Error from server (NotFound): error when deleting "web.yaml"',
+    'pods "web-0" is forbidden: error looking up service account shop/web: serviceaccount web not found',
+    '{"kind":"Status","status":"Failure","reason":"NotFound","details":{"name":"tls","kind":"secrets"},"code":404}',
+    ...statusExamples(404, 'Not Found'),
+  ],
 };
 
 export const watchExpired: LogClass = {
   code: 'watch-expired',
+  rank: 550,
   severity: 'info',
   patterns: [
     /oo old resource version/,
@@ -121,10 +174,21 @@ export const watchExpired: LogClass = {
   cause:
     'The resource was quiet for long, or the API server restarted. If it goes on, the client retries with the same old version.',
   nextStep: 'Nothing, unless the controller misses changes. Then restart it, and make it list again after a 410.',
+  examples: [
+    'watch of *v1.Pod ended with: too old resource version: 10 (25)',
+    'The resourceVersion for the provided watch is too old.',
+    'The provided continue parameter is too old to display a consistent list result.',
+    'etcdserver: mvcc: required revision has been compacted',
+    '401: The event in requested index is outdated and cleared (the requested history has been cleared [2051/1033]) [3050]',
+    ...statusExamples(410, 'Gone'),
+    'watch of *v1.Pod ended with: very short watch: Unexpected watch close - watch lasted less than a second and no items received',
+    'watch chan error: rpc error: code = Canceled desc = grpc: the client connection is closing',
+  ],
 };
 
 export const throttled: LogClass = {
   code: 'throttled',
+  rank: 560,
   severity: 'info',
   patterns: [
     /due to (?<wording>client)-side throttling/,
@@ -153,10 +217,41 @@ export const throttled: LogClass = {
     wording === 'client'
       ? "If it persists, look for a hot reconcile loop, then raise the client's QPS and burst."
       : 'If it persists, see which priority level is full: kubectl get --raw /debug/api_priority_and_fairness/dump_priority_levels',
+  docs: {
+    meaning: "The client's own rate limit, or the API server's, holds requests back.",
+    nextStep: 'If it persists, look for a hot reconcile loop before you raise the limit.',
+    facts: { wording: '`client` or `server`' },
+  },
+  examples: [
+    {
+      text: 'Waited for 1.2s due to client-side throttling, not priority and fairness, request: GET:https://10.43.0.1:443/apis',
+      facts: { wording: 'client' },
+    },
+    {
+      text: '"Waited before sending request" delay="1.2s" reason="client-side throttling, not priority and fairness"',
+      facts: { wording: 'client' },
+    },
+    {
+      text: 'Throttling request took 1.04s, request: GET:https://10.43.0.1:443/apis/batch/v1?timeout=32s',
+      facts: { wording: 'client' },
+    },
+    { text: 'client rate limiter Wait returned an error: context deadline exceeded', facts: { wording: 'client' } },
+    {
+      text: 'the server has received too many requests and has asked us to try again later',
+      facts: { wording: 'server' },
+    },
+    'Too many requests, please try again later.',
+    'Error from server (TooManyRequests): please try again later',
+    'failed to list *v1.Backup: storage is (re)initializing',
+    ...statusExamples(429, 'Too Many Requests'),
+    'Waited for 1.2s - retries: 1, retry-after: 1s - request: GET:https://10.43.0.1:443/apis',
+    "kopf.clients.errors.APIError: 429, message='Too Many Requests', url=URL('https://10.43.0.1:443/api/v1/pods')",
+  ],
 };
 
 export const apiDeprecated: LogClass = {
   code: 'api-deprecated',
+  rank: 590,
   severity: 'info',
   patterns: [
     /(?<![\w./-])(?<apiVersion>(?:[\w.-]{1,253}\/)?v\d\w{0,20}) (?<kind>[A-Z]\w{0,62}) is deprecated(?: in v[\d.]{1,8}\+)?(?:, unavailable in (?<removedIn>v[\d.]{1,8})\+)?(?:; use (?<replacement>[\w./-]{0,320}v\d\w{0,20}))?/,
@@ -167,6 +262,7 @@ export const apiDeprecated: LogClass = {
     /^Warning: (?<reason>(?:annotation "|(?:spec|metadata)\.)\S{1,300} (?:is )?deprecated.{0,300})/,
     /is deprecated in v1\.\d{1,3}\+/,
   ],
+  factForms: { removedIn: /^v\d{1,3}\.\d{1,3}$/, replacement: API_VERSION },
   identity: ['apiVersion', 'kind', 'reason'],
   title: ({ apiVersion = 'An', kind = 'API' }) => `${apiVersion} ${kind} is deprecated`,
   message: ({ apiVersion = 'An', kind = 'API', removedIn, replacement, reason }) =>
@@ -176,4 +272,26 @@ export const apiDeprecated: LogClass = {
   meaning: 'The request worked, and the API server added a warning to its answer.',
   cause: 'The client or its manifests were written for an older API.',
   nextStep: 'Upgrade the operator, or migrate the manifests, before you upgrade the cluster.',
+  docs: { facts: { reason: "the server's warning, where it names no kind" } },
+  examples: [
+    {
+      text: 'batch/v1beta1 CronJob is deprecated in v1.21+, unavailable in v1.25+; use batch/v1 CronJob',
+      facts: { apiVersion: 'batch/v1beta1', kind: 'CronJob', removedIn: 'v1.25', replacement: 'batch/v1' },
+    },
+    {
+      text: `W0304 10:00:01.000000       1 warnings.go:70] annotation "kubernetes.io/ingress.class" is deprecated, please use 'spec.ingressClassName' instead`,
+      wholeLine: true,
+    },
+    {
+      text: '2025-03-04T10:00:01Z INFO KubeAPIWarningLogger spec.keep is deprecated, use spec.retention',
+      facts: { reason: 'spec.keep is deprecated, use spec.retention' },
+      wholeLine: true,
+    },
+    'Backup is deprecated, use Snapshot {"code": 299, "agent": "-"}',
+    {
+      text: 'Warning: spec.template.spec.nodeSelector[beta.kubernetes.io/os]: deprecated since v1.14; use "kubernetes.io/os" instead',
+      wholeLine: true,
+    },
+    'PodSecurityPolicy is deprecated in v1.21+, unavailable in v1.25+',
+  ],
 };

@@ -1,17 +1,17 @@
 import { EXCEPTION } from './level';
 
-/** What the lines so far allow to follow. */
+/** Which kind of line can continue an entry, given its lines so far. */
 export type Expecting =
-  /** A logger's line, which the exception that it reports may follow. */
+  /** The exception that a logger's line has just reported. */
   | 'exception'
   /** Python's frames, and then the exception. */
   | 'traceback'
-  /** A line ended with a colon: whatever has no header of its own. */
+  /** Any line without a logger's header, because the line before ended with a colon. */
   | 'text'
-  /** Only what is plainly part of something above it. */
+  /** Only a stack frame, an indented line or a known continuation such as `Caused by:`. */
   | 'detail';
 
-/** A frame belongs to its entry, but its words are names in a program and say nothing of the cause. */
+/** A stack frame belongs to its entry, but is not classified: it holds only the names of functions and files. */
 export type Part = 'frame' | 'message';
 
 const FRAME = new RegExp(
@@ -40,7 +40,7 @@ const CONTINUATION = new RegExp(
 
 const TRACEBACK = 'Traceback (most recent call last):';
 
-/** What a line with no header is to the entry above it. Undefined if it starts another. */
+/** How a line with no header continues the entry above it. Undefined if it starts a new entry. */
 export function partOf(line: string, indented: boolean, expecting: Expecting): Part | undefined {
   if (expecting === 'traceback') return indented ? 'frame' : 'message';
   if (line === TRACEBACK) return expecting === 'detail' ? undefined : 'frame';

@@ -11,7 +11,7 @@ const SAMPLE_LENGTH = 4000;
 export interface Entry {
   /** Without prefixes, colour and stack frames. */
   message: string;
-  /** Its start, with the frames. */
+  /** The beginning of the entry as it is shown, stack frames included. */
   sample: string;
   /** Its first line, with the prefix, which can hold the time. */
   readonly firstLine: string;
@@ -19,7 +19,7 @@ export interface Entry {
   readonly level: Level | undefined;
   readonly start: Position;
   end: Position;
-  /** The message reached the limit. */
+  /** The message was cut off at `MAX_LENGTH`. */
   cut: boolean;
 }
 
@@ -97,7 +97,7 @@ interface Line {
 }
 
 function startsAnother({ level, indent, expecting }: OpenEntry, line: Line): boolean {
-  // An error is never a detail of a line that does not complain.
+  // Below a healthy line, any line that has a level starts a new entry, so that no error is hidden in it.
   if (level === undefined || level === 'info') return levelOf(line.text, line.header) !== undefined;
   // Ansible quotes other programs' lines, indented, in its own errors.
   const quoted = line.indent > indent && (line.text.startsWith('"') || expecting === 'traceback');

@@ -22,7 +22,7 @@ const HEADER = new RegExp(
     // etcd's and Rook's single letter
     /\d ([DINWEC]) (?:\||(?=\w{1,60}\.go:))/.source,
     String.raw`\[ ?(${LOWER}|${UPPER}) {0,5}\]`,
-    // After a word or a key, a level is being talked about: "log level is ERROR".
+    // A bare level, unless it follows a word or a key, as in "log level is ERROR"
     String.raw`(?<![\w="'/.-]|[A-Za-z]{2}(?<!UTC|GMT|[AP]M):? {1,30})(${UPPER})(?![\w=/.-])`,
     String.raw`(?:^|[\dZ]\s{1,8}(?=\w{4,8}(?:\t|  )))(${LOWER})(?=\t|  )`,
     // A row of kubectl's events
@@ -60,7 +60,7 @@ export const COMPLAINT_MARKS: readonly string[] = [
 
 /** Takes a line without its prefix and indent. */
 export function headerOf(line: string): Header | undefined {
-  // In indented JSON the level has a line to itself, and the error another.
+  // In indented JSON, a line that holds only the level is no header: the error is on another line.
   if (/^"\w{1,20}": "\w{1,11}",?$/.test(line)) return undefined;
   // In JSON and logfmt the level can stand anywhere, and the message before it can quote another logger.
   const keyed = /^(?:\{|\w{1,20}=)/.test(line) ? LEVEL_KEY.exec(line) : null;
@@ -72,14 +72,14 @@ export function headerOf(line: string): Header | undefined {
 
 /** How bad an entry says that it is. Undefined where it does not say. */
 export function levelOf(text: string, header: Header | undefined): Level | undefined {
-  // The help for a flag and the labels of a metric only name what can go wrong.
+  // A flag's help text and a metric's labels can mention errors without reporting one.
   if (/^(?:(?:-\w, )?--\w|\w{1,200}\{\w{1,60}=")/.test(text)) return 'info';
   if (/^[Ee]rror: (?:<nil>|<none>|null|""|'')$/.test(text)) return 'info';
   if (CRASH.test(text)) return 'fatal';
   if (COMMAND_ERROR.test(text) || EXCEPTION.test(text)) return 'error';
   if (header)
     return header.level === 'info' && text.includes('Warning') && WARNING_EVENT.test(text) ? 'warning' : header.level;
-  // klog's JSON gives a verbosity to all but errors.
+  // klog's JSON has a verbosity field on every entry that is not an error.
   if (/"v":\d/.test(text)) return 'info';
   return ERROR_FIELD.test(text) || FAILURE.test(text) ? 'error' : undefined;
 }

@@ -3,7 +3,7 @@ export const MAX_LENGTH = 65_536;
 
 /** Cuts chunks into lines, at the line ends that an editor knows: LF, CRLF and CR. */
 export class LineSplitter {
-  /** What has come since the last line end. One character past the limit shows that the line was cut. */
+  /** What has come since the last line end. It keeps one character over the limit, to show that it was cut. */
   unfinished = '';
   private afterReturn = false;
 

@@ -1,4 +1,4 @@
-/** Only a pod's name and a space tell stern's prefix from a sentence about that pod. */
+/** stern's prefix is just `POD CONTAINER `. `PROSE` lists second words that show the line to be a sentence instead. */
 const STERN_POD = /[a-z][a-z\d.-]{0,252}-(?:[b-df-hj-np-tv-z\d]{5}|\d{1,4})/.source;
 const PROSE =
   /(?:failed|error|unable|is|was|has|not|no|can|cannot|could|does|already|in|on|to|the|leader|lost|connection) /.source;
@@ -13,7 +13,7 @@ const PREFIX_FORMS = [
   new RegExp(String.raw`(?:[a-z\d-]{1,63} )?${STERN_POD} (?!${PROSE})[a-z][a-z\d-]{0,62}`),
   // The kubelet's timestamp, and the container runtime's stream and tag
   /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:\d\d)(?: std(?:out|err) [FP])?/,
-  // glog, which says this of entries at every level
+  // glog puts this before entries of any level, so its ERROR means nothing.
   /ERROR: logging before flag\.Parse:/,
 ];
 

@@ -20,7 +20,7 @@ export function timeOf(line: string): number | undefined {
   if (epoch) return Math.round(epoch < 1e11 ? epoch * 1000 : epoch);
   const dated = DATED.exec(header);
   const yearless = dated?.index === 0 ? null : YEARLESS.exec(header);
-  // The first is the line's own: a later one is part of the message.
+  // The time that stands first is the line's own. A later one is part of the message.
   if (yearless && yearless.index < (dated?.index ?? Infinity)) {
     const [, number, name = '', day, ...clock] = yearless;
     const month = number ? Number(number) - 1 : MONTHS.indexOf(name) / 3;
@@ -42,7 +42,7 @@ export function hasYear(time: number): boolean {
   return time >= FIRST_REAL_TIME;
 }
 
-/** Gives a time without a year the one nearest to a dated entry of its log, or else the latest that is past. */
+/** Adds the year that puts the time nearest to a dated entry of its log, or else the latest that puts it in the past. */
 export function withYear(time: number, dated: number | undefined, now: number): number {
   if (hasYear(time)) return time;
   const latest = dated === undefined ? now + DAY : dated + 183 * DAY;

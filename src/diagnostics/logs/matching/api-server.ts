@@ -1,21 +1,21 @@
 import type { Facts } from '../../../model/finding';
 import { capture } from './facts';
 
-/** Resources of the core group: other servers have an /api/v1 too. */
+/** Other servers have an /api/v1 too, so such a path counts as Kubernetes' only with one of these resources. */
 export const CORE_RESOURCES =
   'namespaces|nodes|pods|services|endpoints|configmaps|secrets|events|serviceaccounts|persistentvolumes|persistentvolumeclaims|replicationcontrollers|resourcequotas|limitranges|componentstatuses';
 
 /** A path that only a Kubernetes API server has. */
 export const API_PATH = String.raw`/(?:api/v1/(?:watch/)?(?:${CORE_RESOURCES})\b|apis/(?:apps|batch|policy|autoscaling|extensions|[a-z\d-]{1,63}\.[a-z\d.-]{1,200})/v\d)`;
 
-const SIGNS = new RegExp(
+const API_SERVER_SIGNS = new RegExp(
   [
     API_PATH,
     // client-go's discovery and health requests
     /\/(?:apis?|api\/v1|version|healthz|readyz|livez|openapi\/v[23])\/?\?timeout=\d/.source,
     /https:\/\/[\d.]{7,15}(?::8?443)?\/(?:api|version)"?: |\/apis(?:"?: |\/?\?)|(?:[Ss]erver|[Kk]ubernetes) version: /
       .source,
-    // Python's
+    // The same requests from the Python client
     /with url: \/(?:version|apis)\/? /.source,
     // The usual addresses: the secure port, and the first of a Service range
     /(?::|port=)1?644[34]\b|kubernetes\.default\b|\b(?:10|100|172|192|198)\.\d{1,3}\.\d{1,3}\.1(?:\]?:|', port=)443\b/
@@ -40,10 +40,10 @@ const OTHER_PEER =
 
 /** Whether the failed call in this entry went to a Kubernetes API server, not to a database or a cloud. */
 export function namesApiServer(entry: string): boolean {
-  return SIGNS.test(entry) && !OTHER_PEER.test(entry);
+  return API_SERVER_SIGNS.test(entry) && !OTHER_PEER.test(entry);
 }
 
-/** How the Python and Java clients word a status, when its body is elsewhere or left out. */
+/** How the Python and Java clients report an HTTP status without its body. `unless` is a lookahead for each. */
 export function statusPatterns(code: number, reason: string, unless = ''): RegExp[] {
   return [
     String.raw`ApiException: (?:\(${code}\)|${reason}\b)`,
@@ -51,6 +51,16 @@ export function statusPatterns(code: number, reason: string, unless = ''): RegEx
     String.raw`Exec Failure: HTTP ${code}\b`,
     String.raw`Failure executing: .{1,600}? Message: ${reason}\b`,
   ].map((source) => new RegExp(source + unless));
+}
+
+/** One example for each of `statusPatterns`. */
+export function statusExamples(code: number, reason: string): string[] {
+  return [
+    `kubernetes.client.exceptions.ApiException: (${code})`,
+    `Exception when calling BatchV1Api->create_namespaced_job: (${code})`,
+    `Exec Failure: HTTP ${code}, Status: ${code} - ${reason}`,
+    `Failure executing: POST at: https://10.43.0.1/apis/batch/v1/namespaces/shop/jobs. Message: ${reason}.`,
+  ];
 }
 
 const ADDRESS =

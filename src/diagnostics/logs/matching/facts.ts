@@ -1,42 +1,29 @@
 import type { Facts } from '../../../model/finding';
 
-const DNS_LABEL = /^[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?$/;
-const DNS_NAME = /^[a-z\d][a-z\d.-]{0,252}$/;
-const GROUP = /^(?:[a-z\d][a-z\d.-]{0,252})?$/;
-const KIND = /^[A-Za-z][A-Za-z\d-]{0,62}$/;
-const API_VERSION = /^(?:[A-Za-z\d][A-Za-z\d.-]{0,252}\/)?\w{1,63}$/;
-const PATH = /^\/[\w./:~%-]{0,300}$/;
+export const DNS_LABEL = /^[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?$/;
+export const DNS_NAME = /^[a-z\d][a-z\d.-]{0,252}$/;
+export const GROUP = /^(?:[a-z\d][a-z\d.-]{0,252})?$/;
+export const KIND = /^[A-Za-z][A-Za-z\d-]{0,62}$/;
+export const API_VERSION = /^(?:[A-Za-z\d][A-Za-z\d.-]{0,252}\/)?\w{1,63}$/;
+export const PATH = /^\/[\w./:~%-]{0,300}$/;
 
-/** What each fact may hold. Only `user` and a permission's wildcards can need quotes in a shell. */
+/**
+ * The valid forms of the facts that several classes give. Facts go into the commands that a finding suggests, and only
+ * `user` and a permission's wildcards can need quotes in a shell.
+ */
 const FORMS: Readonly<Record<string, RegExp>> = {
   address: /^[\w[][\w.:[\]-]{0,260}$/,
   apiVersion: API_VERSION,
   container: DNS_LABEL,
   field: /^\w[\w.[\]/-]{0,200}$/,
   group: new RegExp(`${GROUP.source}|^\\*$`),
-  image: /^\w[\w.:/@-]{0,300}$/,
-  incomplete: /^true$/,
-  informer: /^true$/,
   kind: KIND,
   name: /^\w[\w.:@-]{0,252}$/,
   namespace: DNS_LABEL,
-  nonResourceURL: PATH,
-  ownerApiVersion: API_VERSION,
-  ownerGroup: GROUP,
-  ownerKind: KIND,
-  ownerResource: DNS_LABEL,
-  path: PATH,
   pod: DNS_NAME,
   policy: /^\w[\w.:-]{0,252}$/,
-  quota: DNS_NAME,
-  removedIn: /^v\d{1,3}\.\d{1,3}$/,
-  replacement: API_VERSION,
   resource: /^(?:\*|[A-Za-z][A-Za-z\d.-]{0,252})(?:\/[a-z][a-zA-Z\d-]{0,62})?$/,
-  server: /^[A-Za-z]{1,20}$/,
-  service: DNS_LABEL,
-  serviceNamespace: DNS_LABEL,
   user: /^[\p{L}\d_*<[][\p{L}\d_@:/#|+=.,*<>[\] -]{0,252}$/u,
-  verb: /^(?:\*|[a-z]{1,30})$/,
   webhook: /^\w[\w.-]{0,252}$/,
   wording: /^[A-Za-z ]{1,40}$/,
 };
@@ -44,16 +31,20 @@ const FORMS: Readonly<Record<string, RegExp>> = {
 /** The one fact that is free text. It is shown, and never goes into a command. */
 const FREE_TEXT = 'reason';
 
-/** A permission is made of these. With one of them left out, the rest would ask for more than was refused. */
+/** The parts of a permission. If one is dropped, a rule made from the rest could grant more than was refused. */
 const PERMISSION = ['verb', 'resource', 'group', 'namespace', 'nonResourceURL'];
 
-/** Keeps the facts that Kubernetes could have written. */
-export function validFacts(captured: Facts): Record<string, string> {
+export function hasForm(name: string, ownForms: typeof FORMS = {}): boolean {
+  return name === FREE_TEXT || name in ownForms || name in FORMS;
+}
+
+/** Keeps the facts that have a valid form, since anyone can write anything into a log. */
+export function validFacts(captured: Facts, ownForms: typeof FORMS = {}): Record<string, string> {
   const facts: Record<string, string> = {};
   for (const name in captured) {
     const value = captured[name];
     if (value === undefined) continue;
-    if (name === FREE_TEXT ? value !== '' : FORMS[name]?.test(value)) facts[name] = value;
+    if (name === FREE_TEXT ? value !== '' : (ownForms[name] ?? FORMS[name])?.test(value)) facts[name] = value;
     else if (captured.verb !== undefined && PERMISSION.includes(name)) facts.incomplete = 'true';
   }
   return facts;
@@ -62,8 +53,8 @@ export function validFacts(captured: Facts): Record<string, string> {
 const NAMES_AN_OBJECT = ['name', 'pod'];
 
 /**
- * The facts of two entries of one finding. The first value stands, but an object is named only if both name it.
- * Where that changes nothing, which is the usual case, this is `first` itself.
+ * The facts of a finding that has two entries. The first entry's values win, but an object's name is kept only if both
+ * entries give the same one. If nothing changes, which is the usual case, `first` itself is returned.
  */
 export function sharedFacts<T extends Facts>(first: T, second: T): T {
   const differing = NAMES_AN_OBJECT.filter((name) => first[name] !== second[name]);
@@ -78,7 +69,7 @@ export function capture(pattern: RegExp, text: string): Facts {
 }
 
 /** The groups that took part in the match. V8 keeps `groups` as a hash table, which is slow to spread. */
-export function groupsOf(match: RegExpExecArray | null): Facts {
+export function groupsOf(match: RegExpExecArray | null): Record<string, string | undefined> {
   const facts: Record<string, string> = {};
   for (const name in match?.groups) {
     const value = match.groups[name];

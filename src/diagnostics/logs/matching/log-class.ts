@@ -4,25 +4,55 @@ import type { Facts, Severity } from '../../../model/finding';
 type Sentence = string | ((facts: Facts) => string);
 
 /**
- * One root cause, as logs word it. Patterns see an entry unescaped and on one line, and their named groups are its
- * facts. Each holds a phrase outside any group, by which healthy lines are passed over (see phrases.ts).
+ * One root cause, and all that is known of it. docs/logs.md says how to add one.
+ *
+ * Patterns see an entry unescaped and on one line, and their named groups are its facts. Each pattern needs some plain
+ * words outside any group, because only lines that hold those words are tried (see phrases.ts).
  */
 export interface LogClass {
   readonly code: LogCode;
+  /**
+   * Where several classes match an entry, the lowest rank wins. So a class ranks before those that it can quote:
+   *
+   * - 100 to 199: it quotes a registry, a webhook or a volume, whose error is not about the API server;
+   * - 200 to 399: the API server said why it refused;
+   * - 400 to 499: the request got no proper answer;
+   * - 500 and up: it can follow from any of those, and an entry that gives both should get the cause.
+   */
+  readonly rank: number;
   /** `info` is routine noise, which becomes a warning if it persists. */
   readonly severity: Severity | ((facts: Facts) => Severity);
+
   /** Wordings that mean this at any level. */
   readonly patterns: readonly RegExp[];
   /** Wordings of any network client, which count only in an entry that names the API server. */
   readonly clientPatterns?: readonly RegExp[];
-  /** Wordings that healthy entries use too, which count only in an entry that complains. */
+  /** Wordings that healthy entries use too, which count only in an entry that reports a failure. */
   readonly complaintPatterns?: readonly RegExp[];
-  /** Completes the captured facts from the rest of the entry. */
+  /** Phrases of the patterns that are so common in healthy lines that a line is not worth parsing for them alone. */
+  readonly commonPhrases?: readonly string[];
+  /** Wordings by which a program says that it expected the error. Such an entry gives no `info` finding of any class. */
+  readonly harmless?: readonly { readonly pattern: RegExp; readonly example: string }[];
+  /** The build fails unless each pattern is the one that classifies one of these. */
+  readonly examples: readonly (string | Example)[];
+
+  /** Searched for in the whole entry. Their named groups give the facts that are still missing. */
+  readonly factPatterns?: readonly RegExp[];
+  /** Turns what the patterns captured into the facts. */
   readonly facts?: (captured: Facts, entry: string) => Facts;
+  /** The valid form of each fact that facts.ts does not know. A value of another form is dropped. */
+  readonly factForms?: Readonly<Record<string, RegExp>>;
+
   /** Entries that agree in these facts are one finding. */
   readonly identity?: readonly string[] | ((facts: Facts) => readonly string[]);
-  /** Whether a finding in the same log would bring this one about. */
-  readonly causedBy?: (cause: { readonly code: string; readonly facts: Facts }, own: Facts) => boolean;
+  /**
+   * For a finding whose entries leave out what they are about: those of the class's findings that it could be part of.
+   * If there is exactly one, the two are joined.
+   */
+  readonly partOf?: (own: Facts, others: readonly Facts[]) => readonly Facts[];
+  /** A finding of this class is shown as a symptom of one of these, if the log has one at about the same time. */
+  readonly causedBy?: readonly (LogCode | ConditionalCause)[];
+
   /** A few words for a row in the tree. */
   readonly title: Sentence;
   /** The fact, then the way out. */
@@ -31,4 +61,31 @@ export interface LogClass {
   readonly cause: Sentence;
   /** A command comes last, after a colon. */
   readonly nextStep: Sentence;
+  /** Markdown for docs/codes.md, which otherwise shows `meaning`, `nextStep` and the facts that the examples give. */
+  readonly docs?: {
+    readonly meaning?: string;
+    readonly nextStep?: string;
+    /** A remark on a fact, by its name. It can also name a fact that is added after the log has been read. */
+    readonly facts?: Readonly<Record<string, string>>;
+  };
+}
+
+/** A message in the words of the program that prints it, with invented names. */
+export interface Example {
+  readonly text: string;
+  /** Some of the facts that it must give. */
+  readonly facts?: Facts;
+  /** It is a whole line of a terminal. Any other example is also tested inside each logger's format. */
+  readonly wholeLine?: true;
+}
+
+export interface ConditionalCause {
+  readonly code: LogCode;
+  /** The condition in words, for docs/codes.md. */
+  readonly where: string;
+  readonly holds: (cause: Facts, own: Facts) => boolean;
+}
+
+export function say(sentence: Sentence, facts: Facts): string {
+  return typeof sentence === 'string' ? sentence : sentence(facts);
 }

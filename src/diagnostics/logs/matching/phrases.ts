@@ -1,3 +1,4 @@
+/** Each phrase is indexed by one window of this many of its bytes. */
 const WINDOW = 4;
 
 interface Phrase<T> {
@@ -16,7 +17,7 @@ let scratch = { bytes: new Uint8Array(0), view: new DataView(new ArrayBuffer(0))
  * many alternatives tries each of them at every character, which is too slow for every line of a log.
  */
 export class PhraseIndex<T> {
-  /** Set at the hash of each phrase's window. Sparse, so that few other windows are looked up. */
+  /** Has a 1 at the hash of each phrase's window. It is mostly 0, so most windows of a text need no map lookup. */
   private readonly filter = new Uint8Array(2 ** 18);
   private readonly byWindow = new Map<number, Phrase<T>[]>();
 
@@ -24,7 +25,7 @@ export class PhraseIndex<T> {
     for (const [text, value] of phrases) {
       const bytes = UTF8.encode(text);
       if (bytes.length < WINDOW) throw new Error(`The phrase "${text}" is shorter than ${WINDOW} bytes.`);
-      // A window across two words, or inside one, is in far fewer healthy lines than the end of one.
+      // Word endings such as "ing " are common, so take a window that spans two words, or the middle of one.
       const space = bytes.indexOf(0x20, 2);
       const anchor = space > 0 && space + 1 < bytes.length ? space - 2 : (bytes.length - WINDOW) >> 1;
       const window = new DataView(bytes.buffer).getInt32(anchor, true);
@@ -69,7 +70,7 @@ function standsAt(phrase: Uint8Array, text: Uint8Array, start: number, textLengt
   return true;
 }
 
-/** The longest run of plain words in every match of the pattern. No logger's escapes can fall inside it. */
+/** The longest literal text that every match must hold. It has only characters that no logger escapes. */
 export function phraseOf(pattern: RegExp): string {
   let outline = pattern.source.replace(/\\.|\[(?:\\.|[^\]\\])*\]/g, '~');
   while (outline.includes('(')) outline = outline.replace(/\([^()]*\)/g, '~');

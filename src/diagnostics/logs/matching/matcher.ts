@@ -1,0 +1,59 @@
+import type { Facts } from '../../../model/finding';
+import { namesApiServer } from './api-server';
+import { capture, groupsOf } from './facts';
+import type { LogClass } from './log-class';
+import { PhraseIndex, phraseOf } from './phrases';
+
+const LISTS = ['patterns', 'clientPatterns', 'complaintPatterns'] as const;
+
+/** One pattern of one class. */
+interface Wording {
+  readonly logClass: LogClass;
+  readonly list: (typeof LISTS)[number];
+  readonly pattern: RegExp;
+  readonly phrase: string;
+  readonly order: number;
+}
+
+interface Match {
+  readonly logClass: LogClass;
+  readonly pattern: RegExp;
+  /** Their forms are not yet checked. */
+  readonly facts: Facts;
+}
+
+/** Tries the patterns of all classes by rank, but only those whose phrase is in the text. */
+export class ClassMatcher {
+  readonly wordings: readonly Wording[];
+  private readonly byPhrase: PhraseIndex<Wording>;
+
+  constructor(classes: readonly LogClass[]) {
+    this.wordings = classes
+      .toSorted((a, b) => a.rank - b.rank)
+      .flatMap((logClass) =>
+        LISTS.flatMap((list) => (logClass[list] ?? []).map((pattern) => ({ logClass, list, pattern }))),
+      )
+      .map((wording, order) => ({ ...wording, order, phrase: phraseOf(wording.pattern) }));
+    this.byPhrase = new PhraseIndex(this.wordings.map((wording) => [wording.phrase, wording]));
+  }
+
+  hasPhrase(text: string): boolean {
+    return this.byPhrase.find(text, 1) !== undefined;
+  }
+
+  /** Takes an unescaped entry, and whether it reports a failure. */
+  firstMatch(text: string, complains: boolean): Match | undefined {
+    for (const { logClass, list, pattern } of this.byPhrase.find(text)?.sort((a, b) => a.order - b.order) ?? []) {
+      if (list === 'complaintPatterns' && !complains) continue;
+      const match = pattern.exec(text);
+      if (!match || (list === 'clientPatterns' && !namesApiServer(text))) continue;
+      const captured = groupsOf(match);
+      for (const factPattern of logClass.factPatterns ?? []) {
+        const found = capture(factPattern, text);
+        for (const name in found) captured[name] ??= found[name];
+      }
+      return { logClass, pattern, facts: logClass.facts?.(captured, text) ?? captured };
+    }
+    return undefined;
+  }
+}
