@@ -49,7 +49,7 @@ function suggest(cursor: Cursor, gap: Gap, target: Target): Suggestion[] {
     return values({ ...valueSchema, enum: choicesAt(object, value) ?? valueSchema?.enum }, gap);
   }
   if (entry.key !== GAP) return [];
-  // Alone on its line, the gap was taken for a key. The schema may know better, as in a list of enum values.
+  // A word alone on its line is parsed as a key, but the schema may want a value there, as in a list of enum values.
   if (mapSchema && !mapSchema.properties) {
     if (map.entries.length > 1) return [];
     if (!mapSchema.items || map.flow || !gap.needsColon) return values(mapSchema, gap);
@@ -59,7 +59,7 @@ function suggest(cursor: Cursor, gap: Gap, target: Target): Suggestion[] {
   return fields(mapSchema ?? (isObject && mayBecomeObject(map) ? TYPE_FIELDS : {}), map, gap);
 }
 
-/** YAML of another sort gets no suggestions. */
+/** YAML that is not on its way to being a Kubernetes object gets no suggestions. */
 function mayBecomeObject({ entries }: YamlMap): boolean {
   return entries.every(({ key }) => [GAP, 'apiVersion', 'kind', 'metadata', 'spec'].includes(key));
 }

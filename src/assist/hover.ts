@@ -21,7 +21,7 @@ type Description = Omit<HoverText, 'span'>;
 export function describeAt(file: YamlFile, offset: number, target: Target): HoverText | undefined {
   const placed = file.documents.findLast((candidate) => candidate.offset <= offset);
   const cursor = placed && cursorAt(placed.document.root, offset - placed.offset, target);
-  // A block of text is read, not asked about.
+  // A hover over a long block of text, such as a script, would be in the way.
   if (!cursor || (cursor.value?.type === 'scalar' && cursor.value.style === 'block')) return undefined;
   const description = describeObject(cursor, target) ?? describeField(cursor);
   const { start, end } = cursor.value?.span ?? cursor.entry.keySpan;

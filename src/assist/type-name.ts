@@ -1,7 +1,7 @@
 import { typesOf } from '../diagnostics/manifests/schema/wrong-type';
 import type { Schema } from '../model/schema/schema';
 
-/** A definition may hold itself. */
+/** Limits the depth, since a schema may refer to itself. */
 const DEEPEST = 4;
 
 /** Such as `integer`, `list of Container` or `map of string`. */

@@ -1,11 +1,11 @@
-/** What a verdict rests on. */
+/** Where the knowledge of a cluster comes from. Every finding that depends on it names it. */
 export type Basis =
   | { readonly source: 'live'; readonly context: string }
   | { readonly source: 'cache'; readonly context: string; readonly ageMs: number }
   | {
       readonly source: 'bundled';
       readonly version: string;
-      /** It stands in for a cluster that did not answer, and that may be of any version. */
+      /** The bundled catalog is used because a cluster did not answer. That cluster may have any version. */
       readonly provisional?: boolean;
     };
 

@@ -63,7 +63,9 @@ export class Workspace {
     if (this.dirty.size === 0) return this.caughtUp;
     const changed = [...this.dirty];
     this.dirty.clear();
-    return (this.caughtUp = this.caughtUp.then(() => this.takeIn(changed)));
+    // Also after a bug in the round before, which whoever awaited that round has reported.
+    const takeIn = (): Promise<void> => this.takeIn(changed);
+    return (this.caughtUp = this.caughtUp.then(takeIn, takeIn));
   }
 
   /** As they are written, in every file. Only files whose text names one of the kinds are parsed. */

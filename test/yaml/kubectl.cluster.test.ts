@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { kubernetesPrograms } from '../../scripts/sandbox/programs';
-import { toYaml } from '../../src/yaml/edit/edits';
+import { toYaml } from '../../src/yaml/edit/render';
 import { describeWith } from '../support/cluster';
 import { ACCEPTED, REFUSED } from './dialect-cases';
 

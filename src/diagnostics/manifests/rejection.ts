@@ -4,7 +4,7 @@ import type { Problem } from '../../model/rule';
 import { nodeAt, stringAt, type YamlNode } from '../../yaml/tree';
 
 const MAX_MESSAGE = 1000;
-/** The refusal is of this user or of a dry run, so another user's real request might pass. */
+/** The server refused this user, or dry runs as such. Another user's real request might pass. */
 const INCONCLUSIVE =
   /is forbidden: User .{0,300} cannot \w+ resource|attempting to grant RBAC|does not support dry run/;
 

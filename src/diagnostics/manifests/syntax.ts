@@ -6,7 +6,7 @@ import { valueOf } from '../../yaml/value';
 
 /** Another template language, which YAML need not be able to read: ERB, Jinja, Terraform. */
 const FOREIGN_TEMPLATE = /<%|\{%|^[ \t]*%\{/m;
-/** Each comparison searches the tree. Further duplicates are all warnings. */
+/** Comparing two values of a key costs a search of the tree. Past this many, duplicates are warnings without it. */
 const MAX_COMPARED = 100;
 
 /** A fault of a document's text. Its span has no path, because the tree lacks that part. */

@@ -69,7 +69,7 @@ export interface Grant<R extends Role = Role, B extends Binding = Binding> {
   readonly binding: B;
 }
 
-/** Of one rule. Its three lists multiply, so a short text could spell out billions. */
+/** The most pairs that one rule is expanded to. Its three lists multiply, so a short text could give billions. */
 const MAX_PAIRS = 20_000;
 
 const RESOURCE = /^(\*|[a-z][a-z0-9.-]{0,62})(\/[a-z][\w.-]{0,62})?$/;

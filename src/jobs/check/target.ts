@@ -26,7 +26,7 @@ export function targetOf(catalog: Catalog, workspace: Workspace): Target {
     definitionOf: (group, kind) => catalog.definitionOf(group, kind),
     deprecationOf: (apiVersion, kind) => catalog.deprecationOf(apiVersion, kind),
     workspaceDefinitionOf(group, kind): WorkspaceDefinition | undefined {
-      // Asking reads the whole workspace.
+      // No CRD defines a built-in group, and looking for one reads the whole workspace.
       if (isBuiltInGroup(group)) return undefined;
       const copies = workspace.definitionsOf(kind)?.filter((definition) => definition.group === group) ?? [];
       const [best] = copies.sort(currentFirst);

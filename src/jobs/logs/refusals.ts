@@ -25,13 +25,13 @@ import type { Workspace } from '../../sources/workspace';
 import { readSourceKinds, readSourcePolicy } from './source-policy';
 
 const KEEP_ACCOUNTS_MS = 30_000;
-/** Each costs a review every few seconds, and a log can print any number. */
+/** Each refusal costs an access review every few seconds, and a log can hold any number of them. */
 const MAX_REFUSALS = 100;
 
 /** Where a log came from. A saved log has neither. */
 export interface LogContext {
   readonly pod?: RefusedPod;
-  /** Of any object: the event of a refused finalizer is on the owner. */
+  /** Warning events of any object, since the event for a refused finalizer is on the owner. */
   readonly warnings?: readonly WarningEvent[];
 }
 

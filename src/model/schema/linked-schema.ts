@@ -130,7 +130,7 @@ export class LinkedSchema implements Schema {
     return json && new LinkedSchema(json, this.links);
   }
 
-  /** No CRD has a reference among its alternatives, and one that led back here would never end. */
+  /** References among the alternatives are not followed: no CRD has one, and a cyclic one would never end. */
   private linkEach(written: unknown): Schema[] | undefined {
     return asObjects(written)?.map((json) => new LinkedSchema(json, { ...this.links, resolve: () => undefined }));
   }
@@ -148,7 +148,7 @@ function asRule({ rule, message, messageExpression, fieldPath }: Json): Validati
   ];
 }
 
-/** A template may leave a hole in an enum, and then any value may be one of its choices. */
+/** If a template expression writes one of an enum's values, any value may be allowed. */
 function asChoices(value: unknown): readonly unknown[] | undefined {
   return Array.isArray(value) && value.length > 0 && !value.includes(undefined) ? value : undefined;
 }

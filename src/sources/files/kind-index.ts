@@ -34,7 +34,7 @@ export class KindIndex {
     return new Map(index ? await this.read(affected, reindex) : [...affected].map((uri) => [uri, []]));
   }
 
-  /** Lists the files again unless these were mere edits. Resolves to the other files that are affected. */
+  /** Lists the files again if one came or went. Resolves to the other files that are affected. */
   private async relist(changed: readonly string[]): Promise<string[]> {
     const before = await this.listing;
     if (!before) return [];
@@ -46,7 +46,7 @@ export class KindIndex {
       if (readable.get(uri) && !after.has(uri)) this.unlisted.add(uri);
       else this.unlisted.delete(uri);
     }
-    // What cannot be read may be a folder.
+    // A changed URI that cannot be read may be a folder, whose files then count as changed.
     const isInChangedFolder = (uri: string): boolean => foldersAbove(uri).some((folder) => readable.has(folder));
     return [...before, ...after].filter((uri) => before.has(uri) !== after.has(uri) || isInChangedFolder(uri));
   }

@@ -98,7 +98,7 @@ export class Kustomizations {
 
   /** What these kustomizations supply, with every overlay on them and the components of each. */
   private async readSupplied(includers: readonly Kustomization[]): Promise<SuppliedFields> {
-    // A set that grows while it is walked visits each once, even in a cycle.
+    // A Set also iterates over items added meanwhile, and over each only once, so a cycle of overlays ends.
     const layers = new Set(includers);
     for (const { folder } of layers) for (const overlay of this.includers.get(folder) ?? []) layers.add(overlay);
     for (const { components } of layers) {

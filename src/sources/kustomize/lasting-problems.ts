@@ -24,7 +24,7 @@ export function afterKustomize(
     if (targeted && (code === 'kind-not-served' || code === 'api-deprecated')) return false;
     if (targeted && nodeAt(root, 'metadata', 'name')?.span.start === span.start) return false;
     if (!supplied) return true;
-    // Whoever uses a base chooses its namespace, perhaps from another repository.
+    // An overlay, perhaps in another repository, may set the namespace that a base leaves out.
     if (code === 'missing-field') return facts?.field !== 'namespace' && !isIn(supplied.added, facts?.field);
     if (code !== 'invalid-value') return true;
     keys ??= new Map(keysIn(root));

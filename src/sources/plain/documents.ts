@@ -47,7 +47,7 @@ export function readDocuments(source: SourceFile & NamedFile, found: FileUse, pr
 
 export function isPartial({ placed, partial }: SourceDocument): boolean {
   const { text, root, templated } = placed.document;
-  // Whoever includes a named template may merge it with another.
+  // An object in a named template may be merged with another where it is included.
   if (templated && definesObject(text)) return true;
   return partial || marksPartial(text) || stringAt(root, '$patch') !== undefined;
 }

@@ -58,7 +58,7 @@ export function looksLikeManifest(text: string): boolean {
 }
 
 /** Other tools have borrowed `apiVersion` and `kind` for files of their own. */
-export function isClusterType(apiVersion: string, kind: string, hasMetadata: boolean): boolean {
+function isClusterType(apiVersion: string, kind: string, hasMetadata: boolean): boolean {
   // Unless told otherwise, SOPS encrypts these two as well.
   if (apiVersion.startsWith('ENC[') || kind.startsWith('ENC[')) return false;
   return (hasMetadata || API_VERSION.test(apiVersion)) && !isToolConfig(apiVersion, kind, hasMetadata);

@@ -58,7 +58,7 @@ export class CollectionEdits {
     let added = this.blockChildren(indent);
     if (node.type === 'map' && !node.open && added.length === 0 && this.kept().length === 0) added = ['{}'];
 
-    // New entries take the place of the first that go.
+    // New entries are written where the first removed ones stood.
     const edits = this.removedRuns().map(({ start, end, comments }): SpanEdit => {
       if (added.length > 0 && !layout.isAlwaysIn(node, start)) throw new Unwritable();
       const lines = [...comments, ...added.splice(0)];
@@ -95,7 +95,7 @@ export class CollectionEdits {
     return added.map(([, value]) => renderer.blockItem(value, indent, model, dash));
   }
 
-  /** Neighbouring entries that go, to the end of their line, with the comments that must stay. */
+  /** Runs of neighbouring entries that are removed, to the end of their line, with the comments to keep. */
   private removedRuns(): (Span & { comments: string[] })[] {
     const runs: { start: number; end: number; comments: string[] }[] = [];
     for (const [entry, { moved }] of [...this.changes.removed].sort(([a], [b]) => a.keySpan.start - b.keySpan.start)) {

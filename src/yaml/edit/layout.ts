@@ -40,7 +40,7 @@ export class Layout {
     return last ?? (this.isAlwaysIn(collection, start) ? undefined : lineEndAt(this.document.text, this.headOf(start)));
   }
 
-  /** Lines of template after the last child may close its conditional, or add to it. */
+  /** Template lines after the last child may close its conditional or add children, so a new child goes after them. */
   private lastLineOf(collection: YamlMap | YamlList, column: number): number | undefined {
     const { text } = this.document;
     const depth = this.depthOf(collection);

@@ -7,7 +7,7 @@ type Collection = YamlMap | YamlList;
 
 /** Collects changes to one document, and writes them as edits that do not overlap and that keep every comment. */
 export class Rewrite {
-  /** By a collection's children, which its aliases share: what is changed through both is changed once. */
+  /** Keyed by a collection's array of children, which its aliases share, so that a change through both is made once. */
   private readonly changes = new Map<object, Changes>();
   /** By the start of the scalar or key that they change. */
   private readonly replacements = new Map<number, SpanEdit[]>();
@@ -125,7 +125,7 @@ function onTheirOwnLines(text: string, edits: readonly SpanEdit[]): SpanEdit[] {
     const startsLine = /^\r?\n/.test(edit.text) && edits[index - 1]?.end !== edit.start;
     const before = startsLine ? text.slice(0, edit.start).trimEnd() : '';
     if (!before.endsWith(' -}}')) return edit;
-    // A comment has to touch its closing braces.
+    // Go requires a template comment's `*/` to be directly before the braces or the trim mark.
     const start = before.length - (before.endsWith('*/ -}}') ? ' -}}' : '-}}').length;
     return [{ start, end: before.length - '}}'.length, text: '' }, edit];
   });

@@ -82,7 +82,7 @@ function findCutShort(text: string, from: number): number | undefined {
   return undefined;
 }
 
-/** Read as a document of its own, a node needs no indentation. */
+/** The node that starts there, on one line. It is lexed on its own, so that its indentation does not matter. */
 function joinNode(text: string, start: number): string | undefined {
   let joined = '';
   let depth = 0;

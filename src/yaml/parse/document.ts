@@ -7,7 +7,7 @@ import { placeholderActions } from './placeholders';
 import { readSyntax, type Syntax } from './syntax';
 import { TreeBuilder } from './tree-builder';
 
-/** Each costs another parse. A template with more is not read. */
+/** Each hidden block costs another parse. A template that needs more is not read. */
 const MAX_HIDDEN_BLOCKS = 12;
 
 /** A document's share of its file's template. */
@@ -46,7 +46,7 @@ function readPlain(text: string): Reading {
   return substituted.errors.length === 0 ? substituted : reading;
 }
 
-/** What cannot be read, as where two branches give a key different shapes, counts as one more expression. */
+/** A block that does not parse, as where two branches give a key different shapes, is masked like an expression. */
 function readTemplate(mask: Mask): Reading {
   let reading = read(mask);
   for (let tries = 1; reading.errors[0]; tries++) {
@@ -62,7 +62,7 @@ function read(mask: Mask): Reading {
   const text = syntax.errors.length > 0 ? respell(mask.text) : mask.text;
   if (text === mask.text) return { ...syntax, mask };
   const respelt = readSyntax(forLibrary(text));
-  // A quote that is still being typed pairs up with the wrong one.
+  // Respelling can make things worse, as when an unclosed quote pairs up with a later one.
   return respelt.errors.length < syntax.errors.length ? { ...respelt, mask: { ...mask, text } } : { ...syntax, mask };
 }
 

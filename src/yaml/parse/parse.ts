@@ -12,7 +12,7 @@ interface ParseOptions {
   readonly previous?: YamlFile;
 }
 
-/** What an edit need not work out again for a document. */
+/** What is remembered of a document, so that it is reused while its text stays the same. */
 interface Memo {
   readonly lines: number;
   /** What it was read with, beside its text. */

@@ -13,10 +13,10 @@ export interface Syntax {
 // The library's check for equal keys is quadratic, and its types are not kubectl's.
 const OPTIONS = { schema: 'failsafe', resolveKnownTags: false, uniqueKeys: false, merge: false } as const;
 
-/** Complaints about what kubectl takes. */
+/** Errors of the library for text that kubectl accepts. */
 const TOLERATED = /^Comments must be separated|^Invalid escape sequence \\'|^Block scalars with more-indented leading/;
 
-/** Past this many, the rest of the text is no YAML. */
+/** After this many tokens that fit nowhere, parsing stops. */
 const MAX_STRAY_TOKENS = 100;
 
 export function readSyntax(text: string): Syntax {

@@ -64,7 +64,7 @@ function holdsObject(text: string): boolean {
   return /^apiVersion:/m.test(text) && /^kind:/m.test(text) && /^metadata:/m.test(text);
 }
 
-/** An action that is still being typed ends with its line. What was scanned is not scanned again. */
+/** An action that is not closed ends with its line. `scanned` lets the caller go on without reading the text twice. */
 function closeOf(text: string, from: number, closer: string): { end: number; scanned: number } {
   const token = /\}\}|%\}|\{\{|\/\*|["`]/g;
   token.lastIndex = from;

@@ -148,7 +148,7 @@ function isInline(text: string, { role, start, end }: Action): boolean {
 }
 
 function indentOf(text: string, { role, start, end }: Action, ownLine: boolean): number | undefined {
-  // The lines after `end` may continue the first branch as well as the second.
+  // The lines after `end` may continue either branch, so the first branch counts as open-ended.
   if (role === 'else') return 0;
   if (role !== 'output') return undefined;
   const source = text.slice(start, end);

@@ -26,7 +26,7 @@ export interface Unserved {
 export interface Cause {
   readonly message: string;
   /**
-   * `final`: no later discovery will serve it either. `now`: true of this discovery. `pending`: about to be served.
+   * `final`: the cluster will never serve it. `now`: it is not served at present. `pending`: it is about to be served.
    */
   readonly holds: 'final' | 'now' | 'pending';
   readonly field?: 'kind';
@@ -145,7 +145,7 @@ function misspeltKind({ object, discovery, cluster, group, builtIn }: Unserved):
   };
 }
 
-/** Many projects have a Gateway or a Certificate, so an equal name is only a hint. */
+/** Many projects define a Gateway or a Certificate, so a kind of the same name may be another thing. */
 function otherCustomGroup({ object, cluster, builtIn, served }: Unserved): Cause | undefined {
   const successors = served.filter((other) => !isBuiltInGroup(groupOf(other)));
   if (successors.length === 0) return undefined;

@@ -32,7 +32,7 @@ export const checkApiVersion: ObjectRule = (object, target) => {
   if (!cause) return [];
 
   const { message, holds, field, fixes } = cause;
-  // A cache may be behind its cluster, and the bundled catalog is no cluster at all.
+  // Only a live cluster proves that a kind is missing now: a cache may be out of date.
   const isRefused = holds === 'final' || (holds === 'now' && discovery.basis.source === 'live');
   const isRendered = !nodeAt(object.root, 'apiVersion')?.conditional;
   return [
@@ -46,7 +46,7 @@ export const checkApiVersion: ObjectRule = (object, target) => {
   ];
 };
 
-/** The bundled catalog knows no custom kind. Only the user's own CRD, or a slip in a built-in group, says anything. */
+/** The bundled catalog has no custom kinds, so only the user's own CRD or a misspelt built-in group gives a finding. */
 function causeWithoutCluster(unserved: Unserved): Cause | undefined {
   const { object, target, group, version } = unserved;
   const versions = target.workspaceDefinitionOf(group, object.kind)?.versions;

@@ -41,9 +41,10 @@ function rulesFor({ apiVersion, kind }: KubeObject, root: Field, target: Target)
     const definition = target.workspaceDefinitionOf(group, kind);
     return definition ? [subdomainName, storedObject, embeddedIn(definition.schemaOf(version))] : [];
   }
-  // Reviews and the like are answered, not stored, and need no name.
+  // Kinds that cannot be listed, such as access reviews, are not stored and need no name.
   if (!served.verbs.includes('list')) return [];
-  // An aggregated API has its own idea of a name. Asking for the CRD fetches it, so ask only when it matters.
+  // An aggregated API has its own rules for names, so this applies only with a CRD. That is fetched only for a bad
+  // name.
   const breaksCustomName = violationsOf(subdomainName, root).length > 0 && target.definitionOf(group, kind);
   return [breaksCustomName ? subdomainName : [], storedObject, scope, embeddedIn(target.schemaOf(apiVersion, kind))];
 }

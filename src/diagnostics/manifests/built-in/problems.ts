@@ -16,11 +16,11 @@ const MOST_SUGGESTIONS = 100;
 interface Misspelling {
   readonly path: Path;
   readonly meant: string;
-  /** As an unknown field. Else the server keeps the key, as in `requests`, or drops it. */
+  /** Whether the server refuses the key as an unknown field. Otherwise it keeps it, as in `requests`, or drops it. */
   readonly isRefused: boolean;
 }
 
-/** One problem a field: the first rule that it breaks. */
+/** One problem for each field: the first rule that it breaks. */
 export function problemsOf(
   violations: readonly (Violation & Applicability)[],
   { apiVersion, kind }: KubeObject,

@@ -12,7 +12,7 @@ const LANDMARKS = [
   [23, 'autoscaling/v2', 'HorizontalPodAutoscaler'],
 ] as const;
 
-/** The minor version that the server has at least. Discovery tells it live, cached or bundled, and with no request. */
+/** The lowest minor version that the server can have, going by the kinds that it serves. This costs no request. */
 export function leastMinorVersion(discovery: Discovery | undefined): number {
   const landmark = LANDMARKS.find(([, apiVersion, kind]) => servedKind(discovery, apiVersion, kind));
   return landmark?.[0] ?? 0;

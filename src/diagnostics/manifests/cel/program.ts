@@ -1,4 +1,4 @@
-import { Environment, EvaluationError, type ParseResult } from '@marcbachmann/cel-js';
+import { Environment, EvaluationError, ParseError, type ParseResult } from '@marcbachmann/cel-js';
 import { Budget } from './budget';
 import { COLLECTIONS } from './collections';
 import { NETWORK, NETWORK_TYPES } from './network';
@@ -7,13 +7,13 @@ import { STRING_TYPES, STRINGS } from './strings';
 import { stepsOf, translate } from './translate';
 import { areEqual, BAD_ARGUMENT, type Library, membersOf, plain } from './values';
 
-/** `fault` is why the server, too, would fail to evaluate it. With neither, we cannot tell what the server would get. */
+/** `fault` is why the server would fail to evaluate the rule too. With no value and no fault, the result is unknown. */
 interface Outcome {
   readonly value?: unknown;
   readonly fault?: string;
 }
 
-/** The library's messages for these repeat no value. */
+/** Errors that the server would meet too. The library's messages for them quote no value, so they show no secret. */
 const SERVER_FAULTS = new Set([
   ...['no_such_key', 'index_out_of_bounds', 'division_by_zero', 'modulo_by_zero', 'optional_value_missing'],
   ...['int_conversion_error', 'double_conversion_error', BAD_ARGUMENT],
@@ -43,6 +43,7 @@ export function evaluate(expression: string, self: unknown, budget: Budget): Out
     const value: unknown = programs.get(expression)?.({ self, _budget: budget });
     return budget.exhausted ? {} : { value };
   } catch (error) {
+    // A CRD's rule is dynamically typed code, which can make a function throw anything. Its result is then unknown.
     const shared = error instanceof EvaluationError && SERVER_FAULTS.has(error.code) && !budget.exhausted;
     return shared ? { fault: error.summary } : {};
   }
@@ -54,8 +55,9 @@ function compile(expression: string): ParseResult | undefined {
   try {
     const program = environment.parse(translate(environment.parse(expression).ast));
     return program.check().valid ? program : undefined;
-  } catch {
-    return undefined;
+  } catch (error) {
+    if (error instanceof ParseError) return undefined;
+    throw error;
   }
 }
 

@@ -66,7 +66,7 @@ export function translate(node: ASTNode): string {
   }
 }
 
-/** A step for every few characters is close to one for every operator. */
+/** An estimate of an expression's cost: it has about one operator for every few characters. */
 export function stepsOf(expression: string): number {
   return Math.ceil(expression.length / 16);
 }

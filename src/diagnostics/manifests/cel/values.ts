@@ -42,7 +42,7 @@ function celMapOf({ entries }: YamlMap, schema: Schema | undefined): Map<string,
   return new Map(present.map(({ key, value }) => [key, celValueOf(value, fieldOf(schema, key))]));
 }
 
-/** What the server can convert and we cannot, such as the duration `2 weeks`, is a value that no function takes. */
+/** A value that only the server can convert, such as the duration `2 weeks`, makes any rule that uses it unknown. */
 function celStringOf(text: string, format: string | undefined): unknown {
   if (format === 'duration') return parseDuration(text) ?? Symbol(text);
   if (format === 'date' || format === 'date-time')
@@ -103,7 +103,7 @@ export function keyOf(value: unknown): string {
   if (value instanceof Map || Object.getPrototypeOf(value) === Object.prototype) {
     return `{${keyOfList(membersOf(value), true)}}`;
   }
-  // Types, bytes and unsigned integers all say what they are.
+  // The string form of a type, of bytes and of an unsigned integer includes its type.
   return (value as { toString(): string }).toString();
 }
 

@@ -1,6 +1,6 @@
 import type * as Re2 from 're2js';
 
-/** A rule may take its pattern from the manifest, so there is no end to them. */
+/** A CEL rule may take its pattern from the manifest, so the cache of compiled patterns needs a limit. */
 const MOST_PATTERNS = 1000;
 const compiled = new Map<string, Re2.RE2JS | undefined>();
 

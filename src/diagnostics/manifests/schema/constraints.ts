@@ -25,7 +25,7 @@ export function checkConstraints(place: Place, walk: Walk): void {
   if (broken) report(walk, place, { code: 'invalid-value', message: `${nameOf(place, walk)} must ${broken}.` });
   for (const part of schema.allOf ?? []) checkConstraints({ ...place, schema: part }, walk);
 
-  // Alternatives and rules look at the whole value, so a fault within it would only be told twice.
+  // anyOf, oneOf, not and CEL rules look at the whole value. They are skipped if a part of it has a finding already.
   if (!(schema.anyOf ?? schema.oneOf ?? schema.not ?? schema.rules) || walk.object.partial) return;
   if (walk.problems.slice(before).some(({ code }) => code !== 'rule-failed') || !isKnown(node)) return;
   checkAlternatives(place, walk);

@@ -66,7 +66,7 @@ function decodeMap(map: YamlMap, place: Place, walk: Walk): YamlMap {
     } else if (!isAbsent(entry.value) || schema.nullable) {
       entries.push({ ...entry, value: decode(placeOfEntry(place, entry, schema), walk) });
     } else if (entry.value.conditional) {
-      // Its value may follow the end of the conditional.
+      // In a template, the key's value may be written after the end of the conditional.
       open = true;
     }
   }
@@ -103,11 +103,11 @@ function takesAnyField(place: Place): boolean {
   const { schema, parent, native } = place;
   if (schema.additionalProperties === true || preservesUnknownFields(place)) return true;
   if (schema.dropsUnknownFields || schema === FIELDLESS) return false;
-  // An object without fields refuses every field only within a CRD's schema. Elsewhere its shape is not published.
+  // In a CRD, an object with no properties refuses every field. In a built-in kind, its fields are just not published.
   return schema.type !== 'object' || (!schema.properties && (native || !parent));
 }
 
-/** A list passes the marker on to its items. */
+/** On a list, x-kubernetes-preserve-unknown-fields applies to its items too. */
 function preservesUnknownFields({ schema, parent, step }: Place): boolean {
   if (schema.preservesUnknownFields) return true;
   return parent !== undefined && typeof step === 'number' && preservesUnknownFields(parent);

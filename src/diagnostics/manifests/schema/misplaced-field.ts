@@ -5,9 +5,9 @@ import { entryOf, isAbsent, keyOf, type Path, type YamlEntry, type YamlNode } fr
 import { describePath, pathOf, type Place } from './place';
 import { hasType } from './wrong-type';
 
-/** As far as a pod's fields lie below a CronJob's spec. */
+/** How many levels up or down are searched: enough to get from a CronJob's spec to its pod's fields. */
 const FARTHEST = 4;
-/** A name that many fields share, such as `name`, says nothing of where it belongs. */
+/** If more maps than this declare the key, as with `name`, no place is suggested. */
 const MOST_HOMES = 3;
 
 /** A map that declares the field. It need not be written yet. */

@@ -21,7 +21,7 @@ export interface Place {
   readonly step?: string | number;
   /** Which branch of a template writes its key, where several do. */
   readonly branch?: number;
-  /** The server reads it into a Go type and checks it with Go code, so its schema describes it but does not decide. */
+  /** It is part of a built-in type, which the server validates with Go code and not with this schema. */
   readonly native: boolean;
 }
 

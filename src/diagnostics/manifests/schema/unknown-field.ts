@@ -5,7 +5,7 @@ import { closestSpelling } from '../../text/spelling';
 import { fits, homeOf, moveFix } from './misplaced-field';
 import { nameOf, pathOf, type Place, placeOfEntry, report, type Walk } from './place';
 
-/** Past this many findings in one object, a guess helps nobody, and each one costs a search. */
+/** Each suggestion costs a search of the schema, so none is made past this many findings in one object. */
 const MOST_GUESSES = 100;
 
 interface Guess {
@@ -13,7 +13,7 @@ interface Guess {
   readonly fix?: Proposal;
 }
 
-/** Returns whether the entry seems to stand for another field, which then only looks missing. */
+/** Returns whether the entry is likely a misspelt or misplaced field. That field is then not also reported as missing. */
 export function reportUnknownField(entry: YamlEntry, place: Place, walk: Walk): boolean {
   const guess = walk.problems.length < MOST_GUESSES ? guessField(entry, place) : undefined;
   const dropped = dropsUnknownFields(place);

@@ -39,7 +39,7 @@ export function newRules(
   return { type: 'rules', permissions, ...placesOf(role, around), holders, clusterWide };
 }
 
-/** The rule that a finding in a role's own file asks for, if controller-gen would overwrite it there. */
+/** For a finding in a role that controller-gen generates: the remedy that edits the markers too. */
 export function generatedRules(uri: string, { range, facts }: Finding, around: RoleSources): NewRules | undefined {
   const { verb, group, resource } = facts ?? {};
   if (!range || !verb || !group || !resource) return undefined;
@@ -63,7 +63,7 @@ function placesOf(role: SourceRole, around: RoleSources): Pick<NewRules, 'roles'
   return { roles: [first, ...rest], markers };
 }
 
-/** controller-gen writes role.yaml, and a chart keeps a copy of it that may lag. Any other copy is built from those. */
+/** The roles to edit beside the markers: the generated role.yaml, and charts' copies. Other copies are build output. */
 function copiesOf({ kind }: SourceRole, markers: readonly MarkerRole[], around: RoleSources): SourceRole[] {
   if (markers.length === 0) return [];
   const kept = around.source.flatMap(({ roles, chart }) =>

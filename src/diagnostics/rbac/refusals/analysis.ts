@@ -23,7 +23,7 @@ export interface Analysis {
   readonly objects: readonly SourceObject[];
   /** Alternatives, of which the user picks one. */
   readonly remedies: readonly Remedy[];
-  /** There is nothing to choose between. */
+  /** There is just one remedy, and it rests on no guess. */
   readonly decided: boolean;
   /** The one remedy is the finalizers rule, for a role that already controls the owner. */
   readonly safe: boolean;
@@ -52,7 +52,7 @@ export function analyse(need: NeededPermission, around: KnownRoles): Analysis {
     if (moved) return conclude(notApplied([moved]), []);
     const found = misbindingOf(need, account, source, live);
     if (found?.corrected && found.object) return conclude(notApplied([found.object]), []);
-    // A cause that only the cluster shows yields to a likely role in the source that has it right.
+    // If a likely role in the source already allows it, that explains more than a cause that only the cluster shows.
     const isSuperseded = bound.length === 0 && candidates.some(permits) && !found?.object;
     if (found && !isSuperseded) {
       const { cause, object, correction } = found;

@@ -128,19 +128,19 @@ export function candidatesFor(
   };
   const found = (bound.length > 0 ? bound : possible.filter(isLikely)).filter(inScope);
 
-  // Each way to install the operator puts one role forward, unless that role is plainly not the operator's.
+  // Each install gives its best role. Of those, roles that control the owner, or any kind, are preferred.
   const perInstall = [...groupBy(found, ({ install }) => [install]).values()];
   const ranked = best(
     account ? perInstall.flatMap((same) => best(same, (candidate) => affinity(candidate, need))) : found,
     ({ role }) => Number(owner ? controls(role.rules, owner) : controlledBy(role.rules).length > 0),
   );
-  // Of the roles that share their rules, the title names the widest, and a base by its name in the last overlay.
+  // Roles that share one list of rules get one fix. It names the ClusterRole, or the role's name in the last overlay.
   const byList = groupBy(ranked, ({ role }) => [role.listKey]);
   const reach = ({ role }: Candidate): number => role.name.length + Number(role.kind === 'ClusterRole');
   return [...byList.values()].flatMap((same) => best(same, reach).slice(0, 1));
 }
 
-/** How well a rule fits into a role. Each sign outweighs all those below it. */
+/** How well the new rule fits into a role. Each test in the list outweighs all later ones. */
 function affinity({ role: { rules, takesRules }, binding }: Candidate, { access, owner }: NeededPermission): number {
   const permissions = permissionsOf(rules);
   const base = (resource: string): string => resource.replace(/\/.*/, '');

@@ -24,7 +24,7 @@ export type Cause<R extends Role = Role, B extends Binding = Binding> =
   | ({ readonly type: 'wrong-scope' } & Grant<R, B>)
   | { readonly type: 'role-not-found'; readonly binding: B; readonly role?: R };
 
-/** A policy, and what is known around it. */
+/** A policy, and what else is known of its accounts and roles. */
 export interface PolicyContext<R extends Role, B extends Binding> {
   readonly policy: Policy<R, B>;
   /** `idle` if it exists and nothing runs as it. Undefined where that is unknown. */
@@ -58,7 +58,7 @@ export function causeOf<R extends Role, B extends Binding>(
   const elsewhere = grants.find(({ binding, role }) => !inScope(binding) && permits(role));
   const name = account.name === 'default' ? context.workload : account.name;
 
-  // Many bindings rightly grant the same to others, so it takes two signs that one was meant for this account.
+  // Many bindings rightly grant the same permission to other accounts, so one clue is not enough to call a subject wrong.
   const wasMeant = ({ binding, role }: Grant, subject: Account): boolean => {
     const state = context.stateOf(subject);
     const sameName = subject.name === name && account.name !== 'default';
@@ -87,7 +87,7 @@ export function causeOf<R extends Role, B extends Binding>(
   return { ...likeliest, type: hasOwnAccount ? 'default-account' : 'wrong-subject' };
 }
 
-/** A role that would do, and whose name or kind is a slip away from the one that the binding gives. */
+/** A role that allows the request, and that the binding's roleRef misses only by its kind or its spelling. */
 function roleMeantBy<R extends Role>(
   policy: Policy<R>,
   binding: Binding,

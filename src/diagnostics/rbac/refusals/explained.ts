@@ -82,7 +82,7 @@ function describeRequest(access: Access): string {
 
 function advice(state: Finding['state'], analysis: Analysis | undefined): { cause?: string; nextStep?: string } {
   if (state === 'resolved') return { nextStep: 'Nothing more is needed. These lines are from before it was allowed.' };
-  // With no role to look at, "a rule is missing" is no better than the log's own list of likely causes.
+  // If no role was found, "a rule is missing" is only a guess, so the log class's own explanation stays.
   const isGuess = analysis?.type === 'missing-rule' && analysis.objects.length === 0 && state === 'unverified';
   return analysis && !isGuess ? { cause: analysis.cause, nextStep: analysis.nextStep } : {};
 }

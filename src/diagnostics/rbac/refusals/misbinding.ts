@@ -66,7 +66,7 @@ function inInstall(
     other.name === 'default' ||
     install.accounts.some(({ namespace, name }) => namespace === other.namespace && name === other.name);
   const own = account.name === 'default' ? workload?.account === 'default' : runsAs(account);
-  // Files that leave the accounts to someone else say nothing of which exist.
+  // If the files define no ServiceAccount at all, they do not show that one is missing.
   const listsAccounts = install.accounts.length > 0;
   const cause = causeOf(
     {

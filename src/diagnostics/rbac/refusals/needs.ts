@@ -12,7 +12,7 @@ export interface FinalizersEvidence {
   readonly warnings: readonly WarningEvent[];
   readonly source: SourcePolicy;
   readonly policy?: ClusterPolicy;
-  /** What the account may do in its namespace by its own word, where the policy is hidden. */
+  /** From a SelfSubjectRulesReview as the account, where the user may not list roles. */
   readonly rules?: readonly Rule[];
 }
 
@@ -33,7 +33,7 @@ export function finalizersNeeds(
     );
   const grants = known.length > 0 || evidence.rules ? known : guessed();
 
-  // The message gives no namespace, so the check is made as widely as the account already works on that kind.
+  // The message gives no namespace, so the scope is the one in which the account already controls that kind.
   const scopeOf = (target: GroupResource, namespace: string | undefined): string | undefined => {
     const scopes = grants.filter(({ role }) => controls(role.rules, target)).map(({ binding }) => binding.namespace);
     if (namespace !== undefined || !account) return namespace;
@@ -58,7 +58,7 @@ export function finalizersNeeds(
 
   const rules = [...grants.flatMap(({ role }) => role.rules), ...(evidence.rules ?? [])];
   const owners = ownersOf(finding, refusal, { ...evidence, rules });
-  // An owner whose finalizers the account may update is not the one, unless that is true of them all.
+  // A kind whose finalizers the account may already update cannot be the owner, unless that holds for every candidate.
   const current =
     live.length > 0 || evidence.rules ? [...live.flatMap(({ role }) => role.rules), ...(evidence.rules ?? [])] : rules;
   const lacking = best(owners, (owner) => Number(!allows(current, finalizersOf(owner))));

@@ -67,13 +67,13 @@ export function planOf(findings: readonly (readonly OfferedFix[])[], grants: rea
 
   for (const all of findings) {
     const offers = all.flatMap(({ outcome, ...offer }) => (outcome ? { ...offer, ...outcome } : []));
-    // Naming the permission settles which of several owners it is, also once that one has its rule.
+    // A `--grant` that names one possible owner rules out the others, even after that owner has its rule.
     const named = offers.filter(({ need }) => isGranted(need.access));
     const choices = named.length > 0 ? named : offers.filter(({ need }) => !need.rivals?.some(isGranted));
     const [first] = choices;
     if (!first) continue;
     const { fix, remedy, need, analysis } = first;
-    // A valid permission holds nothing else that a shell would read.
+    // Quoted for the shell. `*` is the only special character that a valid permission can hold.
     const grant = grantsNaming(need.access)[0].replace(/^.*\*.*/, "'$&'");
     if (choices.length > 1 || (analysis?.type === 'not-applied' && !analysis.decided)) {
       const isOwnerOpen = choices.some((choice) => choice.need !== need);

@@ -67,7 +67,7 @@ export function ownersOf({ facts = {} }: Finding, { dependent }: Refusal, eviden
   return byTrust.find(({ length }) => length > 0) ?? [];
 }
 
-/** `--fix` writes an owner's rule unasked, so a log may not make that a wildcard. */
+/** `--fix` writes an owner's rule without `--grant`, so an owner from a log must not be a wildcard. */
 function isOneKind(owner: GroupResource): boolean {
   return isValidResource(owner) && !/[*/]/.test(owner.group + owner.resource);
 }
@@ -89,7 +89,7 @@ function described({ group, resource }: GroupResource, from: Owner['from'], { ki
   };
 }
 
-/** A kind's resource comes from discovery or a CRD, else from the rules themselves, else from English. */
+/** A kind's resource comes from discovery or a CRD, else from the role's rules, else from the usual English plural. */
 function ofKind(kind: string, group: string | undefined, from: Owner['from'], evidence: OwnerEvidence): Owner[] {
   if (!kind) return [];
   const singular = kind.toLowerCase();

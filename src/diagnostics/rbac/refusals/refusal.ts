@@ -40,7 +40,7 @@ export interface RefusedPod {
   readonly workload?: ObjectReference;
 }
 
-// A review says "denied" even of a verb that does not exist.
+// An access review denies a verb that does not exist too, so a verb from a log must be one of these.
 const VERBS = new Set(
   '* get list watch create update patch delete deletecollection use bind escalate impersonate approve sign attest proxy'.split(
     ' ',
@@ -76,7 +76,7 @@ export function refusalOf({ code, facts = {} }: Finding, pod: RefusedPod | undef
   return target && VERBS.has(verb) ? { ...refusal, access: { ...target, verb, namespace, name } } : undefined;
 }
 
-/** An informer that may list would be refused its watch next. */
+/** An informer that is granted only `list` would be refused `watch` next, so it gets all three verbs. */
 export function permissionsFor({ access: { verb, group, resource }, informer }: NeededPermission): Permission[] {
   return (informer && verb === 'list' ? ['get', 'list', 'watch'] : [verb]).map((each) => ({
     verb: each,
@@ -88,6 +88,6 @@ export function permissionsFor({ access: { verb, group, resource }, informer }: 
 /** The `--grant` values that name this refusal. The first is the one to suggest. */
 export function grantsNaming({ verb, group, resource }: Permission): [string, ...string[]] {
   const qualified = `${verb}:${resource.replace(/$|\//, (rest) => `.${group}${rest}`)}`;
-  // Whoever allows `list:pods` has not allowed it in every group.
+  // A wildcard group must be named, since `list:pods` does not mean pods in every group.
   return [group === '*' ? qualified : `${verb}:${resource}`, qualified, `${verb}:${resource}.${group}`];
 }

@@ -126,7 +126,7 @@ export function ruleEdits(remedies: readonly NewRules[]): FileEdit[] {
 function newRoleOf({ account, namespace, permissions }: NewRole): string {
   const apiGroup = 'rbac.authorization.k8s.io';
   const kind = namespace ? 'Role' : 'ClusterRole';
-  // Named for whom and what it is for, so that applying it never replaces the role of an earlier fix.
+  // The name depends on the account and the rules, so that applying it never replaces the role of an earlier fix.
   const owner = namespace === account.namespace ? [account.name] : [account.namespace, account.name];
   const purposes = permissions
     .slice(0, 1)

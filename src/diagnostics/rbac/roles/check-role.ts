@@ -11,7 +11,7 @@ import { ruleOf, rulesOf } from '../written-rules';
 import { findWrongGroups } from './wrong-group';
 
 const MAX_RESOURCES = 2000;
-/** Created by any controller, and owned by nothing. */
+/** Every controller creates these, and they have no owner reference. */
 const UNOWNED = /^(events|leases|\w+reviews)$|\//;
 
 /** Faults in a role that the API server accepts, and that an operator meets later. */
@@ -65,7 +65,7 @@ function findMissingFinalizers({ root, kind, name = '' }: KubeObject, list: Yaml
       path: ['rules', rule, 'resources', status],
       on: 'value',
       facts: { ...finalizers },
-      // Not in bulk: nothing was refused yet, and a permission is for a person to choose.
+      // Not safe: nothing was refused yet, and a person must choose to grant a permission.
       fixes: [{ title, changes: [addRules(leastRules([finalizers]))], safe: false }],
     };
   });

@@ -15,7 +15,9 @@ import {
 /** Rewrites the body of an object for the version that succeeds its own. */
 export type Migrate = (root: YamlMap, migration: Migration) => void;
 
-/** Collects the changes of one migration, and what its user must be told. Its methods take nodes of the object's tree. */
+/**
+ * Collects the changes of one migration, and what its user must be told. Its methods take nodes of the object's tree.
+ */
 export class Migration {
   /** What behaves differently afterwards, a short clause each. */
   readonly notes = new Set<string>();
@@ -78,7 +80,7 @@ export class Migration {
     this.notes.add(note);
   }
 
-  /** A person must confirm this, so the fix is never applied in bulk. */
+  /** Notes an assumption that a person must confirm, so the fix is never applied in bulk. */
   guess(note: string): void {
     this.say(note);
     this.guessed = true;

@@ -37,7 +37,7 @@ export function oneOf(...choices: string[]): Check {
   return (field) => (field.text === undefined || choices.includes(field.text) ? undefined : { field, demand, choices });
 }
 
-/** Most fields read an empty string as none. One that Go holds by pointer does not, and so gets no default. */
+/** For a field that is a pointer in Go. There an empty string is a value, so it does not get the default. */
 export const notEmpty = must('be left out or have a value', ({ node }) => node?.type === 'scalar' && node.value === '');
 
 export function optionalOneOf(...choices: string[]): Check[] {

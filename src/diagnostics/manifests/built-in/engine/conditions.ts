@@ -3,7 +3,10 @@ import { type Field, UNSET, type Value } from './field';
 import { fieldAt, type FieldPath } from './paths';
 import { type Rules, Scope } from './rules';
 
-/** It holds only where it surely does, so there is no `not`: a field that is not `has` need not be `lacks`. */
+/**
+ * A condition holds only where that is certain. There is no `not`, since in a template neither `has` nor `lacks` may
+ * hold.
+ */
 export interface Condition {
   readonly holds: (field: Field) => boolean;
   readonly clause: string;

@@ -8,7 +8,7 @@ export type Rules = Check | Table | Scope | readonly Rules[];
 /** One rule of the server's. */
 export interface Check {
   (field: Field): Violation | readonly Violation[] | undefined;
-  /** Only such a check needs asking about a field that is not written, which most are not. */
+  /** Whether it can fail for a field that is left out. Other checks are not run on those, which saves most calls. */
   readonly judgesAbsence?: boolean;
 }
 
@@ -21,9 +21,9 @@ export interface Violation {
   readonly field: Field;
   /** Follows the field's name: "must be at least 1". */
   readonly demand: string;
-  /** The keys of which one would end it, if it is about something left out. */
+  /** For a missing field: the keys of which one must be added. */
   readonly missing?: readonly string[];
-  /** The strings that would do, for "did you mean". */
+  /** The allowed strings, from which a spelling is suggested. */
   readonly choices?: Iterable<string>;
 }
 
@@ -75,7 +75,7 @@ export function violationsOf(rules: Rules, root: Field): (Violation & Applicabil
       }
     } else if (isList(rules)) {
       const before = found.length;
-      // Of a field that is missing, nothing more needs saying.
+      // A missing field gets only its first violation.
       for (const member of rules) if (field.node || found.length === before) apply(member, field, outer);
     } else if (field.node?.type === 'map') {
       for (const child of field.children) {

@@ -12,13 +12,13 @@ function codeOf(expression: string): string {
   return expression.replace(NOT_CODE, (match) => (match.startsWith('//') ? '' : 'x')).trim();
 }
 
-/** The fields that it reads of `self`, less those whose names are escaped. */
+/** The fields of `self` that the rule reads, except those whose names are escaped. */
 export function fieldsOfSelf(expression: string): string[] {
   const selections = codeOf(expression).matchAll(/(?<![\w.])self\.(\w+)\b(?!\s*\()/g);
   return [...selections].map(([, name = '']) => name).filter((name) => !name.includes('__'));
 }
 
-/** Only slips that no version of CEL takes. Its grammar and functions grow with the server, so this is no parser. */
+/** Finds only mistakes that no version of CEL accepts. A full parser would refuse what newer servers add. */
 function isWellFormed(expression: string): boolean {
   const code = codeOf(expression);
   const open: string[] = [];

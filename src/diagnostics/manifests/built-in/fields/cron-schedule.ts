@@ -15,7 +15,7 @@ const UNITS: readonly Unit[] = [
 const NAMED = /^@(?:yearly|annually|monthly|weekly|daily|midnight|hourly)$/;
 const INTERVAL = /^@every [+-]?(?:0|(?:[\d.]+(?:[nuµμm]?s|m|h))+)$/;
 
-/** Whether the CronJob controller can parse it. */
+/** Whether the CronJob controller can parse the schedule. */
 export function isCronSchedule(text: string): boolean {
   const schedule = text.replace(/^(?:CRON_)?TZ=\S* /, '');
   if (schedule.trimStart().startsWith('@')) return NAMED.test(schedule.trim()) || INTERVAL.test(schedule.trim());

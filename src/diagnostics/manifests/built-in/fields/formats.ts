@@ -46,7 +46,7 @@ export const absolutePath = startsWith('/');
 export const relativePath = [textMust('be a relative path', (text) => !text.startsWith('/')), noBackstep];
 
 export const portNumber = between(1, 65535);
-/** Where 0 stands for none. */
+/** For a port field in which 0 means that it is not set. */
 export const optionalPortNumber = where(({ number }) => number !== 0, portNumber);
 
 export const portName = textMust(

@@ -81,7 +81,7 @@ export const anyName: Rules = { metadata: { finalizers: each(finalizerName) } };
 export const namedAsSubdomain: Rules = [subdomainName, anyName];
 export const namedAsLabel: Rules = [names(format.DNS_LABEL, isDnsLabel), anyName];
 
-/** For a kind whose name is reused where less room is left. */
+/** For a kind with its own rules for names, such as one whose name also goes into a label. */
 export function nameRules(...rules: Rules[]): Rules {
   return identity({ name: rules });
 }

@@ -24,7 +24,7 @@ const objectReference: Rules = [required, { kind: [required, pathSegment], name:
 
 const groupAndVersion = textMust('name a group and a version, such as apps/v1', (text) => /^[^/]+\/[^/]*$/.test(text));
 
-/** With such a metric, a feature gate decides. */
+/** With an Object or External metric, a feature gate decides whether minReplicas may be 0. */
 function cannotScaleToZero(minReplicas: Field): boolean {
   const types = minReplicas.number === 0 && textsAt(minReplicas, '^.metrics[].type');
   return types ? !types.has('Object') && !types.has('External') : false;

@@ -17,7 +17,7 @@ const keysAreDistinct: Check = (configMap) => {
   return repeated.map((field) => ({ field, demand: 'must not be a key of data too' }));
 };
 
-/** One of the keys is there, if only with an empty value. */
+/** One of the keys must be present. Its value may be empty. */
 function holdsKey(...names: string[]): Check {
   const demand = `needs the key ${listOf(names, 'or')}`;
   return (secret) => {

@@ -5,7 +5,6 @@ import { STORAGE_KINDS } from '../workloads/storage';
 import { WORKLOAD_KINDS } from '../workloads/workloads';
 import { ADMISSION_KINDS } from './admission';
 import { AUTOSCALING_KINDS } from './autoscaling';
-import { CLUSTER_KINDS } from './cluster';
 import { CONFIGURATION_KINDS } from './configuration';
 import { DEFINITION_KINDS } from './definitions';
 import { FLOW_CONTROL_KINDS } from './flow-control';
@@ -14,11 +13,12 @@ import { NETWORK_POLICY_KINDS } from './network-policies';
 import { QUOTA_KINDS } from './quotas';
 import { RBAC_KINDS } from './rbac';
 import { SERVICE_KINDS } from './services';
+import { SMALL_KINDS } from './small-kinds';
 
 export const KINDS: KindRules = {
   ...ADMISSION_KINDS,
   ...AUTOSCALING_KINDS,
-  ...CLUSTER_KINDS,
+  ...SMALL_KINDS,
   ...CONFIGURATION_KINDS,
   ...DEFINITION_KINDS,
   ...FLOW_CONTROL_KINDS,

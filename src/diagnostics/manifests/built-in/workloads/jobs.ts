@@ -71,7 +71,7 @@ const jobSpec: Rules = [
   since(
     22,
     when(is('completionMode', 'Indexed'), { parallelism: where(({ number = 0 }) => number > 0, between(0, 100_000)) }),
-    // With neither, both default to 1.
+    // If completions and parallelism are both left out, both default to 1.
     when(is('completionMode', 'Indexed'), where(has('parallelism').holds, { completions: required })),
   ),
   since(
@@ -96,7 +96,7 @@ const cronJobSpec: Table = {
       textMust('leave the time zone to timeZone', (schedule) => !schedule.includes('TZ')),
     ),
   ],
-  // The list of zones is the server's own, so only a name's shape is sure.
+  // Each server has its own time zone database, so only the form of the name is checked.
   timeZone: since(
     25,
     textMust('be a zone such as Europe/Paris', (zone) => /^[a-z][-\w+/]*$/i.test(zone) && !/^local$/i.test(zone)),

@@ -112,14 +112,14 @@ export function podSpecWith(...claims: FieldPath[]): Rules {
 
 const plainPodSpec = podSpecWith();
 
-/** Its restartPolicy and activeDeadlineSeconds are left to the kind that holds it. */
+/** Each workload kind has its own rules for the template's restartPolicy and activeDeadlineSeconds. */
 export const podTemplate: Table = { metadata: labelsAndAnnotations, spec: [required, plainPodSpec] };
 
 export const activeDeadline: Table = { activeDeadlineSeconds: between(1, 2 ** 31 - 1) };
 
 const anyLifetime: Rules = [{ restartPolicy: oneOf('Always', 'OnFailure', 'Never') }, activeDeadline];
 
-/** Only a Pod is held to this, since admission may still fill in a template's image. */
+/** This applies only to a Pod: in a template, an admission webhook may still fill in the image. */
 const trimmedImage = textMust('not start or end with a space', (image) => image === image.trim());
 
 export const POD_KINDS: KindRules = {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { toYaml } from '../../../../../src/yaml/edit/edits';
+import { toYaml } from '../../../../../src/yaml/edit/render';
 import { describeWith, useControlPlane } from '../../../../support/cluster';
 import { definition, facts, LOOSE_SCHEMA, migrated, OUTDATED } from './outdated';
 

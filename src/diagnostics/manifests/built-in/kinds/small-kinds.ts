@@ -64,7 +64,7 @@ const apiServiceSpec: Rules = [
   when(has('caBundle'), { insecureSkipTLSVerify: notTrue }),
 ];
 
-export const CLUSTER_KINDS: KindRules = {
+export const SMALL_KINDS: KindRules = {
   'v1 Namespace': [namedAsLabel, at('spec.finalizers[]', format.qualifiedName, finalizerName)],
   'v1 ServiceAccount': namedAsSubdomain,
   'v1 Node': [namedAsSubdomain, { spec: { taints } }],
