@@ -1,26 +1,26 @@
 import type { ExtensionContext } from 'vscode';
 import { registerCommands } from './editor/commands';
 import { DiagnosisDocument } from './editor/diagnosis-document';
+import { LanguageServer } from './editor/language-server';
 import { OperatorsView } from './editor/operators-view';
 import { PastedLogs } from './editor/pasted-logs';
 import { PodLogDocuments } from './editor/pod-log-documents';
 import { reportScreen } from './editor/screen';
-import { Server } from './editor/language-server';
 import { startOnDemand } from './editor/start-on-demand';
 import { StatusItem } from './editor/status-item';
 import { registerTerminalLinks } from './editor/terminal-links';
 
-/** What the editor suite needs in order to see what VS Code's API does not show. */
-interface Parts {
-  readonly server: Server;
+/** For the editor tests, since VS Code's API shows neither a tree's rows nor the status item. */
+interface ExtensionExports {
+  readonly server: LanguageServer;
   readonly operators: OperatorsView;
   readonly status: StatusItem;
 }
 
-let running: Server | undefined;
+let running: LanguageServer | undefined;
 
-export function activate(context: ExtensionContext): Parts {
-  const server = (running = new Server(context.asAbsolutePath('dist/server.cjs')));
+export function activate(context: ExtensionContext): ExtensionExports {
+  const server = (running = new LanguageServer(context.asAbsolutePath('dist/server.cjs')));
   const status = new StatusItem(server);
   const operators = new OperatorsView(server);
   const podLogs = new PodLogDocuments(server);

@@ -1,16 +1,15 @@
 import { NotificationType, type Range, RequestType, RequestType0 } from 'vscode-languageserver-protocol';
-import type { PodLog } from './jobs/operators/report';
-import type { Severity } from './model/finding';
+import type { Fix, Severity } from './model/finding';
+import type { FindingAddress } from './state/findings';
+import type { LogAddress } from './state/followed-logs';
 
-// Documents that the editor makes up. It syncs them like any other, so they share the hover and the fixes of a saved log.
+export type { FindingAddress, LogAddress };
+
+// The editor sends these virtual documents to the server like any other, so they get the hover and fixes of a saved log.
+// The query of a pod log's URI holds its `LogAddress`.
 export const POD_LOG_SCHEME = 'kube-triage-log';
 export const PASTED_LOG_SCHEME = 'kube-triage-text';
 export const LOG_LANGUAGE = 'kube-log';
-
-/** A pod's log, as the query of its URI holds it. */
-export interface LogAddress extends PodLog {
-  readonly context: string;
-}
 
 /** What the user has on screen. The server streams nothing else. */
 export interface Screen {
@@ -21,7 +20,7 @@ export interface Screen {
 }
 
 export interface Status {
-  readonly state: 'connecting' | 'connected' | 'offline' | 'no-kubeconfig' | 'failed';
+  readonly state: 'connecting' | 'connected' | 'offline' | 'no-kubeconfig' | 'failed' | 'bug';
   /** The context and its state, in a few words. */
   readonly label: string;
   /** Markdown. */
@@ -29,7 +28,7 @@ export interface Status {
 }
 
 export interface OperatorView {
-  readonly state: 'loading' | 'offline' | 'no-kubeconfig' | 'failed' | 'ready';
+  readonly state: 'loading' | 'offline' | 'no-kubeconfig' | 'failed' | 'bug' | 'ready';
   readonly context?: string;
   /** Plain text above the rows. */
   readonly message?: string;
@@ -45,29 +44,18 @@ export interface Row {
   readonly description?: string;
   /** Markdown. */
   readonly tooltip?: string;
-  /** The worst at or below the row. */
+  /** The worst of the row and the rows below it. */
   readonly health?: Severity | 'healthy' | 'unknown';
   readonly children?: readonly Row[];
   /** A pod's logs, or the one that a finding was read in. */
   readonly logs?: readonly LogAddress[];
-  readonly subject?: Subject;
-  /** Titles for the `applyFix` command. */
-  readonly fixes?: readonly string[];
+  /** The finding that the row shows, or that its fix belongs to. */
+  readonly finding?: FindingAddress;
+  readonly fixes?: readonly FixChoice[];
   readonly place?: { readonly uri: string; readonly range: Range };
 }
 
-/** Names a finding: of an open log, of a pod in the tree, or else of the last diagnosis. */
-export interface Subject {
-  readonly key: string;
-  readonly document?: string;
-  readonly pod?: PodAddress;
-}
-
-export interface PodAddress {
-  readonly context: string;
-  readonly namespace: string;
-  readonly name: string;
-}
+export type FixChoice = Pick<Fix, 'id' | 'title'>;
 
 export interface ContextChoice {
   readonly name: string;
@@ -77,7 +65,7 @@ export interface ContextChoice {
 
 /** For `workspace/executeCommand`, in any editor. */
 export const SERVER_COMMANDS = {
-  /** Takes a `Subject` and the title of one of its fixes. */
+  /** Takes a `FindingAddress` and the id of one of that finding's fixes. */
   applyFix: 'kubeTriage.server.applyFix',
   /** Takes an LSP `Location`. */
   showPlace: 'kubeTriage.server.showPlace',
@@ -94,14 +82,16 @@ export const listContexts = new RequestType0<readonly ContextChoice[], void>('ku
 export const listLogs = new RequestType0<readonly LogAddress[], void>('kubeTriage/listLogs');
 /** Resolves to a one-line label, if the text holds an error of a known class. */
 export const recognize = new RequestType<{ readonly text: string }, string | null, void>('kubeTriage/recognize');
-/** Where a log shows the finding with this key or, with no key, its worst. */
-export const locate = new RequestType<{ readonly uri: string; readonly key?: string }, Range | null, void>(
+/** Where a log shows the finding with this id or, with no id, its worst finding. */
+export const locate = new RequestType<{ readonly uri: string; readonly findingId?: string }, Range | null, void>(
   'kubeTriage/locate',
 );
 /** Resolves to Markdown for a bug report: of one finding, or of those at a place in a document. */
-export const describe = new RequestType<Subject | { readonly uri: string; readonly range: Range }, string | null, void>(
-  'kubeTriage/describe',
-);
+export const describe = new RequestType<
+  FindingAddress | { readonly uri: string; readonly range: Range },
+  string | null,
+  void
+>('kubeTriage/describe');
 
 // From the server.
 export const statusChanged = new NotificationType<Status>('kubeTriage/statusChanged');
@@ -112,7 +102,7 @@ export const logGrew = new NotificationType<{ readonly uri: string; readonly tex
 
 const MAX_LOG_LENGTH = 2_000_000;
 
-/** What a pod's log holds after `logGrew`. Past its limit, it loses its older half. */
+/** What a pod's log holds after `logGrew`. A log that passes the length limit loses its older half. */
 export function grownLog(log: string, text: string): string {
   const grown = log + text;
   return grown.length <= MAX_LOG_LENGTH

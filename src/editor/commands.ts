@@ -1,28 +1,28 @@
 import { commands, Disposable, env, window } from 'vscode';
 import { describe, refresh, type Row, SERVER_COMMANDS, withoutLinks } from '../protocol';
 import type { DiagnosisDocument } from './diagnosis-document';
+import type { LanguageServer } from './language-server';
 import type { PastedLogs } from './pasted-logs';
 import { pickFix, pickLog, selectContext } from './pickers';
 import type { PodLogDocuments } from './pod-log-documents';
-import type { Server } from './language-server';
 
 const MESSAGE_MS = 8000;
 
-interface Parts {
-  readonly server: Server;
+interface Dependencies {
+  readonly server: LanguageServer;
   readonly podLogs: PodLogDocuments;
   readonly pastedLogs: PastedLogs;
   readonly diagnosis: DiagnosisDocument;
 }
 
-export function registerCommands({ server, podLogs, pastedLogs, diagnosis }: Parts): Disposable {
+export function registerCommands({ server, podLogs, pastedLogs, diagnosis }: Dependencies): Disposable {
   const onWorkspace = async (command: string): Promise<void> => {
     await server.start();
     window.setStatusBarMessage(await commands.executeCommand<string>(command), MESSAGE_MS);
   };
   const refreshAll = async (): Promise<void> => {
     await server.start();
-    server.tell(refresh, { byUser: true });
+    server.notify(refresh, { byUser: true });
   };
 
   /** A command in the view's menus receives the row that it was run on. */
@@ -42,7 +42,7 @@ export function registerCommands({ server, podLogs, pastedLogs, diagnosis }: Par
     },
     async openOperatorLog(row) {
       const log = await pickLog(server, row?.logs);
-      if (log) await podLogs.open(log, row?.subject?.key);
+      if (log) await podLogs.open(log, row?.finding?.id);
     },
     async explainSelectionOrClipboard() {
       const editor = window.activeTextEditor;
@@ -50,8 +50,8 @@ export function registerCommands({ server, podLogs, pastedLogs, diagnosis }: Par
       await pastedLogs.explain(selected ?? (await env.clipboard.readText()));
     },
     async applyFix(row) {
-      const title = await pickFix(row?.fixes ?? []);
-      if (title !== undefined) await commands.executeCommand(SERVER_COMMANDS.applyFix, row?.subject, title);
+      const fix = await pickFix(row?.fixes ?? []);
+      if (fix) await commands.executeCommand(SERVER_COMMANDS.applyFix, row?.finding, fix.id);
     },
   };
 
@@ -59,6 +59,7 @@ export function registerCommands({ server, podLogs, pastedLogs, diagnosis }: Par
     ...Object.entries(handlers).map(([name, handler]) =>
       commands.registerCommand(`kubeTriage.${name}`, (target?: { row?: Row }) =>
         handler(target?.row).catch((error: unknown) => {
+          server.logFailure(`The command ${name} failed.`, error);
           void window.showErrorMessage(withoutLinks(error instanceof Error ? error.message : String(error)));
         }),
       ),
@@ -66,13 +67,13 @@ export function registerCommands({ server, podLogs, pastedLogs, diagnosis }: Par
   );
 }
 
-/** The row's finding, else those on the selected lines. */
-async function copyAsMarkdown(server: Server, row: Row | undefined): Promise<void> {
+/** Copies the row's finding or, with no row, the findings on the selected lines. */
+async function copyAsMarkdown(server: LanguageServer, row: Row | undefined): Promise<void> {
   const client = await server.start();
   const editor = window.activeTextEditor;
   const convert = client.code2ProtocolConverter;
   const what =
-    row?.subject ?? (editor && { uri: convert.asUri(editor.document.uri), range: convert.asRange(editor.selection) });
+    row?.finding ?? (editor && { uri: convert.asUri(editor.document.uri), range: convert.asRange(editor.selection) });
   const markdown = what && (await client.sendRequest(describe, what));
   if (markdown) await env.clipboard.writeText(markdown);
   window.setStatusBarMessage(

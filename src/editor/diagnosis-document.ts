@@ -1,9 +1,9 @@
 import { commands, Disposable, EventEmitter, ProgressLocation, Uri, window, workspace } from 'vscode';
 import { diagnose } from '../protocol';
-import type { Server } from './language-server';
+import type { LanguageServer } from './language-server';
 
 const REPORT = Uri.from({ scheme: 'kube-triage-report', path: '/Cluster diagnosis.md' });
-/** A preview outlives a reload of the window, and the report does not. */
+/** Shown after a reload of the window, when VS Code restores the preview but the report is gone. */
 const NO_REPORT = '# No diagnosis\n\nRun **Kube Triage: Diagnose Cluster** for a new one.';
 
 /** The doctor's report, in VS Code's Markdown preview. */
@@ -17,13 +17,13 @@ export class DiagnosisDocument implements Disposable {
   });
   private runs = 0;
 
-  constructor(private readonly server: Server) {}
+  constructor(private readonly server: LanguageServer) {}
 
   async run(): Promise<void> {
     const run = ++this.runs;
-    // Never the last run's verdict, which may be another cluster's.
+    // The last report goes at once, because it may be about another cluster.
     this.write('# Diagnosing the cluster…');
-    // VS Code drops a change to a document that is still opening, and the preview opens it in its own time.
+    // Opened before the preview opens it, because VS Code drops a change to a document that is still opening.
     await workspace.openTextDocument(REPORT);
     await commands.executeCommand('markdown.showPreview', REPORT);
     const progress = { location: ProgressLocation.Window, title: 'Diagnosing the cluster' };
@@ -42,7 +42,7 @@ export class DiagnosisDocument implements Disposable {
   private write(text: string): void {
     this.text = text;
     this.changes.fire(REPORT);
-    // The preview goes by the document's version, which starts over whenever VS Code opens it again.
+    // The preview redraws only for a new version number, and those start over whenever VS Code reopens the document.
     void commands.executeCommand('markdown.preview.refresh');
   }
 }

@@ -3,6 +3,7 @@ import { type Disposable, EventEmitter } from 'vscode';
 import {
   LanguageClient,
   type NotificationType,
+  ResponseError,
   RevealOutputChannelOn,
   State,
   TransportKind,
@@ -26,13 +27,13 @@ const DOCUMENTS = [
 ];
 
 /** The language server, which has no process until something needs it. */
-export class Server {
+export class LanguageServer {
   private readonly client: LanguageClient;
   private readonly starts = new EventEmitter<void>();
-  /** Also after a crash, when the server has forgotten what it was told. */
+  /** Also fires on the restart after a crash, when the server has to be told everything again. */
   readonly onDidStart = this.starts.event;
   private readonly stops = new EventEmitter<void>();
-  /** What the server last said no longer holds. The client starts it again, unless it keeps crashing. */
+  /** The server's last status and rows are now stale. The client restarts the server, unless it keeps crashing. */
   readonly onDidStop = this.stops.event;
 
   constructor(module: string) {
@@ -61,9 +62,18 @@ export class Server {
     return this.client.onNotification(type, handler as never);
   }
 
-  /** Dropped while there is no server: telling it something is no reason to start it. */
-  tell<Params>(type: NotificationType<Params>, params: Params): void {
+  /** Does nothing while the server is not running, since a notification is no reason to start it. */
+  notify<Params>(type: NotificationType<Params>, params: Params): void {
     if (this.running) void this.client.sendNotification(type.method, params);
+  }
+
+  showOutput(): void {
+    this.client.outputChannel.show();
+  }
+
+  /** Writes the stack trace to the output channel. The server logs its own failures, so those are left out. */
+  logFailure(message: string, error: unknown): void {
+    if (!(error instanceof ResponseError)) this.client.error(message, error, false);
   }
 
   async stop(): Promise<void> {

@@ -9,10 +9,10 @@ import {
   window,
 } from 'vscode';
 import { operatorsChanged, type OperatorView, type Row, withoutLinks } from '../protocol';
-import type { Server } from './language-server';
+import type { LanguageServer } from './language-server';
 import { actionItem, treeItemOf } from './tree-item';
 
-const WAYS_OUT = [
+const RECOVERY_ACTIONS = [
   actionItem('Diagnose Cluster', 'pulse', 'kubeTriage.diagnoseCluster'),
   actionItem('Select Context', 'arrow-swap', 'kubeTriage.selectContext'),
 ];
@@ -25,25 +25,25 @@ const STOPPED: OperatorView = {
 };
 
 /** A row with its place in the tree. Commands in the view's menus receive one. */
-export interface Node {
+export interface TreeNode {
   readonly item: TreeItem;
   readonly row?: Row;
-  readonly children: readonly Node[];
+  readonly children: readonly TreeNode[];
 }
 
 /** Draws the rows that the server sends. */
-export class OperatorsView implements TreeDataProvider<Node>, Disposable {
+export class OperatorsView implements TreeDataProvider<TreeNode>, Disposable {
   private readonly changes = new EventEmitter<undefined>();
   readonly onDidChangeTreeData = this.changes.event;
-  readonly view: TreeView<Node> = window.createTreeView('kubeTriage.operators', {
+  readonly view: TreeView<TreeNode> = window.createTreeView('kubeTriage.operators', {
     treeDataProvider: this,
     showCollapseAll: true,
   });
   readonly onDidChangeVisibility: Event<unknown> = this.view.onDidChangeVisibility;
   private readonly subscriptions: Disposable;
-  private roots: readonly Node[] = [];
+  private roots: readonly TreeNode[] = [];
 
-  constructor(server: Server) {
+  constructor(server: LanguageServer) {
     this.subscriptions = Disposable.from(
       this.view,
       this.changes,
@@ -57,11 +57,11 @@ export class OperatorsView implements TreeDataProvider<Node>, Disposable {
     return this.view.visible;
   }
 
-  getChildren(node?: Node): Node[] {
+  getChildren(node?: TreeNode): TreeNode[] {
     return [...(node?.children ?? this.roots)];
   }
 
-  getTreeItem({ item }: Node): TreeItem {
+  getTreeItem({ item }: TreeNode): TreeItem {
     return item;
   }
 
@@ -70,18 +70,19 @@ export class OperatorsView implements TreeDataProvider<Node>, Disposable {
   }
 
   private show({ state, context, message, rows, errorCount }: OperatorView): void {
-    const waysOut = state === 'failed' ? WAYS_OUT.map((item) => ({ item, children: [] })) : [];
-    this.roots = [...waysOut, ...nodesOf(rows, context ?? '')];
+    const actions = state === 'failed' ? RECOVERY_ACTIONS.map((item) => ({ item, children: [] })) : [];
+    this.roots = [...actions, ...nodesOf(rows, context ?? '')];
     this.view.description = context;
     this.view.message = message && withoutLinks(message);
     this.view.badge = { value: errorCount, tooltip: `Operator errors: ${errorCount}` };
-    // The empty states are the welcome texts in package.json. One also shows while the first rows are on their way.
+    // This key picks one of the welcome texts in package.json, which VS Code shows while the tree is empty. If there are
+    // rows, it is empty only until they are drawn, so the text for loading fits.
     void commands.executeCommand('setContext', 'kubeTriage.viewState', this.roots.length > 0 ? 'loading' : state);
     this.changes.fire(undefined);
   }
 }
 
-function nodesOf(rows: readonly Row[], parentId: string): Node[] {
+function nodesOf(rows: readonly Row[], parentId: string): TreeNode[] {
   // VS Code refuses a whole tree in which two items share an id.
   return [...new Map(rows.map((row) => [row.id, row])).values()].map((row) => {
     const id = `${parentId}\n${row.id}`;

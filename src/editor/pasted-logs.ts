@@ -1,14 +1,14 @@
 import { commands, type Disposable, Range, Uri, window } from 'vscode';
 import { locate, LOG_LANGUAGE, PASTED_LOG_SCHEME } from '../protocol';
-import { MadeUpDocuments } from './made-up-documents';
-import type { Server } from './language-server';
+import type { LanguageServer } from './language-server';
+import { VirtualDocuments } from './virtual-documents';
 
 /** Explains text by opening it as a log, where each error has its squiggle, hover and fixes. */
 export class PastedLogs implements Disposable {
-  private readonly documents = new MadeUpDocuments(PASTED_LOG_SCHEME);
+  private readonly documents = new VirtualDocuments(PASTED_LOG_SCHEME);
   private count = 0;
 
-  constructor(private readonly server: Server) {}
+  constructor(private readonly server: LanguageServer) {}
 
   async explain(text: string): Promise<void> {
     const client = await this.server.start();

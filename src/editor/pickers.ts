@@ -1,9 +1,9 @@
 import { ConfigurationTarget, window, workspace } from 'vscode';
-import { listContexts, listLogs, type LogAddress } from '../protocol';
-import type { Server } from './language-server';
+import { type FixChoice, listContexts, listLogs, type LogAddress } from '../protocol';
+import type { LanguageServer } from './language-server';
 
 /** Changes a setting, never the kubeconfig. */
-export async function selectContext(server: Server): Promise<void> {
+export async function selectContext(server: LanguageServer): Promise<void> {
   const contexts = await (await server.start()).sendRequest(listContexts);
   const settings = workspace.getConfiguration('kubeTriage');
   const chosen = settings.get('context', '');
@@ -26,8 +26,8 @@ export async function selectContext(server: Server): Promise<void> {
   else await settings.update('context', picked.context || undefined, ConfigurationTarget.Global);
 }
 
-/** Of the logs given, else of every operator's. */
-export async function pickLog(server: Server, logs?: readonly LogAddress[]): Promise<LogAddress | undefined> {
+/** Offers the logs that are given or, with none given, the logs of every operator. */
+export async function pickLog(server: LanguageServer, logs?: readonly LogAddress[]): Promise<LogAddress | undefined> {
   if (logs?.length === 1) return logs[0];
   const items = async (): Promise<{ log: LogAddress; label: string; description: string }[]> =>
     (logs ?? (await (await server.start()).sendRequest(listLogs))).map((log) => ({
@@ -39,6 +39,8 @@ export async function pickLog(server: Server, logs?: readonly LogAddress[]): Pro
   return picked?.log;
 }
 
-export async function pickFix(titles: readonly string[]): Promise<string | undefined> {
-  return titles.length === 1 ? titles[0] : window.showQuickPick(titles, { title: 'Choose a Fix' });
+export async function pickFix(fixes: readonly FixChoice[]): Promise<FixChoice | undefined> {
+  if (fixes.length === 1) return fixes[0];
+  const items = fixes.map((fix) => ({ fix, label: fix.title }));
+  return (await window.showQuickPick(items, { title: 'Choose a Fix' }))?.fix;
 }

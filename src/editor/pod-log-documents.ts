@@ -11,26 +11,26 @@ import {
   workspace,
 } from 'vscode';
 import { grownLog, locate, LOG_LANGUAGE, type LogAddress, logGrew, POD_LOG_SCHEME } from '../protocol';
-import { MadeUpDocuments } from './made-up-documents';
-import type { Server } from './language-server';
+import type { LanguageServer } from './language-server';
+import { VirtualDocuments } from './virtual-documents';
 
-/** How long after a click the log may still jump to the finding, as its text arrives. */
-const SEEK_MS = 15_000;
-/** VS Code replaces a long document whole at each update, so the next one waits for the last to land, and a little more. */
-const PAUSE_MS = 250;
-/** An update that changes no open document never lands. */
-const LANDING_MS = 3000;
+/** A log's text arrives after it opens. For this long after a click, the cursor may still jump to the finding. */
+const SEEK_TIMEOUT_MS = 15_000;
+/** VS Code replaces all of a long document at each update, so an update waits until this long after the last has shown. */
+const UPDATE_GAP_MS = 250;
+/** VS Code reports no change if an update touches no open document, so the wait for that report has a limit. */
+const UPDATE_TIMEOUT_MS = 3000;
 
 /** Pod logs as read-only documents that grow. */
 export class PodLogDocuments implements Disposable {
-  private readonly documents = new MadeUpDocuments(POD_LOG_SCHEME);
+  private readonly documents = new VirtualDocuments(POD_LOG_SCHEME);
   private readonly subscriptions: Disposable;
   /** By URI, the whole text of each log that has grown since it was last shown. */
   private readonly waiting = new Map<string, string>();
   private timer: NodeJS.Timeout | undefined;
-  private seeking: { readonly uri: string; readonly key: string; readonly until: number } | undefined;
+  private seeking: { readonly uri: string; readonly findingId: string; readonly until: number } | undefined;
 
-  constructor(private readonly server: Server) {
+  constructor(private readonly server: LanguageServer) {
     this.subscriptions = Disposable.from(
       this.documents,
       server.on(logGrew, ({ uri, text, reset }) => {
@@ -44,11 +44,12 @@ export class PodLogDocuments implements Disposable {
     );
   }
 
-  /** At the finding with this key, else at the end. */
-  async open(log: LogAddress, key?: string): Promise<void> {
+  /** Opens the log at the finding with this id or, with no id, at its end. */
+  async open(log: LogAddress, findingId?: string): Promise<void> {
     await this.server.start();
     const uri = uriOf(log);
-    this.seeking = key === undefined ? undefined : { uri: uri.toString(), key, until: Date.now() + SEEK_MS };
+    this.seeking =
+      findingId === undefined ? undefined : { uri: uri.toString(), findingId, until: Date.now() + SEEK_TIMEOUT_MS };
     const document = await this.documents.open(uri, LOG_LANGUAGE);
     await window.showTextDocument(document);
     await this.seek(document);
@@ -61,7 +62,7 @@ export class PodLogDocuments implements Disposable {
 
   private update(): void {
     this.timer = undefined;
-    if (this.waiting.size > 0) this.updateAfter(LANDING_MS);
+    if (this.waiting.size > 0) this.updateAfter(UPDATE_TIMEOUT_MS);
     for (const [uri, text] of this.waiting) this.documents.write(Uri.parse(uri), text);
     this.waiting.clear();
   }
@@ -72,9 +73,9 @@ export class PodLogDocuments implements Disposable {
   }
 
   private async grew({ document, contentChanges }: TextDocumentChangeEvent): Promise<void> {
-    this.updateAfter(PAUSE_MS);
+    this.updateAfter(UPDATE_GAP_MS);
     const end = document.lineAt(document.lineCount - 1).range.end;
-    // A log that has lost its older half ends sooner than it did.
+    // If the log has just lost its older half, its old last line is past the new end.
     const oldEnd = Math.min(end.line, Math.max(...contentChanges.map(({ range }) => range.end.line)));
     for (const editor of window.visibleTextEditors) {
       if (editor.document !== document || !isAt(editor, oldEnd)) continue;
@@ -88,7 +89,7 @@ export class PodLogDocuments implements Disposable {
     const { seeking } = this;
     if (seeking?.uri !== document.uri.toString() || Date.now() > seeking.until) return;
     const client = await this.server.start();
-    const found = await client.sendRequest(locate, { uri: seeking.uri, key: seeking.key });
+    const found = await client.sendRequest(locate, { uri: seeking.uri, findingId: seeking.findingId });
     const editor = window.visibleTextEditors.find((candidate) => candidate.document === document);
     if (!found || !editor || this.seeking !== seeking) return;
     this.seeking = undefined;

@@ -1,27 +1,27 @@
 import { Disposable, window } from 'vscode';
 import { POD_LOG_SCHEME, refresh, screenChanged } from '../protocol';
-import { urisOf } from './made-up-documents';
+import type { LanguageServer } from './language-server';
 import type { OperatorsView } from './operators-view';
-import type { Server } from './language-server';
+import { urisInTabs } from './virtual-documents';
 
-/** Keeps the server told of what the user is looking at. */
-export function reportScreen(server: Server, operators: OperatorsView): Disposable {
+/** Tells the server what the user is looking at, whenever that changes. */
+export function reportScreen(server: LanguageServer, operators: OperatorsView): Disposable {
   let activeDocument: string | undefined;
-  let told: string | undefined;
+  let lastSent: string | undefined;
   let { focused } = window.state;
 
   const report = (): void => {
-    // A preview or a settings page in front leaves the status as it was.
+    // While a preview or a settings page is in front, the last text document still counts as the active one.
     activeDocument = window.activeTextEditor?.document.uri.toString() ?? activeDocument;
-    const podLogs = urisOf(POD_LOG_SCHEME);
+    const podLogs = urisInTabs(POD_LOG_SCHEME);
     const screen = { activeDocument, operatorsVisible: operators.visible, podLogs };
-    if (JSON.stringify(screen) !== told) server.tell(screenChanged, screen);
-    told = JSON.stringify(screen);
+    if (JSON.stringify(screen) !== lastSent) server.notify(screenChanged, screen);
+    lastSent = JSON.stringify(screen);
   };
 
   return Disposable.from(
     server.onDidStart(() => {
-      told = undefined;
+      lastSent = undefined;
       report();
     }),
     window.onDidChangeActiveTextEditor(report),
@@ -29,7 +29,7 @@ export function reportScreen(server: Server, operators: OperatorsView): Disposab
     window.tabGroups.onDidChangeTabGroups(report),
     operators.onDidChangeVisibility(report),
     window.onDidChangeWindowState((state) => {
-      if (state.focused && !focused) server.tell(refresh, { byUser: false });
+      if (state.focused && !focused) server.notify(refresh, { byUser: false });
       focused = state.focused;
     }),
   );

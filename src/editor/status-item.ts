@@ -1,13 +1,19 @@
-import { Disposable, MarkdownString, StatusBarAlignment, ThemeColor, window } from 'vscode';
+import { commands, Disposable, MarkdownString, StatusBarAlignment, ThemeColor, window } from 'vscode';
 import { type Status, statusChanged } from '../protocol';
-import type { Server } from './language-server';
+import type { LanguageServer } from './language-server';
 
-const ICONS: Record<Status['state'], string> = {
-  connecting: 'loading~spin',
-  connected: 'pulse',
-  offline: 'debug-disconnect',
-  'no-kubeconfig': 'debug-disconnect',
-  failed: 'warning',
+const DIAGNOSE = 'kubeTriage.diagnoseCluster';
+const SELECT_CONTEXT = 'kubeTriage.selectContext';
+const SHOW_OUTPUT = 'kubeTriage.showOutput';
+const WARNING = new ThemeColor('statusBarItem.warningBackground');
+
+const APPEARANCES: Record<Status['state'], { icon: string; command: string; background?: ThemeColor }> = {
+  connecting: { icon: 'loading~spin', command: DIAGNOSE },
+  connected: { icon: 'pulse', command: SELECT_CONTEXT },
+  offline: { icon: 'debug-disconnect', command: SELECT_CONTEXT },
+  'no-kubeconfig': { icon: 'debug-disconnect', command: DIAGNOSE },
+  failed: { icon: 'warning', command: DIAGNOSE, background: WARNING },
+  bug: { icon: 'bug', command: SHOW_OUTPUT, background: WARNING },
 };
 
 const STOPPED: Status = {
@@ -21,10 +27,11 @@ export class StatusItem implements Disposable {
   readonly item = window.createStatusBarItem('kubeTriage.status', StatusBarAlignment.Left);
   private readonly subscriptions: Disposable;
 
-  constructor(server: Server) {
+  constructor(server: LanguageServer) {
     this.item.name = 'Kube Triage';
     this.subscriptions = Disposable.from(
       this.item,
+      commands.registerCommand(SHOW_OUTPUT, () => server.showOutput()),
       server.on(statusChanged, (status) => this.show(status)),
       server.onDidStop(() => this.show(STOPPED)),
     );
@@ -35,12 +42,12 @@ export class StatusItem implements Disposable {
   }
 
   private show({ state, label, tooltip }: Status): void {
-    const usable = state === 'connected' || state === 'offline';
-    this.item.text = `$(${ICONS[state]}) ${label.replaceAll('$(', '\\$(')}`;
+    const { icon, command, background } = APPEARANCES[state];
+    this.item.text = `$(${icon}) ${label.replaceAll('$(', '\\$(')}`;
     this.item.tooltip = new MarkdownString(tooltip);
     this.item.accessibilityInformation = { label: `Kube Triage, ${label}` };
-    this.item.command = usable ? 'kubeTriage.selectContext' : 'kubeTriage.diagnoseCluster';
-    this.item.backgroundColor = state === 'failed' ? new ThemeColor('statusBarItem.warningBackground') : undefined;
+    this.item.command = command;
+    this.item.backgroundColor = background;
     this.item.show();
   }
 }

@@ -1,7 +1,7 @@
 import { type Disposable, TerminalLink, type TerminalLinkProvider, window } from 'vscode';
 import { recognize } from '../protocol';
+import type { LanguageServer } from './language-server';
 import type { PastedLogs } from './pasted-logs';
-import type { Server } from './language-server';
 
 /** Decides only whether a line is worth starting the server for. A running server is asked about every line. */
 const LOOKS_LIKE_AN_ERROR = /error|fail|forbidden|unable to|cannot|denied|refused|no matches for|panic:|\b[EF]\d{4} /i;
@@ -11,12 +11,12 @@ class ErrorLink extends TerminalLink {
     readonly line: string,
     message: string,
   ) {
-    // VS Code puts this label inside a Markdown link of its own.
+    // VS Code puts this tooltip inside a Markdown link, so Markdown's special characters are removed.
     super(line.search(/\S/), line.trim().length, `${message.replace(/[[\]<>\\`*]/g, '')} Explain and fix`);
   }
 }
 
-export function registerTerminalLinks(server: Server, pastedLogs: PastedLogs): Disposable {
+export function registerTerminalLinks(server: LanguageServer, pastedLogs: PastedLogs): Disposable {
   const provider: TerminalLinkProvider<ErrorLink> = {
     async provideTerminalLinks({ line }, token) {
       if (!server.running && !LOOKS_LIKE_AN_ERROR.test(line)) return [];

@@ -9,7 +9,7 @@ const HEALTH: Record<NonNullable<Row['health']>, { readonly icon: string; readon
   unknown: { icon: 'loading~spin' },
 };
 
-/** A pod and a finding show their health instead. */
+/** Pods and findings are not listed, because their icon is their health. */
 const ICONS: Partial<Record<Row['kind'], string>> = {
   namespace: 'symbol-namespace',
   workload: 'layers',
@@ -56,8 +56,8 @@ function iconOf(row: Row): ThemeIcon {
 }
 
 function commandOf(row: Row): Command | undefined {
-  const { kind, label: title, subject, logs, place } = row;
-  if (kind === 'fix') return { title, command: SERVER_COMMANDS.applyFix, arguments: [subject, title] };
+  const { kind, label: title, finding, fixes, logs, place } = row;
+  if (kind === 'fix') return { title, command: SERVER_COMMANDS.applyFix, arguments: [finding, fixes?.[0]?.id] };
   if (place) return { title, command: SERVER_COMMANDS.showPlace, arguments: [place] };
   if (kind === 'finding' && logs?.length) return { title, command: 'kubeTriage.openOperatorLog', arguments: [{ row }] };
   return undefined;

@@ -6,42 +6,50 @@ import {
   MarkupKind,
   type Position,
   type Range,
+  type TextDocumentPositionParams,
 } from 'vscode-languageserver';
-import type { TextDocument } from 'vscode-languageserver-textdocument';
-import { complete } from '../assist/completion';
-import { describeAt } from '../assist/hover';
-import { escapeMarkdown } from '../diagnostics/text/markdown';
-import type { Span } from '../yaml/text';
-import type { OpenManifests } from './open-manifests';
+import { escapeMarkdown, findingAsMarkdown } from '../diagnostics/text/markdown';
+import type { Session } from '../state/session';
 
-export function manifestCompletions(
-  manifests: OpenManifests,
-  document: TextDocument,
-  position: Position,
+/** How long the hover in a log waits for the cluster before it shows what is known. */
+const HOVER_TIMEOUT_MS = 500;
+
+export function completions(
+  session: Session,
+  { textDocument, position }: TextDocumentPositionParams,
 ): CompletionItem[] {
-  const verdict = manifests.check(document);
-  if (!verdict) return [];
-  const completions = complete(verdict.checked.file, document.offsetAt(position), verdict.triage.manifests.target);
-  return completions.map(({ label, kind, detail, description, deprecated, span, text }, index) => ({
+  const document = session.documents.get(textDocument.uri);
+  const found = document?.kind === 'manifest' ? session.manifests.complete(document, position) : [];
+  return found.map(({ label, kind, detail, description, deprecated, range, text }, index) => ({
     label,
     kind: kind === 'field' ? CompletionItemKind.Property : CompletionItemKind.EnumMember,
     detail,
     documentation: description,
     tags: deprecated ? [CompletionItemTag.Deprecated] : undefined,
     sortText: String(index).padStart(5, '0'),
-    textEdit: { range: rangeOf(document, span), newText: text },
+    textEdit: { range, newText: text },
   }));
 }
 
-export function manifestHover(manifests: OpenManifests, document: TextDocument, position: Position): Hover | undefined {
-  const verdict = manifests.check(document);
-  const hover =
-    verdict && describeAt(verdict.checked.file, document.offsetAt(position), verdict.triage.manifests.target);
-  if (!hover) return undefined;
-  const value = [`**${escapeMarkdown(hover.heading)}**`, ...hover.paragraphs.map(escapeMarkdown)].join('\n\n');
-  return { range: rangeOf(document, hover.span), contents: { kind: MarkupKind.Markdown, value } };
+export async function hover(
+  session: Session,
+  { textDocument, position }: TextDocumentPositionParams,
+): Promise<Hover | undefined> {
+  const document = session.documents.get(textDocument.uri);
+  if (document?.kind === 'log') {
+    const findings = await session.logs.confirmedAt(document, { start: position, end: position }, HOVER_TIMEOUT_MS);
+    const value = findings
+      .map((finding) => findingAsMarkdown(finding, covers(finding.range, position) ? 'beside-diagnostic' : 'hover'))
+      .join('\n\n---\n\n');
+    return value ? { contents: { kind: MarkupKind.Markdown, value } } : undefined;
+  }
+  const text = document?.kind === 'manifest' ? session.manifests.hover(document, position) : undefined;
+  if (!text) return undefined;
+  const value = [`**${escapeMarkdown(text.heading)}**`, ...text.paragraphs.map(escapeMarkdown)].join('\n\n');
+  return { range: text.range, contents: { kind: MarkupKind.Markdown, value } };
 }
 
-function rangeOf(document: TextDocument, { start, end }: Span): Range {
-  return { start: document.positionAt(start), end: document.positionAt(end) };
+function covers(range: Range | undefined, { line, character }: Position): boolean {
+  if (!range || line < range.start.line || line > range.end.line) return false;
+  return line > range.start.line || character >= range.start.character;
 }

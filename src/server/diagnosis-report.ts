@@ -4,15 +4,15 @@ import { plural } from '../diagnostics/text/plural';
 
 const MARKS = { passed: '✓', failed: '✗', skipped: '–' };
 
-/** The verdict and what to do come first; the path that was walked follows. */
+/** The outcome and the findings come first, then a table of the doctor's steps. */
 export function diagnosisAsMarkdown({ context, server, usable, steps }: Diagnosis): string {
   const findings = steps.flatMap((step) => step.findings);
   const subject = escapeMarkdown(context ?? 'The cluster');
-  const verdict = usable
+  const outcome = usable
     ? `can be used${findings.length > 0 ? `, with ${plural(findings.length, 'finding')}` : ''}`
     : 'cannot be used';
   return [
-    `# ${subject} ${verdict}`,
+    `# ${subject} ${outcome}`,
     ...(server ? [escapeMarkdown(server)] : []),
     ...findings.map((finding) => findingAsMarkdown(finding, 'hover').replace(/^/gm, '> ')),
     '## Steps',

@@ -8,7 +8,8 @@ const SEVERITIES = {
 };
 const START: Range = { start: { line: 0, character: 0 }, end: { line: 0, character: 0 } };
 
-export function diagnosticOf({ code, severity, message, range = START, history, state, related }: Finding): Diagnostic {
+export function diagnosticOf(finding: Finding): Diagnostic {
+  const { id, code, severity, message, range = START, history, state, related } = finding;
   const entries = history && history.count > 1 ? ` (${history.count} entries)` : '';
   return {
     source: 'kube-triage',
@@ -18,10 +19,6 @@ export function diagnosticOf({ code, severity, message, range = START, history, 
     range,
     tags: code === 'api-deprecated' && !history ? [DiagnosticTag.Deprecated] : undefined,
     relatedInformation: related?.map(({ uri, range, message }) => ({ location: { uri, range }, message })),
+    data: { id },
   };
-}
-
-/** By line, so that a fix is offered wherever on the line the cursor is. */
-export function sharesLine(a: Range | undefined, b: Range): boolean {
-  return a !== undefined && a.start.line <= b.end.line && b.start.line <= a.end.line;
 }

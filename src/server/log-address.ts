@@ -1,8 +1,9 @@
 import { URI } from 'vscode-uri';
-import { type LogAddress, POD_LOG_SCHEME, type PodAddress } from '../protocol';
+import { type LogAddress, POD_LOG_SCHEME } from '../protocol';
+import type { PodAddress } from '../state/documents';
 
 /** Undefined for any document but a pod's log. */
-export function logAddressOf(uri: string): LogAddress | undefined {
+function logAddressOf(uri: string): LogAddress | undefined {
   const { scheme, query } = URI.parse(uri);
   if (scheme !== POD_LOG_SCHEME) return undefined;
   const parameters = new URLSearchParams(query);
@@ -15,6 +16,15 @@ export function logAddressOf(uri: string): LogAddress | undefined {
     container: get('container'),
     previous,
   };
+}
+
+export function logAddressesOf(uris: readonly string[]): Map<string, LogAddress> {
+  return new Map(
+    uris.flatMap((uri) => {
+      const log = logAddressOf(uri);
+      return log ? [[uri, log]] : [];
+    }),
+  );
 }
 
 export function podOf(uri: string): PodAddress | undefined {

@@ -3,20 +3,21 @@ import { plural } from '../diagnostics/text/plural';
 import type { OperatorPod, PodFinding } from '../jobs/operators/report';
 import { describeAge } from '../model/discovery';
 import { type Finding, worstFirst } from '../model/finding';
-import type { PodAddress, Row } from '../protocol';
-import { keyOf } from './subject';
+import type { Row } from '../protocol';
+import type { Workspace } from '../sources/workspace';
+import type { PodAddress } from '../state/documents';
 
 const BARS = '▁▂▃▄▅▆▇█';
 const HEALTH_ORDER: readonly Row['health'][] = ['error', 'warning', 'unknown', 'healthy'];
 
-export interface RowFacts {
+interface RowOptions {
   readonly context: string;
   readonly now: number;
-  nameOf(uri: string): string;
+  readonly workspace: Pick<Workspace, 'nameOf'>;
 }
 
 /** Namespaces, their workloads, their pods, their findings: worst first at every level. */
-export function operatorRows(pods: readonly OperatorPod[], facts: RowFacts): Row[] {
+export function operatorRows(pods: readonly OperatorPod[], options: RowOptions): Row[] {
   const workloadRows = (inNamespace: readonly OperatorPod[]): Row[] =>
     groupRows(
       inNamespace,
@@ -28,7 +29,7 @@ export function operatorRows(pods: readonly OperatorPod[], facts: RowFacts): Row
           kind: 'workload',
           label,
           description: kind,
-          children: sorted(members.map((pod) => podRow(pod, facts))),
+          children: sorted(members.map((pod) => podRow(pod, options))),
         };
       },
     );
@@ -41,8 +42,8 @@ export function operatorRows(pods: readonly OperatorPod[], facts: RowFacts): Row
   );
 }
 
-export function clusterRow(findings: readonly Finding[], facts: RowFacts): Row {
-  const children = findingRows(findings.toSorted(worstFirst), facts);
+export function clusterRow(findings: readonly Finding[], options: RowOptions): Row {
+  const children = findingRows(findings.toSorted(worstFirst), options);
   return {
     id: ':cluster',
     kind: 'cluster',
@@ -73,22 +74,22 @@ export function omissionsRow(omissions: readonly string[]): Row {
 
 function groupRows(
   pods: readonly OperatorPod[],
-  keyOf: (pod: OperatorPod) => string,
+  groupOf: (pod: OperatorPod) => string,
   rowOf: (members: readonly OperatorPod[], key: string) => Row,
 ): Row[] {
-  const rows = [...new Set(pods.map(keyOf))].map((key) =>
+  const rows = [...new Set(pods.map(groupOf))].map((key) =>
     rowOf(
-      pods.filter((pod) => keyOf(pod) === key),
+      pods.filter((pod) => groupOf(pod) === key),
       key,
     ),
   );
   return sorted(rows.map((row) => ({ ...row, health: worstOf(row.children ?? []) })));
 }
 
-function podRow(pod: OperatorPod, facts: RowFacts): Row {
+function podRow(pod: OperatorPod, options: RowOptions): Row {
   const { namespace, name, findings } = pod;
-  const { context } = facts;
-  const children = findingRows(findings, facts, { context, namespace, name });
+  const { context } = options;
+  const children = findingRows(findings, options, { context, namespace, name });
   const errors = findings.filter(({ severity }) => severity === 'error').length;
   const description = [
     pod.ready ? 'Ready' : pod.status === 'Running' ? 'Not ready' : pod.status,
@@ -121,43 +122,43 @@ function podRow(pod: OperatorPod, facts: RowFacts): Row {
   };
 }
 
-function findingRows(findings: readonly PodFinding[], facts: RowFacts, pod?: PodAddress): Row[] {
+function findingRows(findings: readonly PodFinding[], options: RowOptions, pod?: PodAddress): Row[] {
   return findings.map((finding) => {
-    const { code, history, log, state, fixes = [], related = [], symptoms = [] } = finding;
-    const subject = { key: keyOf(finding), pod };
+    const { id, code, history, log, state, fixes = [], related = [], symptoms = [] } = finding;
+    const address = { id, pod };
     const description = [
       state === 'resolved' && 'resolved',
       code,
       history && `${history.count}×`,
-      history?.lastSeen !== undefined && ageOf(facts.now - history.lastSeen),
+      history?.lastSeen !== undefined && ageOf(options.now - history.lastSeen),
       history?.trend && history.count > 1 && sparkline(history.trend),
     ];
     return {
-      id: subject.key,
+      id,
       kind: 'finding',
       label: finding.title ?? finding.message,
       description: description.filter(Boolean).join(' · '),
       tooltip: findingAsMarkdown(finding, 'hover'),
       health: state === 'resolved' ? 'healthy' : finding.severity,
-      logs: log && [{ ...log, context: facts.context }],
-      subject,
-      fixes: fixes.map(({ title }) => title),
+      logs: log && [{ ...log, context: options.context }],
+      finding: address,
+      fixes: fixes.map(({ id, title }) => ({ id, title })),
       children: [
-        ...fixes.map(({ title }): Row => ({
-          id: title,
+        ...fixes.map(({ id, title }): Row => ({
+          id,
           kind: 'fix',
           label: title,
           tooltip: escapeMarkdown(title),
-          subject,
-          fixes: [title],
+          finding: address,
+          fixes: [{ id, title }],
         })),
         ...related.map(({ uri, range, message }): Row => {
-          const label = `${facts.nameOf(uri)}:${range.start.line + 1}`;
+          const label = `${options.workspace.nameOf(uri)}:${range.start.line + 1}`;
           return { id: label, kind: 'place', label, description: message, place: { uri, range } };
         }),
         ...findingRows(
           symptoms.map((symptom) => ({ log, ...symptom })),
-          facts,
+          options,
           pod,
         ),
       ],
@@ -174,7 +175,7 @@ function sorted(rows: readonly Row[]): Row[] {
   return rows.toSorted((a, b) => rank(a) - rank(b) || a.label.localeCompare(b.label));
 }
 
-/** No seconds: a row that changes every second cannot be read or hovered. */
+/** Gives no seconds, because a row that changes every second cannot be read or hovered. */
 function ageOf(ms: number): string {
   return ms < 60_000 ? 'just now' : `${describeAge(ms)} ago`;
 }

@@ -6,25 +6,35 @@ import {
   createConnection,
   DidChangeConfigurationNotification,
   DidChangeWatchedFilesNotification,
+  ErrorCodes,
   type InitializeParams,
   type InitializeResult,
+  type Location,
+  ResponseError,
   TextDocumentSyncKind,
   WatchKind,
 } from 'vscode-languageserver/node';
 import { version } from '../../package.json';
+import { findingAsMarkdown } from '../diagnostics/text/markdown';
 import * as protocol from '../protocol';
-import { Workspace } from '../sources/workspace';
-import { Buffers } from './buffers';
-import { Clusters } from './clusters';
-import { Features } from './features';
-import { FIX_ALL } from './open-manifests';
-import { type LaunchFlags, Settings } from './settings';
+import { Documents } from '../state/documents';
+import { Session } from '../state/session';
+import { type LaunchFlags, Settings } from '../state/settings';
+import { completions, hover } from './assistance';
+import { codeActions, FIX_ALL } from './code-actions';
+import { executeCommand } from './commands';
+import { diagnosisAsMarkdown } from './diagnosis-report';
+import { syncDocuments } from './document-sync';
+import { EditorRequests } from './editor-requests';
+import { logAddressesOf } from './log-address';
+import { isBug, Notifications } from './notifications';
+import { logsOf } from './operator-view';
 
 const SECTION = 'kubeTriage';
 
 const WATCHERS = [
   { globPattern: '**/*.{yaml,yml,json,tpl,go}' },
-  // A folder that is moved or deleted is reported alone, without its files.
+  // When a folder is moved or deleted, the editor reports the folder and none of its files.
   { globPattern: '**/*', kind: WatchKind.Create | WatchKind.Delete },
 ];
 
@@ -43,28 +53,38 @@ const INITIALIZE_RESULT: InitializeResult = {
 /** Runs the language server on standard input and output. */
 export function serve(launched: LaunchFlags): void {
   const flags = { ...launched, kubeconfig: launched.kubeconfig && resolve(launched.kubeconfig) };
-  // Editors start a server in the repository, where a relative KUBECONFIG or PATH entry would let it choose a program.
+  // Editors start a server in the repository. There, a relative KUBECONFIG or PATH entry would let the repository choose
+  // which program is run.
   process.chdir(existsSync(homedir()) ? homedir() : '/');
 
   const connection = createConnection(process.stdin, process.stdout);
-  // A fault in one feature must not take the others down.
-  process.on('unhandledRejection', (error) =>
-    connection.console.error(error instanceof Error ? String(error.stack) : String(error)),
-  );
-  const buffers = new Buffers(connection);
-  const workspace = new Workspace(buffers);
-  buffers.onDidChange((uri) => workspace.changed(uri));
+  const notifications = new Notifications(connection);
+  const { reportException } = notifications;
+  // A bug in one feature must not take the others down, so this replaces the command line's handlers, which would exit.
+  for (const event of ['unhandledRejection', 'uncaughtException']) {
+    process.removeAllListeners(event).on(event, reportException);
+  }
+  const documents = new Documents();
+  syncDocuments(connection, documents, reportException);
 
   let client: InitializeParams;
+  connection.onInitialize((params) => {
+    client = params;
+    // eslint-disable-next-line @typescript-eslint/no-deprecated -- editors without workspace folders send only this
+    const { workspaceFolders, rootUri } = params;
+    documents.changeRoots(workspaceFolders ?? (rootUri ? [{ uri: rootUri }] : []), []);
+    return INITIALIZE_RESULT;
+  });
+
   const readSettings = async (pushed?: unknown): Promise<Settings> => {
     const pulled: unknown = client.capabilities.workspace?.configuration
-      ? await connection.workspace.getConfiguration(SECTION).catch(() => undefined)
+      ? await connection.workspace.getConfiguration(SECTION).catch(unknownIfRefused)
       : undefined;
     return new Settings(pulled ?? sectionOf(pushed) ?? sectionOf(client.initializationOptions), flags);
   };
 
-  // Nothing may reach a cluster before the settings have said which one, if any.
-  const clusters = new Promise<Clusters>((resolve) => {
+  // The session starts only when the settings are known, because they say which cluster may be asked, if any.
+  const started = new Promise<Session>((resolve) => {
     connection.onInitialized(() => {
       const { didChangeConfiguration, didChangeWatchedFiles, workspaceFolders } = client.capabilities.workspace ?? {};
       if (didChangeConfiguration?.dynamicRegistration) {
@@ -74,38 +94,86 @@ export function serve(launched: LaunchFlags): void {
         void connection.client.register(DidChangeWatchedFilesNotification.type, { watchers: WATCHERS });
       }
       if (workspaceFolders) {
-        connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => buffers.changeRoots(added, removed));
+        connection.workspace.onDidChangeWorkspaceFolders(
+          notification((_session, { added, removed }) => documents.changeRoots(added, removed)),
+        );
       }
-      resolve(readSettings().then((settings) => new Clusters(workspace, settings)));
+      resolve(readSettings().then((settings) => new Session(documents, settings, notifications)));
     });
   });
-  const features = clusters.then(
-    (clusters) => new Features({ connection, capabilities: client.capabilities, buffers, workspace, clusters }),
+
+  const notification =
+    <Params>(handler: (session: Session, params: Params) => unknown) =>
+    (params: Params): void =>
+      void started.then((session) => handler(session, params)).catch(reportException);
+  const request =
+    <Params, Result>(handler: (session: Session, params: Params) => Result | Promise<Result>) =>
+    async (params: Params): Promise<Result> => {
+      try {
+        return await handler(await started, params);
+      } catch (error) {
+        if (!isBug(error)) throw error;
+        reportException(error);
+        throw new ResponseError(ErrorCodes.InternalError, 'Kube Triage hit a bug. Its output has the details.');
+      }
+    };
+
+  connection.onDidChangeConfiguration(
+    notification(async (session, { settings }) => session.configure(await readSettings(settings))),
   );
-
-  connection.onInitialize((params) => {
-    client = params;
-    // eslint-disable-next-line @typescript-eslint/no-deprecated -- editors without workspace folders send only this
-    const { workspaceFolders, rootUri } = params;
-    buffers.changeRoots(workspaceFolders ?? (rootUri ? [{ uri: rootUri }] : []), []);
-    return INITIALIZE_RESULT;
-  });
-  connection.onDidChangeConfiguration(async ({ settings }) => (await clusters).configure(await readSettings(settings)));
-  connection.onShutdown(async () => (await clusters).dispose());
-
-  connection.onHover(async (params) => (await features).hover(params));
-  connection.onCompletion(async (params) => (await features).completions(params));
-  connection.onCodeAction(async (params) => (await features).codeActions(params));
-  connection.onExecuteCommand(async (params) => (await features).execute(params));
-  connection.onNotification(protocol.screenChanged, async (screen) => (await features).screenChanged(screen));
-  connection.onNotification(protocol.refresh, async ({ byUser }) => (await features).refresh(byUser));
-  connection.onRequest(protocol.diagnose, async () => (await features).diagnose());
-  connection.onRequest(protocol.listContexts, async () => (await features).contexts());
-  connection.onRequest(protocol.listLogs, async () => (await features).operators.listLogs());
-  connection.onRequest(protocol.recognize, async ({ text }) => (await features).recognize(text) ?? null);
-  connection.onRequest(protocol.locate, async ({ uri, key }) => (await features).locate(uri, key) ?? null);
-  connection.onRequest(protocol.describe, async (what) => (await features).describe(what) ?? null);
+  connection.onNotification(
+    protocol.screenChanged,
+    notification((session, screen) => session.show({ ...screen, podLogs: logAddressesOf(screen.podLogs) })),
+  );
+  connection.onNotification(
+    protocol.refresh,
+    notification((session, { byUser }) => {
+      if (byUser) notifications.clearBugs();
+      session.refresh(byUser);
+    }),
+  );
+  connection.onShutdown(request((session) => session.dispose()));
+  connection.onHover(request(hover));
+  connection.onCompletion(request(completions));
+  connection.onCodeAction(request((session, params) => codeActions(session, params, client.capabilities)));
+  connection.onExecuteCommand(
+    request((session, params) => executeCommand(session, params, new EditorRequests(connection, client.capabilities))),
+  );
+  connection.onRequest(
+    protocol.diagnose,
+    request(async (session) => diagnosisAsMarkdown(await session.diagnose())),
+  );
+  connection.onRequest(
+    protocol.listContexts,
+    request((session) => session.listContexts()),
+  );
+  connection.onRequest(
+    protocol.listLogs,
+    request(async ({ operators, workspace }) => logsOf(await operators.listPods(), workspace)),
+  );
+  connection.onRequest(
+    protocol.recognize,
+    request((session, { text }) => session.recognize(text)?.message ?? null),
+  );
+  connection.onRequest(
+    protocol.locate,
+    request(({ logs }, { uri, findingId }) => {
+      const document = documents.get(uri);
+      return (document && logs.locate(document, findingId)) ?? null;
+    }),
+  );
+  connection.onRequest(protocol.describe, request(describe));
   connection.listen();
+}
+
+function describe(session: Session, what: protocol.FindingAddress | Location): string | null {
+  const findings = 'id' in what ? [session.finding(what) ?? []].flat() : session.findingsAt(what.uri, what.range);
+  return findings.map((finding) => findingAsMarkdown(finding, 'report')).join('\n\n') || null;
+}
+
+function unknownIfRefused(error: unknown): undefined {
+  if (error instanceof ResponseError) return undefined;
+  throw error;
 }
 
 function sectionOf(settings: unknown): unknown {

@@ -4,7 +4,7 @@ import type { Code } from '../model/codes';
 import { describeAge, describeBasis, describeMissingSchemas } from '../model/discovery';
 import type { Status } from '../protocol';
 
-const TROUBLES: Partial<Record<Code, string>> = {
+const PROBLEM_LABELS: Partial<Record<Code, string>> = {
   'no-kubeconfig': 'no kubeconfig',
   'kubeconfig-invalid': 'invalid kubeconfig',
   'credential-plugin-failed': 'login failed',
@@ -14,13 +14,13 @@ const TROUBLES: Partial<Record<Code, string>> = {
   unauthorized: 'login refused',
 };
 
-export function stateOf({ state, problem }: ClusterStatus): Status['state'] {
+export function stateOf({ state, problem }: ClusterStatus): Exclude<Status['state'], 'bug'> {
   return state === 'failed' && problem?.code === 'no-kubeconfig' ? 'no-kubeconfig' : state;
 }
 
 export function statusOf(status: ClusterStatus): Status {
   const { state, context, server, namespace, problem, basis, withoutSchema = [] } = status;
-  const condition = state === 'failed' && problem ? (TROUBLES[problem.code] ?? 'failing') : state;
+  const condition = state === 'failed' && problem ? (PROBLEM_LABELS[problem.code] ?? 'failing') : state;
   const cached = basis?.source === 'cache' && state !== 'connecting' ? `, cached ${describeAge(basis.ageMs)} ago` : '';
   const paragraphs = [
     problem?.message,
@@ -36,5 +36,17 @@ export function statusOf(status: ClusterStatus): Status {
       `**Kube Triage: ${condition}**`,
       ...paragraphs.flatMap((text) => (text ? escapeMarkdown(text) : [])),
     ].join('\n\n'),
+  };
+}
+
+/** Keeps what the status says of the cluster, since the bug says nothing about it. */
+export function withBug(status: Status | undefined): Status {
+  const headline = 'Kube Triage hit a bug';
+  const advice =
+    'Some results may be missing or out of date. Click to see the stack trace. Refresh clears this notice.';
+  return {
+    state: 'bug',
+    label: status ? `${headline} · ${status.label.replace(/^Kube Triage: /, '')}` : headline,
+    tooltip: [`**${headline}**`, advice, ...(status ? ['---', status.tooltip] : [])].join('\n\n'),
   };
 }

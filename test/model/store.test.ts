@@ -70,3 +70,16 @@ describe('get', () => {
     expect(await store.get('')).toBe('found');
   });
 });
+
+test('all who ask during a load share one more, and the first answer shows meanwhile', async () => {
+  const answers = [];
+  const store = new Store({ load: () => new Promise((resolve) => answers.push(resolve)) });
+  const asked = [1, 2, 3].map(() => store.reloadInTurn('key'));
+  expect(answers).toHaveLength(1);
+  answers[0]('first');
+  await expect.poll(() => answers.length).toBe(2);
+  expect(store.current('key')).toBe('first');
+  answers[1]('second');
+  expect(await Promise.all(asked)).toEqual(['first', 'second', 'second']);
+  expect(answers).toHaveLength(2);
+});

@@ -60,7 +60,7 @@ describeWith('cluster')('the language server, on a cluster', () => {
     await server.show({ operatorsVisible: true });
     const view = await server.latest('operatorsChanged', fixRow);
     expect(view.rows.map(({ label }) => label)).toEqual(['ops', 'Left out']);
-    await server.execute('kubeTriage.server.applyFix', fixRow(view).subject, fixRow(view).label);
+    await server.execute('kubeTriage.server.applyFix', fixRow(view).finding, fixRow(view).fixes[0].id);
     const [[uri, edits]] = Object.entries<TextEdit[]>(server.all('applyEdit')[0].edit.changes);
     expect(uri).toBe(server.uriOf('operators/replica-operator.yaml'));
     expect(applyTextEdits(server.read('operators/replica-operator.yaml'), edits)).toContain('replicasets/finalizers');
@@ -83,7 +83,7 @@ describeWith('cluster')('the language server, on a cluster', () => {
     await server.open('a.yaml', 'yaml', text);
     await server.codes('a.yaml', 'kind-not-served');
     const after = (action, count) =>
-      waitFor('the verdict', async () => (await action(), server.diagnostics('a.yaml').length === count), 15_000);
+      waitFor('the findings', async () => (await action(), server.diagnostics('a.yaml').length === count), 15_000);
     await plane().apply(definition);
     await after(() => server.save('a.yaml'), 0);
     await plane().kubectl(['delete', 'crd', definition.metadata.name]);

@@ -119,6 +119,17 @@ test('opens a new role and binding where the source is not in the workspace, onc
   expect(server.all('showMessage')).toMatchObject([{ message: expect.stringContaining('nothing more to add') }]);
 });
 
+test("a diagnostic's data holds the id by which its finding is described and fixed", async () => {
+  const server = await startServer(folderWith({}));
+  await server.open('a.log', 'log', readFileSync(join(EXAMPLES, 'logs/backup-operator.log'), 'utf8'));
+  const [{ command, diagnostics }] = await server.actions('a.log', 5);
+  const { code, data } = diagnostics[0];
+  const address = { id: data.id, document: server.uriOf('a.log') };
+  expect(server.diagnostics('a.log').filter((each) => each.data.id === data.id)).toMatchObject([{ code }]);
+  expect(command.arguments[0]).toEqual(address);
+  expect(await server.client.connection.sendRequest('kubeTriage/describe', address)).toContain(code);
+});
+
 test('adds a missing finalizers rule to a generated role and to its kubebuilder marker', async () => {
   const markers = ['acme.io,resources=backups;backups/status,verbs=get;update', 'core,resources=pods,verbs=create'];
   const text = yamlOf(role('manager-role'));

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
-/** The LSP library reads, decodes and dispatches each message in a turn of the event loop of its own. */
+/** A message from the editor takes this many turns of the event loop to be read, decoded and dispatched. */
 const TURNS_PER_MESSAGE = 4;
 
 /**
@@ -16,7 +16,7 @@ export function coalesce<Key>(work: (key: Key) => void): (key: Key) => void {
       while (quietTurns++ < TURNS_PER_MESSAGE) await nextTurn();
       pending.delete(key);
       quietTurns = 0;
-      // In a promise of its own, so that work which throws holds up no other key.
+      // If the work throws, that becomes an unhandled rejection, and the other keys still get their turn.
       void Promise.resolve(key).then(work);
     }
   }

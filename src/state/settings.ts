@@ -20,7 +20,7 @@ export class Settings {
   readonly cluster: LaunchFlags & { readonly offline: boolean };
   readonly serverDryRun: boolean;
   readonly operators: OperatorSearch;
-  /** Each takes the file's path from its workspace folder. */
+  /** Both take a file's path relative to its workspace folder. */
   readonly isExcluded: (path: string) => boolean;
   readonly isPartial: (path: string) => boolean;
   private readonly contexts: readonly (readonly [(path: string) => boolean, string])[];
@@ -59,10 +59,10 @@ export class Settings {
   }
 
   /** The findings at the levels that the user chose, less those turned off. */
-  rated<T extends Finding>(findings: readonly T[]): T[] {
+  applySeverities<T extends Finding>(findings: readonly T[]): T[] {
     return findings.flatMap((finding) => {
       const level = this.severities.get(finding.code);
-      const symptoms = finding.symptoms && this.rated(finding.symptoms);
+      const symptoms = finding.symptoms && this.applySeverities(finding.symptoms);
       if (level === 'off') return [];
       const severity = isSeverity(level) && finding.state !== 'resolved' ? level : finding.severity;
       return [{ ...finding, severity, symptoms }];

@@ -1,23 +1,24 @@
 import { type Stats, unwatchFile, watchFile } from 'node:fs';
-import { Emitter } from 'vscode-languageserver';
 import { kubeconfigPaths } from '../cluster/client/kubeconfig/kubeconfig';
 import { Triage, type TriageOptions } from '../jobs/triage';
+import { assertExpected } from '../model/errors';
 import type { Workspace } from '../sources/workspace';
+import { Emitter } from './emitter';
 import type { Settings } from './settings';
 
-/** Polling a few paths sees what a folder watcher misses: a file that is created later, replaced, or behind a link. */
+/** The kubeconfig is polled, because a folder watcher misses a file that is created later, replaced, or behind a link. */
 const KUBECONFIG_POLL_MS = 300;
 
 const MAIN = '';
 
 /** The `Triage` of each context in use. */
-export class Clusters {
+export class Contexts {
   private readonly inUse = new Map<string, Triage>();
-  private readonly changes = new Emitter<void>();
-  private readonly switches = new Emitter<void>();
-  /** A verdict or a status may have changed. */
+  private readonly changes = new Emitter();
+  private readonly switches = new Emitter();
+  /** Findings or a status may have changed. */
   readonly onDidChange = this.changes.event;
-  /** A `Triage` was replaced, so whatever it answered must go. */
+  /** A `Triage` was replaced, so everything that came from the old one must be dropped. */
   readonly onDidSwitch = this.switches.event;
   private watched: readonly string[] = [];
 
@@ -47,11 +48,11 @@ export class Clusters {
     return context === 'offline' ? this.open('offline') : this.named(context);
   }
 
-  /** Asks again if the cluster that was chosen is replaced meanwhile, so neither its answer nor its abort is shown. */
+  /** If the chosen `Triage` is replaced before it answers, its answer or expected failure is dropped and the new one is asked. */
   async ask<T>(choose: () => Triage, question: (triage: Triage) => Promise<T>): Promise<T> {
     const triage = choose();
     const answer = question(triage);
-    await Promise.allSettled([answer]);
+    await answer.catch(assertExpected);
     return [...this.inUse.values()].includes(triage) ? answer : this.ask(choose, question);
   }
 
@@ -101,11 +102,14 @@ export class Clusters {
   }
 
   private readonly kubeconfigChanged = (now: Stats, before: Stats): void => {
-    // A file that does not exist is reported once at the start, unchanged.
+    // For a file that does not exist, Node calls this once at the start, though nothing has changed.
     if (now.ctimeMs !== before.ctimeMs) this.reopen({ failed: true });
   };
 
-  /** A login that writes to the kubeconfig must not start another, so a context that works and is unchanged stays. */
+  /**
+   * Replaces each context whose cluster or user has changed and, if `failed` is set, each that has failed. The others
+   * stay: a credential plugin may write to the kubeconfig, and that must not cause another login.
+   */
   private reopen({ failed }: { failed: boolean }): void {
     let switched = false;
     for (const [key, old] of this.inUse) {

@@ -12,7 +12,7 @@ import {
 } from 'vscode';
 
 /** The read-only documents of one URI scheme. */
-export class MadeUpDocuments implements TextDocumentContentProvider, Disposable {
+export class VirtualDocuments implements TextDocumentContentProvider, Disposable {
   private readonly texts = new Map<string, string>();
   private readonly changes = new EventEmitter<Uri>();
   readonly onDidChange = this.changes.event;
@@ -26,9 +26,10 @@ export class MadeUpDocuments implements TextDocumentContentProvider, Disposable 
         // A change of language is reported as a close too.
         if (isClosed) this.texts.delete(uri.toString());
       }),
-      // VS Code keeps a document for minutes after its last tab has closed, and with it its problems.
+      // VS Code keeps a document for minutes after its last tab has closed, and its problems too, unless it is emptied.
       window.tabGroups.onDidChangeTabs(({ closed }) => {
-        for (const uri of urisOf(scheme, closed)) if (!urisOf(scheme).includes(uri)) this.write(Uri.parse(uri), '');
+        for (const uri of urisInTabs(scheme, closed))
+          if (!urisInTabs(scheme).includes(uri)) this.write(Uri.parse(uri), '');
       }),
     );
   }
@@ -53,8 +54,8 @@ export class MadeUpDocuments implements TextDocumentContentProvider, Disposable 
   }
 }
 
-/** Of the documents of that scheme in these tabs, by default all that are open. */
-export function urisOf(
+/** The URIs of that scheme that these tabs show. By default it looks at all open tabs. */
+export function urisInTabs(
   scheme: string,
   tabs: readonly Tab[] = window.tabGroups.all.flatMap(({ tabs }) => tabs),
 ): string[] {

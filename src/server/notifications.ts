@@ -1,0 +1,70 @@
+import { inspect } from 'node:util';
+import { type Connection, ResponseError } from 'vscode-languageserver';
+import { isExpected } from '../model/errors';
+import { logGrew, operatorsChanged, type Status, statusChanged } from '../protocol';
+import type { SessionListener } from '../state/session';
+import { diagnosticOf } from './diagnostic';
+import { operatorViewOf } from './operator-view';
+import { statusOf, withBug } from './status';
+
+/** A `ResponseError` is the editor's refusal of something that the server asked for. */
+export function isBug(error: unknown): boolean {
+  return !isExpected(error) && !(error instanceof ResponseError);
+}
+
+/** Sends a session's events to the editor. It remembers what it last sent, so that it can skip a repeat. */
+export class Notifications implements SessionListener {
+  private readonly sent = new Map<string, string>();
+  private status: Status | undefined;
+  /** The stack traces that were logged. A bug that comes with every keystroke is logged once. */
+  private readonly bugs = new Set<string>();
+
+  constructor(private readonly connection: Connection) {}
+
+  readonly findingsChanged: SessionListener['findingsChanged'] = (uri, findings, version) => {
+    const params = { uri, version, diagnostics: findings.map(diagnosticOf) };
+    // Nothing is remembered of a file that is not open.
+    if (version === undefined) this.sent.delete(uri);
+    if (version === undefined || this.isNew(uri, params)) void this.connection.sendDiagnostics(params);
+  };
+
+  readonly statusChanged: SessionListener['statusChanged'] = (status) => {
+    this.status = statusOf(status);
+    this.sendStatus();
+  };
+
+  readonly operatorsChanged: SessionListener['operatorsChanged'] = (snapshot, workspace) => {
+    const view = operatorViewOf(snapshot, workspace);
+    if (this.isNew(operatorsChanged.method, view)) void this.connection.sendNotification(operatorsChanged, view);
+  };
+
+  readonly logGrew: SessionListener['logGrew'] = (growth) => this.connection.sendNotification(logGrew, growth);
+
+  /** Logs an exception that nothing else handled. A bug also shows in the status, until `clearBugs`. */
+  readonly reportException = (error: unknown): void => {
+    // Not `inspect` for an error: its other properties may hold a request's headers.
+    const trace = error instanceof Error ? (error.stack ?? error.message) : inspect(error);
+    if (!isBug(error)) return this.connection.console.error(trace);
+    if (this.bugs.has(trace)) return;
+    this.bugs.add(trace);
+    this.connection.console.error(`Kube Triage hit a bug.\n${trace}`);
+    this.sendStatus();
+  };
+
+  clearBugs(): void {
+    this.bugs.clear();
+    this.sendStatus();
+  }
+
+  private sendStatus(): void {
+    const status = this.bugs.size > 0 ? withBug(this.status) : this.status;
+    if (status && this.isNew(statusChanged.method, status))
+      void this.connection.sendNotification(statusChanged, status);
+  }
+
+  private isNew(topic: string, params: object): boolean {
+    const [before, now] = [this.sent.get(topic), JSON.stringify(params)];
+    this.sent.set(topic, now);
+    return now !== before;
+  }
+}

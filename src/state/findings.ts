@@ -1,0 +1,36 @@
+import type { Finding } from '../model/finding';
+import type { Range } from '../yaml/text';
+import type { Contexts } from './contexts';
+import type { PodAddress } from './documents';
+
+/** Names a finding: in an open document, of a pod in the Operators view, or with neither, of the last diagnosis. */
+export interface FindingAddress {
+  readonly id: string;
+  /** The URI, as the editor spells it. */
+  readonly document?: string;
+  readonly pod?: PodAddress;
+}
+
+/** Receives all the findings of a file, each time that they may have changed. Only an open file has a version. */
+export type FindingsListener = (uri: string, findings: readonly Finding[], version?: number) => void;
+
+/** Looks among the symptoms too. */
+export function findById(findings: readonly Finding[], id: string): Finding | undefined {
+  return findings.flatMap((finding) => [finding, ...(finding.symptoms ?? [])]).find((finding) => finding.id === id);
+}
+
+/** Compares whole lines, so that a fix is offered wherever on the line the cursor is. */
+export function sharesLine(a: Range | undefined, b: Range): boolean {
+  return a !== undefined && a.start.line <= b.end.line && b.start.line <= a.end.line;
+}
+
+/**
+ * Asks the pod's cluster, or the main one where there is no pod, whether a log's findings still hold, and works out
+ * their fixes. It takes all the findings of the log, because one fix may end several.
+ */
+export function confirm(contexts: Contexts, findings: readonly Finding[], pod?: PodAddress): Promise<Finding[]> {
+  return contexts.ask(
+    () => (pod ? contexts.named(pod.context) : contexts.main),
+    async ({ logs, operators }) => logs.confirm(findings, pod && (await operators?.readPodAndEvents(pod))),
+  );
+}

@@ -1,0 +1,171 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { LogScan } from '../diagnostics/logs/scan';
+import { surfaceIfBug } from '../model/errors';
+import type { Finding } from '../model/finding';
+import { Store } from '../model/store';
+import type { Range } from '../yaml/text';
+import { coalesce } from './coalesce';
+import type { Dependencies } from './dependencies';
+import type { OpenDocument } from './documents';
+import { confirm, findById, type FindingsListener, sharesLine } from './findings';
+
+/** The findings of the open logs: saved, pasted, or a pod's. */
+export class OpenLogs {
+  private logs = new WeakMap<OpenDocument, OpenLog>();
+  private readonly schedule = coalesce((document: OpenDocument) => {
+    this.publish(document);
+    void this.confirm(document);
+  });
+  /** More lines cost no request, unless they bring a new finding. */
+  private readonly edited = coalesce((document: OpenDocument) => {
+    this.publish(document);
+    if (this.logOf(document).hasUnconfirmed) void this.confirm(document);
+  });
+
+  constructor(
+    private readonly deps: Dependencies,
+    private readonly onFindings: FindingsListener,
+  ) {
+    const { documents, contexts } = deps;
+    const refresh = (): void => this.refresh();
+    contexts.onDidChange(refresh);
+    contexts.onDidSwitch(() => {
+      this.logs = new WeakMap();
+      refresh();
+    });
+    documents.onDidSave(refresh);
+    documents.onDidEdit((document) => {
+      if (document.kind === 'log') this.edited(document);
+    });
+    refresh();
+  }
+
+  refresh(): void {
+    this.deps.documents.ofKind('log').forEach(this.schedule);
+  }
+
+  /** Asks the cluster again about findings that have recurred and, in a followed log, whether the active ones have ended. */
+  reconfirm(isFollowed: (uri: string) => boolean): void {
+    const isDue = (document: OpenDocument): boolean =>
+      this.logOf(document).hasNewEntries ||
+      (isFollowed(document.buffer.uri) && this.findingsOf(document).some(({ state }) => state === 'active'));
+    this.deps.documents.ofKind('log').filter(isDue).forEach(this.schedule);
+  }
+
+  findingsOf(document: OpenDocument): Finding[] {
+    return this.deps.contexts.settings.applySeverities(this.logOf(document).findings);
+  }
+
+  /** The findings as the text alone gives them, with nothing from the cluster or the settings. */
+  scannedFindingsOf(document: OpenDocument): readonly Finding[] {
+    return this.logOf(document).scanned;
+  }
+
+  /** The findings with an entry in the range. An entry of a symptom gives the finding that causes it. */
+  findingsAt(document: OpenDocument, range: Range): Finding[] {
+    const touches = ({ history, symptoms = [] }: Finding): boolean =>
+      Boolean(history?.ranges?.some((entry) => sharesLine(entry, range))) || symptoms.some(touches);
+    return this.findingsOf(document).filter(touches);
+  }
+
+  /** As `findingsAt`, after asking the cluster. If it has not answered in time, gives what was known before. */
+  async confirmedAt(document: OpenDocument, range: Range, timeoutMs: number): Promise<Finding[]> {
+    if (this.findingsAt(document, range).length === 0) return [];
+    await Promise.race([this.confirm(document), sleep(timeoutMs, undefined, { ref: false })]);
+    return this.findingsAt(document, range);
+  }
+
+  /** Where the log first shows the finding with this id or, with no id, its worst finding. */
+  locate(document: OpenDocument, id: string | undefined): Range | undefined {
+    // The editor opens the hover next. The hover leaves out the message, so the squiggle must be there to show it.
+    this.publish(document);
+    const findings = this.findingsOf(document);
+    return (id === undefined ? findings[0] : findById(findings, id))?.range;
+  }
+
+  private logOf(document: OpenDocument): OpenLog {
+    const log = this.logs.get(document) ?? new OpenLog((found) => confirm(this.deps.contexts, found, document.pod));
+    this.logs.set(document, log);
+    log.read(document.buffer.getText());
+    return log;
+  }
+
+  private async confirm(document: OpenDocument): Promise<void> {
+    await this.logOf(document).confirm().catch(surfaceIfBug);
+    this.publish(document);
+  }
+
+  private publish(document: OpenDocument): void {
+    if (!this.deps.documents.isOpen(document)) return;
+    const { uri, version } = document.buffer;
+    const findings = this.findingsOf(document);
+    // A saved log with no Kubernetes error in it is some other program's, and stays out of the Problems panel.
+    const foreign = uri.startsWith('file:') && !findings.some(isRecognized);
+    this.onFindings(uri, foreign ? [] : findings, version);
+  }
+}
+
+/** One log: what its text says, and what the cluster last said of that. */
+class OpenLog {
+  scanned: readonly Finding[] = [];
+  private text = '';
+  private scan = new LogScan({ keepRanges: true });
+  /** How many entries the findings had when the cluster was last asked. */
+  private askedEntries = 0;
+  private readonly confirmations: Store<'findings', readonly Finding[]>;
+
+  constructor(ask: (findings: readonly Finding[]) => Promise<Finding[]>) {
+    this.confirmations = new Store({
+      load: async () => {
+        this.askedEntries = entriesOf(this.scanned);
+        return this.scanned.length > 0 ? ask(this.scanned) : [];
+      },
+    });
+  }
+
+  /** The cluster's last answer, with the places and counts of the text as it is now. */
+  get findings(): Finding[] {
+    const current = (finding: Finding): Finding => ({
+      ...(this.confirmationOf(finding) ?? finding),
+      range: finding.range,
+      history: finding.history,
+      symptoms: finding.symptoms?.map(current),
+    });
+    return this.scanned.map(current);
+  }
+
+  get hasUnconfirmed(): boolean {
+    return this.scanned.some((finding) => !this.confirmationOf(finding));
+  }
+
+  get hasNewEntries(): boolean {
+    return entriesOf(this.scanned) !== this.askedEntries;
+  }
+
+  /** A followed log mostly grows at its end, and then only the new text is scanned. */
+  read(text: string): void {
+    if (text === this.text) return;
+    const grew = text.startsWith(this.text);
+    if (!grew) this.scan = new LogScan({ keepRanges: true });
+    this.scan.write(grew ? text.slice(this.text.length) : text);
+    this.text = text;
+    this.scanned = this.scan.findings();
+  }
+
+  async confirm(): Promise<void> {
+    await this.confirmations.reloadInTurn('findings');
+  }
+
+  private confirmationOf({ id }: Finding): Finding | undefined {
+    return findById(this.confirmations.current('findings') ?? [], id);
+  }
+}
+
+/** Whether it is an error of a known class, rather than any error or a remark on the log. */
+export function isRecognized({ code }: Finding): boolean {
+  return code !== 'other-error' && code !== 'limit-exceeded';
+}
+
+function entriesOf(findings: readonly Finding[]): number {
+  return findings.reduce((sum, { history }) => sum + (history?.count ?? 0), 0);
+}

@@ -1,0 +1,192 @@
+import { listContexts } from '../cluster/client/kubeconfig/kubeconfig';
+import type { Diagnosis } from '../diagnostics/connection/diagnosis';
+import { scanLog } from '../diagnostics/logs/scan';
+import type { ClusterStatus, Triage } from '../jobs/triage';
+import type { Finding } from '../model/finding';
+import { Workspace } from '../sources/workspace';
+import type { Range } from '../yaml/text';
+import { Contexts } from './contexts';
+import type { Documents, VersionedEdits } from './documents';
+import { confirm, findById, type FindingAddress, type FindingsListener } from './findings';
+import { changesOf } from './fixes';
+import { FollowedLogs, type LogAddress, type LogTextListener } from './followed-logs';
+import { isRecognized, OpenLogs } from './open-logs';
+import { OpenManifests } from './open-manifests';
+import { OperatorFeed, type OperatorSnapshot } from './operator-feed';
+import type { Settings } from './settings';
+import { WorkspaceCheck } from './workspace-check';
+
+/** The status and the Operators view show ages, which grow even when nothing happens. */
+const REDRAW_MS = 20_000;
+const RECONFIRM_LOGS_MS = 5000;
+
+/**
+ * What a session tells its front end. It may say the same thing twice. A bug in work that nobody awaits becomes an
+ * unhandled rejection, which the front end must report.
+ */
+export interface SessionListener {
+  readonly findingsChanged: FindingsListener;
+  /** Gives the status of the context that the active document uses. */
+  readonly statusChanged: (status: ClusterStatus) => void;
+  readonly operatorsChanged: (snapshot: OperatorSnapshot, workspace: Pick<Workspace, 'nameOf'>) => void;
+  readonly logGrew: LogTextListener;
+}
+
+/** What the user has on screen. Nothing else is streamed from a cluster. */
+interface OnScreen {
+  readonly activeDocument?: string;
+  readonly operatorsVisible: boolean;
+  /** By the URIs of their documents. */
+  readonly podLogs: ReadonlyMap<string, LogAddress>;
+}
+
+interface ResolvedFix {
+  /** Absent if the finding is gone. */
+  readonly finding?: Finding;
+  /** Absent if the finding no longer has the fix. */
+  readonly fix?: { readonly title: string; readonly changes: readonly VersionedEdits[] };
+}
+
+/** All that stays open while an editor runs. */
+export class Session {
+  readonly workspace: Workspace;
+  readonly manifests: OpenManifests;
+  readonly logs: OpenLogs;
+  readonly operators: OperatorFeed;
+  readonly workspaceCheck: WorkspaceCheck;
+  private readonly contexts: Contexts;
+  private readonly followedLogs: FollowedLogs;
+  private readonly timers: readonly NodeJS.Timeout[];
+  private activeDocument: string | undefined;
+
+  /** The documents are made first and handed in, because an editor may open some before its settings are known. */
+  constructor(
+    readonly documents: Documents,
+    settings: Settings,
+    private readonly listener: SessionListener,
+  ) {
+    const workspace = (this.workspace = new Workspace(documents));
+    documents.onDidChangeFile((uri) => workspace.changed(uri));
+    const contexts = (this.contexts = new Contexts(workspace, settings));
+    const deps = { documents, workspace, contexts };
+    this.manifests = new OpenManifests(deps, listener.findingsChanged);
+    this.workspaceCheck = new WorkspaceCheck(deps, listener.findingsChanged);
+    this.followedLogs = new FollowedLogs(contexts, listener.logGrew);
+    this.logs = new OpenLogs(deps, listener.findingsChanged);
+    this.operators = new OperatorFeed(contexts, (snapshot) => listener.operatorsChanged(snapshot, workspace));
+    contexts.onDidChange(() => this.publishStatus());
+    contexts.onDidSwitch(() => this.publishStatus());
+    documents.onDidClose(({ kind, buffer }) => {
+      if (kind !== 'other') listener.findingsChanged(buffer.uri, []);
+      this.releaseContexts();
+    });
+    this.timers = [
+      setInterval(() => this.publishStatus(), REDRAW_MS).unref(),
+      setInterval(() => this.operators.publish(), REDRAW_MS).unref(),
+      setInterval(() => this.logs.reconfirm((uri) => !!this.followedLogs.addressOf(uri)), RECONFIRM_LOGS_MS).unref(),
+    ];
+    this.publishStatus();
+  }
+
+  configure(settings: Settings): void {
+    this.contexts.configure(settings);
+  }
+
+  show({ activeDocument, operatorsVisible, podLogs }: OnScreen): void {
+    const focused = activeDocument !== this.activeDocument && activeDocument && this.documents.get(activeDocument);
+    if (focused && focused.kind === 'manifest') void this.contexts.forFile(focused.canonicalUri).refresh();
+    this.activeDocument = activeDocument;
+    this.operators.setVisible(operatorsVisible);
+    this.followedLogs.follow(podLogs);
+    this.publishStatus();
+  }
+
+  /** Asks the clusters again. When the user asks, whatever has failed or ended is tried again too. */
+  refresh(byUser: boolean): void {
+    this.contexts.refresh(byUser);
+    this.logs.refresh();
+    if (!byUser) return;
+    this.manifests.refresh();
+    this.operators.restart();
+    this.followedLogs.retry();
+  }
+
+  /** Diagnoses the context that the active document uses. */
+  async diagnose(): Promise<Diagnosis> {
+    const { triage, diagnosis } = await this.contexts.ask(
+      () => this.activeContext(),
+      async (triage) => ({ triage, diagnosis: await triage.diagnose() }),
+    );
+    this.operators.showDiagnosis(triage, diagnosis);
+    void triage.refresh();
+    return diagnosis;
+  }
+
+  listContexts(): ReturnType<typeof listContexts> {
+    return listContexts({ kubeconfig: this.contexts.settings.cluster.kubeconfig });
+  }
+
+  /** The worst error of a known class in the text. */
+  recognize(text: string): Finding | undefined {
+    return this.contexts.settings.applySeverities(scanLog(text)).find(isRecognized);
+  }
+
+  findingsAt(uri: string, range: Range): Finding[] {
+    const document = this.documents.get(uri);
+    return document ? (document.kind === 'log' ? this.logs : this.manifests).findingsAt(document, range) : [];
+  }
+
+  finding(address: FindingAddress): Finding | undefined {
+    return findById(this.findingsBeside(address), address.id);
+  }
+
+  /** Works a fix out again, because the files and the cluster may have changed since it was offered. */
+  async resolveFix(address: FindingAddress, fixId: string): Promise<ResolvedFix> {
+    const withVersion = this.documents.pinVersions();
+    const finding = findById(await this.withCurrentFixes(address), address.id);
+    const fix = finding?.fixes?.find(({ id }) => id === fixId);
+    if (!fix) return { finding };
+    return { finding, fix: { title: fix.title, changes: (await changesOf(fix, this.documents)).map(withVersion) } };
+  }
+
+  dispose(): void {
+    this.timers.forEach(clearInterval);
+    this.contexts.dispose();
+  }
+
+  /** All the findings of the document, pod or diagnosis that the address points into. */
+  private findingsBeside({ document: uri, pod }: FindingAddress): readonly Finding[] {
+    if (uri === undefined) return this.operators.findingsOf(pod);
+    const document = this.documents.get(uri);
+    if (!document) return [];
+    return document.kind === 'log' ? this.logs.scannedFindingsOf(document) : this.manifests.findingsOf(document);
+  }
+
+  private withCurrentFixes(address: FindingAddress): Promise<Finding[]> {
+    const findings = this.findingsBeside(address);
+    const document = address.document === undefined ? undefined : this.documents.get(address.document);
+    if (document?.kind === 'manifest') return this.manifests.withMarkerFixes(document, findings);
+    const unconfirmed = findings.map((finding) => ({ ...finding, fixes: undefined, evidence: undefined }));
+    return confirm(this.contexts, unconfirmed, document?.pod ?? address.pod);
+  }
+
+  /** The context that the active document is checked against or read from. */
+  private activeContext(): Triage {
+    const { contexts, activeDocument } = this;
+    if (activeDocument === undefined) return contexts.main;
+    const log = this.followedLogs.addressOf(activeDocument);
+    if (log) return contexts.named(log.context);
+    const document = this.documents.get(activeDocument);
+    return document?.kind === 'manifest' ? contexts.forFile(document.canonicalUri) : contexts.main;
+  }
+
+  private publishStatus(): void {
+    this.listener.statusChanged(this.activeContext().status);
+  }
+
+  private releaseContexts(): void {
+    const open = this.documents.ofKind('manifest').map(({ canonicalUri }) => canonicalUri);
+    const ofFiles = [...open, ...this.workspaceCheck.files].map((uri) => this.contexts.forFile(uri));
+    this.contexts.keepOnly(new Set([...ofFiles, ...this.followedLogs.contextsInUse]));
+  }
+}

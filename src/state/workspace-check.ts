@@ -1,0 +1,143 @@
+import { once } from 'node:events';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import { isExpected, surfaceIfBug } from '../model/errors';
+import type { Finding } from '../model/finding';
+import { MANIFEST_EXTENSIONS } from '../sources/files/files';
+import { foldersAbove } from '../sources/files/uris';
+import type { SourceFile } from '../sources/plain/documents';
+import { coalesce } from './coalesce';
+import type { Dependencies } from './dependencies';
+import type { FileChange, VersionedEdits } from './documents';
+import type { FindingsListener } from './findings';
+import { safeFixes, sourceOf } from './open-manifests';
+
+const FILES_AT_ONCE = 8;
+
+export interface Progress {
+  /** Cancels the run. */
+  readonly signal: AbortSignal;
+  report(done: number, total: number): void;
+}
+
+/** How a run over the workspace's manifests went. */
+export interface WorkspaceRun<Result> {
+  /** One for each file that was done. */
+  readonly results: readonly Result[];
+  /** How many files were skipped because of a bug. */
+  readonly skipped: number;
+  /** Why the run ended early, if it did. */
+  readonly stopped?: 'cancelled' | 'switched';
+}
+
+/** Checks and fixes all the manifests in the workspace, open or not, when the user asks. */
+export class WorkspaceCheck {
+  /** The files that a run found something in. They are kept current until the cluster is switched. */
+  private readonly reported = new Set<string>();
+  /** The folders above those files. When a folder is deleted or leaves the workspace, the editor names only the folder. */
+  private readonly folders = new Set<string>();
+  private readonly limit = pLimit(FILES_AT_ONCE);
+  private readonly recheck = coalesce((uri: string) => void this.limit(() => this.checkFile(uri)));
+  private switches = 0;
+
+  constructor(
+    private readonly deps: Dependencies,
+    private readonly onFindings: FindingsListener,
+  ) {
+    const { documents, workspace, contexts } = deps;
+    const recheckAll = (): void => this.reported.forEach(this.recheck);
+    contexts.onDidChange(recheckAll);
+    workspace.onDidChange(recheckAll);
+    documents.onDidChangeFile((changed) => {
+      if (documents.ofFile(changed)) return;
+      if (this.reported.has(changed)) this.recheck(changed);
+      else if (this.folders.has(changed.replace(/\/$/, ''))) recheckAll();
+    });
+    contexts.onDidSwitch(() => {
+      this.switches++;
+      for (const uri of this.reported) this.publish(uri, []);
+      this.reported.clear();
+    });
+  }
+
+  get files(): Iterable<string> {
+    return this.reported;
+  }
+
+  /** The result for a file is the number of its findings. */
+  checkAll(progress: Progress): Promise<WorkspaceRun<number>> {
+    return this.forEachFile(progress, (uri) => this.checkFile(uri));
+  }
+
+  /** Works out the safe fixes of each file, and applies none. */
+  async fixAll(progress: Progress): Promise<WorkspaceRun<VersionedEdits>> {
+    const withVersion = this.deps.documents.pinVersions();
+    const run = await this.forEachFile(progress, async (uri): Promise<FileChange> => {
+      const source = await this.read(uri);
+      return [uri, source ? await safeFixes(this.deps, source) : []];
+    });
+    return { ...run, results: run.results.map(withVersion) };
+  }
+
+  private async forEachFile<T>(progress: Progress, job: (uri: string) => Promise<T>): Promise<WorkspaceRun<T>> {
+    const { switches } = this;
+    const stopped = (): WorkspaceRun<T>['stopped'] => {
+      if (this.switches !== switches) return 'switched';
+      return progress.signal.aborted ? 'cancelled' : undefined;
+    };
+    const results: T[] = [];
+    let skipped = 0;
+    const run = async (): Promise<void> => {
+      const uris = await this.deps.documents.list(MANIFEST_EXTENSIONS);
+      await this.limit.map(uris, async (uri) => {
+        // Lets keystrokes and a cancellation be handled between files.
+        await nextTurn();
+        if (stopped()) return;
+        try {
+          results.push(await job(uri));
+        } catch (error) {
+          if (isExpected(error)) throw error;
+          surfaceIfBug(error);
+          skipped++;
+        }
+        if (!stopped()) progress.report(results.length + skipped, uris.length);
+      });
+    };
+    // A cancellation ends the run at once, even while files are waiting for a cluster that does not answer.
+    await Promise.race([run(), once(progress.signal, 'abort')]);
+    return { results, skipped, stopped: stopped() };
+  }
+
+  /** Resolves to the number of findings. */
+  private async checkFile(uri: string): Promise<number> {
+    const { documents, contexts } = this.deps;
+    const { switches } = this;
+    const belongs =
+      documents.ofFile(uri) !== undefined || documents.roots.some((root) => uri.startsWith(root.replace(/\/?$/, '/')));
+    const source = belongs ? await this.read(uri) : undefined;
+    const checked =
+      source &&
+      (await contexts.ask(
+        () => contexts.forFile(uri),
+        ({ manifests }) => manifests.check(source),
+      ));
+    if (this.switches !== switches) return 0;
+    const findings = contexts.settings.applySeverities(checked?.findings ?? []);
+    if (findings.length > 0) {
+      this.reported.add(uri);
+      for (const folder of foldersAbove(uri)) this.folders.add(folder);
+    }
+    if (this.reported.has(uri)) this.publish(uri, findings);
+    return findings.length;
+  }
+
+  private async read(uri: string): Promise<SourceFile | undefined> {
+    const text = await this.deps.documents.read(uri);
+    return text === undefined ? undefined : sourceOf(this.deps, uri, text);
+  }
+
+  /** The findings of an open file come from `OpenManifests`. */
+  private publish(uri: string, findings: readonly Finding[]): void {
+    if (!this.deps.documents.ofFile(uri)) this.onFindings(uri, findings);
+  }
+}
