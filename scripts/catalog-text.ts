@@ -1,5 +1,5 @@
 import type { V1APIGroupList, V1APIResourceList, VersionInfo } from '@kubernetes/client-node';
-import { type ServedKind, splitApiVersion } from '../src/model/discovery';
+import { type ServedKind, splitApiVersion } from '../src/model/target/discovery';
 import type { ControlPlane } from './sandbox/control-plane';
 
 /** The kube-apiserver that the bundled catalog describes. */

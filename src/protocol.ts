@@ -5,8 +5,8 @@ import type { LogAddress } from './state/followed-logs';
 
 export type { FindingAddress, LogAddress };
 
-// The editor sends these virtual documents to the server like any other, so they get the hover and fixes of a saved log.
-// The query of a pod log's URI holds its `LogAddress`.
+// The editor sends these virtual documents to the server like any other, so they get the hover and fixes of a saved
+// log. The query of a pod log's URI holds its `LogAddress`.
 export const POD_LOG_SCHEME = 'kube-triage-log';
 export const PASTED_LOG_SCHEME = 'kube-triage-text';
 export const LOG_LANGUAGE = 'kube-log';

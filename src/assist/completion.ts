@@ -1,7 +1,7 @@
 import { choicesAt } from '../diagnostics/manifests/built-in/check';
 import { describeChoice } from '../diagnostics/manifests/schema/choices';
-import type { Schema } from '../model/schema/schema';
-import type { Target } from '../model/target';
+import type { Schema } from '../model/target/schema';
+import type { Target } from '../model/target/target';
 import { toYaml } from '../yaml/edit/render';
 import { parseYaml } from '../yaml/parse/parse';
 import type { Span } from '../yaml/text';

@@ -1,6 +1,6 @@
-import { splitApiVersion } from '../model/discovery';
-import { fieldOf, type Schema } from '../model/schema/schema';
-import type { Target } from '../model/target';
+import { splitApiVersion } from '../model/target/discovery';
+import { fieldOf, type Schema } from '../model/target/schema';
+import type { Target } from '../model/target/target';
 import type { Span } from '../yaml/text';
 import { stringAt, type YamlEntry, type YamlMap, type YamlNode } from '../yaml/tree';
 

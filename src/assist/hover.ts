@@ -1,8 +1,8 @@
 import { describeChoice } from '../diagnostics/manifests/schema/choices';
 import { listOf } from '../diagnostics/text/lists';
-import { describeBasis, splitApiVersion } from '../model/discovery';
-import { fieldOf, type Schema } from '../model/schema/schema';
-import type { Definition, Target } from '../model/target';
+import { describeBasis, splitApiVersion } from '../model/target/discovery';
+import { fieldOf, type Schema } from '../model/target/schema';
+import type { Definition, Target } from '../model/target/target';
 import type { Span } from '../yaml/text';
 import { stringAt, type YamlFile } from '../yaml/tree';
 import { type Cursor, cursorAt } from './cursor';

@@ -1,5 +1,5 @@
 import { typesOf } from '../diagnostics/manifests/schema/wrong-type';
-import type { Schema } from '../model/schema/schema';
+import type { Schema } from '../model/target/schema';
 
 /** Limits the depth, since a schema may refer to itself. */
 const DEEPEST = 4;

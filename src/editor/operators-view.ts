@@ -75,8 +75,8 @@ export class OperatorsView implements TreeDataProvider<TreeNode>, Disposable {
     this.view.description = context;
     this.view.message = message && withoutLinks(message);
     this.view.badge = { value: errorCount, tooltip: `Operator errors: ${errorCount}` };
-    // This key picks one of the welcome texts in package.json, which VS Code shows while the tree is empty. If there are
-    // rows, it is empty only until they are drawn, so the text for loading fits.
+    // This key picks one of the welcome texts in package.json, which VS Code shows while the tree is empty. If there
+    // are rows, it is empty only until they are drawn, so the text for loading fits.
     void commands.executeCommand('setContext', 'kubeTriage.viewState', this.roots.length > 0 ? 'loading' : state);
     this.changes.fire(undefined);
   }

@@ -16,7 +16,9 @@ import { VirtualDocuments } from './virtual-documents';
 
 /** A log's text arrives after it opens. For this long after a click, the cursor may still jump to the finding. */
 const SEEK_TIMEOUT_MS = 15_000;
-/** VS Code replaces all of a long document at each update, so an update waits until this long after the last has shown. */
+/**
+ * VS Code replaces all of a long document at each update, so an update waits until this long after the last has shown.
+ */
 const UPDATE_GAP_MS = 250;
 /** VS Code reports no change if an update touches no open document, so the wait for that report has a limit. */
 const UPDATE_TIMEOUT_MS = 3000;

@@ -2,7 +2,9 @@ import { Disposable, type TextDocument, workspace } from 'vscode';
 import { type LanguageServer, LOG_LANGUAGES, MANIFEST_LANGUAGES, USER_SCHEMES } from './language-server';
 import type { OperatorsView } from './operators-view';
 
-/** Starts the server when a manifest, a log or the view is first shown. Commands and terminal links start it themselves. */
+/**
+ * Starts the server when a manifest, a log or the view is first shown. Commands and terminal links start it themselves.
+ */
 export function startOnDemand(server: LanguageServer, operators: OperatorsView): Disposable {
   const startIf = (needed: boolean): void => {
     if (!needed) return;

@@ -2,7 +2,7 @@ import { Connection, type ConnectionOptions } from '../cluster/client/connection
 import { ConnectionError } from '../cluster/errors';
 import { ClusterCatalog } from '../cluster/targets/catalog';
 import { type Diagnosis, skippedStep } from '../diagnostics/connection/diagnosis';
-import type { Basis } from '../model/discovery';
+import type { Basis } from '../model/target/discovery';
 import type { Finding } from '../model/finding';
 import type { Workspace } from '../sources/workspace';
 import { ManifestJob } from './check/check-job';

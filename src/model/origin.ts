@@ -5,8 +5,8 @@ import type { Change, Expression } from './change';
 /** The way back from an object to the user's files. Each kind of source has its own. */
 export interface Origin {
   /**
-   * Where the path is written or, if it is not, the deepest part of it that is. Without `on`, that is what to underline:
-   * a value on one line, and the key of anything larger. Undefined if no file holds it.
+   * Where the path is written or, if it is not, the deepest part of it that is. Without `on`, that is what to
+   * underline: a value on one line, and the key of anything larger. Undefined if no file holds it.
    */
   locate(path: Path, on?: Part): Location | undefined;
   /** The edits that make all of the changes. Undefined if one cannot be written without changing something else. */

@@ -4,7 +4,7 @@ import type { ManifestCode } from './codes';
 import type { Facts, Severity } from './finding';
 import type { KubeObject } from './object';
 import type { Part } from './origin';
-import type { Target } from './target';
+import type { Target } from './target/target';
 
 /** A rule knows nothing of files, lines or renderers. The object's origin turns what it reports into a finding. */
 export type ObjectRule = (object: KubeObject, target: Target) => readonly Problem[];

@@ -1,7 +1,7 @@
 import { escapeMarkdown, findingAsMarkdown } from '../diagnostics/text/markdown';
 import { plural } from '../diagnostics/text/plural';
 import type { OperatorPod, PodFinding } from '../jobs/operators/report';
-import { describeAge } from '../model/discovery';
+import { describeAge } from '../model/target/discovery';
 import { type Finding, worstFirst } from '../model/finding';
 import type { Row } from '../protocol';
 import type { Workspace } from '../sources/workspace';

@@ -53,8 +53,8 @@ const INITIALIZE_RESULT: InitializeResult = {
 /** Runs the language server on standard input and output. */
 export function serve(launched: LaunchFlags): void {
   const flags = { ...launched, kubeconfig: launched.kubeconfig && resolve(launched.kubeconfig) };
-  // Editors start a server in the repository. There, a relative KUBECONFIG or PATH entry would let the repository choose
-  // which program is run.
+  // Editors start a server in the repository. There, a relative KUBECONFIG or PATH entry would let the repository
+  // choose which program is run.
   process.chdir(existsSync(homedir()) ? homedir() : '/');
 
   const connection = createConnection(process.stdin, process.stdout);

@@ -1,7 +1,7 @@
 import { escapeMarkdown } from '../diagnostics/text/markdown';
 import type { ClusterStatus } from '../jobs/triage';
 import type { Code } from '../model/codes';
-import { describeAge, describeBasis, describeMissingSchemas } from '../model/discovery';
+import { describeAge, describeBasis, describeMissingSchemas } from '../model/target/discovery';
 import type { Status } from '../protocol';
 
 const PROBLEM_LABELS: Partial<Record<Code, string>> = {

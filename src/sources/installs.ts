@@ -20,7 +20,9 @@ interface Readers {
   readonly kinds: readonly string[];
 }
 
-/** Sorts written objects into the charts and kustomizations that apply them. The rest are one install of plain files. */
+/**
+ * Sorts written objects into the charts and kustomizations that apply them. The rest are one install of plain files.
+ */
 export async function readInstalls(objects: readonly WrittenObject[], readers: Readers): Promise<Install[]> {
   const { files, charts, kustomizations, uris, kinds } = readers;
   // An encrypted document is never edited, and its names may be ciphertext.

@@ -8,7 +8,10 @@ import type { FileUse } from './plain/file-use';
 import type { WrittenObject } from './plain/objects';
 import { type WrittenProblem, writtenProblems } from './plain/written-problem';
 
-/** Outside a chart this is a string, which Ansible or `tpl` may fill in. If it is refused as it stands, one of them will. */
+/**
+ * Outside a chart this is a string, which Ansible or `tpl` may fill in. If it is refused as it stands, one of them
+ * will.
+ */
 const QUOTED_EXPRESSION = /^["'](?=.*\{\{)(?=.*\}\})/;
 
 /** The rules, in the parts that a template's branches need apart. */

@@ -20,7 +20,9 @@ const TEST_ASSERTION = /(^|[-_])assert(ions?)?[-_.]|^\d+-errors[-_.]/;
 
 export type PlacedDefinition = WrittenDefinition & { readonly uri: string };
 
-/** The user's files as a whole: the objects in them, and what they mean for one another. Nothing is read until asked. */
+/**
+ * The user's files as a whole: the objects in them, and what they mean for one another. Nothing is read until asked.
+ */
 export class Workspace {
   readonly stores = new StoreGroup();
   /** Grows with every call of `changed`. */
@@ -53,7 +55,9 @@ export class Workspace {
     this.timer = this.timer?.refresh() ?? setTimeout(() => void this.catchUp(), PAUSE_MS).unref();
   }
 
-  /** Calls back when findings may have changed: a CRD, a kustomization or a chart did, or was read for the first time. */
+  /**
+   * Calls back when findings may have changed: a CRD, a kustomization or a chart did, or was read for the first time.
+   */
   onDidChange(listener: () => void): void {
     this.stores.onDidChange(listener);
   }
@@ -76,7 +80,10 @@ export class Workspace {
     return objects.flat().filter(({ kind }) => kinds.includes(kind));
   }
 
-  /** The objects of these kinds as they would be applied: an install for each chart and kustomization, and one for the rest. */
+  /**
+   * The objects of these kinds as they would be applied: an install for each chart and kustomization, and one for the
+   * rest.
+   */
   installs(kinds: readonly string[]): Promise<readonly Install[]> {
     return this.installsByKinds.get(kinds);
   }

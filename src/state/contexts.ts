@@ -6,7 +6,9 @@ import type { Workspace } from '../sources/workspace';
 import { Emitter } from './emitter';
 import type { Settings } from './settings';
 
-/** The kubeconfig is polled, because a folder watcher misses a file that is created later, replaced, or behind a link. */
+/**
+ * The kubeconfig is polled, because a folder watcher misses a file that is created later, replaced, or behind a link.
+ */
 const KUBECONFIG_POLL_MS = 300;
 
 const MAIN = '';
@@ -48,7 +50,10 @@ export class Contexts {
     return context === 'offline' ? this.open('offline') : this.named(context);
   }
 
-  /** If the chosen `Triage` is replaced before it answers, its answer or expected failure is dropped and the new one is asked. */
+  /**
+   * If the chosen `Triage` is replaced before it answers, its answer or expected failure is dropped and the new one is
+   * asked.
+   */
   async ask<T>(choose: () => Triage, question: (triage: Triage) => Promise<T>): Promise<T> {
     const triage = choose();
     const answer = question(triage);

@@ -44,7 +44,10 @@ export class OpenLogs {
     this.deps.documents.ofKind('log').forEach(this.schedule);
   }
 
-  /** Asks the cluster again about findings that have recurred and, in a followed log, whether the active ones have ended. */
+  /**
+   * Asks the cluster again about findings that have recurred and, in a followed log, whether the active ones have
+   * ended.
+   */
   reconfirm(isFollowed: (uri: string) => boolean): void {
     const isDue = (document: OpenDocument): boolean =>
       this.logOf(document).hasNewEntries ||

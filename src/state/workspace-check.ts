@@ -34,7 +34,9 @@ export interface WorkspaceRun<Result> {
 export class WorkspaceCheck {
   /** The files that a run found something in. They are kept current until the cluster is switched. */
   private readonly reported = new Set<string>();
-  /** The folders above those files. When a folder is deleted or leaves the workspace, the editor names only the folder. */
+  /**
+   * The folders above those files. When a folder is deleted or leaves the workspace, the editor names only the folder.
+   */
   private readonly folders = new Set<string>();
   private readonly limit = pLimit(FILES_AT_ONCE);
   private readonly recheck = coalesce((uri: string) => void this.limit(() => this.checkFile(uri)));

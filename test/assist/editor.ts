@@ -1,4 +1,4 @@
-import { customResourceSchema } from '../../src/model/schema/openapi';
+import { customResourceSchema } from '../../src/model/target/openapi';
 import { parseYaml } from '../../src/yaml/parse/parse';
 import { builtInSchemaOf } from '../diagnostics/manifests/schema/checks';
 import { dedent, targetOf } from '../support/screen';

@@ -6,7 +6,7 @@
 // The code may be followed by `warning` or `info` (else it is an error), and by `: part of the message`.
 // Where the carets touch the `#`, as in `#^^^`, it counts as one of them; `#<` marks its column alone.
 import { expect } from 'vitest';
-import { splitApiVersion } from '../../src/model/discovery';
+import { splitApiVersion } from '../../src/model/target/discovery';
 import { withRoot } from '../../src/model/object';
 import { findingOf } from '../../src/model/placing';
 import { PlacedDocument } from '../../src/sources/plain/placed-document';

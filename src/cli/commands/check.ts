@@ -3,9 +3,10 @@ import { resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { plural } from '../../diagnostics/text/plural';
 import type { ClusterStatus, Triage } from '../../jobs/triage';
-import { describeBasis, describeMissingSchemas } from '../../model/discovery';
+import { describeBasis, describeMissingSchemas } from '../../model/target/discovery';
 import { ExpectedError } from '../../model/errors';
 import type { Finding } from '../../model/finding';
+import { withUniqueIds } from '../../model/id';
 import { findFiles, uriOf } from '../../sources/files/disk-files';
 import { MANIFEST_EXTENSIONS } from '../../sources/files/files';
 import { Lines } from '../../yaml/text';
@@ -71,7 +72,8 @@ export async function check(flags: CheckFlags, paths: readonly string[]): Promis
     const { withoutSchema = [] } = triage.status;
     if (!lost && basis?.source !== 'bundled' && withoutSchema.length > 0) notice(describeMissingSchemas(withoutSchema));
     return {
-      findings: results.flat(),
+      // Files outside the workspace go by their base names, which may repeat.
+      findings: withUniqueIds(results.flat()),
       failures: lost ? [...failures, lost] : failures,
       scope: `${plural(results.length, 'file')}${basis ? `, checked against ${describeBasis(basis)}` : ''}`,
       details: { basis, ...(flags.fix && { fixed: fixed.sort() }) },

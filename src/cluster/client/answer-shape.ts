@@ -1,4 +1,4 @@
-import { asObject } from '../../model/schema/linked-schema';
+import { asObject } from '../../model/target/linked-schema';
 import { ApiError } from '../errors';
 
 /**

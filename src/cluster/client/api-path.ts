@@ -1,4 +1,4 @@
-import { splitApiVersion } from '../../model/discovery';
+import { splitApiVersion } from '../../model/target/discovery';
 
 export interface ResourceAddress {
   readonly apiVersion: string;

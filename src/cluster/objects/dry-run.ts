@@ -1,5 +1,5 @@
 import type { Rejection } from '../../diagnostics/manifests/rejection';
-import type { ServedKind } from '../../model/discovery';
+import type { ServedKind } from '../../model/target/discovery';
 import { apiPath, type Connection } from '../client/connection';
 import { ApiError } from '../errors';
 

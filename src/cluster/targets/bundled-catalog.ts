@@ -1,4 +1,4 @@
-import type { Discovery } from '../../model/discovery';
+import type { Discovery } from '../../model/target/discovery';
 
 /** The built-in kinds, for when no cluster can be asked. `openApi` is one v3 document for all of them. */
 export async function loadBundledCatalog(): Promise<{ discovery: Discovery; openApi: unknown }> {

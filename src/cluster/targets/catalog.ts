@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { requestFailed } from '../../diagnostics/connection/api-server';
-import { isBuiltInGroup } from '../../model/built-in-groups';
-import { type Basis, type Discovery, servedKind, splitApiVersion } from '../../model/discovery';
+import { isBuiltInGroup } from '../../model/target/built-in-groups';
+import { type Basis, type Discovery, servedKind, splitApiVersion } from '../../model/target/discovery';
 import { assertExpected } from '../../model/errors';
 import type { Finding } from '../../model/finding';
-import type { Schema } from '../../model/schema/schema';
+import type { Schema } from '../../model/target/schema';
 import { Store, StoreGroup } from '../../model/store';
-import type { Catalog, Definition } from '../../model/target';
+import type { Catalog, Definition } from '../../model/target/target';
 import type { Connection } from '../client/connection';
 import { ApiError, ConnectionError } from '../errors';
 import { loadBundledCatalog } from './bundled-catalog';

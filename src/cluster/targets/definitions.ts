@@ -1,9 +1,9 @@
 import type { V1CustomResourceDefinition } from '@kubernetes/client-node';
-import { isBuiltInGroup } from '../../model/built-in-groups';
-import { type ServedKind, servedKind, splitApiVersion } from '../../model/discovery';
+import { isBuiltInGroup } from '../../model/target/built-in-groups';
+import { type ServedKind, servedKind, splitApiVersion } from '../../model/target/discovery';
 import { ExpectedError } from '../../model/errors';
 import { Store, type StoreGroup } from '../../model/store';
-import type { Definition } from '../../model/target';
+import type { Definition } from '../../model/target/target';
 import type { Wire } from '../../model/wire';
 import { apiPath, type Connection } from '../client/connection';
 import { ApiError, unlessRefused } from '../errors';

@@ -1,6 +1,6 @@
 import type { V1APIGroupList, V1APIResource } from '@kubernetes/client-node';
 import pLimit from 'p-limit';
-import { type Discovery, type ServedKind, splitApiVersion } from '../../model/discovery';
+import { type Discovery, type ServedKind, splitApiVersion } from '../../model/target/discovery';
 import { unknownIfExpected } from '../../model/errors';
 import type { Wire } from '../../model/wire';
 import { assertShape } from '../client/answer-shape';

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { describeBasis, type Discovery } from '../../model/discovery';
+import { describeBasis, type Discovery } from '../../model/target/discovery';
 import type { StoreGroup } from '../../model/store';
 import { loadBundledCatalog } from './bundled-catalog';
 import type { Cached, ClusterCache } from './cache';

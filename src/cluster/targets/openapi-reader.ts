@@ -1,5 +1,5 @@
 import { unknownIfExpected } from '../../model/errors';
-import { kindSchemas } from '../../model/schema/openapi';
+import { kindSchemas } from '../../model/target/openapi';
 import { Store } from '../../model/store';
 import { assertShape } from '../client/answer-shape';
 import { parseObject } from '../client/answers';

@@ -1,8 +1,8 @@
-import { isBuiltInGroup } from '../../model/built-in-groups';
-import { type Basis, splitApiVersion } from '../../model/discovery';
+import { isBuiltInGroup } from '../../model/target/built-in-groups';
+import { type Basis, splitApiVersion } from '../../model/target/discovery';
 import { unknownIfExpected } from '../../model/errors';
-import { kindSchemas } from '../../model/schema/openapi';
-import type { Schema } from '../../model/schema/schema';
+import { kindSchemas } from '../../model/target/openapi';
+import type { Schema } from '../../model/target/schema';
 import { Store, type StoreGroup } from '../../model/store';
 import type { Connection } from '../client/connection';
 import { loadBundledCatalog } from './bundled-catalog';

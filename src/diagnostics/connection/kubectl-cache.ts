@@ -1,4 +1,4 @@
-import { describeAge } from '../../model/discovery';
+import { describeAge } from '../../model/target/discovery';
 import type { Finding } from '../../model/finding';
 import { connectionFinding, someOf } from './problem';
 

@@ -1,9 +1,9 @@
-import { isBuiltInGroup } from '../../model/built-in-groups';
-import { type Basis, describeBasis, servedKind, splitApiVersion } from '../../model/discovery';
+import { isBuiltInGroup } from '../../model/target/built-in-groups';
+import { type Basis, describeBasis, servedKind, splitApiVersion } from '../../model/target/discovery';
 import type { KubeObject } from '../../model/object';
 import { doubtful, isError, type Problem } from '../../model/rule';
-import type { Schema } from '../../model/schema/schema';
-import type { Target } from '../../model/target';
+import type { Schema } from '../../model/target/schema';
+import type { Target } from '../../model/target/target';
 import { entryOf } from '../../yaml/tree';
 import { checkApiVersion } from './api-version/check';
 import { checkBuiltInValues } from './built-in/check';
@@ -92,7 +92,9 @@ function noted(problem: Problem, note: string): Problem {
   return { ...problem, message: `${problem.message} ${note}` };
 }
 
-/** Any program may have a config file with an apiVersion. Unlike an object it has no metadata, and no CRD defines it. */
+/**
+ * Any program may have a config file with an apiVersion. Unlike an object it has no metadata, and no CRD defines it.
+ */
 export function isUnlistedConfig({ root, apiVersion, kind }: KubeObject, target: Target): boolean {
   const { group } = splitApiVersion(apiVersion);
   if (entryOf(root, 'metadata') || isBuiltInGroup(group)) return false;

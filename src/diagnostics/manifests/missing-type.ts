@@ -1,6 +1,6 @@
 import type { KubeObject } from '../../model/object';
 import type { Problem } from '../../model/rule';
-import type { Catalog } from '../../model/target';
+import type { Catalog } from '../../model/target/target';
 import { entryOf, isAbsent, keyOf, nodeAt, stringAt, type YamlEntry } from '../../yaml/tree';
 import { closestSpelling } from '../text/spelling';
 

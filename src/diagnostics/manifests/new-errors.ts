@@ -1,8 +1,8 @@
-import { isBuiltInGroup } from '../../model/built-in-groups';
-import { splitApiVersion } from '../../model/discovery';
+import { isBuiltInGroup } from '../../model/target/built-in-groups';
+import { splitApiVersion } from '../../model/target/discovery';
 import type { KubeObject } from '../../model/object';
 import { isError, type Problem } from '../../model/rule';
-import type { Target } from '../../model/target';
+import type { Target } from '../../model/target/target';
 import { nodeAt } from '../../yaml/tree';
 import { checkBody } from './check-object';
 

@@ -11,7 +11,9 @@ const BINDING_KINDS = ['RoleBinding', 'ClusterRoleBinding'];
 /** The kinds that decide who may do what. */
 export const POLICY_KINDS = [...ROLE_KINDS, ...BINDING_KINDS, 'ServiceAccount', ...WORKLOAD_KINDS];
 
-/** An object of the user's files. Its `name` and `namespace` are as it is installed, as far as the files decide that. */
+/**
+ * An object of the user's files. Its `name` and `namespace` are as it is installed, as far as the files decide that.
+ */
 export interface SourceObject extends Named {
   readonly object: KubeObject;
   /** Of the whole object. */

@@ -92,7 +92,9 @@ export function isUrl({ resource }: GroupResource): boolean {
   return resource.startsWith('/');
 }
 
-/** As the API server matches: a wildcard may stand for the resource before a subresource, but not for the subresource. */
+/**
+ * As the API server matches: a wildcard may stand for the resource before a subresource, but not for the subresource.
+ */
 export function allows(rules: readonly Rule[], access: Access): boolean {
   const { verb, group, resource, name } = access;
   const has = (list: readonly string[] | undefined, ...values: string[]): boolean =>

@@ -6,7 +6,7 @@ import type { Finding } from '../../model/finding';
 import { idOf } from '../../model/id';
 import { type KubeObject, referenceTo } from '../../model/object';
 import { findingOf } from '../../model/placing';
-import type { Target } from '../../model/target';
+import type { Target } from '../../model/target/target';
 import { acrossKinds } from '../../sources/helm/branches';
 import { withoutIgnored } from '../../sources/plain/comments';
 import { isPartial, type SourceDocument } from '../../sources/plain/documents';
@@ -29,7 +29,9 @@ export interface DocumentResult {
   readonly findings: readonly Finding[];
 }
 
-/** All that is wrong with one document. It depends on nothing else in its file, so it can be kept until that changes. */
+/**
+ * All that is wrong with one document. It depends on nothing else in its file, so it can be kept until that changes.
+ */
 export function checkDocument(source: SourceDocument, target: Target): DocumentResult {
   if (source.use.as === 'input') return { isManifest: false, findings: [] };
   const { isManifest, findings } = runRules(source, target);

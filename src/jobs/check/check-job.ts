@@ -3,7 +3,7 @@ import { ClusterCatalog } from '../../cluster/targets/catalog';
 import type { Finding, Fix } from '../../model/finding';
 import { withUniqueIds } from '../../model/id';
 import { StoreGroup } from '../../model/store';
-import type { Target } from '../../model/target';
+import type { Target } from '../../model/target/target';
 import { readDocuments, type ReadFile, type SourceDocument, type SourceFile } from '../../sources/plain/documents';
 import type { FileUse } from '../../sources/plain/file-use';
 import { Workspace } from '../../sources/workspace';

@@ -1,7 +1,7 @@
 import { Connection } from '../../cluster/client/connection';
 import { type DryRunObject, sendDryRun } from '../../cluster/objects/dry-run';
 import { explainRejection } from '../../diagnostics/manifests/rejection';
-import { type Discovery, servedKind } from '../../model/discovery';
+import { type Discovery, servedKind } from '../../model/target/discovery';
 import type { Finding } from '../../model/finding';
 import { withUniqueIds } from '../../model/id';
 import type { KubeObject } from '../../model/object';

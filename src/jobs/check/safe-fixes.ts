@@ -1,7 +1,7 @@
 import { bringsError, type CheckedObject } from '../../diagnostics/manifests/new-errors';
 import type { Finding, Fix } from '../../model/finding';
 import type { Problem } from '../../model/rule';
-import type { Target } from '../../model/target';
+import type { Target } from '../../model/target/target';
 import { objectsOf, type WrittenObject } from '../../sources/plain/objects';
 import { PlacedDocument } from '../../sources/plain/placed-document';
 import { parseYaml } from '../../yaml/parse/parse';
@@ -21,7 +21,9 @@ interface Candidate {
   readonly of: ObjectFindings;
 }
 
-/** The findings of one document's objects. A fix stays safe only if its result has no error that the document lacked. */
+/**
+ * The findings of one document's objects. A fix stays safe only if its result has no error that the document lacked.
+ */
 export function withConfirmedFixes(
   checked: readonly ObjectFindings[],
   problemsOf: (object: WrittenObject) => readonly Problem[],
@@ -57,7 +59,9 @@ export function withConfirmedFixes(
     .map((finding) => ({ ...finding, fixes: finding.fixes?.map((fix) => ({ ...fix, safe: confirmed.has(fix) })) }));
 }
 
-/** The objects of this one's document after the fixes, by their trees before. Undefined if the fixes clash or break it. */
+/**
+ * The objects of this one's document after the fixes, by their trees before. Undefined if the fixes clash or break it.
+ */
 function objectsAfter(
   { origin: { placed }, partial }: WrittenObject,
   fixes: readonly Fix[],

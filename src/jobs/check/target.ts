@@ -1,7 +1,7 @@
-import { isBuiltInGroup } from '../../model/built-in-groups';
-import { customResourceSchema } from '../../model/schema/openapi';
-import type { Schema } from '../../model/schema/schema';
-import type { Catalog, Target, WorkspaceDefinition } from '../../model/target';
+import { isBuiltInGroup } from '../../model/target/built-in-groups';
+import { customResourceSchema } from '../../model/target/openapi';
+import type { Schema } from '../../model/target/schema';
+import type { Catalog, Target, WorkspaceDefinition } from '../../model/target/target';
 import type { PlacedDefinition, Workspace } from '../../sources/workspace';
 
 /** What the rules may ask about one cluster and the user's files. */

@@ -2,7 +2,7 @@ import type { Connection } from '../../cluster/client/connection';
 import { readLiveObject } from '../../cluster/objects/live-objects';
 import type { ClusterCatalog } from '../../cluster/targets/catalog';
 import type { ClusterView, LiveObjects, ObjectName } from '../../diagnostics/health/confirm/cluster-view';
-import type { Discovery } from '../../model/discovery';
+import type { Discovery } from '../../model/target/discovery';
 import { Store, StoreGroup } from '../../model/store';
 
 /** A dead webhook shows in the logs of many operators at once, and they can all use one answer. */

@@ -56,8 +56,8 @@ export class Refusals {
   }
 
   /**
-   * Adds owner, state, cause, evidence and fixes to the refusals among the findings, and keeps their order. The fixes are
-   * for the files as they are now. Where the cluster cannot be asked, a refusal stays unverified.
+   * Adds owner, state, cause, evidence and fixes to the refusals among the findings, and keeps their order. The fixes
+   * are for the files as they are now. Where the cluster cannot be asked, a refusal stays unverified.
    */
   async explain<T extends Finding>(findings: readonly T[], log: LogContext): Promise<T[]> {
     const refused = findings.filter(({ code }) => code === 'rbac-forbidden' || code === 'finalizers-forbidden');

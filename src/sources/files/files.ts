@@ -4,7 +4,9 @@ export interface Files {
   readonly roots: readonly string[];
   /** The files below the roots that have one of these extensions (without the dot), less what git ignores. */
   list(extensions: readonly string[]): Promise<readonly string[]>;
-  /** Any file, below a root or not, without its byte-order mark. Undefined if it is missing, unreadable or too large. */
+  /**
+   * Any file, below a root or not, without its byte-order mark. Undefined if it is missing, unreadable or too large.
+   */
   read(uri: string): Promise<string | undefined>;
 }
 

@@ -1,9 +1,9 @@
-import { isBuiltInGroup } from '../../model/built-in-groups';
+import { isBuiltInGroup } from '../../model/target/built-in-groups';
 import type { Change } from '../../model/change';
 import { type KubeObject, withRoot } from '../../model/object';
 import type { FileEdit } from '../../model/origin';
 import { doubtful, type Problem, withoutSafeFixes } from '../../model/rule';
-import type { Catalog } from '../../model/target';
+import type { Catalog } from '../../model/target/target';
 import type { Span } from '../../yaml/text';
 import { nodeAt, type YamlEntry, type YamlMap } from '../../yaml/tree';
 import { isForCluster, type WrittenObject } from '../plain/objects';
@@ -39,8 +39,8 @@ class BranchOrigin extends TextOrigin {
 }
 
 /**
- * A template may choose its apiVersion and kind by branches, and may write fields for other versions. Only what is wrong
- * whichever way the branches go is an error.
+ * A template may choose its apiVersion and kind by branches, and may write fields for other versions. Only what is
+ * wrong whichever way the branches go is an error.
  */
 export function acrossBranches(template: WrittenObject, rules: BranchRules): WrittenProblem[] {
   const blockAt = blocksOf(template.origin.placed.document.text);

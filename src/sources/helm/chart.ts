@@ -18,8 +18,8 @@ import { resolveName } from './names';
 const MAX_PREAMBLE = 10_000;
 
 /**
- * The chart in `folder` as its default values would make it, worked out from its text. `templates` are the objects of it
- * that have one of the kinds written out, and `uris` are all the files of the workspace.
+ * The chart in `folder` as its default values would make it, worked out from its text. `templates` are the objects of
+ * it that have one of the kinds written out, and `uris` are all the files of the workspace.
  */
 export async function readChart(
   files: Files,

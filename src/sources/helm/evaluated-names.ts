@@ -5,8 +5,9 @@ import { withTextAt } from '../../yaml/value';
 import type { WrittenObject } from '../plain/objects';
 
 /**
- * The object with its own kind, name and namespace, and those of the objects that it refers to, as `evaluate` gives them.
- * `hasBothScopes`: somewhere in the chart, an `if` chooses between the lines `kind: Role` and `kind: ClusterRole`.
+ * The object with its own kind, name and namespace, and those of the objects that it refers to, as `evaluate` gives
+ * them. `hasBothScopes`: somewhere in the chart, an `if` chooses between the lines `kind: Role` and `kind:
+ * ClusterRole`.
  */
 export function withEvaluatedNames(
   template: WrittenObject,

@@ -41,8 +41,8 @@ interface IncludedList extends WrittenAt {
 const RULES = ['rules'];
 
 /**
- * A role with all its `rules`, wherever the chart keeps them. A value in them is `conditional` only if it may be left out
- * while the role itself is rendered. Any other object is returned as it is.
+ * A role with all its `rules`, wherever the chart keeps them. A value in them is `conditional` only if it may be left
+ * out while the role itself is rendered. Any other object is returned as it is.
  */
 export function withIncludedRules(template: WrittenObject, chart?: Chart): KubeObject {
   const { kind, root, origin, templated } = template;

@@ -20,8 +20,8 @@ interface Reference {
 const REFERRED_TO = ['Role', 'ClusterRole', 'ServiceAccount'];
 
 /**
- * The objects as `kustomize build` names them, worked out from the kustomizations' text. A binding's role and subjects and
- * a workload's account follow the object that they name, if that is part of the build. Patches are not applied.
+ * The objects as `kustomize build` names them, worked out from the kustomizations' text. A binding's role and subjects
+ * and a workload's account follow the object that they name, if that is part of the build. Patches are not applied.
  */
 export function build(included: readonly Included[]): KubeObject[] {
   const referredTo = included

@@ -46,7 +46,9 @@ export class Kustomizations {
     return { as: 'manifest', supplied: await this.inherited.get(includers) };
   }
 
-  /** One install for each kustomization, since any of them may be the one that is applied, and the files that they list. */
+  /**
+   * One install for each kustomization, since any of them may be the one that is applied, and the files that they list.
+   */
   async installsOf(
     objectsByFile: ReadonlyMap<string, readonly KubeObject[]>,
   ): Promise<{ installs: Install[]; listed: Set<string> }> {

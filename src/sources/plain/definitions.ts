@@ -1,4 +1,4 @@
-import type { DefinitionVersion } from '../../model/target';
+import type { DefinitionVersion } from '../../model/target/target';
 import { itemsOf, nodeAt, stringAt, type YamlMap, type YamlNode } from '../../yaml/tree';
 import { valueOf } from '../../yaml/value';
 

@@ -1,6 +1,8 @@
 /** What becomes of a file on its way to a cluster. */
 export interface FileUse {
-  /** An `input` is read by a tool and never sent: a values file, a plugin's settings, a ConfigMap's data, an assertion. */
+  /**
+   * An `input` is read by a tool and never sent: a values file, a plugin's settings, a ConfigMap's data, an assertion.
+   */
   readonly as: 'manifest' | 'template' | 'patch' | 'input';
   /** A template that only others include, so it need not be whole. */
   readonly fragment?: boolean;

@@ -1,5 +1,5 @@
-import { isBuiltInGroup } from '../../model/built-in-groups';
-import { splitApiVersion } from '../../model/discovery';
+import { isBuiltInGroup } from '../../model/target/built-in-groups';
+import { splitApiVersion } from '../../model/target/discovery';
 import { type KubeObject, withRoot } from '../../model/object';
 import { entryOf, nodeAt, stringAt, type YamlDocument, type YamlMap, type YamlNode } from '../../yaml/tree';
 import { PlacedDocument } from './placed-document';

@@ -1,4 +1,4 @@
-import { splitApiVersion } from '../../model/discovery';
+import { splitApiVersion } from '../../model/target/discovery';
 
 /** Groups that a program reads from a file, and that no cluster serves. Each covers the groups below it too. */
 const FILE_GROUPS = [

@@ -13,7 +13,9 @@ export function replaceScalar(document: YamlDocument, node: YamlScalar, value: s
   return { start, end, text: text + (node.alias ? '' : (/ #.*/.exec(header)?.[0] ?? '')) };
 }
 
-/** Two insertions, so that no edit repeats the value, which may be a password. A number or a boolean needs no escapes. */
+/**
+ * Two insertions, so that no edit repeats the value, which may be a password. A number or a boolean needs no escapes.
+ */
 export function quoteScalar({ span: { start, end } }: YamlScalar): [SpanEdit, SpanEdit] {
   return [
     { start, end: start, text: '"' },

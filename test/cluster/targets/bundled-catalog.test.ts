@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { loadBundledCatalog } from '../../../src/cluster/targets/bundled-catalog';
-import { servedKind } from '../../../src/model/discovery';
-import { kindSchemas } from '../../../src/model/schema/openapi';
+import { servedKind } from '../../../src/model/target/discovery';
+import { kindSchemas } from '../../../src/model/target/openapi';
 
 test('says what it rests on, and how a kind is served', async () => {
   const { discovery } = await loadBundledCatalog();

@@ -1,4 +1,4 @@
-import { splitApiVersion } from '../../../model/discovery';
+import { splitApiVersion } from '../../../model/target/discovery';
 import type { Facts } from '../../../model/finding';
 import { type Confirmation, confirmation } from '../confirmation';
 import type { ClusterView } from './cluster-view';

@@ -1,5 +1,5 @@
 import type { V1APIService, V1Namespace, V1ValidatingWebhook } from '@kubernetes/client-node';
-import type { Discovery } from '../../../model/discovery';
+import type { Discovery } from '../../../model/target/discovery';
 import type { Wire } from '../../../model/wire';
 import type { Pod } from '../pods/pod';
 

@@ -1,5 +1,5 @@
-import { isBuiltInGroup } from '../../../model/built-in-groups';
-import { describeBasis, type Discovery, type ServedKind, splitApiVersion } from '../../../model/discovery';
+import { isBuiltInGroup } from '../../../model/target/built-in-groups';
+import { describeBasis, type Discovery, type ServedKind, splitApiVersion } from '../../../model/target/discovery';
 import type { Facts } from '../../../model/finding';
 import { type Confirmation, confirmation } from '../confirmation';
 

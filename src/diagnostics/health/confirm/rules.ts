@@ -1,5 +1,5 @@
 import type { Code } from '../../../model/codes';
-import type { Discovery } from '../../../model/discovery';
+import type { Discovery } from '../../../model/target/discovery';
 import type { Facts, Finding } from '../../../model/finding';
 import type { Confirmation } from '../confirmation';
 import { confirmApiService } from './api-service';

@@ -1,5 +1,5 @@
-import { isBuiltInGroup } from '../../../model/built-in-groups';
-import { splitApiVersion } from '../../../model/discovery';
+import { isBuiltInGroup } from '../../../model/target/built-in-groups';
+import { splitApiVersion } from '../../../model/target/discovery';
 import type { ObjectReference } from '../../../model/finding';
 import { type GroupResource, permissionsOf, type Role } from '../../rbac/policy';
 import { hasFinished, type OwnerReference, type Pod } from '../pods/pod';

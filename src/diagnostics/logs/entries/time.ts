@@ -42,7 +42,9 @@ export function hasYear(time: number): boolean {
   return time >= FIRST_REAL_TIME;
 }
 
-/** Adds the year that puts the time nearest to a dated entry of its log, or else the latest that puts it in the past. */
+/**
+ * Adds the year that puts the time nearest to a dated entry of its log, or else the latest that puts it in the past.
+ */
 export function withYear(time: number, dated: number | undefined, now: number): number {
   if (hasYear(time)) return time;
   const latest = dated === undefined ? now + DAY : dated + 183 * DAY;

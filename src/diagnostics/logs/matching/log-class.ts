@@ -31,7 +31,9 @@ export interface LogClass {
   readonly complaintPatterns?: readonly RegExp[];
   /** Phrases of the patterns that are so common in healthy lines that a line is not worth parsing for them alone. */
   readonly commonPhrases?: readonly string[];
-  /** Wordings by which a program says that it expected the error. Such an entry gives no `info` finding of any class. */
+  /**
+   * Wordings by which a program says that it expected the error. Such an entry gives no `info` finding of any class.
+   */
   readonly harmless?: readonly { readonly pattern: RegExp; readonly example: string }[];
   /** The build fails unless each pattern is the one that classifies one of these. */
   readonly examples: readonly (string | Example)[];

@@ -1,9 +1,9 @@
 // Why a kind is not served. The causes are tried in order, and the first that applies is reported.
-import { isBuiltInGroup } from '../../../model/built-in-groups';
-import { type Discovery, splitApiVersion } from '../../../model/discovery';
+import { isBuiltInGroup } from '../../../model/target/built-in-groups';
+import { type Discovery, splitApiVersion } from '../../../model/target/discovery';
 import type { KubeObject } from '../../../model/object';
 import type { Proposal } from '../../../model/rule';
-import type { Definition, Target } from '../../../model/target';
+import type { Definition, Target } from '../../../model/target/target';
 import { allOf, anyOf } from '../../text/lists';
 import { closestSpelling } from '../../text/spelling';
 import { removedApi } from './removed-apis';

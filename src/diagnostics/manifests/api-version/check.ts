@@ -1,8 +1,8 @@
-import { isBuiltInGroup } from '../../../model/built-in-groups';
-import { describeBasis, type Discovery, splitApiVersion } from '../../../model/discovery';
+import { isBuiltInGroup } from '../../../model/target/built-in-groups';
+import { describeBasis, type Discovery, splitApiVersion } from '../../../model/target/discovery';
 import type { KubeObject } from '../../../model/object';
 import type { ObjectRule, Problem } from '../../../model/rule';
-import type { Catalog } from '../../../model/target';
+import type { Catalog } from '../../../model/target/target';
 import { nodeAt } from '../../../yaml/tree';
 import { type Cause, causeOf, definedInWorkspace, misspeltGroup, type Unserved } from './causes';
 import { removedApi } from './removed-apis';

@@ -1,5 +1,5 @@
 import type { Change } from '../../../model/change';
-import { splitApiVersion } from '../../../model/discovery';
+import { splitApiVersion } from '../../../model/target/discovery';
 import type { KubeObject } from '../../../model/object';
 import type { Proposal } from '../../../model/rule';
 import { Migration } from './migrations/migration';

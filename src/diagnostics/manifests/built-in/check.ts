@@ -1,8 +1,8 @@
-import { servedKind, splitApiVersion } from '../../../model/discovery';
+import { servedKind, splitApiVersion } from '../../../model/target/discovery';
 import type { KubeObject } from '../../../model/object';
 import type { ObjectRule } from '../../../model/rule';
-import { fieldOf, type Schema } from '../../../model/schema/schema';
-import type { Target } from '../../../model/target';
+import { fieldOf, type Schema } from '../../../model/target/schema';
+import type { Target } from '../../../model/target/target';
 import { stringAt, type YamlMap, type YamlNode } from '../../../yaml/tree';
 import { checkDefaults } from './definition-defaults';
 import { Field } from './engine/field';

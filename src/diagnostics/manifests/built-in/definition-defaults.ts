@@ -1,6 +1,6 @@
 import type { KubeObject } from '../../../model/object';
 import type { Problem } from '../../../model/rule';
-import { customResourceSchema } from '../../../model/schema/openapi';
+import { customResourceSchema } from '../../../model/target/openapi';
 import type { YamlNode } from '../../../yaml/tree';
 import { isKnown, valueOf } from '../../../yaml/value';
 import { checkSchema } from '../schema/validate';

@@ -1,7 +1,7 @@
 import type { KubeObject } from '../../../model/object';
 import type { Problem, Proposal } from '../../../model/rule';
-import { fieldOf, type Schema } from '../../../model/schema/schema';
-import type { Catalog } from '../../../model/target';
+import { fieldOf, type Schema } from '../../../model/target/schema';
+import type { Catalog } from '../../../model/target/target';
 import { keyOf, type Path } from '../../../yaml/tree';
 import { closestSpelling } from '../../text/spelling';
 import { respellFix } from '../schema/choices';

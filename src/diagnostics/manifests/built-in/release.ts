@@ -1,4 +1,4 @@
-import { type Discovery, servedKind } from '../../../model/discovery';
+import { type Discovery, servedKind } from '../../../model/target/discovery';
 
 /** Kinds that every server has served by default from a given minor version on, newest first. */
 const LANDMARKS = [

@@ -1,6 +1,9 @@
 import { membersOf } from './values';
 
-/** For the defaults and the CEL rules of one object. The server's own budget for rules, in similar units, is five times this. */
+/**
+ * For the defaults and the CEL rules of one object. The server's own budget for rules, in similar units, is five times
+ * this.
+ */
 export const COST_LIMIT = 2_000_000;
 
 /** Reading a character or an item is far cheaper than evaluating an operator. */

@@ -1,6 +1,6 @@
 import { EvaluationError, Optional } from '@marcbachmann/cel-js';
 import { Duration } from '@marcbachmann/cel-js/evaluator';
-import { fieldOf, propertyOf, type Schema } from '../../../model/schema/schema';
+import { fieldOf, propertyOf, type Schema } from '../../../model/target/schema';
 import { isAbsent, type YamlMap, type YamlNode } from '../../../yaml/tree';
 
 /** Functions by their CEL signature. */

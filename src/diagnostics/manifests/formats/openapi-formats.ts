@@ -1,4 +1,4 @@
-import type { Schema } from '../../../model/schema/schema';
+import type { Schema } from '../../../model/target/schema';
 import { parseCidr, parseIp, parseUrl } from './addresses';
 import { parseQuantity } from './quantity';
 

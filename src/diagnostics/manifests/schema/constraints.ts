@@ -1,4 +1,4 @@
-import { fieldOf, type Schema } from '../../../model/schema/schema';
+import { fieldOf, type Schema } from '../../../model/target/schema';
 import { entryOf, isAbsent, keyOf, type YamlList, type YamlMap } from '../../../yaml/tree';
 import { isKnown } from '../../../yaml/value';
 import { listOf } from '../../text/lists';

@@ -1,4 +1,4 @@
-import { fieldOf, type Schema } from '../../../model/schema/schema';
+import { fieldOf, type Schema } from '../../../model/target/schema';
 import {
   isAbsent,
   type YamlEntry,

@@ -1,4 +1,4 @@
-import type { Schema } from '../../../model/schema/schema';
+import type { Schema } from '../../../model/target/schema';
 
 const defaultedFields = new WeakMap<Schema, readonly [string, Schema][]>();
 

@@ -1,10 +1,12 @@
-import type { Limits, Schema } from '../../../model/schema/schema';
+import type { Limits, Schema } from '../../../model/target/schema';
 import type { YamlNode } from '../../../yaml/tree';
 import { plural } from '../../text/plural';
 import { describeFormatFault } from '../formats/openapi-formats';
 import { compilePattern } from '../formats/patterns';
 
-/** Completes "NAME must …" with the first format, pattern, bound, length or count that a custom resource's value breaks. */
+/**
+ * Completes "NAME must …" with the first format, pattern, bound, length or count that a custom resource's value breaks.
+ */
 export function describeBrokenLimit(node: YamlNode, schema: Schema, complete: boolean): string | undefined {
   if (node.type === 'unknown') return undefined;
   if (node.type === 'scalar') {

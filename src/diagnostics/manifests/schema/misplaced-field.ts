@@ -1,6 +1,6 @@
 import { ValueAt } from '../../../model/change';
 import type { Proposal } from '../../../model/rule';
-import { fieldOf, propertyOf, type Schema } from '../../../model/schema/schema';
+import { fieldOf, propertyOf, type Schema } from '../../../model/target/schema';
 import { entryOf, isAbsent, keyOf, type Path, type YamlEntry, type YamlNode } from '../../../yaml/tree';
 import { describePath, pathOf, type Place } from './place';
 import { hasType } from './wrong-type';
@@ -15,7 +15,9 @@ export interface Home {
   readonly schema: Schema;
   /** Its path as a message gives it. Empty for the object itself. */
   readonly name: string;
-  /** The deepest written node on the way to it, that node's path, and the keys from there. No node if there are several. */
+  /**
+   * The deepest written node on the way to it, that node's path, and the keys from there. No node if there are several.
+   */
   readonly node: YamlNode | undefined;
   readonly path: Path;
   readonly unwritten: readonly string[];

@@ -1,6 +1,6 @@
 import type { KubeObject } from '../../../model/object';
 import type { Problem } from '../../../model/rule';
-import type { Schema } from '../../../model/schema/schema';
+import type { Schema } from '../../../model/target/schema';
 import type { Path, YamlEntry, YamlNode } from '../../../yaml/tree';
 import type { Budget } from '../cel/budget';
 

@@ -1,4 +1,4 @@
-import { servedKind, splitApiVersion } from '../../../model/discovery';
+import { servedKind, splitApiVersion } from '../../../model/target/discovery';
 import type { ObjectRule } from '../../../model/rule';
 import { nodeAt, type YamlNode } from '../../../yaml/tree';
 

@@ -1,5 +1,5 @@
 import type { Proposal } from '../../../model/rule';
-import { propertyOf, type Schema } from '../../../model/schema/schema';
+import { propertyOf, type Schema } from '../../../model/target/schema';
 import { entryOf, isAbsent, keyOf, type Path, type YamlEntry, type YamlMap } from '../../../yaml/tree';
 import { closestSpelling } from '../../text/spelling';
 import { fits, homeOf, moveFix } from './misplaced-field';
@@ -13,7 +13,9 @@ interface Guess {
   readonly fix?: Proposal;
 }
 
-/** Returns whether the entry is likely a misspelt or misplaced field. That field is then not also reported as missing. */
+/**
+ * Returns whether the entry is likely a misspelt or misplaced field. That field is then not also reported as missing.
+ */
 export function reportUnknownField(entry: YamlEntry, place: Place, walk: Walk): boolean {
   const guess = walk.problems.length < MOST_GUESSES ? guessField(entry, place) : undefined;
   const dropped = dropsUnknownFields(place);

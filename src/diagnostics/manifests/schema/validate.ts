@@ -1,6 +1,6 @@
 import type { KubeObject } from '../../../model/object';
 import type { Problem } from '../../../model/rule';
-import type { Schema } from '../../../model/schema/schema';
+import type { Schema } from '../../../model/target/schema';
 import type { Path, YamlNode } from '../../../yaml/tree';
 import { Budget, COST_LIMIT } from '../cel/budget';
 import { checkConstraints } from './constraints';

@@ -1,4 +1,4 @@
-import type { ValidationRule } from '../../../model/schema/schema';
+import type { ValidationRule } from '../../../model/target/schema';
 import { entryOf, stringAt } from '../../../yaml/tree';
 import { evaluate } from '../cel/program';
 import { celValueOf } from '../cel/values';

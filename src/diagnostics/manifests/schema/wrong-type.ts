@@ -1,6 +1,6 @@
 import type { Change } from '../../../model/change';
 import type { Proposal } from '../../../model/rule';
-import type { Schema } from '../../../model/schema/schema';
+import type { Schema } from '../../../model/target/schema';
 import type { YamlNode, YamlScalar } from '../../../yaml/tree';
 import { listOf } from '../../text/lists';
 import { describeNativeFault } from '../formats/openapi-formats';

@@ -1,4 +1,4 @@
-import { isBuiltInGroup } from '../../../model/built-in-groups';
+import { isBuiltInGroup } from '../../../model/target/built-in-groups';
 import { groupBy } from '../../../model/group-by';
 import { RELEASE_NAMESPACE } from '../../../model/install';
 import { controlledBy, controls } from '../controlled-resources';
@@ -31,7 +31,9 @@ export interface Candidate {
 const LEADER_ELECTION = ['leases', 'configmaps', 'endpoints', 'events'];
 const NO_POLICY: Policy = { roles: [], bindings: [] };
 
-/** The roles that the files bind to the account, and those that bear the name of a role that the cluster binds to it. */
+/**
+ * The roles that the files bind to the account, and those that bear the name of a role that the cluster binds to it.
+ */
 export function boundRoles(
   source: SourcePolicy,
   { account, namespace }: Refusal,
@@ -108,7 +110,9 @@ export function possibleRoles(source: SourcePolicy, { account, namespace, depend
     .flat();
 }
 
-/** Of the roles that may be the account's, those that the rule belongs in. More than one is for the user to choose from. */
+/**
+ * Of the roles that may be the account's, those that the rule belongs in. More than one is for the user to choose from.
+ */
 export function candidatesFor(
   need: NeededPermission,
   bound: readonly Candidate[],

@@ -58,7 +58,8 @@ export function causeOf<R extends Role, B extends Binding>(
   const elsewhere = grants.find(({ binding, role }) => !inScope(binding) && permits(role));
   const name = account.name === 'default' ? context.workload : account.name;
 
-  // Many bindings rightly grant the same permission to other accounts, so one clue is not enough to call a subject wrong.
+  // Many bindings rightly grant the same permission to other accounts, so one clue is not enough to call a subject
+  // wrong.
   const wasMeant = ({ binding, role }: Grant, subject: Account): boolean => {
     const state = context.stateOf(subject);
     const sameName = subject.name === name && account.name !== 'default';

@@ -16,7 +16,9 @@ export function markerRolesOf(modules: readonly Install[]): MarkerRole[] {
   return modules.flatMap((module) => policyOf(module).roles.map((role) => ({ ...role, module: module.folder ?? '' })));
 }
 
-/** The markers that a role is generated from. The two may have drifted apart, so they need only share most resources. */
+/**
+ * The markers that a role is generated from. The two may have drifted apart, so they need only share most resources.
+ */
 export function markersBehind(role: SourceRole, markers: readonly MarkerRole[]): MarkerRole[] {
   const resourcesOf = (rules: readonly Rule[]): Set<string> =>
     new Set(permissionsOf(rules).map(({ group, resource }) => `${group} ${resource}`));

@@ -22,7 +22,9 @@ export interface Plan {
   readonly heldBack: string[];
 }
 
-/** For each finding of a log, a fix for each remedy, and one more where other findings ask something of the same role. */
+/**
+ * For each finding of a log, a fix for each remedy, and one more where other findings ask something of the same role.
+ */
 export function offersFor(
   findings: readonly { readonly id: string; readonly outcomes: readonly PermissionStatus[] }[],
 ): OfferedFix[][] {
@@ -59,7 +61,9 @@ function numbered(offers: readonly OfferedFix[]): OfferedFix[] {
   });
 }
 
-/** What `--fix` writes, given each finding's offers: what is safe, and what a `--grant` names and leaves no choice in. */
+/**
+ * What `--fix` writes, given each finding's offers: what is safe, and what a `--grant` names and leaves no choice in.
+ */
 export function planOf(findings: readonly (readonly OfferedFix[])[], grants: readonly string[]): Plan {
   const isGranted = (permission: Permission): boolean => grantsNaming(permission).some((name) => grants.includes(name));
   const written: Remedy[] = [];

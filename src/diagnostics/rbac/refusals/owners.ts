@@ -1,5 +1,5 @@
-import { isBuiltInGroup } from '../../../model/built-in-groups';
-import { splitApiVersion } from '../../../model/discovery';
+import { isBuiltInGroup } from '../../../model/target/built-in-groups';
+import { splitApiVersion } from '../../../model/target/discovery';
 import type { Finding } from '../../../model/finding';
 import { controlledBy, controls, distinctResources } from '../controlled-resources';
 import { type GroupResource, isValidResource, permissionsOf, type Rule } from '../policy';

@@ -1,7 +1,7 @@
-import { isBuiltInGroup } from '../../../model/built-in-groups';
+import { isBuiltInGroup } from '../../../model/target/built-in-groups';
 import type { KubeObject } from '../../../model/object';
 import type { ObjectRule, Problem } from '../../../model/rule';
-import type { Target } from '../../../model/target';
+import type { Target } from '../../../model/target/target';
 import { entryOf, itemsOf, nodeAt, stringAt, type YamlList, type YamlNode } from '../../../yaml/tree';
 import { controlledBy, finalizersOf } from '../controlled-resources';
 import { addRules, leastRules } from '../least-rules';

@@ -1,6 +1,6 @@
-import { isBuiltInGroup } from '../../../model/built-in-groups';
+import { isBuiltInGroup } from '../../../model/target/built-in-groups';
 import type { Change } from '../../../model/change';
-import { describeBasis, type Discovery, splitApiVersion } from '../../../model/discovery';
+import { describeBasis, type Discovery, splitApiVersion } from '../../../model/target/discovery';
 import { groupBy } from '../../../model/group-by';
 import type { Problem, Proposal } from '../../../model/rule';
 import { itemsOf, nodeAt, stringAt, type YamlList } from '../../../yaml/tree';

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { loadBundledCatalog } from '../../../../src/cluster/targets/bundled-catalog';
 import { checkBuiltInValues } from '../../../../src/diagnostics/manifests/built-in/check';
 import { checkBody } from '../../../../src/diagnostics/manifests/check-object';
-import { customResourceSchema, kindSchemas } from '../../../../src/model/schema/openapi';
+import { customResourceSchema, kindSchemas } from '../../../../src/model/target/openapi';
 import { expectFix, expectProblems, findingsOf, objectOf, targetOf } from '../../../support/screen';
 import { definitionOf } from '../schema/widget';
 

@@ -1,6 +1,6 @@
 import { loadBundledCatalog } from '../../../../src/cluster/targets/bundled-catalog';
 import { checkSchema } from '../../../../src/diagnostics/manifests/schema/validate';
-import { customResourceSchema, kindSchemas } from '../../../../src/model/schema/openapi';
+import { customResourceSchema, kindSchemas } from '../../../../src/model/target/openapi';
 
 export const builtInSchemaOf = kindSchemas((await loadBundledCatalog()).openApi);
 

@@ -1,7 +1,7 @@
 import { beforeAll, expect, test } from 'vitest';
 import { checkScale } from '../../../../src/diagnostics/manifests/schema/scale';
 import { checkSchema } from '../../../../src/diagnostics/manifests/schema/validate';
-import { kindSchemas } from '../../../../src/model/schema/openapi';
+import { kindSchemas } from '../../../../src/model/target/openapi';
 import { describeWith, useControlPlane } from '../../../support/cluster';
 import { dedent, objectOf, targetOf } from '../../../support/screen';
 import { OLD_VERSIONS } from '../../../support/versions';

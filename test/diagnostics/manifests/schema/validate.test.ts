@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { COST_LIMIT } from '../../../../src/diagnostics/manifests/cel/budget';
-import { kindSchemas } from '../../../../src/model/schema/openapi';
+import { kindSchemas } from '../../../../src/model/target/openapi';
 import { expectFix, expectProblems, objectOf, targetOf } from '../../../support/screen';
 import { BUILT_IN_EXAMPLES } from './built-in-examples';
 import { checkBuiltIn, checkCustom } from './checks';

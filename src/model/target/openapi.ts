@@ -50,7 +50,8 @@ function definitionIn(definitions: Json, name: string): Json | undefined {
   const { description } = definition ?? {};
   const replacement = SELF_DECODING.get(name);
   if (replacement) return { description, ...replacement };
-  // A CRD's `items` and `additionalProperties` are published without a shape, and decoded as a schema, but not strictly.
+  // A CRD's `items` and `additionalProperties` are published without a shape, and decoded as a schema, but not
+  // strictly.
   const [, jsonSchema] = JSON_SCHEMA.exec(name) ?? [];
   if (!jsonSchema) return definition;
   const types = name.endsWith('OrBool') ? ['object', 'boolean'] : undefined;

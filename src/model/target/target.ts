@@ -1,5 +1,5 @@
 import type { Basis, Discovery } from './discovery';
-import type { Schema } from './schema/schema';
+import type { Schema } from './schema';
 
 /** What is known of one cluster. Every answer is immediate, and `undefined` means unknown, never absent. */
 export interface Catalog {
