@@ -44,8 +44,8 @@ export class Notifications implements SessionListener {
   readonly reportException = (error: unknown): void => {
     // Not `inspect` for an error: its other properties may hold a request's headers.
     const trace = error instanceof Error ? (error.stack ?? error.message) : inspect(error);
-    if (!isBug(error)) return this.connection.console.error(trace);
-    if (this.bugs.has(trace)) return;
+    if (!isBug(error)) this.connection.console.error(trace);
+    if (!isBug(error) || this.bugs.has(trace)) return;
     this.bugs.add(trace);
     this.connection.console.error(`Kube Triage hit a bug.\n${trace}`);
     this.sendStatus();
