@@ -53,7 +53,9 @@ export class PodLogDocuments implements Disposable {
     this.seeking =
       findingId === undefined ? undefined : { uri: uri.toString(), findingId, until: Date.now() + SEEK_TIMEOUT_MS };
     const document = await this.documents.open(uri, LOG_LANGUAGE);
-    await window.showTextDocument(document);
+    const editor = await window.showTextDocument(document);
+    // The first lines may have arrived before there was an editor to follow them.
+    if (findingId === undefined) showEnd(editor);
     await this.seek(document);
   }
 
@@ -76,13 +78,10 @@ export class PodLogDocuments implements Disposable {
 
   private async grew({ document, contentChanges }: TextDocumentChangeEvent): Promise<void> {
     this.updateAfter(UPDATE_GAP_MS);
-    const end = document.lineAt(document.lineCount - 1).range.end;
     // If the log has just lost its older half, its old last line is past the new end.
-    const oldEnd = Math.min(end.line, Math.max(...contentChanges.map(({ range }) => range.end.line)));
+    const oldEnd = Math.min(document.lineCount - 1, Math.max(...contentChanges.map(({ range }) => range.end.line)));
     for (const editor of window.visibleTextEditors) {
-      if (editor.document !== document || !isAt(editor, oldEnd)) continue;
-      editor.selection = new Selection(end, end);
-      editor.revealRange(new Range(end, end));
+      if (editor.document === document && isAt(editor, oldEnd)) showEnd(editor);
     }
     await this.seek(document);
   }
@@ -99,6 +98,12 @@ export class PodLogDocuments implements Disposable {
     editor.selection = new Selection(start, start);
     editor.revealRange(new Range(start, start), TextEditorRevealType.InCenter);
   }
+}
+
+function showEnd(editor: TextEditor): void {
+  const { end } = editor.document.lineAt(editor.document.lineCount - 1).range;
+  editor.selection = new Selection(end, end);
+  editor.revealRange(new Range(end, end));
 }
 
 /** Like a terminal, an editor follows its log until the user moves or scrolls away from the end. */

@@ -41,7 +41,7 @@ async function manifestActions({ manifests }: Session, document: OpenDocument, r
       // A fix that reaches other files is a command, so that the user is shown each of them.
       if (Object.keys(others).length > 0) return commandAction(finding, fixCommand(document, finding, fix));
       const edit = { changes: { [document.buffer.uri]: [...own] } };
-      return { ...quickFix(finding, fix.title), isPreferred: fix.safe && index === 0, edit };
+      return { ...quickFix(finding, fix.title), isPreferred: fix.safe && index === 0, edit, data: { id: fix.id } };
     }),
   );
 }

@@ -21,9 +21,11 @@ export async function executeCommand(
     case SERVER_COMMANDS.fixWorkspace:
       return fixWorkspace(session, editor);
     case SERVER_COMMANDS.applyFix:
+      if (!args[0] || !args[1]) throw new ExpectedError(`${command} takes a finding's address and a fix's id.`);
       await applyFix(session, editor, ...(args as [FindingAddress, string]));
       return undefined;
     case SERVER_COMMANDS.showPlace:
+      if (!args[0]) throw new ExpectedError(`${command} takes a location.`);
       await editor.showPlace(...(args as [Location]));
       return undefined;
     default:
@@ -54,9 +56,10 @@ function skippedNote({ skipped }: { readonly skipped: number }): string {
 /** Shows each changed file, unsaved. */
 async function applyFix(session: Session, editor: EditorRequests, address: FindingAddress, id: string): Promise<void> {
   const { finding, fix } = await session.resolveFix(address, id);
+  if (!finding) return editor.showMessage(MessageType.Info, 'That finding is no longer there.');
   if (!fix) {
-    const lead = finding?.fixes?.length ? 'That fix no longer fits the files.' : 'There is nothing more to add.';
-    return editor.showMessage(MessageType.Info, [lead, ...(finding?.evidence?.slice(-1) ?? [])].join(' '));
+    const lead = finding.fixes?.length ? 'That fix no longer fits the files.' : 'There is nothing more to add.';
+    return editor.showMessage(MessageType.Info, [lead, ...(finding.evidence?.slice(-1) ?? [])].join(' '));
   }
   const { applied, failureReason } = await editor.applyEdit(fix.title, fix.changes);
   if (!applied) {

@@ -16,7 +16,7 @@ export function isBug(error: unknown): boolean {
 export class Notifications implements SessionListener {
   private readonly sent = new Map<string, string>();
   private status: Status | undefined;
-  /** The stack traces that were logged. A bug that comes with every keystroke is logged once. */
+  /** The tops of the stack traces that were logged. A bug that comes with every keystroke is logged once. */
   private readonly bugs = new Set<string>();
 
   constructor(private readonly connection: Connection) {}
@@ -45,8 +45,10 @@ export class Notifications implements SessionListener {
     // Not `inspect` for an error: its other properties may hold a request's headers.
     const trace = error instanceof Error ? (error.stack ?? error.message) : inspect(error);
     if (!isBug(error)) this.connection.console.error(trace);
-    if (!isBug(error) || this.bugs.has(trace)) return;
-    this.bugs.add(trace);
+    // The outer frames differ with the turn of the event loop in which the same bug is met.
+    const place = trace.split('\n', 3).join('\n');
+    if (!isBug(error) || this.bugs.has(place)) return;
+    this.bugs.add(place);
     this.connection.console.error(`Kube Triage hit a bug.\n${trace}`);
     this.sendStatus();
   };

@@ -65,3 +65,23 @@ test.each([
   expect([editsWithheld, edits === undefined]).toEqual([withheld, withheld]);
   expect(stdout).not.toContain('48151623');
 });
+
+test('a file outside the current folder keeps its ids, whichever files of the same name are checked with it', async () => {
+  const text = 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndta: {}\n';
+  const cwd = `${folderWith({ 'a/x.yaml': text, 'b/x.yaml': text, 'here/.keep': '' })}/here`;
+  const ids = async (...paths) =>
+    (await kubeTriageJson(['check', ...paths, '--offline'], { cwd })).findings.map(({ id }) => id);
+  const [first, second] = await ids('../a', '../b');
+  expect(first).not.toBe(second);
+  expect(await ids('../b')).toEqual([second]);
+});
+
+test('a path that no file can have does not stop the check', async () => {
+  const cwd = folderWith({
+    'kustomization.yaml': 'patches: [{path: "x\\0y"}]\nresources: ["\\ud800", a.yaml]\n',
+    'a.yaml': '',
+  });
+  const { stderr, status } = await kubeTriageJson(['check', '--offline'], { cwd });
+  expect(stderr).not.toContain('bug');
+  expect(status).not.toBe(2);
+});

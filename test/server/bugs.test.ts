@@ -57,3 +57,12 @@ test('a request that fails for an expected reason is no bug', async () => {
   expect(server.all('logMessage')).toEqual([]);
   expect(server.all('statusChanged').filter(({ state }) => state === 'bug')).toEqual([]);
 });
+
+test.each(['applyFix', 'showPlace'])("%s without its arguments is the caller's fault, not a bug", async (name) => {
+  const server = await start();
+  const command = `kubeTriage.server.${name}`;
+  await expect(server.client.connection.sendRequest('workspace/executeCommand', { command })).rejects.toThrow(
+    /takes a/,
+  );
+  expect(server.all('logMessage')).toEqual([]);
+});

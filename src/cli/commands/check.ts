@@ -1,12 +1,11 @@
 import { stat } from 'node:fs/promises';
-import { resolve } from 'node:path';
+import { posix, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { plural } from '../../diagnostics/text/plural';
 import type { ClusterStatus, Triage } from '../../jobs/triage';
 import { describeBasis, describeMissingSchemas } from '../../model/target/discovery';
 import { ExpectedError } from '../../model/errors';
 import type { Finding } from '../../model/finding';
-import { withUniqueIds } from '../../model/id';
 import { findFiles, uriOf } from '../../sources/files/disk-files';
 import { MANIFEST_EXTENSIONS } from '../../sources/files/files';
 import { Lines } from '../../yaml/text';
@@ -15,6 +14,7 @@ import { causeOf, recordFailure } from '../io/failures';
 import { notice, withProgress } from '../io/terminal';
 import type { Report, Reported } from '../report/report';
 import type { ClusterFlags } from './flags';
+import { withScopedIds } from './scoped-ids';
 import { withTriage } from './with-triage';
 
 /** Enough that reading and schema requests overlap with checking, and few enough to keep memory flat. */
@@ -72,8 +72,7 @@ export async function check(flags: CheckFlags, paths: readonly string[]): Promis
     const { withoutSchema = [] } = triage.status;
     if (!lost && basis?.source !== 'bundled' && withoutSchema.length > 0) notice(describeMissingSchemas(withoutSchema));
     return {
-      // Files outside the workspace go by their base names, which may repeat.
-      findings: withUniqueIds(results.flat()),
+      findings: results.flat(),
       failures: lost ? [...failures, lost] : failures,
       scope: `${plural(results.length, 'file')}${basis ? `, checked against ${describeBasis(basis)}` : ''}`,
       details: { basis, ...(flags.fix && { fixed: fixed.sort() }) },
@@ -136,5 +135,8 @@ async function checkFile(triage: Triage, files: CommandFiles, uri: string, dryRu
     range && object?.kind !== 'Secret' && !(code === 'yaml-syntax' && /\bkind"?: *["']?Secret\b/.test(text))
       ? lines.textOf(range.start.line)
       : undefined;
-  return all.map((finding) => ({ ...finding, file, sourceLine: quote(finding) }));
+  const reported = all.map((finding) => ({ ...finding, file, sourceLine: quote(finding) }));
+  // Outside the workspace a file goes by its base name, which another may have too.
+  const path = posix.relative(files.roots[0] ?? '', uri);
+  return uri !== STANDARD_INPUT && path.startsWith('../') ? withScopedIds(path, reported) : reported;
 }

@@ -11,6 +11,10 @@ export const PODS: ResourceQuery<Pod> = {
   apiVersion: 'v1',
   resource: 'pods',
   fieldSelector: 'status.phase!=Succeeded',
+  shape: {
+    'spec?': { 'initContainers?': [{}], 'containers?': [{}] },
+    'status?': { 'conditions?': [{}], 'initContainerStatuses?': [{}], 'containerStatuses?': [{}] },
+  },
   transform: podOf,
 };
 

@@ -16,7 +16,8 @@ export function baseNameOf(uri: string): string {
 
 /** A path as a file in `folder` writes it. */
 export function resolveIn(folder: string, path: string): string {
-  return Utils.resolvePath(URI.parse(`${folder}/`), path).toString();
+  // No file's name holds a NUL or half of a surrogate pair, and Node and the URI library throw on them.
+  return Utils.resolvePath(URI.parse(`${folder}/`), path.replace(/\0|\p{Cs}/gu, '\uFFFD')).toString();
 }
 
 /** The path below the nearest of the roots, or else the file's name. */

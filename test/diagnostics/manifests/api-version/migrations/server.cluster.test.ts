@@ -8,7 +8,7 @@ describeWith('cluster')('a migrated object', () => {
 
   async function create(text) {
     const [apiVersion, kind] = ['apiVersion', 'kind'].map((key) => new RegExp(`^${key}: (.*)`, 'm').exec(text)[1]);
-    const served = facts.catalog.discovery.kinds.find((one) => one.apiVersion === apiVersion && one.kind === kind);
+    const served = facts.discovery.kinds.find((one) => one.apiVersion === apiVersion && one.kind === kind);
     const path = `/apis/${apiVersion}${served.namespaced ? '/namespaces/default' : ''}/${served.resource}`;
     return plane().request('POST', `${path}?dryRun=All&fieldValidation=Strict`, text);
   }
