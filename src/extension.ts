@@ -1,4 +1,4 @@
-import type { ExtensionContext } from 'vscode';
+import { type ExtensionContext, workspace } from 'vscode';
 import { registerCommands } from './editor/commands';
 import { DiagnosisDocument } from './editor/diagnosis-document';
 import { LanguageServer } from './editor/language-server';
@@ -9,6 +9,7 @@ import { reportScreen } from './editor/screen';
 import { startOnDemand } from './editor/start-on-demand';
 import { StatusItem } from './editor/status-item';
 import { registerTerminalLinks } from './editor/terminal-links';
+import { trustGranted } from './protocol';
 
 /** For the editor tests, since VS Code's API shows neither a tree's rows nor the status item. */
 interface ExtensionExports {
@@ -36,6 +37,7 @@ export function activate(context: ExtensionContext): ExtensionExports {
     registerTerminalLinks(server, pastedLogs),
     reportScreen(server, operators),
     startOnDemand(server, operators),
+    workspace.onDidGrantWorkspaceTrust(() => server.notify(trustGranted, {})),
   );
   return { server, operators, status };
 }

@@ -11,6 +11,11 @@ export const POD_LOG_SCHEME = 'kube-triage-log';
 export const PASTED_LOG_SCHEME = 'kube-triage-text';
 export const LOG_LANGUAGE = 'kube-log';
 
+export interface InitializationOptions {
+  /** While it is false, nothing is rendered. */
+  readonly trusted?: boolean;
+}
+
 /** What the user has on screen. The server streams nothing else. */
 export interface Screen {
   readonly activeDocument?: string;
@@ -75,6 +80,7 @@ export const SERVER_COMMANDS = {
 
 // From the editor.
 export const screenChanged = new NotificationType<Screen>('kubeTriage/screenChanged');
+export const trustGranted = new NotificationType<object>('kubeTriage/trustGranted');
 export const refresh = new NotificationType<{ readonly byUser: boolean }>('kubeTriage/refresh');
 /** Resolves to the report, in Markdown. */
 export const diagnose = new RequestType0<string, void>('kubeTriage/diagnose');

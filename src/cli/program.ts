@@ -8,7 +8,7 @@ const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
   check: [
     'kube-triage check deploy/ --context prod-eu',
     'kube-triage check deploy/ --fix',
-    'helm template ./chart | kube-triage check -',
+    'kube-triage check charts/shop -f values-prod.yaml --set image.tag=1.4.2',
   ],
   logs: [
     'kubectl logs -n ops deploy/backup-operator | kube-triage logs -',
@@ -53,12 +53,16 @@ function defineProgram(): Command {
 
   const offline = new Option('--offline', 'send no request; use the cache or the bundled catalog');
   reporting(
-    command('check', 'check manifests against the cluster'),
+    command('check', 'check manifests, charts and overlays against the cluster'),
     async () => (await import('./commands/check')).check,
   )
     .argument('[paths...]', 'files, folders, or - for standard input (default: the current folder)')
     .option('--fix', 'write the safe fixes, and report what is left')
-    .option('--workspace <dir>', 'also look here for CRDs')
+    .option('--workspace <dir>', 'also look here for CRDs, overlays, HelmReleases and Applications')
+    .option('-f, --values <file>', 'render the chart with this values file (repeatable)', collect)
+    .option('--set <key=value>', 'render the chart with this value (repeatable)', assignment)
+    .option('--release <name>', 'render charts under this release name', releaseName)
+    .option('--no-render', 'do not run helm or kustomize; check their files as text')
     .addOption(offline)
     .addOption(
       new Option('--server-dry-run', 'also ask the API server, with its webhooks and policies').conflicts('offline'),
@@ -128,6 +132,18 @@ function collect(value: string, earlier: readonly string[] = []): string[] {
 function grant(value: string, earlier?: readonly string[]): string[] {
   if (!/^[^:\s]+:[^:\s]+$/.test(value)) throw new InvalidArgumentError('Write it as VERB:RESOURCE, such as list:pods.');
   return collect(value, earlier);
+}
+
+function assignment(value: string, earlier?: readonly string[]): string[] {
+  if (!/^[^=]+=/.test(value)) throw new InvalidArgumentError('Write it as KEY=VALUE, such as image.tag=1.4.2.');
+  return collect(value, earlier);
+}
+
+function releaseName(value: string): string {
+  if (!/^[a-z0-9]([-a-z0-9.]{0,51}[a-z0-9])?$/.test(value)) {
+    throw new InvalidArgumentError('Helm takes up to 53 lower-case letters, digits, dashes and dots.');
+  }
+  return value;
 }
 
 function positiveInteger(value: string): number {

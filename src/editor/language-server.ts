@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { type Disposable, EventEmitter } from 'vscode';
+import { type Disposable, EventEmitter, workspace } from 'vscode';
 import {
   LanguageClient,
   type NotificationType,
@@ -8,7 +8,7 @@ import {
   State,
   TransportKind,
 } from 'vscode-languageclient/node';
-import { LOG_LANGUAGE, PASTED_LOG_SCHEME, POD_LOG_SCHEME } from '../protocol';
+import { type InitializationOptions, LOG_LANGUAGE, PASTED_LOG_SCHEME, POD_LOG_SCHEME } from '../protocol';
 
 export const USER_SCHEMES = ['file', 'untitled'];
 export const MANIFEST_LANGUAGES = ['yaml', 'helm', 'json'];
@@ -41,7 +41,11 @@ export class LanguageServer {
       'kubeTriage',
       'Kube Triage',
       { module, transport: TransportKind.stdio, options: { cwd: homedir() } },
-      { documentSelector: DOCUMENTS, revealOutputChannelOn: RevealOutputChannelOn.Never },
+      {
+        documentSelector: DOCUMENTS,
+        revealOutputChannelOn: RevealOutputChannelOn.Never,
+        initializationOptions: (): InitializationOptions => ({ trusted: workspace.isTrusted }),
+      },
     );
     this.client.onDidChangeState(({ newState }) => {
       if (newState === State.Running) this.starts.fire();

@@ -25,6 +25,12 @@ function needsServer(document: TextDocument): boolean {
   if (!USER_SCHEMES.includes(uri.scheme)) return false;
   if (LOG_LANGUAGES.includes(languageId) || /\.log\.\d+$/.test(uri.path)) return true;
   if (!MANIFEST_LANGUAGES.includes(languageId)) return false;
+  // These have no apiVersion, or need none.
+  if (
+    /\/(kustomization|([^/]*[-_.])?values([-_.][^/]*)?)\.ya?ml$|\/templates\/.*\.(tpl|ya?ml)$/.test(uri.path) ||
+    languageId === 'helm'
+  )
+    return true;
   const text = document.getText();
   return /\bapiVersion["']?\s*:/.test(text) && /\bkind["']?\s*:/.test(text);
 }

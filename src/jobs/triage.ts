@@ -48,7 +48,7 @@ export class Triage {
     const configured = this.opened instanceof ConnectionError ? undefined : this.opened;
     const connection = options.offline ? undefined : configured;
     const catalog = (this.catalog = new ClusterCatalog({ cluster: configured, connection, signal }));
-    this.manifests = new ManifestJob({ connection, catalog, workspace });
+    this.manifests = new ManifestJob({ connection, catalog, workspace, signal });
     this.refusals = new Refusals({ connection, catalog, workspace });
     this.logs = new LogJob({ connection, catalog, workspace, refusals: this.refusals });
     this.operators = connection && new OperatorJob({ connection, catalog, workspace, logs: this.logs });

@@ -14,6 +14,9 @@ const MANIFEST_CODES = [
   'finalizers-rule-missing',
   'rule-matches-nothing',
   'limit-exceeded',
+  'render-failed',
+  'value-unused',
+  'patch-unused',
 ] as const;
 
 const CONNECTION_CODES = [

@@ -23,6 +23,8 @@ export interface Finding {
   readonly range?: Range;
   /** The manifest's object, or the pod whose log it is. */
   readonly object?: ObjectReference;
+  /** For a finding in rendered output: the first rendering that shows it. */
+  readonly rendering?: RenderingName;
   readonly facts?: Facts;
   readonly explanation?: Explanation;
   readonly history?: History;
@@ -42,6 +44,11 @@ export interface ObjectReference {
   readonly namespace?: string;
   readonly name?: string;
 }
+
+/** Every string is a URI. `declaredIn` is the file of the HelmRelease or Application that asks for it. */
+export type RenderingName = { readonly declaredIn?: string } & (
+  { readonly chart: string; readonly values: readonly string[] } | { readonly kustomization: string }
+);
 
 export interface Explanation {
   readonly meaning: string;

@@ -33,7 +33,7 @@ import { logsOf } from './operator-view';
 const SECTION = 'kubeTriage';
 
 const WATCHERS = [
-  { globPattern: '**/*.{yaml,yml,json,tpl,go}' },
+  { globPattern: '**/*.{yaml,yml,json,tpl,go,txt,tgz,env,helmignore}' },
   // When a folder is moved or deleted, the editor reports the folder and none of its files.
   { globPattern: '**/*', kind: WatchKind.Create | WatchKind.Delete },
 ];
@@ -98,7 +98,8 @@ export function serve(launched: LaunchFlags): void {
           notification((_session, { added, removed }) => documents.changeRoots(added, removed)),
         );
       }
-      resolve(readSettings().then((settings) => new Session(documents, settings, notifications)));
+      const isTrusted = (client.initializationOptions as protocol.InitializationOptions | undefined)?.trusted !== false;
+      resolve(readSettings().then((settings) => new Session(documents, settings, notifications, isTrusted)));
     });
   });
 
@@ -131,6 +132,10 @@ export function serve(launched: LaunchFlags): void {
       if (byUser) notifications.clearBugs();
       session.refresh(byUser);
     }),
+  );
+  connection.onNotification(
+    protocol.trustGranted,
+    notification((session) => session.trust()),
   );
   connection.onShutdown(request((session) => session.dispose()));
   connection.onHover(request(hover));

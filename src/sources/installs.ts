@@ -3,11 +3,11 @@ import type { Install } from '../model/install';
 import type { KubeObject } from '../model/object';
 import { entryOf } from '../yaml/tree';
 import type { Files } from './files/files';
-import { readChart } from './helm/chart';
+import { readChart } from './helm/text/chart';
 import { Charts } from './helm/charts';
-import { withEvaluatedNames } from './helm/evaluated-names';
-import { withIncludedRules } from './helm/included-rules';
-import { Kustomizations } from './kustomize/kustomizations';
+import { withEvaluatedNames } from './helm/text/evaluated-names';
+import { withIncludedRules } from './helm/text/included-rules';
+import { Kustomizations } from './kustomize/text/kustomizations';
 import type { WrittenObject } from './plain/objects';
 
 interface Readers {

@@ -2,8 +2,8 @@
 // those count that its renderer would leave in place.
 import type { KubeObject } from '../model/object';
 import type { Problem } from '../model/rule';
-import { acrossBranches, type BranchRules } from './helm/branches';
-import { afterKustomize } from './kustomize/lasting-problems';
+import { acrossBranches, type BranchRules } from './helm/text/branches';
+import { afterKustomize } from './kustomize/text/lasting-problems';
 import type { FileUse } from './plain/file-use';
 import type { WrittenObject } from './plain/objects';
 import { type WrittenProblem, writtenProblems } from './plain/written-problem';

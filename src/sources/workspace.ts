@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Install } from '../model/install';
 import { Store, StoreGroup } from '../model/store';
 import type { Files } from './files/files';
@@ -7,18 +8,22 @@ import { CHART_FILE, Charts } from './helm/charts';
 import { readInstalls } from './installs';
 import { Markers } from './kubebuilder/markers';
 import { KUSTOMIZATION_FILES } from './kustomize/kustomization';
-import { Kustomizations } from './kustomize/kustomizations';
+import { Kustomizations } from './kustomize/text/kustomizations';
 import { DEFINITION_KIND, readDefinition, type WrittenDefinition } from './plain/definitions';
 import { readDocuments } from './plain/documents';
 import type { FileUse } from './plain/file-use';
 import { objectsOf, type WrittenObject } from './plain/objects';
+import type { NamedFile } from './plain/placed-document';
+import type { Rendering } from './render/rendering';
+import { SourceTexts } from './render/source-texts';
+import { Renderings, type RenderOptions } from './renderings';
 
 /** Other files are checked again after an edit once the typing pauses for this long. */
 const PAUSE_MS = 300;
 /** What a kuttl or Chainsaw test expects to find in the cluster, or not to find. */
 const TEST_ASSERTION = /(^|[-_])assert(ions?)?[-_.]|^\d+-errors[-_.]/;
 
-export type PlacedDefinition = WrittenDefinition & { readonly uri: string };
+export type PlacedDefinition = WrittenDefinition & NamedFile;
 
 /**
  * The user's files as a whole: the objects in them, and what they mean for one another. Nothing is read until asked.
@@ -28,20 +33,32 @@ export class Workspace {
   /** Grows with every call of `changed`. */
   revision = 0;
   readonly markers: Markers;
+  /** The files as renderers read them. */
+  readonly texts: SourceTexts;
   private readonly index: KindIndex;
   private readonly objectsByFile = new Store({ load: (uri: string) => this.readObjects(uri) });
   private readonly definitionsByFile = new Store({ load: (uri: string) => this.readDefinitionsIn(uri) });
   private readonly installsByKinds = new Store({ load: (kinds: readonly string[]) => this.loadInstalls(kinds) });
   private readonly uses = new Store({ group: this.stores, load: (uri: string) => this.readUse(uri) });
+  private readonly renderingsByFile = new Store({
+    group: this.stores,
+    load: (uri: string) => this.readRenderings(uri),
+  });
   private readonly definitions = new Store({ group: this.stores, load: (kind: string) => this.readDefinitions(kind) });
   private charts: Charts;
   private kustomizations: Kustomizations;
+  /** Absent while nothing may be rendered. */
+  private renderOptions: RenderOptions | undefined;
+  private renderings: Renderings | undefined;
+  /** For each file or folder that has changed, the revision that it last did in. */
+  private readonly changes = new Map<string, number>();
   private readonly dirty = new Set<string>();
   private timer: NodeJS.Timeout | undefined;
   private caughtUp = Promise.resolve();
 
   constructor(readonly files: Files) {
     this.index = new KindIndex(files);
+    this.texts = new SourceTexts(files);
     this.markers = new Markers(files);
     this.charts = new Charts(files);
     this.kustomizations = new Kustomizations(files, () => this.index.uris());
@@ -49,10 +66,23 @@ export class Workspace {
 
   /** An edit, a save, a creation or a deletion, of a file or a folder. Cheap enough for every keystroke. */
   changed(uri: string): void {
-    this.revision++;
+    this.changes.set(uri, ++this.revision);
     this.installsByKinds.clear();
     this.dirty.add(uri);
     this.timer = this.timer?.refresh() ?? setTimeout(() => void this.catchUp(), PAUSE_MS).unref();
+  }
+
+  /** The files and folders that have changed after that revision. */
+  changedSince(revision: number): string[] {
+    return revision === this.revision ? [] : [...this.changes].filter(([, at]) => at > revision).map(([uri]) => uri);
+  }
+
+  /** Lets helm and kustomize be run, or with no options, forbids it. It is forbidden at first. */
+  allowRendering(options: RenderOptions | undefined): void {
+    if (isDeepStrictEqual(options, this.renderOptions)) return;
+    [this.renderOptions, this.renderings] = [options, undefined];
+    this.installsByKinds.clear();
+    void this.renderingsByFile.reload();
   }
 
   /**
@@ -100,6 +130,22 @@ export class Workspace {
     return isAssertion ? { as: 'input' } : (use ?? { as: 'manifest' });
   }
 
+  /** The renderings that the file takes part in. Undefined until they are known. */
+  renderingsOf(uri: string): readonly Rendering[] | undefined {
+    return this.renderingsByFile.peek(uri);
+  }
+
+  /** As `renderingsOf`, without keeping the file under watch. */
+  async readRenderings(uri: string): Promise<readonly Rendering[]> {
+    const { renderOptions, texts, charts, kustomizations, index } = this;
+    if (!renderOptions || !uri.startsWith('file:')) return [];
+    this.renderings ??= new Renderings(
+      { texts, charts, kustomizations, filesNaming: (kind) => index.filesNaming(kind) },
+      renderOptions,
+    );
+    return this.renderings.of(uri);
+  }
+
   /** The CRDs of that kind, in any group. Undefined if there is none, and until they have been read. */
   definitionsOf(kind: string): readonly PlacedDefinition[] | undefined {
     return this.definitions.peek(kind);
@@ -118,13 +164,18 @@ export class Workspace {
     }
     const shapesOthers = (uri: string): boolean =>
       [CHART_FILE, ...KUSTOMIZATION_FILES].includes(baseNameOf(uri)) || this.kustomizations.consulted.has(uri);
-    const reshaped = [...kindsByFile.keys()].some(shapesOthers);
+    const reshaped = [...kindsByFile.keys()].some(shapesOthers) || (await this.kustomizations.isOutdatedBy(changed));
     if (reshaped) {
       this.charts = new Charts(this.files);
       this.kustomizations = new Kustomizations(this.files, () => this.index.uris());
     }
     const defined = new Set([...kindsByFile.values()].filter((kinds) => kinds.includes(DEFINITION_KIND)).flat());
-    await Promise.all([reshaped && this.uses.reload(), this.definitions.reload((kind) => defined.has(kind))]);
+    this.renderings = undefined;
+    await Promise.all([
+      reshaped && this.uses.reload(),
+      this.renderingsByFile.reload(),
+      this.definitions.reload((kind) => defined.has(kind)),
+    ]);
   }
 
   private async readObjects(uri: string): Promise<WrittenObject[]> {
@@ -156,7 +207,7 @@ export class Workspace {
     return (await this.readObjects(uri)).flatMap(({ kind, root, origin }) => {
       const isWhole = kind === DEFINITION_KIND && origin.placed.document.errors.length === 0;
       const definition = isWhole ? readDefinition(root) : undefined;
-      return definition ? { ...definition, uri } : [];
+      return definition ? { ...definition, uri, file: this.nameOf(uri) } : [];
     });
   }
 }

@@ -18,6 +18,9 @@ export class Contexts {
   private readonly inUse = new Map<string, Triage>();
   private readonly changes = new Emitter();
   private readonly switches = new Emitter();
+  private readonly renders = new Emitter();
+  /** A chart or a kustomization has been rendered and judged anew. */
+  readonly onDidRender = this.renders.event;
   /** Findings or a status may have changed. */
   readonly onDidChange = this.changes.event;
   /** A `Triage` was replaced, so everything that came from the old one must be dropped. */
@@ -83,6 +86,11 @@ export class Contexts {
     for (const triage of this.inUse.values()) void triage.refresh();
   }
 
+  /** The user may have installed a renderer or fetched a dependency, which no watched file shows. */
+  retryRenderings(): void {
+    for (const { manifests } of this.inUse.values()) manifests.renderings.retryUnchecked();
+  }
+
   dispose(): void {
     for (const path of this.watched) unwatchFile(path, this.kubeconfigChanged);
     for (const triage of this.inUse.values()) triage.dispose();
@@ -96,6 +104,9 @@ export class Contexts {
     this.inUse.set(key, triage);
     triage.watch(() => {
       if (this.inUse.get(key) === triage) this.changes.fire();
+    });
+    triage.manifests.renderings.stores.onDidChange(() => {
+      if (this.inUse.get(key) === triage) this.renders.fire();
     });
     return triage;
   }

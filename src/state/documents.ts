@@ -135,6 +135,15 @@ export class Documents implements Files {
     return this.ofFile(uri)?.buffer.getText() ?? this.disk.read(uri);
   }
 
+  exists(uri: string): Promise<boolean> {
+    return this.disk.exists(uri);
+  }
+
+  async isUnsaved(uri: string): Promise<boolean> {
+    const document = this.ofFile(uri);
+    return document !== undefined && document.buffer.getText() !== (await this.disk.read(uri));
+  }
+
   private edited(document: OpenDocument): void {
     this.byCanonicalUri.set(document.canonicalUri, document);
     if (document.kind !== 'log') this.fileChanges.fire(document.canonicalUri);
@@ -148,5 +157,5 @@ function canonical(uri: string): string {
 
 function kindOf({ uri, languageId }: TextBuffer): OpenDocument['kind'] {
   if (languageId === 'log' || /\.log(\.\d+)?$/.test(URI.parse(uri).path)) return 'log';
-  return /^(yaml|helm|json)/.test(languageId) ? 'manifest' : 'other';
+  return /^(yaml|helm|json)/.test(languageId) || /\/templates\/.*\.tpl$/.test(uri) ? 'manifest' : 'other';
 }

@@ -7,6 +7,7 @@ import type { Finding } from '../model/finding';
 import type { SourceFile } from '../sources/plain/documents';
 import type { Position, Range, Span, TextEdit } from '../yaml/text';
 import { coalesce } from './coalesce';
+import { uncheckedNotes } from './unchecked-notes';
 import type { Dependencies } from './dependencies';
 import type { OpenDocument } from './documents';
 import { type FindingsListener, sharesLine } from './findings';
@@ -15,6 +16,8 @@ interface CheckResult {
   readonly triage: Triage;
   readonly version: number;
   readonly checked: CheckedFile;
+  /** It takes part in a rendering, so a change to another file may change its findings. */
+  readonly isRendered: boolean;
   /** What the API server said to a dry run of this version of the text. */
   readonly dryRun: readonly Finding[];
 }
@@ -45,12 +48,21 @@ export class OpenManifests {
   constructor(
     private readonly deps: Dependencies,
     private readonly onFindings: FindingsListener,
+    /** Gets the other files in which the renderings of an open one have findings. */
+    private readonly onFindingsElsewhere: (uris: readonly string[]) => void,
   ) {
     const { documents, contexts, workspace } = deps;
     const refresh = (): void => this.refresh();
     contexts.onDidChange(refresh);
     contexts.onDidSwitch(refresh);
     workspace.onDidChange(refresh);
+    const refreshRendered = (): void => {
+      for (const document of documents.ofKind('manifest')) {
+        if (this.results.get(document)?.isRendered) this.schedule(document);
+      }
+    };
+    contexts.onDidRender(refreshRendered);
+    documents.onDidChangeFile(refreshRendered);
     documents.onDidEdit((document) => {
       if (document.kind === 'manifest') this.schedule(document);
     });
@@ -66,7 +78,13 @@ export class OpenManifests {
 
   findingsOf(document: OpenDocument): Finding[] {
     const result = this.check(document);
-    return result ? this.deps.contexts.settings.applySeverities([...result.checked.findings, ...result.dryRun]) : [];
+    if (!result) return [];
+    const { checked, dryRun } = result;
+    return this.deps.contexts.settings.applySeverities([
+      ...checked.findings,
+      ...dryRun,
+      ...uncheckedNotes(document.canonicalUri, checked),
+    ]);
   }
 
   findingsAt(document: OpenDocument, range: Range): Finding[] {
@@ -119,14 +137,23 @@ export class OpenManifests {
     const last = this.results.get(document);
     const previous = last?.triage === triage ? last : undefined;
     const checked = triage.manifests.checkNow(source, previous?.checked);
-    const result = { triage, version, checked, dryRun: previous?.version === version ? previous.dryRun : [] };
+    const isRendered = Boolean(this.deps.workspace.renderingsOf(source.uri)?.length);
+    const result = {
+      triage,
+      version,
+      checked,
+      isRendered,
+      dryRun: previous?.version === version ? previous.dryRun : [],
+    };
     this.results.set(document, result);
     return result;
   }
 
   private publish(document: OpenDocument): void {
     const { uri, version } = document.buffer;
-    if (this.deps.documents.isOpen(document)) this.onFindings(uri, this.findingsOf(document), version);
+    if (!this.deps.documents.isOpen(document)) return;
+    this.onFindings(uri, this.findingsOf(document), version);
+    this.onFindingsElsewhere(this.results.get(document)?.checked.elsewhere ?? []);
   }
 
   private async saved(document: OpenDocument): Promise<void> {

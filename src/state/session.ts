@@ -64,13 +64,16 @@ export class Session {
     readonly documents: Documents,
     settings: Settings,
     private readonly listener: SessionListener,
+    /** A chart or a kustomization is a program of sorts, so none is rendered in a workspace that is not trusted. */
+    private isTrusted = true,
   ) {
     const workspace = (this.workspace = new Workspace(documents));
     documents.onDidChangeFile((uri) => workspace.changed(uri));
     const contexts = (this.contexts = new Contexts(workspace, settings));
     const deps = { documents, workspace, contexts };
-    this.manifests = new OpenManifests(deps, listener.findingsChanged);
-    this.workspaceCheck = new WorkspaceCheck(deps, listener.findingsChanged);
+    this.applyRenderSetting();
+    const workspaceCheck = (this.workspaceCheck = new WorkspaceCheck(deps, listener.findingsChanged));
+    this.manifests = new OpenManifests(deps, listener.findingsChanged, (uris) => workspaceCheck.include(uris));
     this.followedLogs = new FollowedLogs(contexts, listener.logGrew);
     this.logs = new OpenLogs(deps, listener.findingsChanged);
     this.operators = new OperatorFeed(contexts, (snapshot) => listener.operatorsChanged(snapshot, workspace));
@@ -90,6 +93,12 @@ export class Session {
 
   configure(settings: Settings): void {
     this.contexts.configure(settings);
+    this.applyRenderSetting();
+  }
+
+  trust(): void {
+    this.isTrusted = true;
+    this.applyRenderSetting();
   }
 
   show({ activeDocument, operatorsVisible, podLogs }: OnScreen): void {
@@ -106,6 +115,7 @@ export class Session {
     this.contexts.refresh(byUser);
     this.logs.refresh();
     if (!byUser) return;
+    this.contexts.retryRenderings();
     this.manifests.refresh();
     this.operators.restart();
     this.followedLogs.retry();
@@ -178,6 +188,11 @@ export class Session {
     if (log) return contexts.named(log.context);
     const document = this.documents.get(activeDocument);
     return document?.kind === 'manifest' ? contexts.forFile(document.canonicalUri) : contexts.main;
+  }
+
+  private applyRenderSetting(): void {
+    const { render, cluster } = this.contexts.settings;
+    this.workspace.allowRendering(render && this.isTrusted ? { namespace: cluster.namespace } : undefined);
   }
 
   private publishStatus(): void {

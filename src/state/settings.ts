@@ -19,6 +19,7 @@ export interface LaunchFlags {
 export class Settings {
   readonly cluster: LaunchFlags & { readonly offline: boolean };
   readonly serverDryRun: boolean;
+  readonly render: boolean;
   readonly operators: OperatorSearch;
   /** Both take a file's path relative to its workspace folder. */
   readonly isExcluded: (path: string) => boolean;
@@ -36,6 +37,7 @@ export class Settings {
       offline: flags.offline ?? raw.offline === true,
     };
     this.serverDryRun = raw.serverDryRun === true;
+    this.render = raw.render !== false;
     const { tailLines } = recordOf(raw.logs);
     this.operators = {
       namespaces: flags.namespace === undefined ? textsOf(raw.namespaces) : [flags.namespace],

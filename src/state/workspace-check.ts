@@ -4,13 +4,14 @@ import pLimit from 'p-limit';
 import { isExpected, surfaceIfBug } from '../model/errors';
 import type { Finding } from '../model/finding';
 import { MANIFEST_EXTENSIONS } from '../sources/files/files';
-import { foldersAbove } from '../sources/files/uris';
+import { baseNameOf, foldersAbove } from '../sources/files/uris';
 import type { SourceFile } from '../sources/plain/documents';
 import { coalesce } from './coalesce';
 import type { Dependencies } from './dependencies';
 import type { FileChange, VersionedEdits } from './documents';
 import type { FindingsListener } from './findings';
 import { safeFixes, sourceOf } from './open-manifests';
+import { uncheckedNotes } from './unchecked-notes';
 
 const FILES_AT_ONCE = 8;
 
@@ -38,6 +39,8 @@ export class WorkspaceCheck {
    * The folders above those files. When a folder is deleted or leaves the workspace, the editor names only the folder.
    */
   private readonly folders = new Set<string>();
+  /** Those of them that take part in a rendering, which a change to any other file may affect. */
+  private readonly rendered = new Set<string>();
   private readonly limit = pLimit(FILES_AT_ONCE);
   private readonly recheck = coalesce((uri: string) => void this.limit(() => this.checkFile(uri)));
   private switches = 0;
@@ -50,8 +53,11 @@ export class WorkspaceCheck {
     const recheckAll = (): void => this.reported.forEach(this.recheck);
     contexts.onDidChange(recheckAll);
     workspace.onDidChange(recheckAll);
+    const recheckRendered = (): void => this.rendered.forEach(this.recheck);
+    contexts.onDidRender(recheckRendered);
     documents.onDidChangeFile((changed) => {
       if (documents.ofFile(changed)) return;
+      recheckRendered();
       if (this.reported.has(changed)) this.recheck(changed);
       else if (this.folders.has(changed.replace(/\/$/, ''))) recheckAll();
     });
@@ -59,11 +65,17 @@ export class WorkspaceCheck {
       this.switches++;
       for (const uri of this.reported) this.publish(uri, []);
       this.reported.clear();
+      this.rendered.clear();
     });
   }
 
   get files(): Iterable<string> {
     return this.reported;
+  }
+
+  /** Shows the findings of these files too, and keeps them current. */
+  include(uris: readonly string[]): void {
+    for (const uri of uris) if (!this.rendered.has(uri)) this.recheck(uri);
   }
 
   /** The result for a file is the number of its findings. */
@@ -124,12 +136,18 @@ export class WorkspaceCheck {
         ({ manifests }) => manifests.check(source),
       ));
     if (this.switches !== switches) return 0;
-    const findings = contexts.settings.applySeverities(checked?.findings ?? []);
+    // A chart's or an overlay's own file says once that it was not rendered.
+    const notes = checked && !/values/.test(baseNameOf(uri)) ? uncheckedNotes(uri, checked) : [];
+    const findings = contexts.settings.applySeverities([...(checked?.findings ?? []), ...notes]);
     if (findings.length > 0) {
       this.reported.add(uri);
       for (const folder of foldersAbove(uri)) this.folders.add(folder);
     }
+    if (findings.length > 0 && checked?.renderings.length) this.rendered.add(uri);
+    else this.rendered.delete(uri);
     if (this.reported.has(uri)) this.publish(uri, findings);
+    // No run lists a chart's helpers, but a rendering can fail in them.
+    this.include(checked?.elsewhere.filter((other) => other.endsWith('.tpl') && !this.reported.has(other)) ?? []);
     return findings.length;
   }
 

@@ -15,6 +15,20 @@ export function valueOf(node: YamlNode | undefined): unknown {
   }
 }
 
+/** As `valueOf`, with each placeholder as the string that it is written as. */
+export function writtenValueOf(node: YamlNode | undefined): unknown {
+  if (node?.type === 'map')
+    return Object.fromEntries(node.entries.map(({ key, value }) => [key, writtenValueOf(value)]));
+  if (node?.type === 'list') return node.items.map(writtenValueOf);
+  return node?.type === 'unknown' ? node.source : node?.value;
+}
+
+/** A scalar's text without its quotes, whatever its type. Empty for null. */
+export function spellingOf(node: YamlNode | undefined): string | undefined {
+  if (node?.type === 'scalar') return node.spelling ?? String(node.value ?? '');
+  return node?.type === 'unknown' ? node.source : undefined;
+}
+
 /** Whether the text alone decides the node and all below it. */
 export function isKnown(node: YamlNode): boolean {
   if (node.type === 'unknown' || node.conditional) return false;

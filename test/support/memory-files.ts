@@ -10,6 +10,7 @@ export function memoryFiles(texts: Record<string, string>): Files {
       Object.keys(texts)
         .filter((path) => extensions.some((extension) => path.endsWith(`.${extension}`)))
         .map((path) => `${ROOT}/${path}`),
+    exists: async (uri) => Object.keys(texts).some((path) => `${ROOT}/${path}/`.startsWith(`${uri}/`)),
     read: async (uri) => texts[uri.slice(ROOT.length + 1)],
   };
 }

@@ -21,7 +21,7 @@ export function squiggles(text, findings) {
 export function repository(files, { catalog = bundled, connection = undefined } = {}) {
   const texts = Object.fromEntries(Object.entries<string>(files).map(([path, text]) => [path, dedent(text)]));
   const workspace = new Workspace(memoryFiles(texts));
-  const job = new ManifestJob({ catalog, connection, workspace });
+  const job = new ManifestJob({ catalog, connection, workspace, signal: new AbortController().signal });
   const source = (path) => ({ uri: `${ROOT}/${path}`, text: texts[path] });
   const findings = async (path, options = {}) => (await job.check({ ...source(path), ...options })).findings;
   return {

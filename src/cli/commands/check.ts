@@ -1,26 +1,26 @@
 import { stat } from 'node:fs/promises';
-import { posix, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { plural } from '../../diagnostics/text/plural';
-import type { ClusterStatus, Triage } from '../../jobs/triage';
+import type { ClusterStatus } from '../../jobs/triage';
 import { describeBasis, describeMissingSchemas } from '../../model/target/discovery';
 import { ExpectedError } from '../../model/errors';
-import type { Finding } from '../../model/finding';
 import { findFiles, uriOf } from '../../sources/files/disk-files';
 import { MANIFEST_EXTENSIONS } from '../../sources/files/files';
-import { Lines } from '../../yaml/text';
 import { CommandFiles, nameOf, STANDARD_INPUT } from '../io/command-files';
 import { causeOf, recordFailure } from '../io/failures';
 import { notice, withProgress } from '../io/terminal';
-import type { Report, Reported } from '../report/report';
+import type { Report } from '../report/report';
+import { CheckRun } from './check-run';
 import type { ClusterFlags } from './flags';
-import { withScopedIds } from './scoped-ids';
+import { kustomizationsAround, type RenderingFlags, renderOptionsOf, valuesFilesOf } from './rendering-flags';
 import { withTriage } from './with-triage';
 
 /** Enough that reading and schema requests overlap with checking, and few enough to keep memory flat. */
 const FILES_AT_ONCE = 16;
+const MANIFEST_NAMES = [...MANIFEST_EXTENSIONS.map((extension) => `*.${extension}`), 'Kustomization'];
 
-interface CheckFlags extends ClusterFlags {
+interface CheckFlags extends ClusterFlags, RenderingFlags {
   readonly fix?: boolean;
   readonly serverDryRun?: boolean;
   readonly workspace?: string;
@@ -30,12 +30,15 @@ export async function check(flags: CheckFlags, paths: readonly string[]): Promis
   if (flags.fix && paths.includes('-'))
     throw new ExpectedError('--fix writes files, so it cannot be used with standard input.');
   const failures: string[] = [];
-  const uris = await manifestFiles(paths.length > 0 ? paths : ['.'], failures);
+  const inPaths = await manifestFiles(paths.length > 0 ? paths : ['.'], failures);
+  const uris = [...new Set([...inPaths, ...valuesFilesOf(flags)])];
   if (uris.length === 0 && failures.length === 0)
     notice('There is no .yaml, .yml or .json file there, or git ignores them.');
-  const files = new CommandFiles(flags.workspace, new Set(uris));
+  const files = new CommandFiles(flags.workspace, new Set(uris), await kustomizationsAround(uris));
+  const rendering = await renderOptionsOf(flags, inPaths, files);
 
   return withTriage(flags, files, async (triage, workspace) => {
+    workspace.allowRendering(rendering);
     await triage.refresh();
     const unusable = whyUnusable(triage.status, flags);
     const { basis, problem } = triage.status;
@@ -66,13 +69,16 @@ export async function check(flags: CheckFlags, paths: readonly string[]): Promis
     }
 
     const dryRun = Boolean(flags.serverDryRun) && !unusable;
-    const results = await forEachFile('Checking', uris, (uri) => checkFile(triage, files, uri, dryRun), failures);
+    const run = new CheckRun(triage, files, new Set(uris));
+    const results = await forEachFile('Checking', uris, (uri) => run.checkFile(uri, dryRun), failures);
+    const elsewhere = await forEachFile('Checking', run.filesElsewhere, (uri) => run.checkElsewhere(uri), failures);
     // The cluster may have gone away after discovery, while schemas were still being fetched.
     const lost = unusable ?? whyUnusable(triage.status, flags);
     const { withoutSchema = [] } = triage.status;
     if (!lost && basis?.source !== 'bundled' && withoutSchema.length > 0) notice(describeMissingSchemas(withoutSchema));
     return {
-      findings: results.flat(),
+      findings: [...results, ...elsewhere].flat(),
+      unchecked: run.unchecked,
       failures: lost ? [...failures, lost] : failures,
       scope: `${plural(results.length, 'file')}${basis ? `, checked against ${describeBasis(basis)}` : ''}`,
       details: { basis, ...(flags.fix && { fixed: fixed.sort() }) },
@@ -92,7 +98,7 @@ async function manifestFiles(paths: readonly string[], failures: string[]): Prom
     try {
       if (path === '-') found.push([STANDARD_INPUT]);
       else if ((await stat(path)).isDirectory())
-        found.push((await findFiles(resolve(path), MANIFEST_EXTENSIONS)).map(uriOf));
+        found.push((await findFiles(resolve(path), MANIFEST_NAMES)).map(uriOf));
       else found.push([uriOf(resolve(path))]);
     } catch (error) {
       recordFailure(failures, path, error);
@@ -122,21 +128,4 @@ async function forEachFile<T>(
     }),
   );
   return results.flat();
-}
-
-async function checkFile(triage: Triage, files: CommandFiles, uri: string, dryRun: boolean): Promise<Reported[]> {
-  const { text } = await files.open(uri);
-  const { findings } = await triage.manifests.check({ uri, text });
-  const all = dryRun ? [...findings, ...(await triage.manifests.dryRun({ uri, text }))] : findings;
-  if (all.length === 0) return [];
-  const [file, lines] = [nameOf(uri), new Lines(text)];
-  // No line of a Secret is quoted, since any of them may hold its data.
-  const quote = ({ range, object, code }: Finding): string | undefined =>
-    range && object?.kind !== 'Secret' && !(code === 'yaml-syntax' && /\bkind"?: *["']?Secret\b/.test(text))
-      ? lines.textOf(range.start.line)
-      : undefined;
-  const reported = all.map((finding) => ({ ...finding, file, sourceLine: quote(finding) }));
-  // Outside the workspace a file goes by its base name, which another may have too.
-  const path = posix.relative(files.roots[0] ?? '', uri);
-  return uri !== STANDARD_INPUT && path.startsWith('../') ? withScopedIds(path, reported) : reported;
 }

@@ -14,10 +14,11 @@ export class CommandFiles implements Files {
   private readonly opened = new Map<string, Promise<TextFile>>();
   private readonly workspace: DiskFiles;
 
-  /** `named` are the URIs of the files that the arguments name or hold. */
+  /** `named` are the URIs of the files that the arguments name or hold. Those `around` are listed with them. */
   constructor(
     workspace: string | undefined,
     private readonly named: ReadonlySet<string> = new Set(),
+    private readonly around: readonly string[] = [],
   ) {
     if (workspace !== undefined && !(existsSync(workspace) && statSync(workspace).isDirectory())) {
       throw new ExpectedError(`--workspace ${workspace} is not a folder.`);
@@ -29,11 +30,15 @@ export class CommandFiles implements Files {
   async list(extensions: readonly string[]): Promise<readonly string[]> {
     const fits = (uri: string): boolean =>
       uri === STANDARD_INPUT || extensions.some((ending) => uri.endsWith(`.${ending}`));
-    return [...new Set([...[...this.named].filter(fits), ...(await this.workspace.list(extensions))])];
+    return [...new Set([...[...this.named, ...this.around].filter(fits), ...(await this.workspace.list(extensions))])];
   }
 
   async read(uri: string): Promise<string | undefined> {
     return (await this.open(uri).catch(unknownIfExpected))?.text;
+  }
+
+  exists(uri: string): Promise<boolean> {
+    return this.workspace.exists(uri);
   }
 
   /** As `read`, but rejects with the reason. */
@@ -64,7 +69,7 @@ export function nameOf(uri: string): string {
   if (uri === STANDARD_INPUT) return '-';
   const path = pathOf(uri);
   const below = relative(process.cwd(), path);
-  return below.startsWith(`..${sep}`) || isAbsolute(below) ? path : below;
+  return below.startsWith(`..${sep}`) || isAbsolute(below) ? path : below || '.';
 }
 
 async function readStandardInput(): Promise<TextFile> {

@@ -1,11 +1,16 @@
 import { maskSecrets } from '../../diagnostics/text/secrets';
-import type { Fix } from '../../model/finding';
+import type { Fix, RenderingName } from '../../model/finding';
 import type { Range } from '../../yaml/text';
 import { nameOf } from '../io/command-files';
 import { type Report, type Reported, withSymptoms } from './report';
 
-export function jsonReport({ findings, failures, details }: Report): object {
-  return { findings: withSymptoms(findings).map(jsonFinding), ...details, ...(failures.length > 0 && { failures }) };
+export function jsonReport({ findings, failures, unchecked = [], details }: Report): object {
+  return {
+    findings: withSymptoms(findings).map(jsonFinding),
+    ...details,
+    ...(unchecked.length > 0 && { unrendered: unchecked }),
+    ...(failures.length > 0 && { failures }),
+  };
 }
 
 function jsonFinding(finding: Reported): object {
@@ -19,6 +24,7 @@ function jsonFinding(finding: Reported): object {
     file,
     ...(range && jsonRange(range)),
     object,
+    rendering: finding.rendering && jsonRendering(finding.rendering),
     container: log?.container,
     previous: log?.previous,
     count: history?.count,
@@ -47,6 +53,14 @@ function jsonFix({ id, title, safe, edits: byUri, newDocument, confidential }: F
   const isWithheld = confidential === true || edits.some(({ newText }) => maskSecrets(newText) !== newText);
   const files = Object.keys(byUri).map(nameOf);
   return { id, title, safe, files, ...(isWithheld ? { editsWithheld: true } : { edits }), newDocument };
+}
+
+function jsonRendering({ declaredIn, ...name }: RenderingName): object {
+  const source =
+    'chart' in name
+      ? { chart: nameOf(name.chart), values: name.values.map(nameOf) }
+      : { kustomization: nameOf(name.kustomization) };
+  return { ...source, declaredIn: declaredIn && nameOf(declaredIn) };
 }
 
 function jsonRange({ start, end }: Range): object {

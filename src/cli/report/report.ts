@@ -11,6 +11,8 @@ export interface Report {
   readonly findings: readonly Reported[];
   /** Why the job, or a part of it, could not be done. */
   readonly failures: readonly string[];
+  /** Why some charts and kustomizations were not judged as they deploy. It does not change the exit status. */
+  readonly unchecked?: readonly string[];
   /** Ends the text summary: "2 errors in …". */
   readonly scope: string;
   /** The same findings under headings, where the text report has them. */

@@ -1,12 +1,13 @@
 import { isAbsolute, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { Location, Log, Result } from 'sarif';
+import type { Location, Log, Notification, Result } from 'sarif';
 import { version } from '../../../package.json';
+import { nameOf } from '../io/command-files';
 import { type Report, type Reported, withSymptoms } from './report';
 
 const LEVELS = { error: 'error', warning: 'warning', info: 'note' } as const;
 
-export function sarifReport({ findings, failures }: Report): Log {
+export function sarifReport({ findings, failures, unchecked = [] }: Report): Log {
   const all = withSymptoms(findings);
   const codes = [...new Set(all.map(({ code }) => code))].sort();
   const resultOf = (finding: Reported): Result => ({
@@ -15,6 +16,8 @@ export function sarifReport({ findings, failures }: Report): Log {
     level: LEVELS[finding.severity],
     message: { text: literal(finding.message) },
     locations: locationsOf(finding),
+    relatedLocations:
+      finding.rendering && finding.related?.flatMap(({ uri, range }) => locationsOf({ file: nameOf(uri), range })),
     occurrenceCount: finding.history?.count,
   });
   return {
@@ -26,7 +29,10 @@ export function sarifReport({ findings, failures }: Report): Log {
         invocations: [
           {
             executionSuccessful: failures.length === 0,
-            toolExecutionNotifications: failures.map((text) => ({ level: 'error', message: { text: literal(text) } })),
+            toolExecutionNotifications: [
+              ...failures.map((text) => notification('error', text)),
+              ...unchecked.map((text) => notification('warning', text)),
+            ],
           },
         ],
         columnKind: 'utf16CodeUnits',
@@ -36,12 +42,16 @@ export function sarifReport({ findings, failures }: Report): Log {
   };
 }
 
+function notification(level: Notification.level, text: string): Notification {
+  return { level, message: { text: literal(text) } };
+}
+
 /** In a SARIF message, brackets make a link and braces a placeholder. */
 function literal(text: string): string {
   return text.replace(/\[([^[\]]*)\](?=\()/g, '\\[$1\\]').replace(/\{\d+\}/g, '{$&}');
 }
 
-function locationsOf({ file, range, object }: Reported): Location[] {
+function locationsOf({ file, range, object }: Pick<Reported, 'file' | 'range' | 'object'>): Location[] {
   const name = object && [object.kind, object.namespace, object.name].filter(Boolean).join('/');
   const location: Location = {
     ...(file && {

@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import { requestFailed } from '../../diagnostics/connection/api-server';
 import { isBuiltInGroup } from '../../model/target/built-in-groups';
 import { type Basis, type Discovery, servedKind, splitApiVersion } from '../../model/target/discovery';
-import { assertExpected } from '../../model/errors';
+import { assertExpected, unknownIfExpected } from '../../model/errors';
 import type { Finding } from '../../model/finding';
 import type { Schema } from '../../model/target/schema';
 import { Store, StoreGroup } from '../../model/store';
@@ -20,6 +20,7 @@ import { Schemas } from './schemas';
 
 /** `refresh` reads a CRD or a deprecation again at this age, since no watch may be there to report a change. */
 const DEFINITIONS_MAX_AGE_MS = 5 * 60_000;
+const VERSION_MAX_AGE_MS = 60 * 60_000;
 /** At the start, the open files are checked against the cache before TLS and discovery compete for the thread. */
 const CACHE_HEAD_START_MS = 250;
 
@@ -41,6 +42,12 @@ export class ClusterCatalog implements Catalog {
   /** Updates run one at a time, so that an older answer never replaces a newer one. */
   private readonly inTurn = pLimit(1);
   private readonly refreshes = new Store({ load: () => this.inTurn(() => this.update()), maxAgeMs: () => 0 });
+  /** By whether the cluster answers. */
+  private readonly versions = new Store({
+    load: (isLive: boolean) => this.readVersion(isLive),
+    maxAgeMs: () => VERSION_MAX_AGE_MS,
+  });
+  private readonly cache: ClusterCache | undefined;
   private hasRefreshed = false;
   private lastProblem: Finding | undefined;
   private watcher: CatalogWatch | undefined;
@@ -50,7 +57,7 @@ export class ClusterCatalog implements Catalog {
 
   constructor(private readonly options: CatalogOptions) {
     const { cluster, connection } = options;
-    const cache = cluster && new ClusterCache(cluster);
+    const cache = (this.cache = cluster && new ClusterCache(cluster));
     const known = (this.known = new KnownDiscovery(this.stores, cluster?.context, cache));
     this.schemas = new Schemas(this.stores, known, connection, cache);
     this.definitions = new Definitions(this.stores, known, connection);
@@ -87,6 +94,11 @@ export class ClusterCatalog implements Catalog {
     return served && this.definitions.deprecationOf(served);
   }
 
+  /** Such as `v1.34.3`. Undefined if neither the cluster nor its cache tells. It is asked for only to render a chart. */
+  serverVersion(): Promise<string | undefined> {
+    return this.versions.get(this.known.isLive);
+  }
+
   /** Asks the cluster what it serves. Concurrent calls share one run, which rejects only for a bug. */
   async refresh(): Promise<void> {
     await this.refreshes.get('discovery');
@@ -117,6 +129,16 @@ export class ClusterCatalog implements Catalog {
 
   onDidChange(listener: () => void): void {
     this.stores.onDidChange(listener);
+  }
+
+  private async readVersion(isLive: boolean): Promise<string | undefined> {
+    const connection = isLive ? this.options.connection : undefined;
+    const answer = await connection
+      ?.json<{ gitVersion: string }>('/version', { shape: { gitVersion: 'string' } })
+      .catch(unknownIfExpected);
+    const version = /^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$/.exec(answer?.gitVersion ?? '')?.[0];
+    if (version) await this.cache?.write('version', version);
+    return version ?? (await this.cache?.read<string>('version'))?.value;
   }
 
   private async headStart(): Promise<void> {

@@ -7,7 +7,8 @@ import { idOf } from '../../model/id';
 import { type KubeObject, referenceTo } from '../../model/object';
 import { findingOf } from '../../model/placing';
 import type { Target } from '../../model/target/target';
-import { acrossKinds } from '../../sources/helm/branches';
+import { acrossKinds } from '../../sources/helm/text/branches';
+import { kustomizationProblems } from '../../sources/kustomize/kustomization-problems';
 import { withoutIgnored } from '../../sources/plain/comments';
 import { isPartial, type SourceDocument } from '../../sources/plain/documents';
 import {
@@ -42,6 +43,14 @@ function runRules(source: SourceDocument, target: Target): DocumentResult {
   const { placed, use } = source;
   const { document } = placed;
   const written = objectsOf(placed, { partial: isPartial(source) });
+  if (use.as === 'kustomization') {
+    const syntax = syntaxProblems(document).map((problem) => textFinding(placed, problem));
+    const problems = written.flatMap((object) =>
+      writtenProblems(object, kustomizationProblems(object, use.missing ?? [])),
+    );
+    const findings = problems.map((problem) => ({ ...findingIn(problem), object: undefined }));
+    return { isManifest: true, findings: syntax.length > 0 ? syntax : inTextOrder(findings) };
+  }
   const top = written.find(({ root }) => root === document.root);
   const objects = written.filter(
     (object) => isForCluster(object) && !(object === top && isUnlistedConfig(object, target)),

@@ -4,25 +4,38 @@ import type { Finding, Fix } from '../../model/finding';
 import { withUniqueIds } from '../../model/id';
 import { StoreGroup } from '../../model/store';
 import type { Target } from '../../model/target/target';
+import { withoutIgnored } from '../../sources/plain/comments';
 import { readDocuments, type ReadFile, type SourceDocument, type SourceFile } from '../../sources/plain/documents';
 import type { FileUse } from '../../sources/plain/file-use';
+import type { Unchecked } from '../../sources/render/rendering';
 import { Workspace } from '../../sources/workspace';
 import type { Range, TextEdit } from '../../yaml/text';
 import type { YamlDocument, YamlFile } from '../../yaml/tree';
 import { checkDocument, type DocumentResult } from './check-document';
 import { dryRunDocuments } from './dry-run';
 import { fixAll } from './fix-all';
-import { targetOf } from './target';
+import { combine, standsFor, uncheckedIn } from './renderings/combine';
+import { confirmedEdits } from './renderings/fixes';
+import type { Judged } from './renderings/judge';
+import { occurrencesIn } from './renderings/merge';
+import { RenderJob } from './renderings/render-job';
+import { targetOf } from './target/target';
 
 export interface CheckedFile {
   readonly file: YamlFile;
   readonly findings: Finding[];
+  /** The renderings that it takes part in. */
+  readonly renderings: readonly Judged[];
+  /** The other files in which there are findings of the renderings that this one stands for. */
+  readonly elsewhere: readonly string[];
+  readonly unchecked: readonly Unchecked[];
 }
 
 interface Dependencies {
   readonly connection?: Connection;
   readonly catalog: ClusterCatalog;
   readonly workspace: Workspace;
+  readonly signal: AbortSignal;
 }
 
 /** A document's result, and all that it depends on beside the document's text. */
@@ -35,10 +48,12 @@ interface KeptResult extends DocumentResult {
 /** Will this cluster take this manifest? */
 export class ManifestJob {
   readonly target: Target;
+  readonly renderings: RenderJob;
   private readonly results = new WeakMap<YamlDocument, KeptResult>();
 
   constructor(private readonly deps: Dependencies) {
-    this.target = targetOf(deps.catalog, deps.workspace);
+    this.target = targetOf(deps.catalog, (kind) => deps.workspace.definitionsOf(kind));
+    this.renderings = new RenderJob(deps);
   }
 
   /**
@@ -62,22 +77,44 @@ export class ManifestJob {
       this.results.set(document, { ...result, inputs, line });
       return result;
     });
-    return { file: yaml, findings: findingsIn(results) };
+    return this.withRenderings(source, { yaml, documents }, findingsIn(results), this.renderings.now(source.uri));
   }
 
   /** Waits for all that the rules ask for. */
   async check(source: SourceFile): Promise<CheckedFile> {
-    const { yaml, documents } = this.read(source, await this.prepare(source));
-    return { file: yaml, findings: findingsIn(await this.checkFully(documents)) };
+    const read = this.read(source, await this.prepare(source));
+    const [results, renderings] = await Promise.all([this.checkFully(read.documents), this.renderings.of(source.uri)]);
+    return this.withRenderings(source, read, findingsIn(results), renderings);
+  }
+
+  /** For a file that was not asked for: only what these renderings find in it. */
+  findingsOfRenderings(source: SourceFile, renderings: readonly Judged[]): CheckedFile {
+    const checked = this.withRenderings(source, this.read(source, { as: 'input' }), [], renderings);
+    // The renderings that were not asked for may use it.
+    return { ...checked, findings: checked.findings.filter(({ code }) => code !== 'patch-unused') };
   }
 
   /** Every safe fix, as edits of the source's text that do not overlap. */
   async fixAll(source: SourceFile): Promise<TextEdit[]> {
     const use = await this.prepare(source);
-    return fixAll(source.text, {
+    const results = await this.renderings.of(source.uri);
+    const read = results.length > 0 ? this.read(source, use) : undefined;
+    const fromText = read ? findingsIn(await this.checkFully(read.documents)) : [];
+    const findings = read ? this.withRenderings(source, read, fromText, results).findings : [];
+    // What a rendering has shown to be no fault is not fixed.
+    const cleared = new Set(
+      fromText.filter(({ id }) => !findings.some((other) => other.id === id)).map(({ id }) => id),
+    );
+    const edits = await fixAll(source.text, {
       read: (text, previous) => this.read({ ...source, text }, use, previous),
-      check: (documents) => this.checkFully(documents),
+      check: async (documents) =>
+        (await this.checkFully(documents)).map((result) => ({
+          ...result,
+          findings: result.findings.filter(({ id }) => !cleared.has(id)),
+        })),
     });
+    const onlyRendered = findings.filter(({ id }) => !fromText.some((other) => other.id === id));
+    return [...edits, ...(await confirmedEdits(source, onlyRendered, edits, { job: this.renderings, results }))];
   }
 
   /** What the server says to a dry run. Rejects if it gives no answer. */
@@ -86,6 +123,32 @@ export class ManifestJob {
     if (!connection) return [];
     const { documents } = this.read(source, await this.prepare(source));
     return dryRunDocuments(documents, connection, await catalog.ready());
+  }
+
+  private withRenderings(
+    source: SourceFile,
+    { yaml, documents }: ReadFile,
+    fromText: Finding[],
+    renderings: readonly Judged[],
+  ): CheckedFile {
+    if (renderings.length === 0) return { file: yaml, findings: fromText, renderings, elsewhere: [], unchecked: [] };
+    const { uri } = source;
+    const nameOf = (other: string): string => this.deps.workspace.nameOf(other);
+    const combined = documents.reduce<readonly Finding[]>(
+      (left, { placed }) => withoutIgnored(placed, left),
+      combine(source, fromText, renderings, nameOf),
+    );
+    const places = occurrencesIn(renderings.filter((judged) => standsFor(uri, judged))).map(
+      ({ finding }) => finding.location.uri,
+    );
+    const elsewhere = [...new Set(places)].filter((other) => other !== uri);
+    return {
+      file: yaml,
+      findings: withUniqueIds(combined),
+      renderings,
+      elsewhere,
+      unchecked: uncheckedIn(uri, renderings, nameOf),
+    };
   }
 
   private read(source: SourceFile, use: FileUse, previous?: YamlFile): ReadFile {

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { URI } from 'vscode-uri';
@@ -16,11 +17,11 @@ export function pathOf(uri: string): string {
   return URI.parse(uri).fsPath;
 }
 
-/** Absolute paths, sorted. */
-export async function findFiles(folder: string, extensions: readonly string[]): Promise<string[]> {
+/** The files whose names fit one of the globs. Absolute paths, sorted. */
+export async function findFiles(folder: string, names: readonly string[]): Promise<string[]> {
   // Loaded late, since the first diagnostics of an open file need no listing.
   const { globby } = await import('globby');
-  const patterns = extensions.map((extension) => `**/*.${extension}`);
+  const patterns = names.map((name) => `**/${name}`);
   const paths = await globby(patterns, {
     cwd: folder,
     absolute: true,
@@ -40,7 +41,14 @@ export class DiskFiles implements Files {
 
   async list(extensions: readonly string[]): Promise<readonly string[]> {
     const folders = this.roots.filter(isOnDisk).map(pathOf);
-    const paths = await Promise.all(folders.map((folder) => findFiles(folder, extensions)));
+    const paths = await Promise.all(
+      folders.map((folder) =>
+        findFiles(
+          folder,
+          extensions.map((extension) => `*.${extension}`),
+        ),
+      ),
+    );
     return [...new Set(paths.flat())].map(uriOf);
   }
 
@@ -49,6 +57,10 @@ export class DiskFiles implements Files {
     // A few files in each turn of the event loop, so that reading a large workspace holds up no keystroke.
     const file = await this.limit(() => nextTurn().then(() => readTextFile(pathOf(uri)))).catch(unknownIfExpected);
     return file?.text;
+  }
+
+  exists(uri: string): Promise<boolean> {
+    return Promise.resolve(isOnDisk(uri) && existsSync(pathOf(uri)));
   }
 }
 

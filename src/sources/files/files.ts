@@ -8,6 +8,10 @@ export interface Files {
    * Any file, below a root or not, without its byte-order mark. Undefined if it is missing, unreadable or too large.
    */
   read(uri: string): Promise<string | undefined>;
+  /** Whether a file or a folder is there, readable or not. */
+  exists(uri: string): Promise<boolean>;
+  /** Whether `read` gives another text than the disk has. */
+  isUnsaved?(uri: string): Promise<boolean>;
 }
 
 export const MANIFEST_EXTENSIONS = ['yaml', 'yml', 'json'];

@@ -22,6 +22,7 @@ export function resolveIn(folder: string, path: string): string {
 
 /** The path below the nearest of the roots, or else the file's name. */
 export function relativeName(uri: string, roots: readonly string[]): string {
+  if (roots.some((root) => root.replace(/\/$/, '') === uri)) return '.';
   const root = foldersAbove(uri).find((folder) => roots.includes(folder) || roots.includes(`${folder}/`));
   const { path } = URI.parse(uri);
   return root === undefined ? baseNameOf(path) : path.slice(URI.parse(`${root}/`).path.length);

@@ -28,6 +28,17 @@ export class Charts {
     }
     return undefined;
   }
+
+  /** The chart that is installed to deploy this file: its own or, for a subchart's, the outermost around that. */
+  async topChartOf(uri: string): Promise<string | undefined> {
+    const use = await this.useOf(uri);
+    let chart = use?.as === 'manifest' ? undefined : use?.chart;
+    for (;;) {
+      const parent = chart && /^(.*)\/charts\/[^/]+$/.exec(chart)?.[1];
+      if (!parent || !(await this.isChart.get(parent))) return chart;
+      chart = parent;
+    }
+  }
 }
 
 /** Helm renders no output from such a file. It holds named templates for the others. */

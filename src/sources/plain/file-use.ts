@@ -3,7 +3,9 @@ export interface FileUse {
   /**
    * An `input` is read by a tool and never sent: a values file, a plugin's settings, a ConfigMap's data, an assertion.
    */
-  readonly as: 'manifest' | 'template' | 'patch' | 'input';
+  readonly as: 'manifest' | 'template' | 'patch' | 'input' | 'kustomization';
+  /** For a kustomization: the paths, as it writes them, that lead nowhere. */
+  readonly missing?: readonly string[];
   /** A template that only others include, so it need not be whole. */
   readonly fragment?: boolean;
   /** A patch that has a `target`. kustomize ignores its own apiVersion, kind and name. */

@@ -27,7 +27,7 @@ export function isForCluster({ apiVersion, kind, root }: KubeObject): boolean {
 }
 
 /** The maps that stand for objects: the node itself, or the items of a `List`. */
-function mapsIn(node: YamlNode | undefined): YamlMap[] {
+export function mapsIn(node: YamlNode | undefined): YamlMap[] {
   if (node?.type !== 'map') return [];
   const items = nodeAt(node, 'items');
   const kind = stringAt(node, 'kind') ?? '';

@@ -7,7 +7,7 @@ const IN_ONE_WORD = new RegExp(
   [
     /\$\([A-Za-z_][\w.-]{0,100}\)|^\(\([\w.-]{1,100}\)\)$/, // $(NAME) and ((name))
     /\$[A-Za-z_]\w/, // $NAME
-    /(?<!\?P?)<\+?[A-Za-z][^<>]{0,100}>/, // <your-name>, but not a regular expression's named group
+    /(?<!\?P?)<(?!nil>)\+?[A-Za-z][^<>]{0,100}>/, // <your-name>, but not a named group, or Go's word for no value
     /(?<!\\[pP])\{[A-Za-z_][\w.-]{0,100}\}/, // {NAME}, but not a regular expression's \p{L}
     /%[A-Z][A-Z_\d]{2,100}%|@[A-Z][A-Z_\d]{2,100}@|__[A-Z][A-Z_\d]{1,100}__|#\{[\w.]{1,100}\}#/,
   ]

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { fitOf } from '../../../src/diagnostics/rbac/name-patterns';
-import { resolveName } from '../../../src/sources/helm/names';
+import { resolveName } from '../../../src/sources/helm/text/names';
 
 const defines = {
   part: '{{- printf "%s-%s" .context.Chart.Name .suffix | trunc 63 }}',

@@ -60,7 +60,7 @@ describe('patches', () => {
   test('a kustomization counts when the workspace does not list it', async () => {
     const files = { ...memoryFiles({ 'kustomization.yaml': 'resources: []' }), list: async () => [] };
     const catalog = new ClusterCatalog({ signal: new AbortController().signal });
-    const job = new ManifestJob({ catalog, workspace: new Workspace(files) });
+    const job = new ManifestJob({ catalog, workspace: new Workspace(files), signal: new AbortController().signal });
     expect((await job.check({ uri: `${ROOT}/deep/web.yaml`, text: DEPLOYMENT })).findings).toEqual([]);
   });
 

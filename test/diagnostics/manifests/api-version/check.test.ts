@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { checkApiVersion } from '../../../../src/diagnostics/manifests/api-version/check';
 import { findingOf } from '../../../../src/model/placing';
-import { acrossBranches } from '../../../../src/sources/helm/branches';
+import { acrossBranches } from '../../../../src/sources/helm/text/branches';
 import { expectFix, expectProblems, objectOf, targetOf } from '../../../support/screen';
 
 const KINDS = [

@@ -1,7 +1,7 @@
-import { itemsOf, nodeAt, type YamlNode } from '../../yaml/tree';
-import type { FileUse } from '../plain/file-use';
-import type { WrittenObject } from '../plain/objects';
-import { placeOf, type WrittenProblem } from '../plain/written-problem';
+import { itemsOf, nodeAt, type YamlNode } from '../../../yaml/tree';
+import type { FileUse } from '../../plain/file-use';
+import type { WrittenObject } from '../../plain/objects';
+import { placeOf, type WrittenProblem } from '../../plain/written-problem';
 
 /** The keys that steer a strategic merge. They never reach an object. */
 const DIRECTIVE = /^["']?\$(patch|retainKeys|setElementOrder|deleteFromPrimitiveList)\b/;

@@ -1,8 +1,8 @@
-import { withRoot } from '../../model/object';
-import { serviceAccountPath } from '../../model/workloads';
-import { itemsOf, nodeAt, type Path, stringAt, textAt, type YamlNode } from '../../yaml/tree';
-import { withTextAt } from '../../yaml/value';
-import type { WrittenObject } from '../plain/objects';
+import { withRoot } from '../../../model/object';
+import { serviceAccountPath } from '../../../model/workloads';
+import { itemsOf, nodeAt, type Path, stringAt, textAt, type YamlNode } from '../../../yaml/tree';
+import { withTextAt } from '../../../yaml/value';
+import type { WrittenObject } from '../../plain/objects';
 
 /**
  * The object with its own kind, name and namespace, and those of the objects that it refers to, as `evaluate` gives

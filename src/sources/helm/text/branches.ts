@@ -1,14 +1,14 @@
-import { isBuiltInGroup } from '../../model/target/built-in-groups';
-import type { Change } from '../../model/change';
-import { type KubeObject, withRoot } from '../../model/object';
-import type { FileEdit } from '../../model/origin';
-import { doubtful, type Problem, withoutSafeFixes } from '../../model/rule';
-import type { Catalog } from '../../model/target/target';
-import type { Span } from '../../yaml/text';
-import { nodeAt, type YamlEntry, type YamlMap } from '../../yaml/tree';
-import { isForCluster, type WrittenObject } from '../plain/objects';
-import { TextOrigin } from '../plain/text-origin';
-import { placeOf, type WrittenProblem, writtenProblems } from '../plain/written-problem';
+import { isBuiltInGroup } from '../../../model/target/built-in-groups';
+import type { Change } from '../../../model/change';
+import { type KubeObject, withRoot } from '../../../model/object';
+import type { FileEdit } from '../../../model/origin';
+import { doubtful, type Problem, withoutSafeFixes } from '../../../model/rule';
+import type { Catalog } from '../../../model/target/target';
+import type { Span } from '../../../yaml/text';
+import { nodeAt, type YamlEntry, type YamlMap } from '../../../yaml/tree';
+import { isForCluster, type WrittenObject } from '../../plain/objects';
+import { TextOrigin } from '../../plain/text-origin';
+import { placeOf, type WrittenProblem, writtenProblems } from '../../plain/written-problem';
 import { type Block, blocksOf } from './blocks';
 
 /** A document that writes its apiVersion and kind more often than this is not checked. */

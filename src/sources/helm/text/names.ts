@@ -1,5 +1,5 @@
-import { RELEASE_NAME, RELEASE_NAMESPACE } from '../../model/install';
-import { codeOf, scanActions } from '../../yaml/template/actions';
+import { RELEASE_NAME, RELEASE_NAMESPACE } from '../../../model/install';
+import { codeOf, scanActions } from '../../../yaml/template/actions';
 import { parseTemplate, type Pipeline, type TemplateNode, type Term } from './go-template';
 
 /** What a chart's names are computed from. */

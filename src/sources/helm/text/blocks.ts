@@ -1,5 +1,5 @@
-import { findActions } from '../../yaml/template/actions';
-import { firstEndingAfter, type Span } from '../../yaml/text';
+import { findActions } from '../../../yaml/template/actions';
+import { firstEndingAfter, type Span } from '../../../yaml/text';
 
 /** A condition on what the cluster is, as in `semverCompare ">=1.19" .Capabilities.KubeVersion.Version`. */
 const ASKS_FOR_VERSION = /capabilities|semver|(kube|k8s|kubernetes|api|cluster)\w{0,12}version|isStable|supports[A-Z]/i;

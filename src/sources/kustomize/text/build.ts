@@ -1,8 +1,8 @@
-import { type KubeObject, withRoot } from '../../model/object';
-import { serviceAccountPath } from '../../model/workloads';
-import { itemsOf, nodeAt, type Path, textAt, type YamlMap } from '../../yaml/tree';
-import { withTextAt } from '../../yaml/value';
-import type { Renaming } from './kustomization';
+import { type KubeObject, withRoot } from '../../../model/object';
+import { serviceAccountPath } from '../../../model/workloads';
+import { itemsOf, nodeAt, type Path, textAt, type YamlMap } from '../../../yaml/tree';
+import { withTextAt } from '../../../yaml/value';
+import type { Renaming } from '../kustomization';
 
 /** An object, and the kustomizations that include it, innermost first. */
 export interface Included {

@@ -1,11 +1,14 @@
-import { isBuiltInGroup } from '../../model/target/built-in-groups';
-import { customResourceSchema } from '../../model/target/openapi';
-import type { Schema } from '../../model/target/schema';
-import type { Catalog, Target, WorkspaceDefinition } from '../../model/target/target';
-import type { PlacedDefinition, Workspace } from '../../sources/workspace';
+import { isBuiltInGroup } from '../../../model/target/built-in-groups';
+import { customResourceSchema } from '../../../model/target/openapi';
+import type { Schema } from '../../../model/target/schema';
+import type { Catalog, Target, WorkspaceDefinition } from '../../../model/target/target';
+import type { PlacedDefinition } from '../../../sources/workspace';
 
 /** What the rules may ask about one cluster and the user's files. */
-export function targetOf(catalog: Catalog, workspace: Workspace): Target {
+export function targetOf(
+  catalog: Catalog,
+  definitionsOf: (kind: string) => readonly PlacedDefinition[] | undefined,
+): Target {
   const linked = new WeakMap<object, { readonly objectMeta: Schema | undefined; readonly schema: Schema }>();
   const link = (openApiV3Schema: object): Schema => {
     // Every kind has the same metadata, and a Namespace's is in a schema that nearly every workspace needs anyway.
@@ -28,7 +31,7 @@ export function targetOf(catalog: Catalog, workspace: Workspace): Target {
     workspaceDefinitionOf(group, kind): WorkspaceDefinition | undefined {
       // No CRD defines a built-in group, and looking for one reads the whole workspace.
       if (isBuiltInGroup(group)) return undefined;
-      const copies = workspace.definitionsOf(kind)?.filter((definition) => definition.group === group) ?? [];
+      const copies = definitionsOf(kind)?.filter((definition) => definition.group === group) ?? [];
       const [best] = copies.sort(currentFirst);
       if (!best) return undefined;
       // A repository may keep several releases of a CRD, each with the samples of its own versions.
@@ -39,7 +42,7 @@ export function targetOf(catalog: Catalog, workspace: Workspace): Target {
         const written = versions.find(({ name }) => name === version)?.openApiV3Schema;
         return written && link(written);
       };
-      return { ...best, versions, file: workspace.nameOf(best.uri), schemaOf };
+      return { ...best, versions, schemaOf };
     },
   };
 }

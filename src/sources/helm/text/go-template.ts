@@ -1,4 +1,4 @@
-import { codeOf, scanActions } from '../../yaml/template/actions';
+import { codeOf, scanActions } from '../../../yaml/template/actions';
 
 /** An operand as written, or a pipeline in parentheses. */
 export type Term = string | Pipeline;

@@ -1,15 +1,15 @@
-import { type Change, Expression } from '../../model/change';
-import { groupBy } from '../../model/group-by';
-import type { KubeObject } from '../../model/object';
-import type { FileEdit, Location, Origin, Part } from '../../model/origin';
-import { parseYaml } from '../../yaml/parse/parse';
-import { codeOf, scanActions } from '../../yaml/template/actions';
-import type { Position } from '../../yaml/text';
-import { entryOf, itemsOf, nodeAt, type Path, type YamlList, type YamlNode } from '../../yaml/tree';
-import { withNodeAt } from '../../yaml/value';
-import type { WrittenObject } from '../plain/objects';
-import { type NamedFile, PlacedDocument } from '../plain/placed-document';
-import { TextOrigin } from '../plain/text-origin';
+import { type Change, Expression } from '../../../model/change';
+import { groupBy } from '../../../model/group-by';
+import type { KubeObject } from '../../../model/object';
+import type { FileEdit, Location, Origin, Part } from '../../../model/origin';
+import { parseYaml } from '../../../yaml/parse/parse';
+import { codeOf, scanActions } from '../../../yaml/template/actions';
+import type { Position } from '../../../yaml/text';
+import { entryOf, itemsOf, nodeAt, type Path, type YamlList, type YamlNode } from '../../../yaml/tree';
+import { withNodeAt } from '../../../yaml/value';
+import type { WrittenObject } from '../../plain/objects';
+import { type NamedFile, PlacedDocument } from '../../plain/placed-document';
+import { TextOrigin } from '../../plain/text-origin';
 import { blocksOf } from './blocks';
 import type { ChartScope } from './names';
 

@@ -1,8 +1,8 @@
-import { entryOf, itemsOf, nodeAt, stringAt, type YamlNode } from '../../yaml/tree';
-import { valueOf } from '../../yaml/value';
-import { resolveIn } from '../files/uris';
-import type { SuppliedFields } from '../plain/file-use';
-import { type Kustomization, rootsOf } from './kustomization';
+import { entryOf, itemsOf, nodeAt, stringAt, type YamlNode } from '../../../yaml/tree';
+import { valueOf } from '../../../yaml/value';
+import { resolveIn } from '../../files/uris';
+import type { SuppliedFields } from '../../plain/file-use';
+import { type Kustomization, rootsOf } from '../kustomization';
 
 /** What labels with `includeSelectors` create in a workload or a Service. */
 const LABEL_FIELDS = ['selector', 'matchLabels', 'labels', 'metadata'];

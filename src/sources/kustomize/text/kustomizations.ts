@@ -1,11 +1,17 @@
-import type { Install } from '../../model/install';
-import type { KubeObject } from '../../model/object';
-import { Store } from '../../model/store';
-import type { Files } from '../files/files';
-import { baseNameOf, foldersAbove } from '../files/uris';
-import type { FileUse, SuppliedFields } from '../plain/file-use';
+import type { Install } from '../../../model/install';
+import type { KubeObject } from '../../../model/object';
+import { Store } from '../../../model/store';
+import type { Files } from '../../files/files';
+import { baseNameOf, foldersAbove } from '../../files/uris';
+import type { FileUse, SuppliedFields } from '../../plain/file-use';
 import { build, type Included } from './build';
-import { type Kustomization, KUSTOMIZATION_FILES, parseKustomization } from './kustomization';
+import {
+  type Kustomization,
+  isFluxKustomization,
+  KUSTOMIZATION_FILES,
+  kustomizationOf,
+  rootsOf,
+} from '../kustomization';
 import { readSuppliedFields } from './supplied-fields';
 
 /** Overlays that include one another many times over would otherwise multiply without end. */
@@ -18,6 +24,10 @@ export class Kustomizations {
   private readonly folders = new Store({ load: (folder: string) => this.read(folder) });
   /** By the file or folder that they list as a resource or a component. */
   private readonly includers = new Map<string, Kustomization[]>();
+  /** By any file or folder that they name. */
+  private readonly referrers = new Map<string, Kustomization[]>();
+  /** Whether each file or folder that a checked kustomization names was there. */
+  private readonly existed = new Map<string, boolean>();
   private readonly listedUses = new Map<string, FileUse>();
   private readonly supplied = new Store({
     idOf: ({ folder }) => folder,
@@ -36,14 +46,38 @@ export class Kustomizations {
 
   /** Undefined for a file that no kustomization lists or lies above. */
   async useOf(uri: string): Promise<FileUse | undefined> {
-    // A kustomization may list a file outside its own folder, and may itself lie outside the workspace.
-    await (this.all ??= this.readAll());
-    const above = await Promise.all(foldersAbove(uri).map((folder) => this.folders.get(folder)));
+    const above = await this.above(uri);
+    const [own] = above;
+    if (own && KUSTOMIZATION_FILES.includes(baseNameOf(uri)))
+      return { as: 'kustomization', missing: await this.missingIn(own) };
     const listed = this.listedUses.get(uri);
     const includers = this.includers.get(uri);
     if (listed?.as === 'patch' || !includers) return listed ?? (above.some(Boolean) ? { as: 'patch' } : undefined);
 
     return { as: 'manifest', supplied: await this.inherited.get(includers) };
+  }
+
+  /** The kustomizations that read the file, directly or through others. A top is one that nothing includes. */
+  async usersOf(uri: string): Promise<{ readonly folder: string; readonly isTop: boolean }[]> {
+    const [nearest] = await this.above(uri);
+    const own = KUSTOMIZATION_FILES.includes(baseNameOf(uri)) ? nearest : undefined;
+    const users = new Set(own ? [own] : this.referrers.get(uri));
+    for (const user of users) for (const outer of this.referrers.get(user.folder) ?? []) users.add(outer);
+    // Kustomizations that include one another have no top. Each is then built, for kustomize to say so.
+    const isTop = (user: Kustomization): boolean => !this.referrers.has(user.folder);
+    const hasTop = [...users].some(isTop);
+    return [...users].map((user) => ({ folder: user.folder, isTop: !user.isComponent && (isTop(user) || !hasTop) }));
+  }
+
+  /** Whether one of these files or folders has come or gone, and a checked kustomization names it. */
+  async isOutdatedBy(changed: readonly string[]): Promise<boolean> {
+    const touched = [...this.existed].filter(([uri]) =>
+      changed.some((one) => `${uri}/`.startsWith(`${one}/`) || one.startsWith(`${uri}/`)),
+    );
+    const differences = await Promise.all(
+      touched.map(async ([uri, existed]) => existed !== (await this.files.exists(uri))),
+    );
+    return differences.includes(true);
   }
 
   /**
@@ -71,6 +105,18 @@ export class Kustomizations {
     return { installs, listed };
   }
 
+  /** The kustomization of each folder above the file, nearest first. All the others have been read by then, too. */
+  private async above(uri: string): Promise<(Kustomization | undefined)[]> {
+    // A kustomization may list a file outside its own folder, and may itself lie outside the workspace.
+    await (this.all ??= this.readAll());
+    return Promise.all(foldersAbove(uri).map((folder) => this.folders.get(folder)));
+  }
+
+  private async missingIn({ references }: Kustomization): Promise<string[]> {
+    for (const { uri } of references) if (uri) this.existed.set(uri, await this.files.exists(uri));
+    return references.filter(({ uri }) => uri && !this.existed.get(uri)).map(({ text }) => text);
+  }
+
   /** Resolves to those in the workspace. The ones in the folders above them are read too. */
   private async readAll(): Promise<Kustomization[]> {
     const found = [...(await this.uris())].filter((uri) => KUSTOMIZATION_FILES.includes(baseNameOf(uri)));
@@ -83,9 +129,11 @@ export class Kustomizations {
   private async read(folder: string): Promise<Kustomization | undefined> {
     const texts = await Promise.all(KUSTOMIZATION_FILES.map((name) => this.files.read(`${folder}/${name}`)));
     const text = texts.find((candidate) => candidate !== undefined);
-    // Flux has a Kustomization too, an object in the cluster, and its file often has this name.
-    if (text === undefined || /^apiVersion:[ "']*kustomize\.toolkit\.fluxcd\.io/m.test(text)) return undefined;
-    const kustomization = parseKustomization(folder, text);
+    if (text === undefined || isFluxKustomization(text)) return undefined;
+    const kustomization = kustomizationOf(folder, rootsOf(text)[0]);
+    for (const { uri } of kustomization.references) {
+      if (uri) this.referrers.set(uri, [...(this.referrers.get(uri) ?? []), kustomization]);
+    }
     for (const uri of [...kustomization.resources, ...kustomization.components]) {
       const includers = this.includers.get(uri) ?? [];
       this.includers.set(uri, includers);

@@ -1,0 +1,42 @@
+import { stringAt, type YamlNode } from '../../yaml/tree';
+import { spellingOf } from '../../yaml/value';
+
+const SECRET_NAME =
+  /pass(word|wd|phrase)|pwd$|token|secret|credential|(api|access|account|private|client|license|encryption)[-_]?key|tls\.key|dockerconfig|htpasswd|^(auth|dsn|stringData|literals)$/i;
+/** Within a map that is about a secret, these say where it is kept or how it is used. */
+const NO_SECRET =
+  /(name|namespace|ref|path|type|class|annotations|labels|enabled|create|mode|seconds)$|^existing|^(kind|apiVersion|imagePullSecrets)$/i;
+
+/** The scalars of a values file or a manifest that may be passwords, going by the keys above and beside them. */
+export function secretScalars(node: YamlNode | undefined, isSecret = false): YamlNode[] {
+  if (node?.type === 'list') return node.items.flatMap((item) => secretScalars(item, isSecret));
+  if (node?.type !== 'map') {
+    const isFlag = node?.type === 'scalar' && /^(true|false|null|)$/.test(spellingOf(node) ?? '');
+    return node && isSecret && !isFlag ? [node] : [];
+  }
+  // An environment variable, or a parameter of an Application.
+  const hasSecretName = SECRET_NAME.test(stringAt(node, 'name') ?? '');
+  const isSecretObject = stringAt(node, 'kind') === 'Secret';
+  return node.entries.flatMap(({ key, value }) => {
+    const holdsSecret = (key === 'value' && hasSecretName) || (key === 'data' && isSecretObject);
+    return secretScalars(value, holdsSecret || (!NO_SECRET.test(key) && (isSecret || SECRET_NAME.test(key))));
+  });
+}
+
+/** The text with each of these values replaced, wherever it stands as a word. */
+export function maskValues(text: string, values: Iterable<string>): string {
+  const words = [...values]
+    .flatMap((value) => [value.trim(), value.slice(value.indexOf('=') + 1).trim()])
+    .filter((word) => word.length > 2);
+  return words
+    .sort((a, b) => b.length - a.length)
+    .reduce(
+      (masked, word) =>
+        masked.replaceAll(word, (found, at: number) =>
+          /[a-z]/i.test(masked.charAt(at - 1) + masked.charAt(at + found.length)) && found.length < 8
+            ? found
+            : '[masked]',
+        ),
+      text,
+    );
+}

@@ -1,0 +1,156 @@
+import { duplicateKeys, syntaxProblems } from '../../../diagnostics/manifests/syntax';
+import type { Location } from '../../../model/origin';
+import { isError } from '../../../model/rule';
+import { type Path, stringAt, type YamlNode } from '../../../yaml/tree';
+import { spellingOf } from '../../../yaml/value';
+import { objectsOf } from '../../plain/objects';
+import type { TextOrigin } from '../../plain/text-origin';
+import { withoutSecrets } from '../../render/complaint';
+import type { SourceProblem } from '../../render/rendering';
+import { kustomizationProblems } from '../kustomization-problems';
+import type { KustomizeAnswer } from './kustomize';
+import type { Layer, Overlay } from './overlay';
+
+/** kustomize's own words for its commonest complaints, and ours. */
+const WORDINGS: readonly (readonly [RegExp, string])[] = [
+  [
+    /no matches for Id (\w+)\.[^/]*\/(\S+?)\.(?:\[noNs\]|[^.\s;]+)(?:;|$)/,
+    'this patch is for $1 $2, which is not among the resources',
+  ],
+  [/resource with name (\S+) does not match a config/, 'there is no workload named $1 whose replicas could be set'],
+  [
+    /Kind:"(\w+)".*Name:"(.*?)".* does not exist; cannot merge or replace/,
+    'there is no $1 $2 below this kustomization to merge into or replace',
+  ],
+  [/already registered id: (\w+)\.[^/]*\/(\S+)\.\S+/, '$1 $2 is included twice'],
+  [
+    /(\w+) operation does not apply: doc is missing (?:path|key): "?([^":]+)/,
+    'the patch cannot $1 $2, which the object does not have',
+  ],
+  [/unable to find one of 'kustomization\.yaml'.* in directory '(.*?)'/, 'the folder $1 has no kustomization.yaml'],
+];
+
+/** Faults that stop kustomize, and that the files show by themselves. */
+export function faultsInFiles({ layers }: Overlay): SourceProblem[] {
+  return layers.flatMap(({ file, missing }) =>
+    (file?.documents ?? []).flatMap((placed): SourceProblem[] => {
+      const syntax = syntaxProblems(placed.document).map(({ span, ...problem }) => ({
+        ...problem,
+        location: placed.locationOf(span),
+        subject: 'syntax',
+      }));
+      if (syntax.length > 0) return syntax;
+      return objectsOf(placed).flatMap((object) =>
+        kustomizationProblems(object, missing)
+          .filter(isError)
+          .map(({ code, severity, message, path, on }) => ({
+            code,
+            severity,
+            message,
+            location: object.origin.locate(path, on),
+            subject: path,
+          })),
+      );
+    }),
+  );
+}
+
+/** Puts kustomize's complaint on the line that causes it. */
+export function failureOf(overlay: Overlay, answer: KustomizeAnswer): SourceProblem[] {
+  const complaint = complaintIn(answer.stderr);
+  const known = [...faultsInFiles(overlay), ...faultsInResources(overlay, complaint)];
+  if (known.length > 0) return known;
+
+  // The complaint names each folder on the way in, so the last is where it failed.
+  const depthOf = ({ folder }: Layer): number => complaint.lastIndexOf(`of path '${answer.pathOf(folder)}'`);
+  const layer = overlay.layers.reduce((inner, next) => (depthOf(next) >= depthOf(inner) ? next : inner));
+  // It also repeats the settings of the step that failed, between backticks.
+  const [, settings = '', cause = ''] = /^(?:[^]*of path '[^']*': )?(?:[^`]*`([^]*)`: )?([^]*)$/.exec(complaint) ?? [];
+  const location =
+    namedIn(cause, layer, overlay) ??
+    namedIn(settings, layer, overlay) ??
+    layer.origin?.locate([]) ??
+    layer.file?.locationOfLine(0);
+  const words = plainWords(
+    cause
+      .replaceAll(`${answer.pathOf(layer.folder)}/`, '')
+      .replaceAll(answer.pathOf('file:///').replace(/[\\/]$/, ''), ''),
+  );
+  const roots = [...overlay.sources.values()].flatMap(({ origins }) => origins.map(({ root }) => root));
+  const message = `kustomize cannot build this: ${withoutSecrets(words, roots).replace(/\.$/, '')}.`;
+  return location ? [{ code: 'render-failed', severity: 'error', message, location, subject: message }] : [];
+}
+
+export function complaintIn(stderr: string): string {
+  return (/^error: ([^]*)/im.exec(stderr)?.[1] ?? stderr.replace(/^# Warning.*/gm, '')).trim();
+}
+
+function plainWords(cause: string): string {
+  const text = cause.replace(/\s+/g, ' ').replace(/^(accumulating \w+: )+/, '');
+  for (const [pattern, words] of WORDINGS) {
+    const found = pattern.exec(text);
+    if (found) return found[0].replace(pattern, words);
+  }
+  // Go's dumps of an object say nothing to a user, and may hold a Secret.
+  return text.replace(/&\{0x.*?\}|map\[.*\]|\{.*\}/g, '…').slice(0, 400);
+}
+
+/** Unlike kubectl, kustomize refuses two equal keys. */
+function faultsInResources(overlay: Overlay, complaint: string): SourceProblem[] {
+  const [, key] = /mapping key "(.*?)" already defined/.exec(complaint) ?? [];
+  if (key === undefined && !/yaml: line \d+|MalformedYAML/.test(complaint)) return [];
+  const patches = overlay.layers.flatMap((layer) =>
+    layer.patches.flatMap(({ uri }) => overlay.sources.get(uri ?? '') ?? []),
+  );
+  const documents = [...new Set([...overlay.resources.map(({ file }) => file), ...patches])].flatMap(
+    (file) => file.documents,
+  );
+  return documents.flatMap((placed) => {
+    const duplicates = key === undefined ? [] : duplicateKeys(placed.document);
+    const refused = duplicates.map((problem) => ({
+      ...problem,
+      message: `${problem.message} kustomize refuses a duplicate key.`,
+    }));
+    return [...syntaxProblems(placed.document), ...refused].map(({ span, code, message }): SourceProblem => ({
+      ...{ code, severity: 'error', message },
+      location: placed.locationOf(span),
+      subject: message,
+    }));
+  });
+}
+
+/** Of what the kustomization and its patches write, the longest text that the complaint repeats. */
+function namedIn(complaint: string, layer: Layer, overlay: Overlay): Location | undefined {
+  const patches = layer.patches.flatMap((patch) => overlay.originsOf(layer, patch));
+  const places = [
+    ...patches.flatMap((origin) =>
+      scalarsIn(origin).filter(({ path }) => path.at(-1) === 'path' || path.join('.') === 'metadata.name'),
+    ),
+    ...(layer.origin ? scalarsIn(layer.origin) : []),
+  ];
+  const words = ` ${complaint.replace(/\.\[no\w+\]/g, '')} `;
+  const isNamed = (text: string): boolean => {
+    for (let at = words.indexOf(text); at >= 0; at = words.indexOf(text, at + 1)) {
+      if (!/[\w-]/.test(words.charAt(at - 1) + words.charAt(at + text.length))) return true;
+    }
+    return false;
+  };
+  // Every complaint about an object repeats its kind and version, which seldom are what is wrong.
+  const weight = ({ text, path }: (typeof places)[number]): number =>
+    /^(kind|apiVersion|version|group|behavior)$/.test(String(path.at(-1) as string)) ? 0 : text.length;
+  const [best] = places.filter(({ text }) => text.length > 1 && isNamed(text)).sort((a, b) => weight(b) - weight(a));
+  return best?.origin.locate(best.path);
+}
+
+function scalarsIn(
+  origin: TextOrigin,
+  node: YamlNode = origin.root,
+  path: Path = [],
+): { origin: TextOrigin; path: Path; text: string }[] {
+  if (node.type === 'map') return node.entries.flatMap(({ key, value }) => scalarsIn(origin, value, [...path, key]));
+  if (node.type === 'list') return node.items.flatMap((item, index) => scalarsIn(origin, item, [...path, index]));
+  // A literal's value may be a password, and a complaint names only its key.
+  return [
+    { origin, path, text: (path.at(-2) === 'literals' ? stringAt(node)?.split('=')[0] : spellingOf(node)) ?? '' },
+  ];
+}

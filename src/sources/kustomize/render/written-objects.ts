@@ -1,0 +1,67 @@
+// Which written object became a built one, and which patches are meant for it?
+import type { KubeObject } from '../../../model/object';
+import { nodeAt, type Path, stringAt, textAt, type YamlNode } from '../../../yaml/tree';
+import { objectsOf } from '../../plain/objects';
+import type { TextOrigin } from '../../plain/text-origin';
+import { pathsOf } from '../references';
+import { chainOf, type Layer, type Overlay } from './overlay';
+
+/** An object as its file or its generator has it. */
+export interface Original {
+  readonly kind: string;
+  readonly origin: TextOrigin;
+  readonly layer: Layer;
+  /** Its names on the way out, from the written one to the last. */
+  readonly names: readonly string[];
+  /** Of the generator's entry, in the kustomization. */
+  readonly generator?: Path;
+}
+
+export function originalsIn({ resources, layers }: Overlay): Original[] {
+  const namesOf = (name: string | undefined, layer: Layer): string[] =>
+    [...chainOf(layer)].reduce(
+      (names, { namePrefix = '', nameSuffix = '' }) => [...names, namePrefix + (names.at(-1) ?? '') + nameSuffix],
+      [name ?? ''],
+    );
+  const written = resources.flatMap(({ file, layer }) =>
+    file.documents
+      .flatMap((placed) => objectsOf(placed))
+      .map(({ kind, name, origin }) => ({ kind, origin, layer, names: namesOf(name, layer) })),
+  );
+  const generated = layers.flatMap((layer) =>
+    ['ConfigMap', 'Secret'].flatMap((kind) =>
+      pathsOf(layer.root, `${kind}Generator.*`).flatMap((generator) => {
+        const names = namesOf(textAt(layer.root, ...generator, 'name'), layer);
+        return layer.origin ? { kind, origin: layer.origin, layer, names, generator } : [];
+      }),
+    ),
+  );
+  return [...written, ...generated];
+}
+
+/** Those that fit the built object best. A generator may add to an object, so there can be several. */
+export function originalsOf({ kind, name = '', namespace }: KubeObject, originals: readonly Original[]): Original[] {
+  const fitOf = ({ kind: written, names, origin, layer }: Original): number => {
+    const [first = ''] = names;
+    // A generator adds a hash, and a patch may change the name or the kind.
+    const isSame = names.includes(name) || names.includes(name.replace(/-[a-z\d]{10}$/, ''));
+    const byName = isSame ? 2 : first && name.includes(first) ? first.length / name.length : 0;
+    const inNamespace =
+      [...chainOf(layer)].findLast((one) => one.namespace)?.namespace ?? textAt(origin.root, 'metadata', 'namespace');
+    return (written === kind ? 3 : 0) + byName + (inNamespace === namespace ? 0.01 : 0);
+  };
+  const best = originals.reduce((most, original) => Math.max(most, fitOf(original)), 2);
+  return originals.filter((original) => fitOf(original) === best);
+}
+
+/** Whether a patch's target, or else its own kind and name, could select the object. Labels are not looked at. */
+export function selects(target: YamlNode | undefined, patch: YamlNode, { kind, names }: Original): boolean {
+  if (target?.type !== 'map')
+    return stringAt(patch, 'kind') === kind && names.includes(textAt(patch, 'metadata', 'name') ?? '');
+  const fits = (key: string, values: readonly string[]): boolean => {
+    const pattern = stringAt(nodeAt(target, key));
+    // It is a regular expression. One that is more than a name is taken to match.
+    return !pattern || /[^\w.:-]/.test(pattern) || values.includes(pattern);
+  };
+  return fits('kind', [kind]) && fits('name', names);
+}
