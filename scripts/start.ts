@@ -2,12 +2,12 @@ import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { ControlPlane } from './sandbox/control-plane';
 import { stageDemo } from './sandbox/demo';
 import { desktopCode, prepareProfile, startCodeServer } from './sandbox/editor';
-import { MissingPrograms } from './sandbox/programs';
+import { helmPrograms, MissingPrograms } from './sandbox/programs';
 import { CLI, EXAMPLES } from './sandbox/project';
 import { packageExtension } from './sandbox/vsix';
 
@@ -25,15 +25,18 @@ async function demonstrate(): Promise<void> {
   console.log('Starting a throwaway control plane on loopback…');
   const plane = await ControlPlane.start().catch(explainMissing);
   // Never the user's own cluster: without a control plane, KUBECONFIG names a file that does not exist.
-  const env = { ...process.env, KUBECONFIG: plane?.kubeconfig ?? join(scratch, 'none'), XDG_CACHE_HOME: scratch };
+  const kubeconfig = plane?.kubeconfig ?? join(scratch, 'none');
+  const renderers = await helmPrograms().catch(explainMissing);
+  const PATH = [...(renderers ? [dirname(renderers.helm)] : []), process.env.PATH].join(delimiter);
+  const env = { ...process.env, PATH, KUBECONFIG: kubeconfig, XDG_CACHE_HOME: scratch };
   if (plane) {
     cleanUps.push(() => plane.stop());
     const demo = await stageDemo(plane);
     cleanUps.push(() => demo.stop());
-    for (const args of [['doctor'], ['check', 'manifests'], ['operators']]) await show(args, env);
+    for (const args of [['doctor'], ['check', 'manifests', 'charts'], ['operators']]) await show(args, env);
   } else {
     const logs = readdirSync(join(EXAMPLES, 'logs')).map((name) => join('logs', name));
-    await show(['check', 'manifests', '--offline'], env);
+    await show(['check', 'manifests', 'charts', '--offline'], env);
     await show(['logs', ...logs, '--offline'], env);
   }
   if (!atTerminal) return;
