@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Problem } from '../../model/rule';
 import type { Span } from '../../yaml/text';
-import { entryOf, type YamlDocument, type YamlNode } from '../../yaml/tree';
+import { itemsOf, nodeAt, type Path, type YamlDocument, type YamlEntry, type YamlNode } from '../../yaml/tree';
 import { valueOf } from '../../yaml/value';
 
 /** Another template language, which YAML need not be able to read: ERB, Jinja, Terraform. */
@@ -23,9 +23,8 @@ export function syntaxProblems({ errors, text }: YamlDocument): TextProblem[] {
 
 /** kubectl keeps the last of two equal keys without a word, so this is no error. */
 export function duplicateKeys({ overridden, root }: YamlDocument): TextProblem[] {
-  const winners = overridden.length > 0 ? winnersIn(root, overridden) : undefined;
-  return overridden.map((entry) => {
-    const winner = winners?.get(entry);
+  return overridden.map((entry, index) => {
+    const winner = index < MAX_COMPARED ? nodeAt(root, ...pathOfWinner(root, entry)) : undefined;
     const harmless = winner !== undefined && isDeepStrictEqual(valueOf(winner), valueOf(entry.value));
     return {
       code: 'duplicate-key',
@@ -36,19 +35,20 @@ export function duplicateKeys({ overridden, root }: YamlDocument): TextProblem[]
   });
 }
 
-/** The value that replaced each overridden entry: that of the innermost map around it. */
-function winnersIn(root: YamlNode | undefined, overridden: YamlDocument['overridden']): Map<object, YamlNode> {
-  const winners = new Map<object, YamlNode>();
-  for (const entry of overridden.slice(0, MAX_COMPARED)) {
-    const holds = ({ span }: YamlNode): boolean => span.start <= entry.keySpan.start && entry.keySpan.end <= span.end;
-    let around: YamlNode | undefined;
-    for (let node = root; node; node = childrenOf(node).find(holds)) around = node;
-    const winner = entryOf(around, entry.key)?.value;
-    if (winner) winners.set(entry, winner);
-  }
-  return winners;
+/** The keys that a template prints twice with different values, so that the first is dropped. */
+export function droppedKeys({ overridden, root }: YamlDocument): Problem[] {
+  return overridden.slice(0, MAX_COMPARED).flatMap((entry): Problem | [] => {
+    const path = pathOfWinner(root, entry);
+    if (isDeepStrictEqual(valueOf(nodeAt(root, ...path)), valueOf(entry.value))) return [];
+    const message = `"${entry.key}" is printed twice, and only the last value counts.`;
+    return { code: 'duplicate-key', severity: 'warning', message, path, on: 'key' };
+  });
 }
 
-function childrenOf(node: YamlNode): readonly YamlNode[] {
-  return node.type === 'map' ? node.entries.map(({ value }) => value) : node.type === 'list' ? node.items : [];
+/** The entry that replaced an overridden one is in the innermost map around it. */
+function pathOfWinner(node: YamlNode | undefined, entry: YamlEntry): Path {
+  const holds = ({ span }: YamlNode): boolean => span.start <= entry.keySpan.start && entry.keySpan.end <= span.end;
+  const step =
+    node?.type === 'map' ? node.entries.find(({ value }) => holds(value))?.key : itemsOf(node).findIndex(holds);
+  return step === undefined || step === -1 ? [entry.key] : [step, ...pathOfWinner(nodeAt(node, step), entry)];
 }

@@ -19,6 +19,11 @@ export class OutputDocument {
   get document(): YamlDocument | undefined {
     return (this.parsed ??= parseYaml(this.text).documents.at(-1)?.document);
   }
+
+  /** Does not parse the document, since one that is not parsed has given no tree. */
+  holds(root: YamlMap): boolean {
+    return this.parsed?.root === root;
+  }
 }
 
 /** The documents that `previous` has too are reused, with their trees. */

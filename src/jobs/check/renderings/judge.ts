@@ -1,5 +1,6 @@
 import { checkBody, checkType } from '../../../diagnostics/manifests/check-object';
 import { checkMissingType } from '../../../diagnostics/manifests/missing-type';
+import { droppedKeys } from '../../../diagnostics/manifests/syntax';
 import { checkRole } from '../../../diagnostics/rbac/roles/check-role';
 import type { Finding } from '../../../model/finding';
 import { idOf } from '../../../model/id';
@@ -28,8 +29,12 @@ export interface PlacedFinding extends Finding {
 }
 
 /** Every rule, on every object. */
-export function problemsIn({ objects }: Rendered, target: Target): Site[] {
-  return objects.flatMap((object) => problemsOf(object, target).map((problem) => ({ object, problem })));
+export function problemsIn({ objects, documents }: Rendered, target: Target): Site[] {
+  return objects.flatMap((object) => {
+    const document = documents.find((one) => one.holds(object.root))?.document;
+    const problems = [...problemsOf(object, target), ...(document ? droppedKeys(document) : [])];
+    return problems.map((problem) => ({ object, problem }));
+  });
 }
 
 /** The problems as findings, each at its cause. */

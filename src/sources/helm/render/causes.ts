@@ -61,9 +61,16 @@ export class HelmCauses {
   /** Undefined where the cause is a placeholder, which stands for a value that is not known. */
   async trace(sites: readonly OutputSite[], signal: AbortSignal): Promise<(Cause | undefined)[]> {
     const leads = sites.map((site) => this.leadOf(site));
-    const open = leads.filter((lead) => !isWrittenOut(lead));
+    const open = leads.filter((lead) => !isWrittenOut(lead) && lead.code !== 'duplicate-key');
     const suppliers = open.length > 0 ? await findSuppliers(this.helm, open, signal) : [];
     return leads.map((lead) => {
+      // The dropped value is not in the output, so no marker could show it. The template's own text has its own finding.
+      if (lead.code === 'duplicate-key') {
+        const value = evidentSupplier(
+          suspectsFor(lead, this.helm.values.settings).filter(({ sharedSteps }) => sharedSteps > 0),
+        );
+        return value && this.causeOf(lead, value);
+      }
       const supplier = suppliers[open.indexOf(lead)];
       return supplier?.node.type === 'unknown' && !lead.isKey ? undefined : this.causeOf(lead, supplier);
     });
@@ -78,7 +85,9 @@ export class HelmCauses {
     const lines = linesAlong((template && this.lines.get(template)) ?? [], root, path);
     const [line] = lines;
     const isKey =
-      on === 'key' && path.length === wanted.length && (code === 'unknown-field' || isMapKey(code, nodes.at(-1)));
+      on === 'key' &&
+      path.length === wanted.length &&
+      (code === 'unknown-field' || code === 'duplicate-key' || isMapKey(code, nodes.at(-1)));
     const reads = line?.depth === path.length ? readsAt(line.node, chart, line.node.value === '') : [];
     return { document, root, path, node: nodes.at(-1) ?? root, isKey, reads, code, on, chart, template, lines };
   }

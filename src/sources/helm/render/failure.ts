@@ -57,6 +57,10 @@ export class HelmFailure {
     const isOverride = setting?.layer.source !== undefined;
     const isGuess = asksForValue === true && !isOverride && this.helm.release.certainty !== 'named';
     const hint = isGuess ? 'If the value is given when the chart is installed, check with -f or --set.' : advice;
+    if (setting?.node.type === 'unknown' && !(complaint.type === 'schema' && complaint.key)) {
+      const message = `With this placeholder in place of a value, helm cannot render the chart, so it is not checked: ${words}.`;
+      return { ...place, code: 'render-failed', severity: 'info', message };
+    }
     return {
       ...place,
       code: 'render-failed',
@@ -126,7 +130,7 @@ export class HelmFailure {
       (reads.length === 1 && !expression?.includes(' ') ? named[0] : undefined) ??
       (hasSyntaxError || words.startsWith('there is no template') ? undefined : await this.overrideToBlame());
     const location = setting && locateSetting(setting);
-    if (location) return { ...inText, location, template, setting, isDoubtful: setting.node.type === 'unknown' };
+    if (location) return { ...inText, location, template, setting };
     return { ...inText, setting, advice: this.nearName(words, reads[0]) };
   }
 
@@ -160,7 +164,6 @@ export class HelmFailure {
       ...near,
       setting,
       asksForValue: isEmpty && !key,
-      isDoubtful: !key && setting?.node.type === 'unknown',
     };
   }
 

@@ -69,7 +69,8 @@ export async function findSuppliers(
 ): Promise<(Suspect | undefined)[]> {
   const cases = parts.map((printed) => {
     const suspects = suspectsFor(printed, helm.values.settings);
-    const evident = evidentSupplier(suspects);
+    // What a template makes of a placeholder is not what it will make of the real value.
+    const evident = suspects.find(({ isRead, node }) => isRead && node.type === 'unknown') ?? evidentSupplier(suspects);
     // A flag wins over every file, so its value cannot be marked.
     const isSettled = evident && (evident.isRead || (evident.layer.source && 'flag' in evident.layer.source));
     return { printed, suspects: isSettled ? [] : suspects, evident };

@@ -45,9 +45,15 @@ export async function unusedValues(
   );
 
   const suspects: Setting[] = [];
+  const anchored: Setting[] = [];
   for (const setting of layers.flatMap(settingsIn)) {
-    const isInSuspect = suspects.some(({ layer, path }) => layer === setting.layer && startsWith(setting.path, path));
-    if (isInSuspect || setting.path.some((step) => typeof step === 'number') || holdsAnchor(setting)) continue;
+    const isWithin = ({ layer, path }: Setting): boolean => layer === setting.layer && startsWith(setting.path, path);
+    if (suspects.some(isWithin) || anchored.some(isWithin) || setting.path.some((step) => typeof step === 'number'))
+      continue;
+    if (holdsAnchor(setting) && usage.of(setting.path) !== 'read') {
+      anchored.push(setting);
+      continue;
+    }
     const verdict = usage.of(setting.path);
     if (verdict === 'unread' || (verdict === 'likely unread' && output !== undefined)) suspects.push(setting);
   }

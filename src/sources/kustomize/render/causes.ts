@@ -28,6 +28,8 @@ interface Built {
 interface Writer {
   readonly origin: TextOrigin;
   readonly path: Path;
+  /** In a JSON patch, the pointer that ends in the part's key. */
+  readonly keyPath?: Path;
   /** It writes the very value that the build shows. */
   readonly agrees: boolean;
   /** Leads from the built object's paths to this text's. Absent where the two differ in shape. */
@@ -74,10 +76,14 @@ export class KustomizeCauses {
     }
     const { origin, pathIn } = writer;
     return {
-      location: origin.locate(writer.path, pathIn && path.length === wanted.length ? on : undefined),
+      location:
+        on === 'key' && writer.keyPath
+          ? origin.locate(writer.keyPath)
+          : origin.locate(writer.path, pathIn && path.length === wanted.length ? on : undefined),
       note: dialectNote(nodeAt(origin.root, ...writer.path), node),
       spelling: pathIn && origin.spellingAt(pathIn(wanted) ?? writer.path),
-      edit: pathIn && ((changes) => editThrough(origin, changes, pathIn)),
+      // A pointer's last key is no key of the patch, so it cannot be renamed like one.
+      edit: pathIn && !(on === 'key' && writer.keyPath) ? (changes) => editThrough(origin, changes, pathIn) : undefined,
     };
   }
 
@@ -149,7 +155,9 @@ function operationWriters(origin: TextOrigin, built: Built): Writer[] {
       follow(listOf(value), listOf(item, item), [0]).length === 0;
     return isOtherItem
       ? []
-      : mergeWriter(origin, built, [index, 'value'], pointer.length).filter((writer) => isSameItem || writer.agrees);
+      : mergeWriter(origin, built, [index, 'value'], pointer.length)
+          .filter((writer) => isSameItem || writer.agrees)
+          .map((writer) => (pointer.length === built.path.length ? { ...writer, keyPath: [index, 'path'] } : writer));
   });
 }
 
