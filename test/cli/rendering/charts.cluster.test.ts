@@ -34,7 +34,11 @@ describeWith('helm')('a chart', () => {
   });
 
   test('has one finding for a value that spoils several objects in several renderings', async () => {
-    const files = shopChart({ 'values.yaml': ['port: 80', 'nameOverride: A_\nport: 80'], [PROD]: 'port: 81\n', 'ci/a-values.yaml': '' });
+    const files = shopChart({
+      'values.yaml': ['port: 80', 'nameOverride: A_\nport: 80'],
+      [PROD]: 'port: 81\n',
+      'ci/a-values.yaml': '',
+    });
     const { findings, squiggles } = await project(files).check();
     expect(squiggles).toEqual(['values.yaml:3 error invalid-value: A_']);
     expect(findings[0].message).toMatch(/In (Service|Deployment) release-name-A_ and 1 more object\.$/);
@@ -54,9 +58,19 @@ describeWith('helm')('a chart', () => {
   test.each([
     ['templates/_helpers.tpl', 'imagePullPolicy', 'imagePulPolicy', '7 error unknown-field: imagePulPolicy'],
     ['templates/_helpers.tpl', '.resources | nindent 2', '.resources | nindent 0', '12 error unknown-field: resources'],
-    ['templates/_helpers.tpl', '.Values.image.tag', '.Values.imge.tag', '6 error render-failed: {{ .Values.imge.tag }}'],
+    [
+      'templates/_helpers.tpl',
+      '.Values.image.tag',
+      '.Values.imge.tag',
+      '6 error render-failed: {{ .Values.imge.tag }}',
+    ],
     ['templates/service.yaml', ' | quote', '', '6 error wrong-type: {{ .Values.port }}'],
-    ['templates/service.yaml', '- port: {{ .Values.port }}', '- port: "{{ .Values.port }}"', '10 error wrong-type: "{{ .Values.port }}"'],
+    [
+      'templates/service.yaml',
+      '- port: {{ .Values.port }}',
+      '- port: "{{ .Values.port }}"',
+      '10 error wrong-type: "{{ .Values.port }}"',
+    ],
     ['templates/service.yaml', 'shop.name', 'shop.nme', '4 error render-failed: {{ include "shop.nme" . }}'],
     ['templates/deployment.yaml', 'apps/v1', 'apps/v1beta2', '1 error kind-not-served: apps/v1beta2'],
   ])('has its finding in %s when %s becomes %s', async (path, before, after, squiggle) => {
@@ -86,12 +100,22 @@ describeWith('helm')('a chart', () => {
   });
 
   test('is rendered as -f, --set, --release and -n say', async () => {
-    const shop = project({ ...shopChart({}, 'shop/'), 'a,b.yaml': 'replicas: one\nport: none\n', 'b.yaml': 'port: 81\n' });
-    expect((await shop.check('shop', '-f', 'a,b.yaml', '-f', 'b.yaml')).squiggles).toEqual(['a,b.yaml:1 error wrong-type: one']);
+    const shop = project({
+      ...shopChart({}, 'shop/'),
+      'a,b.yaml': 'replicas: one\nport: none\n',
+      'b.yaml': 'port: 81\n',
+    });
+    expect((await shop.check('shop', '-f', 'a,b.yaml', '-f', 'b.yaml')).squiggles).toEqual([
+      'a,b.yaml:1 error wrong-type: one',
+    ]);
     const { findings } = await shop.check('shop', '--set', 'replicas=-1', '--release', 'blue');
-    expect(findings).toMatchObject([{ file: 'shop/templates/deployment.yaml', line: 6, object: { name: 'blue-shop' } }]);
+    expect(findings).toMatchObject([
+      { file: 'shop/templates/deployment.yaml', line: 6, object: { name: 'blue-shop' } },
+    ]);
     expect(findings[0].message).toContain('It comes from replicas in --set.');
-    const inNamespace = project(shopChart({ 'templates/service.yaml': ['metadata:', 'metadata:\n  labels: {a: "{{ .Release.Namespace }}"}'] }));
+    const inNamespace = project(
+      shopChart({ 'templates/service.yaml': ['metadata:', 'metadata:\n  labels: {a: "{{ .Release.Namespace }}"}'] }),
+    );
     expect((await inNamespace.check('-n', 'a'.repeat(64))).status).toBe(1);
   });
 
@@ -107,28 +131,60 @@ describeWith('helm')('a chart', () => {
   });
 
   test('is checked through one values file, which hears of the template that it switches on', async () => {
-    const shop = project(shopChart({ 'templates/ingress.yaml': ['- host:', '- hots:'], [PROD]: 'ingress: {enabled: true, host: a}\n', 'values-dev.yaml': 'port: x\n' }));
+    const shop = project(
+      shopChart({
+        'templates/ingress.yaml': ['- host:', '- hots:'],
+        [PROD]: 'ingress: {enabled: true, host: a}\n',
+        'values-dev.yaml': 'port: x\n',
+      }),
+    );
     expect((await shop.check(PROD)).squiggles).toEqual(['templates/ingress.yaml:9 error unknown-field: hots']);
   });
 
   test('is judged by its values.schema.json, on each line that breaks it', async () => {
-    const properties = { port: { maximum: 99 }, image: { additionalProperties: false, properties: { repository: {}, tag: { type: 'string' }, pullPolicy: {} } } };
-    const { squiggles, findings } = await project(shopChart({ 'values.schema.json': schema({ properties }), [PROD]: 'port: 100\nimage:\n  tag: 1.1\n  repositry: a\n' })).check();
-    expect(squiggles).toEqual([`${PROD}:1 error render-failed: 100`, `${PROD}:3 error render-failed: 1.1`, `${PROD}:4 error render-failed: repositry`]);
+    const properties = {
+      port: { maximum: 99 },
+      image: { additionalProperties: false, properties: { repository: {}, tag: { type: 'string' }, pullPolicy: {} } },
+    };
+    const { squiggles, findings } = await project(
+      shopChart({
+        'values.schema.json': schema({ properties }),
+        [PROD]: 'port: 100\nimage:\n  tag: 1.1\n  repositry: a\n',
+      }),
+    ).check();
+    expect(squiggles).toEqual([
+      `${PROD}:1 error render-failed: 100`,
+      `${PROD}:3 error render-failed: 1.1`,
+      `${PROD}:4 error render-failed: repositry`,
+    ]);
     expect(findings[1].message).toContain('image.tag must be of type string, not number');
     expect(findings[2].fixes).toMatchObject([{ title: 'Rename to repository' }]);
-    expect(await squigglesOf({ 'values.schema.json': schema({ required: ['domain'] }) })).toEqual(['values.yaml:1 warning render-failed: replicas: 1']);
+    expect(await squigglesOf({ 'values.schema.json': schema({ required: ['domain'] }) })).toEqual([
+      'values.yaml:1 warning render-failed: replicas: 1',
+    ]);
   });
 
-  test.each(['folder', 'archive'])('has the findings of a subchart in a %s at the values that cause them', async (form) => {
-    const parent = { 'Chart.yaml': `${CHART.replace('shop', 'mall')}dependencies: [{name: shop, version: 1.0.0, alias: store}]\n`, 'values.yaml': 'store:\n  replicas: x\n', [PROD]: 'store:\n  replicas: 1\n  prot: 1\n  port: 70000\n', 'values-dev.yaml': '' };
-    const mall = project({ ...parent, ...shopChart({}, 'charts/shop/') });
-    if (form === 'archive') {
-      execFileSync((await helmPrograms()).helm, ['package', 'shop'], { cwd: join(mall.cwd, 'charts') });
-      rmSync(join(mall.cwd, 'charts/shop'), { recursive: true });
-    }
-    expect((await mall.check()).squiggles).toEqual([`${PROD}:3 warning value-unused: prot`, `${PROD}:4 error invalid-value: 70000`, 'values.yaml:2 error wrong-type: x']);
-  });
+  test.each(['folder', 'archive'])(
+    'has the findings of a subchart in a %s at the values that cause them',
+    async (form) => {
+      const parent = {
+        'Chart.yaml': `${CHART.replace('shop', 'mall')}dependencies: [{name: shop, version: 1.0.0, alias: store}]\n`,
+        'values.yaml': 'store:\n  replicas: x\n',
+        [PROD]: 'store:\n  replicas: 1\n  prot: 1\n  port: 70000\n',
+        'values-dev.yaml': '',
+      };
+      const mall = project({ ...parent, ...shopChart({}, 'charts/shop/') });
+      if (form === 'archive') {
+        execFileSync((await helmPrograms()).helm, ['package', 'shop'], { cwd: join(mall.cwd, 'charts') });
+        rmSync(join(mall.cwd, 'charts/shop'), { recursive: true });
+      }
+      expect((await mall.check()).squiggles).toEqual([
+        `${PROD}:3 warning value-unused: prot`,
+        `${PROD}:4 error invalid-value: 70000`,
+        'values.yaml:2 error wrong-type: x',
+      ]);
+    },
+  );
 
   test('knows the kinds that its own templates define', async () => {
     const files = shopChart({
@@ -142,15 +198,19 @@ describeWith('helm')('a chart', () => {
           names: {kind: Cart, plural: carts}
           versions:
             - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, properties: {size: {type: string}}}}}`,
-      'templates/cart.yaml': 'apiVersion: shop.example/v1\nkind: Cart\nmetadata: {name: a}\nsize: {{ .Values.replicas }}\n',
+      'templates/cart.yaml':
+        'apiVersion: shop.example/v1\nkind: Cart\nmetadata: {name: a}\nsize: {{ .Values.replicas }}\n',
     });
     expect((await project(files).check()).squiggles).toContain('values.yaml:1 error wrong-type: 1');
   });
 
   test('has a warning where a value adds a key that the template writes too', async () => {
-    expect(await squigglesOf({ [PROD]: 'podLabels: {tier: b}\n', 'templates/deployment.yaml': ['app: shop\n', 'app: shop\n        tier: a\n'] })).toEqual([
-      `${PROD}:1 warning duplicate-key: tier`,
-    ]);
+    expect(
+      await squigglesOf({
+        [PROD]: 'podLabels: {tier: b}\n',
+        'templates/deployment.yaml': ['app: shop\n', 'app: shop\n        tier: a\n'],
+      }),
+    ).toEqual([`${PROD}:1 warning duplicate-key: tier`]);
   });
 
   test('heeds an ignore comment in a values file', async () => {
@@ -163,7 +223,10 @@ describeWith('helm')('a chart', () => {
     ['an empty document first', (text) => text.replace('# production', '---')],
   ])('has the same findings in files with %s', async (_, saved) => {
     const files = shopChart({ [PROD]: saved('# production\nreplicas: x\nprot: 1\n') });
-    expect((await project(files).check()).squiggles).toEqual([`${PROD}:2 error wrong-type: x`, `${PROD}:3 warning value-unused: prot`]);
+    expect((await project(files).check()).squiggles).toEqual([
+      `${PROD}:2 error wrong-type: x`,
+      `${PROD}:3 warning value-unused: prot`,
+    ]);
   });
 });
 
@@ -196,30 +259,39 @@ describeWith('helm')('a key of an override', () => {
 
 describeWith('helm')('--fix in a chart', () => {
   test('quotes a number in the values, and in the template where that drops the quotes', async () => {
-    const shop = project(shopChart({ [PROD]: 'env:\n  - name: A\n    value: 1.10 # pinned\n', 'templates/service.yaml': [' | quote', ''] }));
+    const shop = project(
+      shopChart({
+        [PROD]: 'env:\n  - name: A\n    value: 1.10 # pinned\n',
+        'templates/service.yaml': [' | quote', ''],
+      }),
+    );
     expect((await shop.check('--fix')).squiggles).toEqual([]);
     expect(shop.read(PROD)).toBe('env:\n  - name: A\n    value: "1.10" # pinned\n');
     expect(shop.read('templates/service.yaml')).toBe(shopChart()['templates/service.yaml']);
   });
 
   test('switches a served version where it is written, in the values or in the template', async () => {
-    const lease = (version) => `apiVersion: ${version}
-kind: Lease
-metadata: {name: a}
-`;
+    const lease = (version) => `apiVersion: ${version}\nkind: Lease\nmetadata: {name: a}\n`;
     const old = 'coordination.k8s.io/v1beta1';
-    const edits = { 'templates/a.yaml': lease(old), 'templates/b.yaml': lease('{{ .Values.api }}'), 'values.yaml': ['port:', `api: ${old}
-port:`] };
+    const edits = {
+      'templates/a.yaml': lease(old),
+      'templates/b.yaml': lease('{{ .Values.api }}'),
+      'values.yaml': ['port:', `api: ${old}\nport:`],
+    };
     const shop = project(shopChart(edits));
     expect((await shop.check('--fix')).squiggles).toEqual([]);
     expect(shop.read('templates/a.yaml')).toBe(lease('coordination.k8s.io/v1'));
-    expect(shop.read('values.yaml')).toContain('api: coordination.k8s.io/v1
-');
+    expect(shop.read('values.yaml')).toContain('api: coordination.k8s.io/v1\n');
   });
 
   test('leaves a value that another field needs as a number', async () => {
     const values = 'podLabels: {size: 2}\n';
-    const shop = project(shopChart({ [PROD]: values, 'templates/deployment.yaml': ['.Values.replicas', '.Values.podLabels.size | default 1 | toJson'] }));
+    const shop = project(
+      shopChart({
+        [PROD]: values,
+        'templates/deployment.yaml': ['.Values.replicas', '.Values.podLabels.size | default 1 | toJson'],
+      }),
+    );
     expect((await shop.check('--fix')).squiggles).toEqual([`${PROD}:1 error wrong-type: 2`]);
     expect(shop.read(PROD)).toBe(values);
   });
@@ -229,8 +301,16 @@ describeWith('helm')('a password in values', () => {
   test.each([
     ['a variable', 'env:\n  - name: DB_PASSWORD\n    value: 5550123\n', {}],
     ['the same line', 'env: [{name: A, value: 1}, {name: API_TOKEN, value: "5550123"}]\n', {}],
-    ["the chart's own complaint", 'auth: {adminPassword: x5550123}\n', { 'templates/a.yaml': '{{ with .Values.auth }}{{ fail (printf "%s is weak" .adminPassword) }}{{ end }}' }],
-    ["the schema's complaint", 'token: x5550123\n', { 'values.schema.json': schema({ properties: { token: { pattern: '^a' } } }) }],
+    [
+      "the chart's own complaint",
+      'auth: {adminPassword: x5550123}\n',
+      { 'templates/a.yaml': '{{ with .Values.auth }}{{ fail (printf "%s is weak" .adminPassword) }}{{ end }}' },
+    ],
+    [
+      "the schema's complaint",
+      'token: x5550123\n',
+      { 'values.schema.json': schema({ properties: { token: { pattern: '^a' } } }) },
+    ],
     ["Go's complaint", 'secret: x5550123\n', { 'templates/a.yaml': '{{ range .Values.secret }}{{ end }}' }],
   ])('is shown in no format, in %s', async (_, values, more) => {
     const shop = project(shopChart({ [PROD]: values, ...more }));
