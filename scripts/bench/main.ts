@@ -4,11 +4,13 @@ import { join } from 'node:path';
 import { ControlPlane } from '../sandbox/control-plane';
 import { checking, readingLogs } from './commands';
 import { editing } from './editing';
+import { rendering } from './rendering';
 import type { Benchmark, Row } from './row';
 import { AUDIT_LOG, bigCluster, idle, longSession } from './sessions';
 
 const BENCHMARKS: Record<string, Benchmark> = {
   editing,
+  rendering,
   check: checking,
   logs: readingLogs,
   cluster: bigCluster,

@@ -42,6 +42,17 @@ export function atMost(
   };
 }
 
+export function laterBy(work: string, ours: number, baseline: number, name: string, ms: number): Row {
+  return {
+    work,
+    ours: duration(ours),
+    beside: `${name}: ${duration(baseline)}`,
+    result: `${duration(Math.abs(ours - baseline))} ${ours < baseline ? 'sooner' : 'later'}`,
+    target: `at most ${ms} ms later`,
+    holds: ours - baseline <= ms,
+  };
+}
+
 export function within(work: string, ours: number, limit: number, show: (value: number) => string): Row {
   return { work, ours: show(ours), beside: '', result: '', target: `at most ${show(limit)}`, holds: ours <= limit };
 }

@@ -81,7 +81,9 @@ function yielded(finding: Finding, uri: string, line: string, results: readonly 
   const isManifest = results.every(({ rendering }) => rendering.declaredIn === uri);
   if (!first || isOwn || isManifest || OF_THE_TEXT.includes(finding.code)) return finding;
   const judges = built.filter(({ rendering }) => rendering.declaredIn !== uri);
-  if (judges.length === 0) return finding;
+  // A line that was typed since is judged by its text until the next rendering.
+  const hasSeenLine = ({ rendered }: Judged): boolean => rendered.sources.get(uri)?.text.includes(line) ?? true;
+  if (!judges.some(hasSeenLine)) return finding;
   if (judges.some(({ rendered }) => rendered.covers(uri, line))) return undefined;
   const inChart = judges.every(({ rendering }) => rendering.renderer === 'helm');
   if (!inChart && finding.code !== 'unknown-field') return undefined;

@@ -193,13 +193,13 @@ function isPrintedBare({ lines: [line], path }: Lead): boolean {
 }
 
 /** The value is as it should be, and the template adds quotes or leaves them out. */
-function isQuotingFault(lead: Lead, { node, relation, layer }: Suspect): boolean {
+function isQuotingFault(lead: Lead, { node, relation, layer, isRead }: Suspect): boolean {
   const { code, path, node: printed } = lead;
   if (code !== 'wrong-type' || relation !== 'whole' || node.type !== 'scalar' || printed.type !== 'scalar')
     return false;
   if (isAbsent(printed) || !isPrintedBare(lead)) return false;
   if ((typeof node.value === 'string') !== (typeof printed.value === 'string')) return true;
-  return !layer.source && FREE_TEXT.test(path.map(String).join('.'));
+  return isRead && !layer.source && FREE_TEXT.test(path.map(String).join('.'));
 }
 
 /** A block of values that is indented too little lands beside the key that it belongs under. */

@@ -5,11 +5,8 @@ import type { Capabilities, HelmRelease } from '../../render/rendering';
 import type { SourceText } from '../../render/source-texts';
 import { Stage } from '../../render/stage';
 import type { ChartFiles } from '../chart/chart';
+import { refersElsewhere } from '../chart/remote-schema';
 import { Values, type ValuesLayer } from '../chart/values';
-
-/** A reference to another document, or a dialect that Helm does not carry. Helm would fetch either. */
-const REMOTE_SCHEMA =
-  /"\$(?:ref|dynamicRef|recursiveRef)"\s*:\s*"(?!#)|"\$schema"\s*:\s*"(?!https?:\/\/json-schema\.org\/(?:draft-0[467]\/|draft\/20(?:19-09|20-12)\/)?schema#?")|\\u00[2-7]\w[^"]{0,12}"\s*:/;
 
 export interface HelmAnswer extends Answer {
   /** The values files, by the paths that Helm was given. */
@@ -41,7 +38,7 @@ export class Helm {
 
   /** A values.schema.json that Helm cannot apply without the network. */
   get remoteSchema(): SourceText | undefined {
-    return this.files.charts.find(({ schema }) => schema && REMOTE_SCHEMA.test(schema.text))?.schema;
+    return this.files.charts.find(({ schema }) => schema && refersElsewhere(schema))?.schema;
   }
 
   /** The layers that a probe can replace. Flags stay as they are. */

@@ -51,7 +51,10 @@ export function suspectsFor(printed: Printed, settings: readonly Setting[]): Sus
     Math.min(sharedSteps, 4) +
     (layer.source ? 1.5 : 0) +
     Math.min(spellingOf(node)?.length ?? 0, 99) / 100;
-  return suspects.sort((a, b) => rank(b) - rank(a)).slice(0, MAX_SUSPECTS);
+  const isCopied = suspects.some(({ relation, sharedSteps }) => relation === 'whole' && sharedSteps > 0);
+  // A marker in a value that is empty or false can switch more output on, so it is a last resort.
+  const likely = isCopied ? suspects.filter(({ relation }) => relation !== 'read') : suspects;
+  return likely.sort((a, b) => rank(b) - rank(a)).slice(0, MAX_SUSPECTS);
 }
 
 /** The supplier, where the text alone leaves little doubt. */
@@ -71,8 +74,10 @@ export async function findSuppliers(
     const suspects = suspectsFor(printed, helm.values.settings);
     // What a template makes of a placeholder is not what it will make of the real value.
     const evident = suspects.find(({ isRead, node }) => isRead && node.type === 'unknown') ?? evidentSupplier(suspects);
+    const hasRival = suspects.some((one) => one !== evident && one.relation === 'whole' && one.sharedSteps > 0);
     // A flag wins over every file, so its value cannot be marked.
-    const isSettled = evident && (evident.isRead || (evident.layer.source && 'flag' in evident.layer.source));
+    const isFlag = evident?.layer.source !== undefined && 'flag' in evident.layer.source;
+    const isSettled = isFlag || evident?.node.type === 'unknown' || (evident?.isRead === true && !hasRival);
     return { printed, suspects: isSettled ? [] : suspects, evident };
   });
   const markers = new Markers();
@@ -91,8 +96,11 @@ export async function findSuppliers(
       node ? writtenValueOf(node) : parent.type === 'map' && parent.entries.map(({ key }) => key),
     );
     const hasChanged = node && !isDeepStrictEqual(writtenValueOf(node), writtenValueOf(printed.node));
+    // Another marker may have added an item to a list, and so moved the place.
+    const hasMoved = hasChanged && evident && markers.isIn(JSON.stringify(writtenValueOf(root)), evident);
     return (
       suspects.find((suspect) => markers.isIn(text, suspect)) ??
+      (hasMoved ? evident : undefined) ??
       suspects.find(({ isRead, relation }) => hasChanged && isRead && relation !== 'part') ??
       (node ? undefined : evident)
     );
@@ -115,13 +123,8 @@ class Markers {
     const number = FIRST_MARKER + this.byScalar.size;
     this.byScalar.set(node, String(number));
     // Helm replaces a list whole, so its other items have to come along.
-    const listPath = path.slice(
-      0,
-      Math.max(
-        0,
-        path.findIndex((step) => typeof step === 'number'),
-      ),
-    );
+    const firstIndex = path.findIndex((step) => typeof step === 'number');
+    const listPath = path.slice(0, Math.max(0, firstIndex));
     const list = nodeAt(layer.root, ...listPath.slice(layer.mount.length));
     if (list?.type === 'list' && !this.lists.has(list)) {
       this.lists.add(list);
