@@ -1,9 +1,10 @@
 // Takes the pictures in docs/images from a real editor, on the cluster that `npm start` stages.
 import { cpSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { ControlPlane } from './sandbox/control-plane';
 import { stageDemo } from './sandbox/demo';
 import { startCodeServer } from './sandbox/editor';
+import { helmPrograms } from './sandbox/programs';
 import { EXAMPLES, PROJECT } from './sandbox/project';
 import { packageExtension } from './sandbox/vsix';
 import { Workbench } from './sandbox/workbench';
@@ -47,6 +48,12 @@ async function takePictures(workbench: Workbench): Promise<void> {
   await page.locator('.squiggly-error').first().waitFor();
   await (await workbench.hoverText('W0304')).getByText('Active').waitFor();
   await shoot('hover');
+
+  await workbench.openFile('values-prod.yaml');
+  await workbench.runCommand('Kube Triage: Show Rendered Output');
+  await page.locator('.view-line', { hasText: 'Deployment' }).waitFor();
+  await (await workbench.hoverText('512MB')).getByText('kube-triage').waitFor();
+  await shoot('values');
 }
 
 async function main(): Promise<void> {
@@ -58,7 +65,8 @@ async function main(): Promise<void> {
     const [vsix, folder] = [plane.path('kube-triage.vsix'), plane.path('examples')];
     await packageExtension(vsix);
     cpSync(EXAMPLES, folder, { recursive: true });
-    const env = { ...process.env, KUBECONFIG: plane.kubeconfig, XDG_CACHE_HOME: plane.folder };
+    const PATH = [dirname((await helmPrograms()).helm), process.env.PATH].join(delimiter);
+    const env = { ...process.env, PATH, KUBECONFIG: plane.kubeconfig, XDG_CACHE_HOME: plane.folder };
     const editor = await startCodeServer({ profile: plane.path('editor'), vsix, env, settings: SETTINGS });
     cleanUps.push(() => editor.stop());
     const workbench = await Workbench.launch({ width: 1180, height: 560 });

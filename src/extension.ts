@@ -1,15 +1,16 @@
-import { type ExtensionContext, workspace } from 'vscode';
+import type { ExtensionContext } from 'vscode';
 import { registerCommands } from './editor/commands';
 import { DiagnosisDocument } from './editor/diagnosis-document';
 import { LanguageServer } from './editor/language-server';
 import { OperatorsView } from './editor/operators-view';
 import { PastedLogs } from './editor/pasted-logs';
 import { PodLogDocuments } from './editor/pod-log-documents';
+import { RenderedOutputs } from './editor/rendered-outputs';
 import { reportScreen } from './editor/screen';
 import { startOnDemand } from './editor/start-on-demand';
 import { StatusItem } from './editor/status-item';
 import { registerTerminalLinks } from './editor/terminal-links';
-import { trustGranted } from './protocol';
+import { reportTrust } from './editor/trust';
 
 /** For the editor tests, since VS Code's API shows neither a tree's rows nor the status item. */
 interface ExtensionExports {
@@ -27,17 +28,19 @@ export function activate(context: ExtensionContext): ExtensionExports {
   const podLogs = new PodLogDocuments(server);
   const pastedLogs = new PastedLogs(server);
   const diagnosis = new DiagnosisDocument(server);
+  const outputs = new RenderedOutputs(server);
   context.subscriptions.push(
     status,
     operators,
     podLogs,
     pastedLogs,
     diagnosis,
-    registerCommands({ server, podLogs, pastedLogs, diagnosis }),
+    outputs,
+    registerCommands({ server, podLogs, pastedLogs, diagnosis, outputs }),
     registerTerminalLinks(server, pastedLogs),
     reportScreen(server, operators),
     startOnDemand(server, operators),
-    workspace.onDidGrantWorkspaceTrust(() => server.notify(trustGranted, {})),
+    reportTrust(server),
   );
   return { server, operators, status };
 }

@@ -2,14 +2,17 @@ import { NotificationType, type Range, RequestType, RequestType0 } from 'vscode-
 import type { Fix, Severity } from './model/finding';
 import type { FindingAddress } from './state/findings';
 import type { LogAddress } from './state/followed-logs';
+import type { OutputAddress } from './state/rendered-outputs';
 
-export type { FindingAddress, LogAddress };
+export type { FindingAddress, LogAddress, OutputAddress };
 
 // The editor sends these virtual documents to the server like any other, so they get the hover and fixes of a saved
 // log. The query of a pod log's URI holds its `LogAddress`.
 export const POD_LOG_SCHEME = 'kube-triage-log';
 export const PASTED_LOG_SCHEME = 'kube-triage-text';
 export const LOG_LANGUAGE = 'kube-log';
+/** The server is not sent these documents, so they are not checked. A URI's query holds its `OutputAddress`. */
+export const OUTPUT_SCHEME = 'kube-triage-rendered';
 
 export interface InitializationOptions {
   /** While it is false, nothing is rendered. */
@@ -22,6 +25,8 @@ export interface Screen {
   readonly operatorsVisible: boolean;
   /** The URIs of the pod logs in open tabs. */
   readonly podLogs: readonly string[];
+  /** The URIs of the rendered outputs in open tabs. */
+  readonly outputs?: readonly string[];
 }
 
 export interface Status {
@@ -68,6 +73,12 @@ export interface ContextChoice {
   readonly current: boolean;
 }
 
+export interface RenderingChoice {
+  readonly id: string;
+  readonly label: string;
+  readonly description: string;
+}
+
 /** For `workspace/executeCommand`, in any editor. */
 export const SERVER_COMMANDS = {
   /** Takes a `FindingAddress` and the id of one of that finding's fixes. */
@@ -86,6 +97,10 @@ export const refresh = new NotificationType<{ readonly byUser: boolean }>('kubeT
 export const diagnose = new RequestType0<string, void>('kubeTriage/diagnose');
 export const listContexts = new RequestType0<readonly ContextChoice[], void>('kubeTriage/listContexts');
 export const listLogs = new RequestType0<readonly LogAddress[], void>('kubeTriage/listLogs');
+/** The renderings that a file takes part in. */
+export const listRenderings = new RequestType<{ readonly uri: string }, readonly RenderingChoice[], void>(
+  'kubeTriage/listRenderings',
+);
 /** Resolves to a one-line label, if the text holds an error of a known class. */
 export const recognize = new RequestType<{ readonly text: string }, string | null, void>('kubeTriage/recognize');
 /** Where a log shows the finding with this id or, with no id, its worst finding. */
@@ -104,6 +119,9 @@ export const statusChanged = new NotificationType<Status>('kubeTriage/statusChan
 export const operatorsChanged = new NotificationType<OperatorView>('kubeTriage/operatorsChanged');
 export const logGrew = new NotificationType<{ readonly uri: string; readonly text: string; readonly reset: boolean }>(
   'kubeTriage/logGrew',
+);
+export const outputChanged = new NotificationType<{ readonly uri: string; readonly text: string }>(
+  'kubeTriage/outputChanged',
 );
 
 const MAX_LOG_LENGTH = 2_000_000;

@@ -16,6 +16,7 @@ export interface ClientOptions {
   readonly env?: NodeJS.ProcessEnv;
   /** By section. */
   readonly settings?: Record<string, unknown>;
+  readonly initializationOptions?: unknown;
 }
 
 const CAPABILITIES = {
@@ -66,6 +67,7 @@ export class LanguageClient {
       rootUri,
       workspaceFolders,
       capabilities: CAPABILITIES,
+      initializationOptions: options.initializationOptions,
     });
     await client.connection.sendNotification('initialized', {});
     return client;

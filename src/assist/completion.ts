@@ -21,7 +21,7 @@ export interface Completion {
   readonly text: string;
 }
 
-type Suggestion = Omit<Completion, 'span'>;
+export type Suggestion = Omit<Completion, 'span'>;
 
 const TYPE_FIELDS: Schema = {
   required: ['apiVersion', 'kind'],
@@ -49,14 +49,17 @@ function suggest(cursor: Cursor, gap: Gap, target: Target): Suggestion[] {
     return values({ ...valueSchema, enum: choicesAt(object, value) ?? valueSchema?.enum }, gap);
   }
   if (entry.key !== GAP) return [];
-  // A word alone on its line is parsed as a key, but the schema may want a value there, as in a list of enum values.
-  if (mapSchema && !mapSchema.properties) {
-    if (map.entries.length > 1) return [];
-    if (!mapSchema.items || map.flow || !gap.needsColon) return values(mapSchema, gap);
-    const starts = [...fields(mapSchema.items, map, gap), ...values(mapSchema.items, gap)];
-    return starts.map((start) => ({ ...start, text: `- ${start.text}` }));
-  }
-  return fields(mapSchema ?? (isObject && mayBecomeObject(map) ? TYPE_FIELDS : {}), map, gap);
+  if (mapSchema) return keysOrItems(mapSchema, map, gap);
+  return isObject && mayBecomeObject(map) ? fields(TYPE_FIELDS, map, gap) : [];
+}
+
+/** A word alone on its line is parsed as a key, but the schema may want a value there, as in a list of enum values. */
+export function keysOrItems(schema: Schema, map: YamlMap, gap: Gap): Suggestion[] {
+  if (schema.properties) return fields(schema, map, gap);
+  if (map.entries.length > 1) return [];
+  if (!schema.items || map.flow || !gap.needsColon) return values(schema, gap);
+  const starts = [...fields(schema.items, map, gap), ...values(schema.items, gap)];
+  return starts.map((start) => ({ ...start, text: `- ${start.text}` }));
 }
 
 /** YAML that is not on its way to being a Kubernetes object gets no suggestions. */
@@ -81,7 +84,7 @@ function fields({ properties = {}, required = [] }: Schema, map: YamlMap, gap: G
     });
 }
 
-function values(schema: Schema, gap: Gap): Suggestion[] {
+export function values(schema: Schema, gap: Gap): Suggestion[] {
   const choices = schema.enum ?? (schema.type === 'boolean' ? [true, false] : []);
   return choices
     .filter((choice) => typeof choice !== 'object')

@@ -53,7 +53,7 @@ function isEmbedded(map: YamlMap, schema: Schema | undefined): boolean {
 }
 
 /** A template may give an apiVersion for each of several clusters. The first that has a schema counts. */
-function schemaOfObject(object: YamlMap, target: Target): Schema | undefined {
+export function schemaOfObject(object: YamlMap, target: Target): Schema | undefined {
   const kind = stringAt(object, 'kind');
   for (const { key, value } of object.entries) {
     const apiVersion = key === 'apiVersion' ? stringAt(value) : undefined;

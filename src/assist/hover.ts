@@ -16,7 +16,7 @@ export interface HoverText {
   readonly paragraphs: readonly string[];
 }
 
-type Description = Omit<HoverText, 'span'>;
+export type Description = Omit<HoverText, 'span'>;
 
 export function describeAt(file: YamlFile, offset: number, target: Target): HoverText | undefined {
   const placed = file.documents.findLast((candidate) => candidate.offset <= offset);
@@ -46,7 +46,7 @@ function isZero(value: unknown): boolean {
   return !value || JSON.stringify(value) === '{}';
 }
 
-function paragraphsOf({ description = '' }: Schema): string[] {
+export function paragraphsOf({ description = '' }: Schema): string[] {
   return description.split('\n\n').flatMap((paragraph) => paragraph.trim() || []);
 }
 

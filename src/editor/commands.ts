@@ -5,6 +5,7 @@ import type { LanguageServer } from './language-server';
 import type { PastedLogs } from './pasted-logs';
 import { pickFix, pickLog, selectContext } from './pickers';
 import type { PodLogDocuments } from './pod-log-documents';
+import type { RenderedOutputs } from './rendered-outputs';
 
 const MESSAGE_MS = 8000;
 
@@ -13,9 +14,10 @@ interface Dependencies {
   readonly podLogs: PodLogDocuments;
   readonly pastedLogs: PastedLogs;
   readonly diagnosis: DiagnosisDocument;
+  readonly outputs: RenderedOutputs;
 }
 
-export function registerCommands({ server, podLogs, pastedLogs, diagnosis }: Dependencies): Disposable {
+export function registerCommands({ server, podLogs, pastedLogs, diagnosis, outputs }: Dependencies): Disposable {
   const onWorkspace = async (command: string): Promise<void> => {
     await server.start();
     window.setStatusBarMessage(await commands.executeCommand<string>(command), MESSAGE_MS);
@@ -28,6 +30,7 @@ export function registerCommands({ server, podLogs, pastedLogs, diagnosis }: Dep
   /** A command in the view's menus receives the row that it was run on. */
   const handlers: Record<string, (row?: Row) => Promise<unknown>> = {
     diagnoseCluster: () => diagnosis.run(),
+    showRenderedOutput: () => outputs.show(),
     selectContext: () => selectContext(server),
     refresh: refreshAll,
     fixWorkspaceManifests: () => onWorkspace(SERVER_COMMANDS.fixWorkspace),

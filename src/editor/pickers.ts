@@ -1,5 +1,5 @@
 import { ConfigurationTarget, window, workspace } from 'vscode';
-import { type FixChoice, listContexts, listLogs, type LogAddress } from '../protocol';
+import { type FixChoice, listContexts, listLogs, type LogAddress, type RenderingChoice } from '../protocol';
 import type { LanguageServer } from './language-server';
 
 /** Changes a setting, never the kubeconfig. */
@@ -43,4 +43,9 @@ export async function pickFix(fixes: readonly FixChoice[]): Promise<FixChoice | 
   if (fixes.length === 1) return fixes[0];
   const items = fixes.map((fix) => ({ fix, label: fix.title }));
   return (await window.showQuickPick(items, { title: 'Choose a Fix' }))?.fix;
+}
+
+export async function pickRendering(renderings: readonly RenderingChoice[]): Promise<RenderingChoice | undefined> {
+  if (renderings.length < 2) return renderings[0];
+  return window.showQuickPick(renderings, { title: 'Show Rendered Output', matchOnDescription: true });
 }

@@ -1,5 +1,5 @@
 import { Disposable, window } from 'vscode';
-import { POD_LOG_SCHEME, refresh, screenChanged } from '../protocol';
+import { OUTPUT_SCHEME, POD_LOG_SCHEME, refresh, screenChanged } from '../protocol';
 import type { LanguageServer } from './language-server';
 import type { OperatorsView } from './operators-view';
 import { urisInTabs } from './virtual-documents';
@@ -14,7 +14,7 @@ export function reportScreen(server: LanguageServer, operators: OperatorsView): 
     // While a preview or a settings page is in front, the last text document still counts as the active one.
     activeDocument = window.activeTextEditor?.document.uri.toString() ?? activeDocument;
     const podLogs = urisInTabs(POD_LOG_SCHEME);
-    const screen = { activeDocument, operatorsVisible: operators.visible, podLogs };
+    const screen = { activeDocument, operatorsVisible: operators.visible, podLogs, outputs: urisInTabs(OUTPUT_SCHEME) };
     if (JSON.stringify(screen) !== lastSent) server.notify(screenChanged, screen);
     lastSent = JSON.stringify(screen);
   };

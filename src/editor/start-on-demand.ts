@@ -2,6 +2,10 @@ import { Disposable, type TextDocument, workspace } from 'vscode';
 import { type LanguageServer, LOG_LANGUAGES, MANIFEST_LANGUAGES, USER_SCHEMES } from './language-server';
 import type { OperatorsView } from './operators-view';
 
+/** The files of charts and overlays that need no apiVersion or kind. */
+const RENDERED_FILE =
+  /\/(Chart|kustomization|([^/]*[-_.])?values([-_.][^/]*)?)\.ya?ml$|\/templates\/(.*\.ya?ml|_.*\.tpl)$/;
+
 /**
  * Starts the server when a manifest, a log or the view is first shown. Commands and terminal links start it themselves.
  */
@@ -24,13 +28,8 @@ function needsServer(document: TextDocument): boolean {
   const { uri, languageId } = document;
   if (!USER_SCHEMES.includes(uri.scheme)) return false;
   if (LOG_LANGUAGES.includes(languageId) || /\.log\.\d+$/.test(uri.path)) return true;
+  if (languageId === 'helm' || RENDERED_FILE.test(uri.path)) return true;
   if (!MANIFEST_LANGUAGES.includes(languageId)) return false;
-  // These have no apiVersion, or need none.
-  if (
-    /\/(kustomization|([^/]*[-_.])?values([-_.][^/]*)?)\.ya?ml$|\/templates\/.*\.(tpl|ya?ml)$/.test(uri.path) ||
-    languageId === 'helm'
-  )
-    return true;
   const text = document.getText();
   return /\bapiVersion["']?\s*:/.test(text) && /\bkind["']?\s*:/.test(text);
 }

@@ -9,6 +9,7 @@ import { ManifestJob } from './check/check-job';
 import { LogJob } from './logs/log-job';
 import { Refusals } from './logs/refusals';
 import { OperatorJob } from './operators/operator-job';
+import { ValuesJob } from './values/values-job';
 
 export interface TriageOptions extends ConnectionOptions {
   /** No request leaves the process. */
@@ -28,9 +29,10 @@ export interface ClusterStatus {
   readonly withoutSchema?: readonly string[];
 }
 
-/** One context: its connection, its catalog, and the four jobs that use them. */
+/** One context: its connection, its catalog, and the jobs that use them. */
 export class Triage {
   readonly manifests: ManifestJob;
+  readonly values: ValuesJob;
   readonly logs: LogJob;
   readonly refusals: Refusals;
   /** Absent where there is no cluster to ask. */
@@ -49,6 +51,7 @@ export class Triage {
     const connection = options.offline ? undefined : configured;
     const catalog = (this.catalog = new ClusterCatalog({ cluster: configured, connection, signal }));
     this.manifests = new ManifestJob({ connection, catalog, workspace, signal });
+    this.values = new ValuesJob({ catalog, workspace, manifests: this.manifests, signal });
     this.refusals = new Refusals({ connection, catalog, workspace });
     this.logs = new LogJob({ connection, catalog, workspace, refusals: this.refusals });
     this.operators = connection && new OperatorJob({ connection, catalog, workspace, logs: this.logs });

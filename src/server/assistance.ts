@@ -2,7 +2,9 @@ import {
   type CompletionItem,
   CompletionItemKind,
   CompletionItemTag,
+  type CompletionList,
   type Hover,
+  type Location,
   MarkupKind,
   type Position,
   type Range,
@@ -14,21 +16,34 @@ import type { Session } from '../state/session';
 /** How long the hover in a log waits for the cluster before it shows what is known. */
 const HOVER_TIMEOUT_MS = 500;
 
-export function completions(
+export async function completions(
   session: Session,
   { textDocument, position }: TextDocumentPositionParams,
-): CompletionItem[] {
+): Promise<CompletionItem[] | CompletionList> {
   const document = session.documents.get(textDocument.uri);
-  const found = document?.kind === 'manifest' ? session.manifests.complete(document, position) : [];
-  return found.map(({ label, kind, detail, description, deprecated, range, text }, index) => ({
-    label,
-    kind: kind === 'field' ? CompletionItemKind.Property : CompletionItemKind.EnumMember,
-    detail,
-    documentation: description,
-    tags: deprecated ? [CompletionItemTag.Deprecated] : undefined,
-    sortText: String(index).padStart(5, '0'),
-    textEdit: { range, newText: text },
-  }));
+  if (document?.kind !== 'manifest') return [];
+  const found = await session.manifests.complete(document, position);
+  const items = found.items.map(
+    ({ label, kind, detail, description, deprecated, range, text }, index): CompletionItem => ({
+      label,
+      kind: kind === 'field' ? CompletionItemKind.Property : CompletionItemKind.EnumMember,
+      detail,
+      documentation: description,
+      tags: deprecated ? [CompletionItemTag.Deprecated] : undefined,
+      sortText: String(index).padStart(5, '0'),
+      textEdit: { range, newText: text },
+    }),
+  );
+  return found.isIncomplete ? { items, isIncomplete: true } : items;
+}
+
+export async function definitions(
+  session: Session,
+  { textDocument, position }: TextDocumentPositionParams,
+): Promise<Location[]> {
+  const document = session.documents.get(textDocument.uri);
+  const found = document?.kind === 'manifest' ? await session.manifests.definitions(document, position) : [];
+  return found.map(({ uri, range }) => ({ uri, range }));
 }
 
 export async function hover(
@@ -43,7 +58,7 @@ export async function hover(
       .join('\n\n---\n\n');
     return value ? { contents: { kind: MarkupKind.Markdown, value } } : undefined;
   }
-  const text = document?.kind === 'manifest' ? session.manifests.hover(document, position) : undefined;
+  const text = document?.kind === 'manifest' ? await session.manifests.hover(document, position) : undefined;
   if (!text) return undefined;
   const value = [`**${escapeMarkdown(text.heading)}**`, ...text.paragraphs.map(escapeMarkdown)].join('\n\n');
   return { range: text.range, contents: { kind: MarkupKind.Markdown, value } };

@@ -33,11 +33,12 @@ export async function executeCommand(
   }
 }
 
-async function checkWorkspace({ workspaceCheck }: Session, editor: EditorRequests): Promise<string> {
+async function checkWorkspace({ workspaceCheck, whyNotRendered }: Session, editor: EditorRequests): Promise<string> {
   const run = await editor.withProgress('Checking manifests', (progress) => workspaceCheck.checkAll(progress));
   if (run.stopped) return STOPPED[run.stopped];
   const total = run.results.reduce((sum, count) => sum + count, 0);
-  return `Kube Triage checked ${plural(run.results.length, 'file')}: ${plural(total, 'finding')}.${skippedNote(run)}`;
+  const summary = `Kube Triage checked ${plural(run.results.length, 'file')}: ${plural(total, 'finding')}.`;
+  return `${summary}${skippedNote(run)}${whyNotRendered ? ` ${whyNotRendered}` : ''}`;
 }
 
 async function fixWorkspace({ workspaceCheck }: Session, editor: EditorRequests): Promise<string> {

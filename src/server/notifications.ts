@@ -1,7 +1,7 @@
 import { inspect } from 'node:util';
 import { type Connection, ResponseError } from 'vscode-languageserver';
 import { isExpected } from '../model/errors';
-import { logGrew, operatorsChanged, type Status, statusChanged } from '../protocol';
+import { logGrew, operatorsChanged, outputChanged, type Status, statusChanged } from '../protocol';
 import type { SessionListener } from '../state/session';
 import { diagnosticOf } from './diagnostic';
 import { operatorViewOf } from './operator-view';
@@ -39,6 +39,9 @@ export class Notifications implements SessionListener {
   };
 
   readonly logGrew: SessionListener['logGrew'] = (growth) => this.connection.sendNotification(logGrew, growth);
+
+  readonly outputChanged: SessionListener['outputChanged'] = (output) =>
+    void this.connection.sendNotification(outputChanged, output);
 
   /** Logs an exception that nothing else handled. A bug also shows in the status, until `clearBugs`. */
   readonly reportException = (error: unknown): void => {

@@ -20,7 +20,7 @@ import * as protocol from '../protocol';
 import { Documents } from '../state/documents';
 import { Session } from '../state/session';
 import { type LaunchFlags, Settings } from '../state/settings';
-import { completions, hover } from './assistance';
+import { completions, definitions, hover } from './assistance';
 import { codeActions, FIX_ALL } from './code-actions';
 import { executeCommand } from './commands';
 import { diagnosisAsMarkdown } from './diagnosis-report';
@@ -29,6 +29,7 @@ import { EditorRequests } from './editor-requests';
 import { logAddressesOf } from './log-address';
 import { isBug, Notifications } from './notifications';
 import { logsOf } from './operator-view';
+import { outputAddressesOf } from './output-address';
 
 const SECTION = 'kubeTriage';
 
@@ -44,6 +45,7 @@ const INITIALIZE_RESULT: InitializeResult = {
     textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
     hoverProvider: true,
     completionProvider: {},
+    definitionProvider: true,
     codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix, FIX_ALL] },
     executeCommandProvider: { commands: Object.values(protocol.SERVER_COMMANDS) },
     workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
@@ -124,7 +126,13 @@ export function serve(launched: LaunchFlags): void {
   );
   connection.onNotification(
     protocol.screenChanged,
-    notification((session, screen) => session.show({ ...screen, podLogs: logAddressesOf(screen.podLogs) })),
+    notification((session, screen) =>
+      session.show({
+        ...screen,
+        podLogs: logAddressesOf(screen.podLogs),
+        outputs: outputAddressesOf(screen.outputs ?? []),
+      }),
+    ),
   );
   connection.onNotification(
     protocol.refresh,
@@ -140,6 +148,7 @@ export function serve(launched: LaunchFlags): void {
   connection.onShutdown(request((session) => session.dispose()));
   connection.onHover(request(hover));
   connection.onCompletion(request(completions));
+  connection.onDefinition(request(definitions));
   connection.onCodeAction(request((session, params) => codeActions(session, params, client.capabilities)));
   connection.onExecuteCommand(
     request((session, params) => executeCommand(session, params, new EditorRequests(connection, client.capabilities))),
@@ -155,6 +164,12 @@ export function serve(launched: LaunchFlags): void {
   connection.onRequest(
     protocol.listLogs,
     request(async ({ operators, workspace }) => logsOf(await operators.listPods(), workspace)),
+  );
+  connection.onRequest(
+    protocol.listRenderings,
+    request(async ({ outputs }, { uri }) =>
+      (await outputs.renderingsOf(uri)).map(({ id, label, description }) => ({ id, label, description })),
+    ),
   );
   connection.onRequest(
     protocol.recognize,

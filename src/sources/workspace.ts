@@ -137,8 +137,17 @@ export class Workspace {
 
   /** As `renderingsOf`, without keeping the file under watch. */
   async readRenderings(uri: string): Promise<readonly Rendering[]> {
-    const { renderOptions, texts, charts, kustomizations, index } = this;
-    if (!renderOptions || !uri.startsWith('file:')) return [];
+    return this.mayRender ? this.findRenderings(uri) : [];
+  }
+
+  get mayRender(): boolean {
+    return this.renderOptions !== undefined;
+  }
+
+  /** As `readRenderings`, even while they may not be rendered. */
+  async findRenderings(uri: string): Promise<readonly Rendering[]> {
+    const { renderOptions = {}, texts, charts, kustomizations, index } = this;
+    if (!uri.startsWith('file:')) return [];
     this.renderings ??= new Renderings(
       { texts, charts, kustomizations, filesNaming: (kind) => index.filesNaming(kind) },
       renderOptions,

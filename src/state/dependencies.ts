@@ -7,4 +7,6 @@ export interface Dependencies {
   readonly documents: Documents;
   readonly workspace: Workspace;
   readonly contexts: Contexts;
+  /** Why nothing may be rendered, and what would allow it. Undefined while rendering is allowed. */
+  whyNotRendered(): string | undefined;
 }

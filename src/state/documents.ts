@@ -151,7 +151,7 @@ export class Documents implements Files {
   }
 }
 
-function canonical(uri: string): string {
+export function canonical(uri: string): string {
   return URI.parse(uri).toString();
 }
 

@@ -1,16 +1,20 @@
 import { complete, type Completion } from '../assist/completion';
 import { describeAt, type HoverText } from '../assist/hover';
 import type { CheckedFile } from '../jobs/check/check-job';
+import { occurrencesIn } from '../jobs/check/renderings/merge';
 import type { Triage } from '../jobs/triage';
+import { definitionsAt } from '../jobs/values/definitions';
 import { unknownIfExpected } from '../model/errors';
 import type { Finding } from '../model/finding';
+import type { Location } from '../model/origin';
+import { Store, StoreGroup } from '../model/store';
 import type { SourceFile } from '../sources/plain/documents';
-import type { Position, Range, Span, TextEdit } from '../yaml/text';
+import { Lines, type Position, type Range, type TextEdit } from '../yaml/text';
 import { coalesce } from './coalesce';
-import { uncheckedNotes } from './unchecked-notes';
 import type { Dependencies } from './dependencies';
 import type { OpenDocument } from './documents';
 import { type FindingsListener, sharesLine } from './findings';
+import { needsRendering, uncheckedNotes } from './unchecked-notes';
 
 interface CheckResult {
   readonly triage: Triage;
@@ -44,6 +48,12 @@ export function safeFixes({ contexts }: Dependencies, source: SourceFile): Promi
 export class OpenManifests {
   private readonly results = new WeakMap<OpenDocument, CheckResult>();
   private readonly schedule = coalesce((document: OpenDocument) => this.publish(document));
+  private readonly stores = new StoreGroup();
+  /** While nothing may be rendered: whether a file is left mostly unchecked by that. */
+  private readonly missesRendering = new Store({
+    group: this.stores,
+    load: async (uri: string) => needsRendering(uri, await this.deps.workspace.findRenderings(uri)),
+  });
 
   constructor(
     private readonly deps: Dependencies,
@@ -56,6 +66,9 @@ export class OpenManifests {
     contexts.onDidChange(refresh);
     contexts.onDidSwitch(refresh);
     workspace.onDidChange(refresh);
+    workspace.onDidChange(() => void this.missesRendering.reload());
+    this.stores.onDidChange(refresh);
+    documents.onDidClose(({ canonicalUri }) => this.missesRendering.forget(canonicalUri));
     const refreshRendered = (): void => {
       for (const document of documents.ofKind('manifest')) {
         if (this.results.get(document)?.isRendered) this.schedule(document);
@@ -83,7 +96,7 @@ export class OpenManifests {
     return this.deps.contexts.settings.applySeverities([
       ...checked.findings,
       ...dryRun,
-      ...uncheckedNotes(document.canonicalUri, checked),
+      ...this.notesOn(document, checked),
     ]);
   }
 
@@ -110,22 +123,49 @@ export class OpenManifests {
     return document.buffer.version === version ? edits : [];
   }
 
-  complete(document: OpenDocument, position: Position): WithRange<Completion>[] {
-    const result = this.check(document);
-    if (!result) return [];
-    const completions = complete(
-      result.checked.file,
-      document.buffer.offsetAt(position),
-      result.triage.manifests.target,
-    );
-    return completions.map((completion) => withRange(document, completion));
+  async complete(
+    document: OpenDocument,
+    position: Position,
+  ): Promise<{ items: WithRange<Completion>[]; isIncomplete: boolean }> {
+    const [source, result] = [this.sourceOf(document), this.check(document)];
+    if (!source || !result) return { items: [], isIncomplete: false };
+    const { checked, triage } = result;
+    const offset = document.buffer.offsetAt(position);
+    const { items, isIncomplete } = (await triage.values.complete(source, offset)) ?? {
+      items: complete(checked.file, offset, triage.manifests.target),
+      isIncomplete: false,
+    };
+    // The user may have typed on meanwhile, so the buffer no longer has these offsets.
+    const lines = new Lines(source.text);
+    return { items: items.map((item) => ({ ...item, range: lines.rangeOf(item.span) })), isIncomplete };
   }
 
-  hover(document: OpenDocument, position: Position): WithRange<HoverText> | undefined {
-    const result = this.check(document);
-    if (!result) return undefined;
-    const hover = describeAt(result.checked.file, document.buffer.offsetAt(position), result.triage.manifests.target);
-    return hover && withRange(document, hover);
+  async hover(document: OpenDocument, position: Position): Promise<WithRange<HoverText> | undefined> {
+    const [source, result] = [this.sourceOf(document), this.check(document)];
+    if (!source || !result) return undefined;
+    const { checked, triage } = result;
+    const offset = document.buffer.offsetAt(position);
+    const hover =
+      (await triage.values.describe(source, offset)) ?? describeAt(checked.file, offset, triage.manifests.target);
+    return hover && { ...hover, range: new Lines(source.text).rangeOf(hover.span) };
+  }
+
+  async definitions(document: OpenDocument, position: Position): Promise<Location[]> {
+    const source = this.sourceOf(document);
+    return source ? definitionsAt(this.deps.workspace, source, document.buffer.offsetAt(position)) : [];
+  }
+
+  private notesOn({ canonicalUri: uri }: OpenDocument, { unchecked, renderings }: CheckedFile): Finding[] {
+    const reason = this.deps.whyNotRendered();
+    if (reason) return uncheckedNotes(uri, [{ reason }], this.missesRendering.peek(uri) ?? false);
+    return uncheckedNotes(
+      uri,
+      unchecked,
+      needsRendering(
+        uri,
+        renderings.map(({ rendering }) => rendering),
+      ),
+    );
   }
 
   /** Synchronous, so that a keystroke never waits for the network. */
@@ -153,7 +193,10 @@ export class OpenManifests {
     const { uri, version } = document.buffer;
     if (!this.deps.documents.isOpen(document)) return;
     this.onFindings(uri, this.findingsOf(document), version);
-    this.onFindingsElsewhere(this.results.get(document)?.checked.elsewhere ?? []);
+    // An edit to a patch can break a build in a file that is closed, so every file with a finding is shown.
+    const occurrences = occurrencesIn(this.results.get(document)?.checked.renderings ?? []);
+    const places = new Set(occurrences.map(({ finding }) => finding.location.uri));
+    this.onFindingsElsewhere([...places].filter((other) => other !== document.canonicalUri));
   }
 
   private async saved(document: OpenDocument): Promise<void> {
@@ -172,8 +215,4 @@ export class OpenManifests {
   private sourceOf({ canonicalUri, buffer }: OpenDocument): SourceFile | undefined {
     return sourceOf(this.deps, canonicalUri, buffer.getText());
   }
-}
-
-function withRange<T extends { readonly span: Span }>({ buffer }: OpenDocument, item: T): WithRange<T> {
-  return { ...item, range: { start: buffer.positionAt(item.span.start), end: buffer.positionAt(item.span.end) } };
 }

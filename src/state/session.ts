@@ -13,6 +13,7 @@ import { FollowedLogs, type LogAddress, type LogTextListener } from './followed-
 import { isRecognized, OpenLogs } from './open-logs';
 import { OpenManifests } from './open-manifests';
 import { OperatorFeed, type OperatorSnapshot } from './operator-feed';
+import { type OutputAddress, type OutputListener, RenderedOutputs } from './rendered-outputs';
 import type { Settings } from './settings';
 import { WorkspaceCheck } from './workspace-check';
 
@@ -30,6 +31,7 @@ export interface SessionListener {
   readonly statusChanged: (status: ClusterStatus) => void;
   readonly operatorsChanged: (snapshot: OperatorSnapshot, workspace: Pick<Workspace, 'nameOf'>) => void;
   readonly logGrew: LogTextListener;
+  readonly outputChanged: OutputListener;
 }
 
 /** What the user has on screen. Nothing else is streamed from a cluster. */
@@ -38,6 +40,7 @@ interface OnScreen {
   readonly operatorsVisible: boolean;
   /** By the URIs of their documents. */
   readonly podLogs: ReadonlyMap<string, LogAddress>;
+  readonly outputs?: ReadonlyMap<string, OutputAddress>;
 }
 
 interface ResolvedFix {
@@ -51,6 +54,7 @@ interface ResolvedFix {
 export class Session {
   readonly workspace: Workspace;
   readonly manifests: OpenManifests;
+  readonly outputs: RenderedOutputs;
   readonly logs: OpenLogs;
   readonly operators: OperatorFeed;
   readonly workspaceCheck: WorkspaceCheck;
@@ -70,10 +74,11 @@ export class Session {
     const workspace = (this.workspace = new Workspace(documents));
     documents.onDidChangeFile((uri) => workspace.changed(uri));
     const contexts = (this.contexts = new Contexts(workspace, settings));
-    const deps = { documents, workspace, contexts };
+    const deps = { documents, workspace, contexts, whyNotRendered: () => this.whyNotRendered };
     this.applyRenderSetting();
     const workspaceCheck = (this.workspaceCheck = new WorkspaceCheck(deps, listener.findingsChanged));
     this.manifests = new OpenManifests(deps, listener.findingsChanged, (uris) => workspaceCheck.include(uris));
+    this.outputs = new RenderedOutputs(deps, listener.outputChanged);
     this.followedLogs = new FollowedLogs(contexts, listener.logGrew);
     this.logs = new OpenLogs(deps, listener.findingsChanged);
     this.operators = new OperatorFeed(contexts, (snapshot) => listener.operatorsChanged(snapshot, workspace));
@@ -91,6 +96,13 @@ export class Session {
     this.publishStatus();
   }
 
+  get whyNotRendered(): string | undefined {
+    if (!this.contexts.settings.render)
+      return 'Charts and overlays are not rendered, because kubeTriage.render is off.';
+    if (!this.isTrusted) return 'Charts and overlays are not rendered until you trust this workspace.';
+    return undefined;
+  }
+
   configure(settings: Settings): void {
     this.contexts.configure(settings);
     this.applyRenderSetting();
@@ -99,14 +111,17 @@ export class Session {
   trust(): void {
     this.isTrusted = true;
     this.applyRenderSetting();
+    this.manifests.refresh();
+    this.outputs.refresh();
   }
 
-  show({ activeDocument, operatorsVisible, podLogs }: OnScreen): void {
+  show({ activeDocument, operatorsVisible, podLogs, outputs = new Map() }: OnScreen): void {
     const focused = activeDocument !== this.activeDocument && activeDocument && this.documents.get(activeDocument);
     if (focused && focused.kind === 'manifest') void this.contexts.forFile(focused.canonicalUri).refresh();
     this.activeDocument = activeDocument;
     this.operators.setVisible(operatorsVisible);
     this.followedLogs.follow(podLogs);
+    this.outputs.follow(outputs);
     this.publishStatus();
   }
 
@@ -117,6 +132,7 @@ export class Session {
     if (!byUser) return;
     this.contexts.retryRenderings();
     this.manifests.refresh();
+    this.outputs.refresh();
     this.operators.restart();
     this.followedLogs.retry();
   }
@@ -161,6 +177,7 @@ export class Session {
 
   dispose(): void {
     this.timers.forEach(clearInterval);
+    this.outputs.follow(new Map());
     this.contexts.dispose();
   }
 
@@ -191,8 +208,8 @@ export class Session {
   }
 
   private applyRenderSetting(): void {
-    const { render, cluster } = this.contexts.settings;
-    this.workspace.allowRendering(render && this.isTrusted ? { namespace: cluster.namespace } : undefined);
+    const { namespace } = this.contexts.settings.cluster;
+    this.workspace.allowRendering(this.whyNotRendered ? undefined : { namespace });
   }
 
   private publishStatus(): void {
@@ -201,7 +218,9 @@ export class Session {
 
   private releaseContexts(): void {
     const open = this.documents.ofKind('manifest').map(({ canonicalUri }) => canonicalUri);
-    const ofFiles = [...open, ...this.workspaceCheck.files].map((uri) => this.contexts.forFile(uri));
+    const ofFiles = [...open, ...this.workspaceCheck.files, ...this.outputs.sources].map((uri) =>
+      this.contexts.forFile(uri),
+    );
     this.contexts.keepOnly(new Set([...ofFiles, ...this.followedLogs.contextsInUse]));
   }
 }

@@ -4,14 +4,14 @@ import pLimit from 'p-limit';
 import { isExpected, surfaceIfBug } from '../model/errors';
 import type { Finding } from '../model/finding';
 import { MANIFEST_EXTENSIONS } from '../sources/files/files';
-import { baseNameOf, foldersAbove } from '../sources/files/uris';
+import { foldersAbove } from '../sources/files/uris';
 import type { SourceFile } from '../sources/plain/documents';
 import { coalesce } from './coalesce';
 import type { Dependencies } from './dependencies';
 import type { FileChange, VersionedEdits } from './documents';
 import type { FindingsListener } from './findings';
 import { safeFixes, sourceOf } from './open-manifests';
-import { uncheckedNotes } from './unchecked-notes';
+import { declaresRendering, uncheckedNotes } from './unchecked-notes';
 
 const FILES_AT_ONCE = 8;
 
@@ -55,6 +55,8 @@ export class WorkspaceCheck {
     workspace.onDidChange(recheckAll);
     const recheckRendered = (): void => this.rendered.forEach(this.recheck);
     contexts.onDidRender(recheckRendered);
+    // A file that a chart reads with `.Files` is rendered only as it is on disk.
+    documents.onDidSave(recheckRendered);
     documents.onDidChangeFile((changed) => {
       if (documents.ofFile(changed)) return;
       recheckRendered();
@@ -137,17 +139,19 @@ export class WorkspaceCheck {
       ));
     if (this.switches !== switches) return 0;
     // A chart's or an overlay's own file says once that it was not rendered.
-    const notes = checked && !/values/.test(baseNameOf(uri)) ? uncheckedNotes(uri, checked) : [];
+    const renderings = checked?.renderings.map(({ rendering }) => rendering) ?? [];
+    const notes = uncheckedNotes(uri, checked?.unchecked ?? [], declaresRendering(uri, renderings));
     const findings = contexts.settings.applySeverities([...(checked?.findings ?? []), ...notes]);
     if (findings.length > 0) {
       this.reported.add(uri);
       for (const folder of foldersAbove(uri)) this.folders.add(folder);
     }
-    if (findings.length > 0 && checked?.renderings.length) this.rendered.add(uri);
+    if (findings.length > 0 && renderings.length > 0) this.rendered.add(uri);
     else this.rendered.delete(uri);
     if (this.reported.has(uri)) this.publish(uri, findings);
     // No run lists a chart's helpers, but a rendering can fail in them.
-    this.include(checked?.elsewhere.filter((other) => other.endsWith('.tpl') && !this.reported.has(other)) ?? []);
+    const isHelper = (other: string): boolean => other.endsWith('.tpl');
+    if (!isHelper(uri)) this.include(checked?.elsewhere.filter(isHelper) ?? []);
     return findings.length;
   }
 

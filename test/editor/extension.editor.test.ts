@@ -4,9 +4,14 @@ import { freePort } from '../../scripts/sandbox/processes';
 import { packageExtension } from '../../scripts/sandbox/vsix';
 import { describeWith } from '../support/cluster';
 import { copyOfExamples, useDemo } from '../support/demo';
+import { withRenderers } from '../support/renderers';
 import { runSuite } from './run-suite';
 
-describeWith('cluster', 'editor')('the extension, installed from its file', () => {
+describeWith(
+  'cluster',
+  'helm',
+  'editor',
+)('the extension, installed from its file', () => {
   const { plane } = useDemo();
 
   test('does the main job in VS Code with no setting touched', { timeout: 400_000 }, async () => {
@@ -19,6 +24,7 @@ describeWith('cluster', 'editor')('the extension, installed from its file', () =
     const dead = { context: 'gone', cluster: { server: `https://127.0.0.1:${await freePort()}` } };
     const env = {
       ...process.env,
+      ...(await withRenderers()),
       KUBECONFIG: plane().writeKubeconfig(),
       SUITE_DEAD_KUBECONFIG: plane().writeKubeconfig(dead),
       SUITE_KUBECTL: plane().programs.kubectl,
@@ -28,7 +34,7 @@ describeWith('cluster', 'editor')('the extension, installed from its file', () =
 
     const log = readFileSync(results, 'utf8');
     console.log(log);
-    expect(log).toMatch(/^(ok .*\n){11}$/);
+    expect(log).toMatch(/^(ok .*\n){13}$/);
     expect(status).toBe(0);
   });
 });

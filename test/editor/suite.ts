@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { promisify } from 'node:util';
-import { commands, env, extensions, languages, Position, Uri, window, workspace } from 'vscode';
+import { commands, env, extensions, languages, Position, Range, Uri, ViewColumn, window, workspace } from 'vscode';
 import { waitFor } from '../../scripts/sandbox/processes';
 
 const { KUBECONFIG, SUITE_KUBECTL, SUITE_RESULTS, SUITE_DEAD_KUBECONFIG } = process.env;
@@ -132,6 +132,36 @@ const STEPS = {
       squiggles(uri).find((s) => s.relatedInformation?.length),
     );
     assert.equal(relatedInformation[0].location.uri.path, example('manifests/ingress.yaml').path);
+  },
+
+  async 'checks, completes and follows a values file as it is typed'() {
+    const editor = await window.showTextDocument(example('charts/shop/values-prod.yaml'));
+    const { uri } = editor.document;
+    await waitFor('the squiggle', () => squiggles(uri).some(({ code }) => code === 'value-unused'));
+    await editor.edit((edit) => edit.replace(new Range(0, 0, 99, 0), 'replicaCount: 3\nresources:\n  '));
+    await waitFor('the squiggles to go', () => squiggles(uri).length === 0);
+    await waitFor("Kubernetes' fields", async () => {
+      const { items } = await commands.executeCommand('vscode.executeCompletionItemProvider', uri, new Position(2, 2));
+      return items.some(({ label }) => label === 'requests');
+    });
+    const [definition] = await commands.executeCommand('vscode.executeDefinitionProvider', uri, new Position(0, 3));
+    assert.equal(definition.uri.path, example('charts/shop/templates/deployment.yaml').path);
+  },
+
+  async 'shows the rendered output beside it, and does not check that'() {
+    const editor = await window.showTextDocument(example('charts/shop/values-prod.yaml'));
+    await commands.executeCommand('kubeTriage.showRenderedOutput');
+    const { document, viewColumn } = await waitFor('the output', () =>
+      window.visibleTextEditors.find((one) => one.document.getText().includes('replicas: 3')),
+    );
+    assert.deepEqual([viewColumn, document.languageId], [ViewColumn.Two, 'yaml']);
+    assert.equal(window.activeTextEditor, editor);
+    await editor.edit((edit) => edit.replace(editor.document.lineAt(0).range, 'replicaCount: many'));
+    await waitFor('the edit', () => document.getText().includes('replicas: many'));
+    await waitFor('the squiggle', () => squiggles(editor.document.uri).some(({ code }) => code === 'wrong-type'));
+    assert.deepEqual(squiggles(document.uri), []);
+    await commands.executeCommand('workbench.action.revertAndCloseActiveEditor');
+    await commands.executeCommand('workbench.action.joinAllGroups');
   },
 
   async 'checks the files that are not open'() {

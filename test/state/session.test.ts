@@ -38,6 +38,7 @@ function startSession(files = {}, settings = {}) {
     findingsChanged: (uri, findings, version) => told.findings.push({ uri, findings, version }),
     statusChanged: (status) => told.statuses.push(status),
     operatorsChanged: (snapshot) => told.operators.push(snapshot),
+    outputChanged: () => undefined,
     logGrew: async ({ text }) => void told.logTexts.push(text),
   });
   onTestFinished(() => {

@@ -6,16 +6,17 @@ import { LanguageClient } from '../../scripts/sandbox/language-client';
 import { waitFor } from '../../scripts/sandbox/processes';
 import { CLI } from '../../scripts/sandbox/project';
 
-const RECORDED = ['statusChanged', 'operatorsChanged', 'logGrew'].map((name) => `kubeTriage/${name}`);
+const RECORDED = ['statusChanged', 'operatorsChanged', 'logGrew', 'outputChanged'].map((name) => `kubeTriage/${name}`);
 
 /** Starts `kube-triage lsp --stdio` for one test, and records what it sends. */
-export async function startServer(root: string, { env = {}, settings = {}, args = [] } = {}) {
+export async function startServer(root: string, { env = {}, settings = {}, args = [], trusted = true } = {}) {
   const sent = [];
   const options = {
     root,
     args: [CLI, 'lsp', '--stdio', ...args],
     env: { ...process.env, ...env },
     settings: { kubeTriage: settings },
+    initializationOptions: { trusted },
   };
   const client = await LanguageClient.start(options, (connection) => {
     for (const method of [...RECORDED, 'window/showMessage', 'window/logMessage']) {

@@ -173,7 +173,7 @@ export class RenderJob {
     return { rendering, rendered, findings, ownFindings };
   }
 
-  private async capabilities(): Promise<Capabilities> {
+  async capabilities(): Promise<Capabilities> {
     const { catalog } = this.deps;
     const discovery = catalog.discovery ?? (await catalog.ready());
     const { basis, kinds } = discovery;

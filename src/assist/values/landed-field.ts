@@ -1,0 +1,35 @@
+import { choicesAt } from '../../diagnostics/manifests/built-in/check';
+import type { Schema } from '../../model/target/schema';
+import type { Target } from '../../model/target/target';
+import { stringAt, type YamlMap, type YamlNode } from '../../yaml/tree';
+import { nodeOf, withNodeAt } from '../../yaml/value';
+import { schemaOfObject } from '../cursor';
+import { GAP } from '../gap';
+import { schemaAt } from './merged-schema';
+
+type Steps = readonly (string | number)[];
+
+/** The field of a Kubernetes object in which a value is printed. */
+export interface LandedField {
+  readonly kind: string;
+  readonly path: Steps;
+  readonly schema: Schema;
+  /** What the value rules allow there, which OpenAPI may not say. */
+  readonly choices?: readonly string[];
+}
+
+/** `written` is a value that the chart prints whole at `at`, and `within` leads from it to the one in question. */
+export function landedField(
+  { object, at }: { readonly object: YamlMap; readonly at: Steps },
+  written: YamlNode,
+  within: Steps,
+  target: Target,
+): LandedField | undefined {
+  const root = at.length > 0 ? withNodeAt(object, at, written) : written;
+  if (root.type !== 'map') return undefined;
+  const path = [...at, ...within];
+  const schema = schemaAt(schemaOfObject(root, target), path);
+  const gap = nodeOf(GAP);
+  const choices = schema?.type === 'string' ? choicesAt(withNodeAt(root, path, gap), gap) : undefined;
+  return schema && { kind: stringAt(root, 'kind') ?? '', path, schema, choices };
+}
