@@ -24,7 +24,10 @@ const GENERATOR = {
   ...all(list(STRING), 'literals files envs'),
   options: OPTIONS,
 };
-const SELECTOR = map(all(STRING, 'group version kind name namespace labelSelector annotationSelector'));
+const IDENTITY = all(STRING, 'group version kind name namespace');
+const SELECTOR = map(IDENTITY, all(STRING, 'labelSelector annotationSelector'));
+const SOURCE = map(IDENTITY, { fieldPath: STRING, options: ANY });
+const TARGET = map({ select: SELECTOR, reject: list(SELECTOR), fieldPaths: list(STRING), options: ANY });
 
 const KUSTOMIZATION = map(
   all(STRING, 'apiVersion kind namespace namePrefix nameSuffix'),
@@ -33,7 +36,7 @@ const KUSTOMIZATION = map(
   all(list(STRING), 'patchesStrategicMerge buildMetadata'),
   all(list(map(all(STRING, 'path patch'), { target: SELECTOR, options: ANY })), 'patches patchesJson6902'),
   all(list(map(all(STRING, 'name newName newTag tagSuffix digest'))), 'images imageTags'),
-  all(list(ANY), 'replacements vars helmCharts helmChartInflationGenerator'),
+  all(list(ANY), 'helmCharts helmChartInflationGenerator'),
   all(ANY, 'metadata sortOptions helmGlobals inventory'),
   {
     labels: list(map({ pairs: STRING_MAP, fields: list(ANY) }, all(BOOLEAN, 'includeSelectors includeTemplates'))),
@@ -41,6 +44,10 @@ const KUSTOMIZATION = map(
     configMapGenerator: list(map(GENERATOR)),
     secretGenerator: list(map(GENERATOR, { type: STRING })),
     generatorOptions: OPTIONS,
+    replacements: list(map(all(STRING, 'path sourceValue'), { source: SOURCE, targets: list(TARGET) })),
+    vars: list(
+      map({ name: STRING, objref: map(IDENTITY, { apiVersion: STRING }), fieldref: map({ fieldPath: STRING }) }),
+    ),
   },
 );
 

@@ -2,7 +2,7 @@ import { stringAt, type YamlNode } from '../../yaml/tree';
 import { spellingOf } from '../../yaml/value';
 
 const SECRET_NAME =
-  /pass(word|wd|phrase)|pwd$|token|secret|credential|(api|access|account|private|client|license|encryption)[-_]?key|tls\.key|dockerconfig|htpasswd|^(auth|dsn|stringData|literals)$/i;
+  /pass(word|wd|phrase)|pwd$|token|secret|credential|(api|access|account|private|client|license|encryption)[-_]?key|tls\.key|dockerconfig|htpasswd|^(auth|dsn|stringData)$/i;
 /** Within a map that is about a secret, these say where it is kept or how it is used. */
 const NO_SECRET =
   /(name|namespace|ref|path|type|class|annotations|labels|enabled|create|mode|seconds)$|^existing|^(kind|apiVersion|imagePullSecrets)$/i;

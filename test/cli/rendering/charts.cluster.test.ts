@@ -33,6 +33,27 @@ describeWith('helm')('a chart', () => {
     expect(await squigglesOf({ [PROD]: `${values}\n` })).toEqual([`${PROD}:${squiggle}`]);
   });
 
+  test.each([
+    ['a list where it goes through a map', '[{name: A}]', '1 error wrong-type: extra'],
+    ['a number whose quotes it would drop', '{A: 1}', '1 error wrong-type: 1'],
+  ])('has its finding in the override for %s, with no fix there', async (_, value, squiggle) => {
+    const variables =
+      'env:\n{{- range $name, $value := .Values.extra }}\n  - name: {{ $name }}\n    value: {{ if true }}{{ VALUE }}{{ end }}\n{{- end }}\nresources:';
+    const edit = ['resources:', variables.replace('VALUE', value.startsWith('[') ? '$value.name' : '$value')];
+    const { squiggles, findings } = await project(
+      shopChart({ 'templates/_helpers.tpl': edit, [PROD]: `extra: ${value}\n` }),
+    ).check();
+    expect([squiggles, findings[0].fixes]).toEqual([[`${PROD}:${squiggle}`], []]);
+  });
+
+  test('has its finding on a value that is left empty, and inside one that is YAML in a string', async () => {
+    const edit = ['name: shop\n', 'name: {{ .Values.container }}\n{{ .Values.more }}\n'];
+    const values = 'container: ""\nmore: |\n  stdin: true\n  ttty: true\n';
+    expect(
+      await squigglesOf({ 'templates/_helpers.tpl': edit, 'values.yaml': ['replicas', `${values}replicas`] }),
+    ).toEqual(['values.yaml:1 error missing-field: ""', 'values.yaml:4 error unknown-field: ttty']);
+  });
+
   test('has one finding for a value that spoils several objects in several renderings', async () => {
     const files = shopChart({
       'values.yaml': ['port: 80', 'nameOverride: A_\nport: 80'],

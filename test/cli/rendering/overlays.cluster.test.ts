@@ -27,6 +27,11 @@ describeWith('helm')('an overlay', () => {
     [operation('{op: replace, path: /spec/absent/a, value: 2}'), '5 error render-failed: /spec/absent/a'],
     ['replicas: [{name: wbe, count: 1}]', '2 error render-failed: wbe'],
     ['configMapGenerator: [{name: absent, behavior: merge}]', '2 error render-failed: absent'],
+    [
+      'replacements: [{source: {kind: Deploy, name: web}, targets: [{select: {name: web}}]}]',
+      '2 error render-failed: Deploy',
+    ],
+    ['replacements: [{source: {knd: Deployment}}]', '2 error unknown-field: knd'],
     ['components: [../absent]', '2 error render-failed: ../absent'],
     ['namePrefx: a', '2 error unknown-field: namePrefx'],
     ['images: [{name: nginx, newTag: 1.28}]', '2 error wrong-type: 1.28'],
@@ -122,6 +127,11 @@ describeWith('helm')('an overlay', () => {
     expect((await shop.check('--fix')).squiggles).toEqual([]);
     expect(shop.read(TOP)).toBe(`resources: [../base]\n${lines.replace('80', '"80"')}\n`);
     expect(shop.read('base/web.yaml')).toBe(base['base/web.yaml']);
+  });
+
+  test('has its finding on a var that refers to nothing', async () => {
+    const files = overlay('vars: [{name: HOST, objref: {apiVersion: apps/v1, kind: Deployment, name: wbe}}]');
+    expect(await squigglesOf(files)).toContain(`${TOP}:2 error render-failed: HOST`);
   });
 
   test('that includes itself has an error, not a hang', async () => {

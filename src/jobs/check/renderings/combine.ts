@@ -68,8 +68,11 @@ export function uncheckedIn(uri: string, results: readonly Judged[], nameOf: (ur
   return reasons;
 }
 
-function isSame(a: Finding, b: Finding): boolean {
-  return a.code === b.code && a.range?.start.line === b.range?.start.line && a.facts?.field === b.facts?.field;
+function isSame(fromText: Finding, rendered: Finding): boolean {
+  const [a, b] = [fromText.range?.start, rendered.range?.start];
+  if (!a || a.line !== b?.line) return false;
+  if (rendered.code === 'render-failed' && isError(rendered) && a.character === b.character) return true;
+  return fromText.code === rendered.code && fromText.facts?.field === rendered.facts?.field;
 }
 
 /** What is left of a finding in the text that no rendering has. */

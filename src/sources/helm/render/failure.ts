@@ -23,8 +23,9 @@ import {
   type ValuePath,
   withValueAt,
 } from '../chart/values';
-import { dependencyLocation, type HelmCauses } from './causes';
+import { guessCause } from './causes';
 import type { Helm, HelmAnswer } from './helm';
+import { dependencyLocation } from './template-cause';
 import { renameSetting } from './unused-values';
 
 /** A failure before it is worded and given a severity. */
@@ -45,7 +46,6 @@ export class HelmFailure {
     private readonly answer: HelmAnswer,
     /** What Helm printed before it refused its own output. */
     private readonly documents: readonly OutputDocument[],
-    private readonly causes: HelmCauses,
     private readonly signal: AbortSignal,
   ) {}
 
@@ -175,7 +175,7 @@ export class HelmFailure {
     const template = templateAt(this.helm.files, label);
     const path =
       root && error ? pathAt(root, error.span.start) : /\.metadata\.(\w+)/.exec(said)?.[0].split('.').slice(1);
-    const cause = document && root && this.causes.guess({ document, root, path: path ?? [] });
+    const cause = document && root && guessCause(this.helm, { document, root, path: path ?? [] });
     const inText =
       cause?.template ?? cause?.location ?? dependencyLocation(this.helm.files, template?.chart ?? this.helm.files.top);
     const setting = await this.overrideToBlame();

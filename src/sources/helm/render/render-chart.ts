@@ -22,7 +22,7 @@ import {
 import { type ChartFiles, readChartFiles, templateAt } from '../chart/chart';
 import { couldPrint, patternOfLine } from '../chart/outline';
 import { isFragment } from '../charts';
-import { HelmCauses } from './causes';
+import { guessCause, traceCauses } from './causes';
 import { HelmFailure } from './failure';
 import { Helm, type HelmAnswer } from './helm';
 import { unusedValues } from './unused-values';
@@ -98,7 +98,6 @@ function resultOf(
   { texts }: RenderContext,
 ): Omit<Rendered, 'output' | 'sources' | 'dependsOn'> {
   const { files, remoteSchema } = helm;
-  const causes = new HelmCauses(helm);
   const documentOf = new Map<KubeObject['root'], OutputDocument>();
   // The files in crds/ are plain manifests, and are checked as such.
   const objects = documents
@@ -106,7 +105,7 @@ function resultOf(
     .flatMap((document) =>
       objectsPrinted(document, (root) => {
         documentOf.set(root, document);
-        return new RenderedOrigin((path, on) => causes.guess({ document, root, path, on }));
+        return new RenderedOrigin((path, on) => guessCause(helm, { document, root, path, on }));
       }),
     );
 
@@ -139,11 +138,11 @@ function resultOf(
           ? { site, ...site.problem, document, root: site.object.root }
           : [];
       });
-      const found = await causes.trace(real, signal);
+      const found = await traceCauses(helm, real, signal);
       return sites.map((site) => found[real.findIndex((one) => one.site === site)]);
     },
     async ownProblems(signal) {
-      const failure = new HelmFailure(helm, answer, documents, causes, signal);
+      const failure = new HelmFailure(helm, answer, documents, signal);
       const isUnreadable = complaints.some(({ type }) => type === 'values-file');
       const [failures, unused] = await Promise.all([
         Promise.all(complaints.map((complaint) => failure.problemOf(complaint))),

@@ -14,8 +14,17 @@ export interface TemplateLine {
   readonly isAnchored: boolean;
 }
 
+const known = new WeakMap<ChartFiles, Map<SourceText, OutlineNode[]>>();
+
 /** The lines of a template and of the named templates that it reaches. */
-export function linesOf(template: SourceText, { texts }: ChartFiles): OutlineNode[] {
+export function linesOf(template: SourceText, files: ChartFiles): OutlineNode[] {
+  const byTemplate = known.get(files) ?? new Map<SourceText, OutlineNode[]>();
+  const lines = byTemplate.get(template) ?? reachedLines(template, files);
+  known.set(files, byTemplate.set(template, lines));
+  return lines;
+}
+
+function reachedLines(template: SourceText, { texts }: ChartFiles): OutlineNode[] {
   const definitionsOf = (name: string): Outline[] =>
     [...texts.values()].flatMap((file) => (file.text.includes(`"${name}"`) && outlinesOf(file).get(name)) || []);
   const own = outlinesOf(template).get('');

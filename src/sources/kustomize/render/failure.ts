@@ -3,6 +3,7 @@ import type { Location } from '../../../model/origin';
 import { isError } from '../../../model/rule';
 import { type Path, stringAt, type YamlNode } from '../../../yaml/tree';
 import { spellingOf } from '../../../yaml/value';
+import { DEFINITION_KIND } from '../../plain/definitions';
 import { objectsOf } from '../../plain/objects';
 import type { TextOrigin } from '../../plain/text-origin';
 import { withoutSecrets } from '../../render/complaint';
@@ -26,6 +27,11 @@ const WORDINGS: readonly (readonly [RegExp, string])[] = [
   [
     /(\w+) operation does not apply: doc is missing (?:path|key): "?([^":]+)/,
     'the patch cannot $1 $2, which the object does not have',
+  ],
+  [/var '\{(\S+) .*' cannot be mapped/, 'the var $1 refers to an object that is not among the resources'],
+  [
+    /nothing selected by (\S+?)\.[^/]*\/([^:]+?)\.[^.:]+:/,
+    'the source of this replacement, $1 $2, is not among the resources',
   ],
   [/unable to find one of 'kustomization\.yaml'.* in directory '(.*?)'/, 'the folder $1 has no kustomization.yaml'],
 ];
@@ -62,10 +68,11 @@ export function failureOf(overlay: Overlay, answer: KustomizeAnswer): SourceProb
   if (known.length > 0) return known;
 
   // The complaint names each folder on the way in, so the last is where it failed.
-  const depthOf = ({ folder }: Layer): number => complaint.lastIndexOf(`of path '${answer.pathOf(folder)}'`);
+  const depthOf = ({ folder }: Layer): number => complaint.lastIndexOf(` path '${answer.pathOf(folder)}'`);
   const layer = overlay.layers.reduce((inner, next) => (depthOf(next) >= depthOf(inner) ? next : inner));
   // It also repeats the settings of the step that failed, between backticks.
-  const [, settings = '', cause = ''] = /^(?:[^]*of path '[^']*': )?(?:[^`]*`([^]*)`: )?([^]*)$/.exec(complaint) ?? [];
+  const [, settings = '', cause = ''] =
+    /^(?:[^]*(?:of|for) path '[^']*': )?(?:[^`]*`([^]*)`: )?([^]*)$/.exec(complaint) ?? [];
   const location =
     namedIn(cause, layer, overlay) ??
     namedIn(settings, layer, overlay) ??
@@ -76,7 +83,9 @@ export function failureOf(overlay: Overlay, answer: KustomizeAnswer): SourceProb
       .replaceAll(`${answer.pathOf(layer.folder)}/`, '')
       .replaceAll(answer.pathOf('file:///').replace(/[\\/]$/, ''), ''),
   );
-  const roots = [...overlay.sources.values()].flatMap(({ origins }) => origins.map(({ root }) => root));
+  const all = [...overlay.sources.values()].flatMap(({ origins }) => origins.map(({ root }) => root));
+  // A CRD speaks of secrets, and holds none.
+  const roots = all.filter((root) => stringAt(root, 'kind') !== DEFINITION_KIND);
   const message = `kustomize cannot build this: ${withoutSecrets(words, roots).replace(/\.$/, '')}.`;
   return location ? [{ code: 'render-failed', severity: 'error', message, location, subject: message }] : [];
 }
@@ -135,9 +144,14 @@ function namedIn(complaint: string, layer: Layer, overlay: Overlay): Location | 
     }
     return false;
   };
-  // Every complaint about an object repeats its kind and version, which seldom are what is wrong.
-  const weight = ({ text, path }: (typeof places)[number]): number =>
-    /^(kind|apiVersion|version|group|behavior)$/.test(String(path.at(-1) as string)) ? 0 : text.length;
+  // A complaint repeats all of a selector, and what no resource has is the part that is wrong.
+  const isKnown = (text: string): boolean => overlay.resources.some(({ file }) => file.text.includes(text));
+  const weight = ({ text, path }: (typeof places)[number]): number => {
+    if (/^(behavior|fieldPath|fieldpath)$/.test(String(path.at(-1) as string))) return 0;
+    // Of a var, the complaint gives the name and little else.
+    if (path[0] === 'vars' && path.length === 3) return 500;
+    return text.length + (isKnown(text) || path[0] === 'kind' || path[0] === 'apiVersion' ? 0 : 1000);
+  };
   const [best] = places.filter(({ text }) => text.length > 1 && isNamed(text)).sort((a, b) => weight(b) - weight(a));
   return best?.origin.locate(best.path);
 }
