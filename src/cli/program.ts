@@ -118,7 +118,8 @@ function granting(command: Command): Command {
   return command
     .option('--workspace <dir>', "where the roles' source is", '.')
     .option('--fix', 'write the finalizers rule, and the grants that --grant names')
-    .option('--grant <verb:resource>', 'let --fix grant this too, such as list:pods (repeatable)', grant);
+    .option('--grant <verb:resource>', 'let --fix grant this too, such as list:pods (repeatable)', grant)
+    .option('--no-render', 'do not run helm or kustomize; find the roles in the text of their files');
 }
 
 function examples(lines: readonly string[]): string {

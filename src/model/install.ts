@@ -11,6 +11,8 @@ export interface Install {
   readonly folder?: string;
   /** The name of its chart. */
   readonly chart?: string;
+  /** The installs that show less of how the same files are deployed: their text, their defaults, or their bases. */
+  readonly supersedes?: readonly Install[];
 }
 
 interface ObjectQuery {

@@ -16,6 +16,7 @@ import { objectsOf, type WrittenObject } from './plain/objects';
 import type { NamedFile } from './plain/placed-document';
 import type { Rendering } from './render/rendering';
 import { SourceTexts } from './render/source-texts';
+import { RenderedInstalls } from './rendered-installs';
 import { Renderings, type RenderOptions } from './renderings';
 
 /** Other files are checked again after an edit once the typing pauses for this long. */
@@ -39,6 +40,8 @@ export class Workspace {
   private readonly objectsByFile = new Store({ load: (uri: string) => this.readObjects(uri) });
   private readonly definitionsByFile = new Store({ load: (uri: string) => this.readDefinitionsIn(uri) });
   private readonly installsByKinds = new Store({ load: (kinds: readonly string[]) => this.loadInstalls(kinds) });
+  private readonly renderedByKinds = new Store({ load: (kinds: readonly string[]) => this.loadRendered(kinds) });
+  private readonly rendered = new RenderedInstalls(this);
   private readonly uses = new Store({ group: this.stores, load: (uri: string) => this.readUse(uri) });
   private readonly renderingsByFile = new Store({
     group: this.stores,
@@ -68,6 +71,7 @@ export class Workspace {
   changed(uri: string): void {
     this.changes.set(uri, ++this.revision);
     this.installsByKinds.clear();
+    this.renderedByKinds.clear();
     this.dirty.add(uri);
     this.timer = this.timer?.refresh() ?? setTimeout(() => void this.catchUp(), PAUSE_MS).unref();
   }
@@ -81,7 +85,7 @@ export class Workspace {
   allowRendering(options: RenderOptions | undefined): void {
     if (isDeepStrictEqual(options, this.renderOptions)) return;
     [this.renderOptions, this.renderings] = [options, undefined];
-    this.installsByKinds.clear();
+    this.renderedByKinds.clear();
     void this.renderingsByFile.reload();
   }
 
@@ -116,6 +120,14 @@ export class Workspace {
    */
   installs(kinds: readonly string[]): Promise<readonly Install[]> {
     return this.installsByKinds.get(kinds);
+  }
+
+  /**
+   * As `installs`, after those that helm and kustomize make of the charts and overlays with a role or a binding, where
+   * rendering is allowed and succeeds.
+   */
+  renderedInstalls(kinds: readonly string[]): Promise<readonly Install[]> {
+    return this.renderOptions ? this.renderedByKinds.get(kinds) : this.installs(kinds);
   }
 
   /** Undefined until it has been read. */
@@ -200,6 +212,13 @@ export class Workspace {
     if (objects.length === 0) return [];
     const { files, charts, kustomizations } = this;
     return readInstalls(objects, { files, charts, kustomizations, kinds, uris: [...(await this.index.uris())] });
+  }
+
+  private loadRendered(kinds: readonly string[]): Promise<Install[]> {
+    return this.rendered.read(kinds, async () => ({
+      written: await this.installs(kinds),
+      uris: [...(await this.index.uris())],
+    }));
   }
 
   private async readDefinitions(kind: string): Promise<PlacedDefinition[] | undefined> {

@@ -15,4 +15,6 @@ export interface GrantFlags {
   readonly workspace: string;
   readonly fix?: boolean;
   readonly grant?: readonly string[];
+  /** False with `--no-render`. */
+  readonly render: boolean;
 }

@@ -24,7 +24,8 @@ export async function logs(flags: ClusterFlags & GrantFlags, paths: readonly str
   setFlagsFromString('--heap-growing-percent=10');
   const files = new CommandFiles(flags.workspace);
 
-  return withTriage(flags, files, async (triage) => {
+  return withTriage(flags, files, async (triage, workspace) => {
+    if (flags.render) workspace.allowRendering({});
     const failures: string[] = [];
     const scanned: [string, Finding[]][] = [];
     for (const path of new Set(paths.length > 0 ? paths : ['-'])) {

@@ -19,7 +19,8 @@ export async function operators(flags: OperatorFlags): Promise<Report> {
   checkGrantFlags(flags);
   const files = new CommandFiles(flags.workspace);
 
-  return withTriage(flags, files, async (triage) => {
+  return withTriage(flags, files, async (triage, workspace) => {
+    if (flags.render) workspace.allowRendering({});
     const { operators: job, status } = triage;
     if (!job) throw new ExpectedError(status.problem && causeOf(status.problem));
     const search = {

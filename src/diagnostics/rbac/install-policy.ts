@@ -1,3 +1,4 @@
+import { Expression } from '../../model/change';
 import { findObjects, type Install } from '../../model/install';
 import type { KubeObject } from '../../model/object';
 import type { Location } from '../../model/origin';
@@ -27,6 +28,8 @@ export interface SourceRole extends Role, SourceObject {
   readonly takesRules: boolean;
   /** Equal for all the roles whose new rules would be written in one place. */
   readonly listKey: string;
+  /** As `listKey`, and also equal for two lists that are not written yet and would go in one map. */
+  readonly placeKey: string;
 }
 
 export interface SourceBinding extends Binding, SourceObject {}
@@ -39,6 +42,7 @@ export interface SourceWorkload extends SourceObject {
 /** The roles, bindings, accounts and workloads of one install. */
 export interface InstallPolicy extends Policy<SourceRole, SourceBinding> {
   readonly chart?: string;
+  readonly supersedes: readonly InstallPolicy[];
   readonly accounts: readonly SourceObject[];
   readonly workloads: readonly SourceWorkload[];
 }
@@ -51,6 +55,7 @@ export function policyOf(install: Install): InstallPolicy {
   if (known) return known;
   const policy = {
     chart: install.chart,
+    supersedes: install.supersedes?.map(policyOf) ?? [],
     roles: rolesIn(install),
     bindings: sourceObjects(install, BINDING_KINDS).map(bindingOf),
     accounts: sourceObjects(install, ['ServiceAccount']),
@@ -107,12 +112,15 @@ function roleOf(role: SourceObject): SourceRole {
   } = list ?? role.location;
   const rules = rulesOf(nodeAt(root, 'rules'));
   const certainRules = templated ? certainRulesOf(nodeAt(root, 'rules')) : rules;
+  const placeKey = `${uri} ${start.line}:${start.character}`;
+  const spelling = origin.spellingAt(['rules']);
   return {
     ...role,
     rules,
     certainRules,
     takesRules: list !== undefined,
-    listKey: `${uri} ${start.line}:${start.character}`,
+    listKey: spelling instanceof Expression ? `${placeKey} ${spelling.text}` : placeKey,
+    placeKey,
   };
 }
 

@@ -45,7 +45,7 @@ export function asInstalled(
       ? placed({ ...subject, name: nameOf(subject.name), namespace: subject.namespace ?? binding.namespace })
       : subject;
   return {
-    chart: install.chart,
+    ...install,
     roles: install.roles.map((role) => placed(role, worksIn)),
     bindings: install.bindings.map((binding) => ({
       ...placed(binding, worksIn),

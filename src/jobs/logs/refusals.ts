@@ -22,7 +22,7 @@ import { assertExpected, unknownIfExpected } from '../../model/errors';
 import type { Finding, Fix } from '../../model/finding';
 import { Store } from '../../model/store';
 import type { Workspace } from '../../sources/workspace';
-import { readSourceKinds, readSourcePolicy } from './source-policy';
+import { readRenderedPolicy, readSourceKinds, readSourcePolicy } from './source-policy';
 
 const KEEP_ACCOUNTS_MS = 30_000;
 /** Each refusal costs an access review every few seconds, and a log can hold any number of them. */
@@ -122,7 +122,7 @@ export class Refusals {
     if (access && finding.code === 'rbac-forbidden') return [{ need: { ...refusal, access } }];
     const [kinds, source, policy] = await Promise.all([
       this.kinds(),
-      readSourcePolicy(this.deps.workspace),
+      readRenderedPolicy(this.deps.workspace),
       this.policyOf(refusal),
     ]);
     const rules =
@@ -137,7 +137,7 @@ export class Refusals {
     if (need.otherUser !== undefined || (typeof review === 'object' && review.allowed)) return { need, owner, review };
 
     const [source, markers, policy, accounts] = await Promise.all([
-      readSourcePolicy(workspace),
+      readRenderedPolicy(workspace),
       this.markers(),
       this.policyOf(need),
       account && this.accounts.get(account.namespace).catch(unknownIfExpected),

@@ -10,6 +10,11 @@ export async function readSourcePolicy(workspace: Workspace): Promise<SourcePoli
   return (await workspace.installs(POLICY_KINDS)).map(policyOf);
 }
 
+/** As `readSourcePolicy`, with what helm and kustomize make of the files, where they may be run. */
+export async function readRenderedPolicy(workspace: Workspace): Promise<SourcePolicy> {
+  return (await workspace.renderedInstalls(POLICY_KINDS)).map(policyOf);
+}
+
 /** The kinds that the user's CRDs define. */
 export async function readSourceKinds(workspace: Workspace): Promise<KnownKind[]> {
   return (await workspace.objects([DEFINITION_KIND])).flatMap(({ root }) => {

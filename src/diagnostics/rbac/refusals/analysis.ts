@@ -1,13 +1,14 @@
 import { allOf, anyOf } from '../../text/lists';
 import { controls } from '../controlled-resources';
 import type { SourceObject, SourceRole } from '../install-policy';
-import { type Account, allows, grantsOf, reaches } from '../policy';
+import { type Access, type Account, allows, grantsOf, reaches } from '../policy';
 import { asInstalled, type SourcePolicy } from '../source-policy';
 import { describePermissions } from '../wording';
 import { additions, distinct, hasEdits, newRules, type RoleSources } from './additions';
 import { boundRoles, type Candidate, candidatesFor, possibleRoles } from './candidates';
 import { type Cause, describeCause } from './causes';
 import { type LivePolicy, misbindingOf, workloadOf } from './misbinding';
+import { prevailing } from './prevailing';
 import { type NeededPermission, permissionsFor } from './refusal';
 import type { Remedy } from './remedy';
 
@@ -34,7 +35,8 @@ type Conclusion = Pick<Analysis, 'type' | 'cause' | 'nextStep' | 'objects'>;
 /** Why the permission is lacking, and the edits that would supply it. */
 export function analyse(need: NeededPermission, around: KnownRoles): Analysis {
   const { account, access, owner } = need;
-  const { source, live } = around;
+  const { live } = around;
+  const source = prevailing(around.source, need, live?.policy);
   const bound = boundRoles(source, need, live?.policy);
   const liveRoles = account && live ? grantsOf(live.policy, account).map(({ role }) => role) : [];
   const candidates = candidatesFor(need, bound, bound.length > 0 ? [] : possibleRoles(source, need), liveRoles);
@@ -74,7 +76,9 @@ export function analyse(need: NeededPermission, around: KnownRoles): Analysis {
     );
     const others = candidates.filter(({ role }) => !known.has(role.listKey));
     const remedies = distinct([...drifted, ...others.map((other) => newRules(other, permissionsFor(need), around))]);
-    return conclude(notApplied(granting.map(({ role }) => role)), remedies.filter(hasEdits), remedies.length === 1);
+    const roles = granting.map(({ role }) => role);
+    const files = roles.map((role) => fileAllowing(role, access));
+    return conclude(notApplied(roles, files), remedies.filter(hasEdits), remedies.length === 1);
   }
 
   const remedies = additions(need, candidates, around);
@@ -89,8 +93,17 @@ function movedOffDefault(need: NeededPermission, account: Account, source: Sourc
   return workloads.every((workload) => workload.account !== 'default') ? workloads[0] : undefined;
 }
 
-function notApplied(objects: readonly SourceObject[]): Conclusion {
-  const files = allOf(objects.map(({ location }) => location.file));
+/** A rule may be written in a values file or a patch, apart from its role. */
+function fileAllowing({ object, certainRules, location, takesRules }: SourceRole, access: Access): string {
+  const index = certainRules.findIndex((rule) => allows([rule], access));
+  return ((takesRules ? object.origin.locate(['rules', index, 'resources', 0]) : undefined) ?? location).file;
+}
+
+function notApplied(
+  objects: readonly SourceObject[],
+  names = objects.map(({ location }) => location.file),
+): Conclusion {
+  const files = allOf(names);
   const cause = `The fix is already in your source, in ${files}, and was not applied yet.`;
   return { type: 'not-applied', cause, nextStep: `Apply ${files} to the cluster.`, objects };
 }

@@ -5,6 +5,7 @@ import { allows, type ClusterPolicy, type Grant, grantsOf, type GroupResource, t
 import type { SourcePolicy } from '../source-policy';
 import { boundRoles, possibleRoles } from './candidates';
 import { type KnownKind, type Owner, ownersOf, type WarningEvent } from './owners';
+import { prevailing } from './prevailing';
 import type { NeededPermission, Refusal } from './refusal';
 
 export interface FinalizersEvidence {
@@ -23,7 +24,8 @@ export function finalizersNeeds(
   evidence: FinalizersEvidence,
 ): { need: NeededPermission; owner?: Owner }[] {
   const { account, access } = refusal;
-  const { source, policy } = evidence;
+  const { policy } = evidence;
+  const source = prevailing(evidence.source, { ...refusal, access: undefined }, policy);
   const live = account && policy ? grantsOf(policy, account) : [];
   const bound = boundRoles(source, refusal, policy);
   const known = [...live, ...bound];

@@ -4,7 +4,7 @@ import { withUniqueIds } from '../../../model/id';
 import type { Permission } from '../policy';
 import type { PermissionStatus } from './explained';
 import { grantsNaming } from './refusal';
-import { destinationOf, editsOf, fixOf, merged, type Remedy, titleOf } from './remedy';
+import { collide, destinationOf, editsOf, fixOf, merged, type Remedy, titleOf } from './remedy';
 
 /** A fix, and what it was worked out from. */
 export interface OfferedFix {
@@ -86,8 +86,11 @@ export function planOf(findings: readonly (readonly OfferedFix[])[], grants: rea
       heldBack.add(`Not written, since there are several candidates. Pick one in the editor, or ${way}:${titles}`);
     } else if (remedy.type === 'role') {
       heldBack.add(`Not written, since no file is the place for a new role: ${fix.title}.`);
-    } else if (fix.safe || named.length > 0) written.push(remedy);
-    else heldBack.add(`Not written without --grant ${grant}: ${fix.title}.`);
+    } else if (!fix.safe && named.length === 0) {
+      heldBack.add(`Not written without --grant ${grant}: ${fix.title}.`);
+    } else if (written.some((other) => collide(remedy, other))) {
+      heldBack.add(`Not written, since another fix adds a key at the same place. Run this again for: ${fix.title}.`);
+    } else written.push(remedy);
   }
 
   const asked = findings.flat().flatMap(({ outcome }) => (outcome ? grantsNaming(outcome.need.access) : []));

@@ -78,6 +78,12 @@ export function destinationOf(remedy: Remedy): string {
     : remedy.title;
 }
 
+/** Each would start a list of its own in one map, and the two may need the same new key. */
+export function collide(one: Remedy, other: Remedy): boolean {
+  if (one.type !== 'rules' || other.type !== 'rules') return false;
+  return one.roles.some((a) => other.roles.some((b) => a.placeKey === b.placeKey && a.listKey !== b.listKey));
+}
+
 export function titleOf(remedy: Remedy): string {
   if (remedy.type === 'correction') return remedy.title;
   const addition = describeAddition(remedy.permissions);
