@@ -1,6 +1,7 @@
 import { chmodSync, existsSync, rmSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { parse, stringify } from 'yaml';
 import { describeWith } from '../../support/cluster';
 import { folderWith, kubeTriage } from '../../support/command';
 import { blocked, refused } from '../../support/refusals';
@@ -32,6 +33,10 @@ function chart({ folder = 'shop', account = ACCOUNT, role = FULL_NAME, rules = S
     [`${folder}/templates/binding.yaml`]: bindingText(role, account, NAMESPACE),
     [`${folder}/templates/workload.yaml`]: workloadText(account, NAMESPACE),
   };
+}
+
+function withValues(text: string) {
+  return `helm template blue shop -f ${join(folderWith({ 'values.yaml': text }), 'values.yaml')}`;
 }
 
 function helmRelease(namespace: string, values: string) {
@@ -127,13 +132,41 @@ describeWith('helm')('logs --fix in a chart', () => {
       'staging/release.yaml': helmRelease('staging', values),
     });
     await project.expectFix(listPods('prod:robot'), {
-      render: () => {
-        const written = project.texts()['prod/release.yaml'].split('  values:\n')[1];
-        return `helm template blue shop -f ${join(folderWith({ 'values.yaml': written }), 'values.yaml')}`;
-      },
+      render: () => withValues(stringify(parse(project.texts()['prod/release.yaml']).spec.values)),
       account: 'robot',
       changes: ['prod/release.yaml'],
     });
+  });
+
+  test('edits the values that an Application holds as text', async () => {
+    const project = await projectOnDisk({
+      ...chart({ rules: FROM_VALUES, values: rbac('rules', SECRETS_RULE) }),
+      'app.yaml': `apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: blue}
+spec:
+  source:
+    path: shop
+    helm:
+      values: |
+${indented(rbac('rules', EVENTS_RULE), 8)}  destination: {namespace: prod}
+`,
+    });
+    await project.expectFix(listPods('prod:blue-shop'), {
+      render: () => withValues(parse(project.texts()['app.yaml']).spec.source.helm.values),
+      account: 'blue-shop',
+      changes: ['app.yaml'],
+    });
+  });
+
+  test('names every account that gains by a list which two roles print', async () => {
+    const project = await projectOnDisk({
+      ...chart({ rules: FROM_VALUES, values: rbac('rules', SECRETS_RULE) }),
+      'shop/values-prod.yaml': rbac('rules', EVENTS_RULE),
+      'shop/templates/hook.yaml': `${roleText('hook', FROM_VALUES)}---\n${bindingText('hook', 'hook', NAMESPACE)}`,
+    });
+    const { findings } = await project.logs(listPods('ops:blue-shop'));
+    expect(findings[0].fixes).toMatchObject([{ title: expect.stringMatching(/ops\/hook.* in shop\/values-prod/) }]);
   });
 
   test('writes the finalizers rule in the override, for a log that names no account', async () => {
