@@ -72,6 +72,8 @@ export async function startCodeServer(options: EditorOptions): Promise<CodeServe
     ...options.env,
     // code-server runs the first `node` that it finds, and needs the one installed beside it.
     PATH: [dirname(command), options.env.PATH].join(delimiter),
+    // Without this, extensions get the PATH of a login shell, which lacks the helm that was put on this one.
+    VSCODE_CLI: '1',
     EXTENSIONS_GALLERY: '{}',
     // Inside VS Code's terminal, this variable would send the command to that window instead.
     VSCODE_IPC_HOOK_CLI: undefined,

@@ -100,6 +100,6 @@ function whyNone(file: string, { lastOutput }: ShownOutput): string[] {
     ? [`${file} has a syntax error, or no longer takes part in this rendering.`, 'Below is the last output.']
     : [
         `Nothing renders ${file}.`,
-        'It is not part of a chart or a kustomization, and no HelmRelease or Application ties it to one in this workspace.',
+        'It is not part of a chart or a kustomization, and does not deploy one that is in this workspace.',
       ];
 }

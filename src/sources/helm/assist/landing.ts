@@ -1,4 +1,4 @@
-// Where does a value land? The chart is rendered with a marker in its place, and the marker is looked for in the output.
+// Where does a value land? The chart is rendered with a marker in its place, which is then looked for in the output.
 import { isAbsent, nodeAt, type YamlMap, type YamlNode } from '../../../yaml/tree';
 import { spellingOf, valueOf, writtenValueOf } from '../../../yaml/value';
 import { mapsIn } from '../../plain/objects';
