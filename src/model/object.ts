@@ -19,12 +19,14 @@ export interface KubeObject {
 }
 
 /** The object with this tree, and with the identity that the tree gives. */
-export function withRoot<T extends Pick<KubeObject, 'partial' | 'templated' | 'origin'>>(
-  object: T,
+export function withRoot<O extends Origin>(
+  { partial, templated, origin }: Pick<KubeObject, 'partial' | 'templated'> & { readonly origin: O },
   root: YamlMap,
-): T & KubeObject {
+): KubeObject & { readonly origin: O } {
   return {
-    ...object,
+    partial,
+    templated,
+    origin,
     root,
     apiVersion: stringAt(root, 'apiVersion') ?? '',
     kind: stringAt(root, 'kind') ?? '',

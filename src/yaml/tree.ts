@@ -97,8 +97,11 @@ export function nameOfKey(key: Key): string {
 
 export function entryOf(node: YamlNode | undefined, key: Key): YamlEntry | undefined {
   if (node?.type !== 'map') return undefined;
-  if (typeof key === 'string') return node.entries.findLast((entry) => entry.key === key);
-  return node.entries.find((entry) => entry.key === key.key && entry.branch === key.branch);
+  const { entries } = node;
+  if (typeof key !== 'string') return entries.find((entry) => entry.key === key.key && entry.branch === key.branch);
+  // A loop, since every rule comes through here and `findLast` is several times slower.
+  for (let at = entries.length - 1; at >= 0; at--) if (entries[at]?.key === key) return entries[at];
+  return undefined;
 }
 
 export function itemsOf(node: YamlNode | undefined): readonly YamlNode[] {

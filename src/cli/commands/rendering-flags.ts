@@ -52,9 +52,8 @@ export async function renderOptionsOf(
  * of each kustomization among or above the files, or else below the current folder.
  */
 export async function kustomizationsAround(uris: readonly string[]): Promise<string[]> {
-  const folders = [...new Set(uris.filter((uri) => uri.startsWith('file:')).flatMap(foldersAbove))].filter(
-    (folder) => folder !== 'file://',
-  );
+  const parents = uris.filter((uri) => uri.startsWith('file:')).map((uri) => uri.slice(0, uri.lastIndexOf('/') + 1));
+  const folders = [...new Set([...new Set(parents)].flatMap(foldersAbove))].filter((folder) => folder !== 'file://');
   const has = (folder: string, name: string): boolean => existsSync(resolve(pathOf(folder), name));
   const current = uriOf(process.cwd());
   const scopes = folders

@@ -107,7 +107,8 @@ export class ClusterCatalog implements Catalog {
 
   /** Waits for the first refresh, and starts it if need be. */
   async ready(): Promise<Discovery> {
-    this.needed.abort();
+    // Each call of `abort` makes an exception, and every checked file comes through here.
+    if (!this.needed.signal.aborted) this.needed.abort();
     if (!this.hasRefreshed) await this.refresh();
     return this.discovery ?? (await loadBundledCatalog()).discovery;
   }

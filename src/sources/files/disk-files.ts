@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import fs, { existsSync, statSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { URI } from 'vscode-uri';
@@ -7,6 +7,8 @@ import type { Files } from './files';
 import { readTextFile } from './text-file';
 
 const NEVER_SOURCE = ['**/.git/**', '**/node_modules/**'];
+/** globby asks for the status of every file, and a trip through the thread pool costs several times the call. */
+const QUICK_FS = { ...fs, promises: { ...fs.promises, stat: (path: string) => Promise.resolve(path).then(statSync) } };
 
 /** In the spelling that VS Code uses, so that a file has one URI on every platform. */
 export function uriOf(path: string): string {
@@ -30,6 +32,7 @@ export async function findFiles(folder: string, names: readonly string[]): Promi
     ignore: NEVER_SOURCE,
     followSymbolicLinks: false,
     suppressErrors: true,
+    fs: QUICK_FS,
   });
   return paths.sort();
 }

@@ -4,6 +4,7 @@ import { baseNameOf, foldersAbove } from '../files/uris';
 import type { FileUse } from '../plain/file-use';
 
 export const CHART_FILE = 'Chart.yaml';
+const CHART_PART = /\/(Chart\.yaml$|(templates|crds|ci)\/)/;
 
 /** Which files belong to Helm charts. It remembers what it has read, so it is replaced when a chart comes or goes. */
 export class Charts {
@@ -17,6 +18,7 @@ export class Charts {
   async useOf(uri: string): Promise<(FileUse & { readonly chart: string }) | undefined> {
     const name = baseNameOf(uri);
     const isValues = /(^|[-_.])values([-_.]|$)/.test(name);
+    if (!isValues && !CHART_PART.test(uri)) return undefined;
     let below = uri;
     for (const chart of foldersAbove(uri)) {
       const part = baseNameOf(below);

@@ -1,9 +1,10 @@
 // Which line set a part of a built object? Of the base, the patches and the kustomizations' own fields, it is the last
 // that writes what the build shows there.
+import { isDeepStrictEqual } from 'node:util';
 import type { KubeObject } from '../../../model/object';
 import type { Part } from '../../../model/origin';
 import { itemsOf, nameOfKey, nodeAt, nodesAlong, type Path, stringAt, type YamlNode } from '../../../yaml/tree';
-import { spellingOf } from '../../../yaml/value';
+import { spellingOf, writtenValueOf } from '../../../yaml/value';
 import type { TextOrigin } from '../../plain/text-origin';
 import { type Cause, editThrough } from '../../render/cause';
 import { pathsOf } from '../references';
@@ -126,8 +127,9 @@ function mergeWriter(origin: TextOrigin, built: Built, at: Path = [], skipped = 
 }
 
 function agrees(written: YamlNode | undefined, built: YamlNode): boolean {
-  if (written?.type === 'list') return written.items.length === itemsOf(built).length;
-  if (written?.type === 'map') return built.type === 'map' && written.entries.length === built.entries.length;
+  if (written?.type === 'list' || written?.type === 'map') {
+    return isDeepStrictEqual(writtenValueOf(written), writtenValueOf(built));
+  }
   return (
     spellingOf(written) === spellingOf(built) ||
     (written?.type === 'scalar' && built.type === 'scalar' && written.value === built.value)

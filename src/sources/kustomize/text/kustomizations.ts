@@ -22,6 +22,10 @@ export class Kustomizations {
   /** The patches and other files that were read for what they supply. */
   readonly consulted = new Set<string>();
   private readonly folders = new Store({ load: (folder: string) => this.read(folder) });
+  /** By a folder, with a slash at its end: its own kustomization and those above it. */
+  private readonly chains = new Store({
+    load: (folder: string) => Promise.all(foldersAbove(folder).map((above) => this.folders.get(above))),
+  });
   /** By the file or folder that they list as a resource or a component. */
   private readonly includers = new Map<string, Kustomization[]>();
   /** By any file or folder that they name. */
@@ -109,7 +113,7 @@ export class Kustomizations {
   private async above(uri: string): Promise<(Kustomization | undefined)[]> {
     // A kustomization may list a file outside its own folder, and may itself lie outside the workspace.
     await (this.all ??= this.readAll());
-    return Promise.all(foldersAbove(uri).map((folder) => this.folders.get(folder)));
+    return this.chains.get(uri.slice(0, uri.lastIndexOf('/') + 1));
   }
 
   private async missingIn({ references }: Kustomization): Promise<string[]> {
