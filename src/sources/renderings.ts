@@ -98,7 +98,7 @@ export class Renderings {
     const filesIn = async (inner: string, pattern: RegExp): Promise<string[]> => {
       const names = (await readdir(pathOf(inner)).catch(unknownIfExpected)) ?? [];
       return names
-        .filter((name) => pattern.test(name) && !/^values\.schema\./.test(name))
+        .filter((name) => pattern.test(name) && !name.startsWith('values.schema.'))
         .sort()
         .map((name) => resolveIn(inner, name));
     };

@@ -45,8 +45,9 @@ export function applyFix(text, fix) {
 }
 
 /**
- * The target of a live context `prod`. Kinds, and the keys of `schemas` and `deprecations`, are written `apps/v1 Deployment`;
- * a kind may also be an object that overrides fields of its ServedKind. `discovery: null` is a cluster not yet known.
+ * The target of a live context `prod`. Kinds, and the keys of `schemas` and `deprecations`, are written `apps/v1
+ * Deployment`; a kind may also be an object that overrides fields of its ServedKind. `discovery: null` is a cluster not
+ * yet known.
  */
 export function targetOf({
   kinds = [],
@@ -83,7 +84,9 @@ function servedKind(given) {
   };
 }
 
-/** The rule finds exactly what the carets mark. Of a span of several lines, the first is marked. Returns the findings. */
+/**
+ * The rule finds exactly what the carets mark. Of a span of several lines, the first is marked. Returns the findings.
+ */
 export function expectProblems(rule, target, screen, options = {}) {
   const { text, marks } = readScreen(screen);
   const problems = findingsOf(rule, target, text, options);

@@ -48,8 +48,8 @@ export async function renderOptionsOf(
 }
 
 /**
- * A base is judged as its overlays use it, and those may lie outside the paths. They are looked for in the git repository
- * of each kustomization among or above the files, or else below the current folder.
+ * A base is judged as its overlays use it, and those may lie outside the paths. They are looked for in the git
+ * repository of each kustomization among or above the files, or else below the current folder.
  */
 export async function kustomizationsAround(uris: readonly string[]): Promise<string[]> {
   const parents = uris.filter((uri) => uri.startsWith('file:')).map((uri) => uri.slice(0, uri.lastIndexOf('/') + 1));

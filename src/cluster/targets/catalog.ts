@@ -94,7 +94,9 @@ export class ClusterCatalog implements Catalog {
     return served && this.definitions.deprecationOf(served);
   }
 
-  /** Such as `v1.34.3`. Undefined if neither the cluster nor its cache tells. It is asked for only to render a chart. */
+  /**
+   * Such as `v1.34.3`. Undefined if neither the cluster nor its cache tells. It is asked for only to render a chart.
+   */
   serverVersion(): Promise<string | undefined> {
     return this.versions.get(this.known.isLive);
   }

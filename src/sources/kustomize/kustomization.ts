@@ -44,7 +44,7 @@ export function kustomizationOf(folder: string, root: YamlNode | undefined): Kus
     return { ...reference, uri: isPlaceholder || isRemote(text) ? undefined : resolveIn(folder, text) };
   });
   const urisOf = (...roles: Reference['role'][]): string[] =>
-    references.flatMap(({ role, uri }) => (roles.includes(role) && uri) || []);
+    references.flatMap(({ role, uri }) => (roles.includes(role) ? (uri ?? []) : []));
   const patches = ['patchesStrategicMerge.*', 'patches.*', 'patchesJson6902.*']
     .flatMap((list) => pathsOf(root, list))
     .map((path): Patch => {

@@ -2,7 +2,9 @@ import { itemsOf, nodeAt, type Path, textAt, type YamlNode } from '../../yaml/tr
 
 /** A file or a folder that a kustomization names. */
 export interface Reference {
-  /** A `plugin` holds the settings of a generator or a transformer. An `input` is any other file that kustomize reads. */
+  /**
+   * A `plugin` holds the settings of a generator or a transformer. An `input` is any other file that kustomize reads.
+   */
   readonly role: 'resource' | 'component' | 'patch' | 'plugin' | 'input';
   /** Where the kustomization writes it. */
   readonly path: Path;

@@ -234,6 +234,12 @@ describeWith('helm')('a chart', () => {
     ).toEqual([`${PROD}:1 warning duplicate-key: tier`]);
   });
 
+  test.each([PROD, 'templates/service.yaml'])('says that helm does not read %s in UTF-16', async (path) => {
+    const files = shopChart({ [PROD]: 'replicas: 2\r\n' });
+    const { stdout } = await project({ ...files, [path]: Buffer.from(`\uFEFF${files[path]}`, 'utf16le') }).run();
+    expect(stdout).toMatch(new RegExp(`^${path}:.* error: .*Save it as UTF-8`));
+  });
+
   test('heeds an ignore comment in a values file', async () => {
     expect(await squigglesOf({ [PROD]: 'replicas: x # kube-triage-ignore: wrong-type\n' })).toEqual([]);
   });

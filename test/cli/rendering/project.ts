@@ -21,9 +21,8 @@ export function project(files, { target = ['--offline'], env = {} } = {}) {
     async check(...args) {
       const report = await kubeTriageJson(['check', ...args, ...target], await options());
       const squiggles = report.findings.map(({ file, line, column, endLine, endColumn, severity, code }) => {
-        const text = read(file)
-          .split(/\r?\n/)
-          [line - 1].slice(column - 1, endLine === line ? endColumn - 1 : undefined);
+        const lines = read(file).split(/\r?\n/);
+        const text = lines[line - 1].slice(column - 1, endLine === line ? endColumn - 1 : undefined);
         return `${file}:${line} ${severity} ${code}: ${text}`;
       });
       return { ...report, squiggles };

@@ -1,4 +1,5 @@
-// A template's lines as a tree, by their indentation. Unlike a parse it cannot fail, and it reaches into named templates.
+// A template's lines as a tree, by their indentation. Unlike a parse it cannot fail, and it reaches into named
+// templates.
 import { type Action, codeOf, depthChange, scanActions } from '../../../yaml/template/actions';
 import { applySpanEdits, type Span } from '../../../yaml/text';
 import type { SourceText } from '../../render/source-texts';

@@ -65,7 +65,9 @@ export class Values {
       .flatMap(({ defaults, mount }) => layersOf(defaults, mount)));
   }
 
-  /** Every value that a template can see. A map that several layers add to is there once for each, the topmost first. */
+  /**
+   * Every value that a template can see. A map that several layers add to is there once for each, the topmost first.
+   */
   get settings(): readonly Setting[] {
     const layers = [...this.defaults, ...this.overrides];
     return (this.knownSettings ??= layers.toReversed().flatMap((layer) => {
@@ -76,6 +78,19 @@ export class Values {
 
   settingAt(path: ValuePath): Setting | undefined {
     return this.settings.find((setting) => setting.path.length === path.length && startsWith(setting.path, path));
+  }
+
+  /** The value at the path or, if there is none, the nearest above it. */
+  nearestTo(path: ValuePath): Setting | undefined {
+    return path.length === 0 ? undefined : (this.settingAt(path) ?? this.nearestTo(path.slice(0, -1)));
+  }
+
+  /** The keys that the defaults have in the map that holds this path. */
+  defaultKeysBeside(path: ValuePath): string[] {
+    return this.defaults.flatMap(({ root, mount }) => {
+      const map = startsWith(path, mount) ? nodeAt(root, ...path.slice(mount.length, -1)) : undefined;
+      return map?.type === 'map' ? map.entries.map(({ key }) => key) : [];
+    });
   }
 }
 

@@ -15,18 +15,14 @@ import type { SourceText } from '../../render/source-texts';
 import { type Chart, templateAt } from '../chart/chart';
 import { outlinesOf } from '../chart/outline';
 import { valueReadsIn } from '../chart/value-reads';
-import {
-  describeValuePath,
-  locateSetting,
-  type Setting,
-  settingsIn,
-  type ValuePath,
-  withValueAt,
-} from '../chart/values';
+import { describeValuePath, locateSetting, type Setting, type ValuePath } from '../chart/values';
 import { guessCause } from './causes';
 import type { Helm, HelmAnswer } from './helm';
+import { overrideToBlame } from './override-to-blame';
 import { dependencyLocation } from './template-cause';
 import { renameSetting } from './unused-values';
+
+const SAVE_AS_UTF8 = 'The file is saved as UTF-16, which helm does not read. Save it as UTF-8.';
 
 /** A failure before it is worded and given a severity. */
 interface Failure extends Pick<SourceProblem, 'location' | 'template' | 'fixes' | 'subject'> {
@@ -90,10 +86,15 @@ export class HelmFailure {
           top.description;
         const { location = file.locationOfLine((complaint.line ?? 1) - 1), message = words } =
           syntaxErrorIn(file) ?? {};
-        return { location, subject: 'syntax', words: `it cannot read ${file.file}`, advice: message };
+        return {
+          location,
+          subject: 'syntax',
+          words: `it cannot read ${file.file}`,
+          advice: words.includes('UTF-16') ? SAVE_AS_UTF8 : message,
+        };
       }
       default: {
-        const field = (complaint.type === 'chart' && complaint.field) || 'name';
+        const field = (complaint.type === 'chart' ? complaint.field : undefined) ?? 'name';
         const [origin] = top.description.origins;
         const location = origin?.locate([field]) ?? top.description.locationOfLine(0);
         const isPlaceholder = nodeAt(origin?.root, field)?.type === 'unknown';
@@ -123,12 +124,14 @@ export class HelmFailure {
 
     const reads = valueReadsIn(`{{ ${expression ?? ''} }}`).map(({ path }) => [...chart.mount, ...path]);
     const named = reads
-      .flatMap((path) => this.nearestSetting(path) ?? [])
+      .flatMap((path) => this.helm.values.nearestTo(path) ?? [])
       .filter(({ node }) => node.type !== 'map' || words.includes('not a map'));
     const hasSyntaxError = expression === undefined && !isDeliberate;
     const setting =
       (reads.length === 1 && !expression?.includes(' ') ? named[0] : undefined) ??
-      (hasSyntaxError || words.startsWith('there is no template') ? undefined : await this.overrideToBlame());
+      (hasSyntaxError || words.startsWith('there is no template')
+        ? undefined
+        : await overrideToBlame(this.helm, this.answer, this.signal));
     const location = setting && locateSetting(setting);
     if (location) return { ...inText, location, template, setting };
     return { ...inText, setting, advice: this.nearName(words, reads[0]) };
@@ -139,7 +142,7 @@ export class HelmFailure {
     const chart: Chart = files.charts.find(({ label }) => label.split('/').at(-1) === name) ?? files.top;
     let path: ValuePath = chart.mount;
     for (const step of steps) path = [...path, values.settingAt(path)?.node.type === 'list' ? Number(step) : step];
-    const setting = this.nearestSetting(path);
+    const setting = this.helm.values.nearestTo(path);
     const words = `by its values.schema.json, ${describeValuePath(path) || 'the top level'} ${said}`;
     const fallback = chart.defaults?.from === 'packaged' ? undefined : chart.defaults?.locationOfLine(0);
     const location = (setting && locateSetting(setting, key && 'key')) ?? fallback ?? dependencyLocation(files, chart);
@@ -154,7 +157,8 @@ export class HelmFailure {
         setting: isOwnMap || setting?.path.length === path.length ? setting : undefined,
       };
     }
-    const near = key === 'unknown' && setting ? renameSetting(setting, this.keysBeside(path)) : undefined;
+    const near =
+      key === 'unknown' && setting ? renameSetting(setting, this.helm.values.defaultKeysBeside(path)) : undefined;
     const isEmpty =
       !setting ||
       isAbsent(setting.node) ||
@@ -178,24 +182,12 @@ export class HelmFailure {
     const cause = document && root && guessCause(this.helm, { document, root, path: path ?? [] });
     const inText =
       cause?.template ?? cause?.location ?? dependencyLocation(this.helm.files, template?.chart ?? this.helm.files.top);
-    const setting = await this.overrideToBlame();
+    if (document?.text.includes('\0')) return { location: inText, subject: label, words, advice: SAVE_AS_UTF8 };
+    const setting = await overrideToBlame(this.helm, this.answer, this.signal);
     const location = (setting && locateSetting(setting)) ?? cause?.location ?? inText;
     const advice =
       location === inText ? 'Check the indentation and the quotes of what is printed around here.' : undefined;
     return { location, template: location === inText ? undefined : inText, subject: label, words, advice, setting };
-  }
-
-  /** The value at the path or, if there is none, the nearest above it. */
-  private nearestSetting(path: ValuePath): Setting | undefined {
-    return path.length === 0 ? undefined : (this.helm.values.settingAt(path) ?? this.nearestSetting(path.slice(0, -1)));
-  }
-
-  /** The keys that the chart's defaults have in the map that holds this path. */
-  private keysBeside(path: ValuePath): string[] {
-    return this.helm.values.defaults.flatMap(({ root, mount }) => {
-      const map = nodeAt(root, ...path.slice(mount.length, -1));
-      return map?.type === 'map' ? map.entries.map(({ key }) => key) : [];
-    });
   }
 
   private nearName(words: string, read: ValuePath | undefined): string | undefined {
@@ -205,35 +197,9 @@ export class HelmFailure {
       const meant = closestSpelling(name, defined);
       return meant && `Did you mean "${meant}"?`;
     }
-    const missing = read?.slice(0, (this.nearestSetting(read)?.path.length ?? 0) + 1);
-    const near = missing && closestSpelling(String(missing.at(-1)), this.keysBeside(missing));
+    const missing = read?.slice(0, (this.helm.values.nearestTo(read)?.path.length ?? 0) + 1);
+    const near = missing && closestSpelling(String(missing.at(-1)), this.helm.values.defaultKeysBeside(missing));
     return near && `The values have "${near}".`;
-  }
-
-  /**
-   * If the chart renders on its defaults, the value that stops it: the overrides are added one value after another, and
-   * a binary search finds the first with which Helm complains as it does with them all.
-   */
-  private async overrideToBlame(): Promise<Setting | undefined> {
-    const { helm, signal } = this;
-    const isLeaf = ({ node, path }: Setting): boolean =>
-      (node.type !== 'map' || node.entries.length === 0) && path.every((step) => typeof step === 'string');
-    const leaves = helm.fileLayers.flatMap(settingsIn).filter(isLeaf);
-    const renderFirst = (count: number): ReturnType<Helm['probe']> => {
-      const json = leaves
-        .slice(0, count)
-        .reduce<unknown>((sum, { path, node }) => withValueAt(sum, path, writtenValueOf(node)), {});
-      return helm.probe([json], signal);
-    };
-    if (leaves.length === 0 || !(await renderFirst(0)).ok) return undefined;
-    const errorOf = (stderr: string): string => /^Error: .*/m.exec(stderr)?.[0] ?? '';
-    let [good, bad] = [0, leaves.length];
-    while (bad - good > 1) {
-      const middle = (good + bad) >> 1;
-      if (errorOf((await renderFirst(middle)).stderr) === errorOf(this.answer.stderr)) bad = middle;
-      else good = middle;
-    }
-    return leaves[bad - 1];
   }
 }
 

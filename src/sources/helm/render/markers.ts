@@ -1,4 +1,5 @@
-// Each suspect is given a marker, and the chart is rendered again. The one whose marker turns up in a place supplied it.
+// Each suspect is given a marker, and the chart is rendered again. The one whose marker turns up in a place supplied
+// it.
 import { isDeepStrictEqual } from 'node:util';
 import { itemsOf, nodeAt, stringAt, type YamlNode } from '../../../yaml/tree';
 import { spellingOf, writtenValueOf } from '../../../yaml/value';

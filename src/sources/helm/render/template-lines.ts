@@ -26,7 +26,7 @@ export function linesOf(template: SourceText, files: ChartFiles): OutlineNode[] 
 
 function reachedLines(template: SourceText, { texts }: ChartFiles): OutlineNode[] {
   const definitionsOf = (name: string): Outline[] =>
-    [...texts.values()].flatMap((file) => (file.text.includes(`"${name}"`) && outlinesOf(file).get(name)) || []);
+    [...texts.values()].flatMap((file) => (file.text.includes(`"${name}"`) ? (outlinesOf(file).get(name) ?? []) : []));
   const own = outlinesOf(template).get('');
   const reached = new Set(own && [own]);
   const names = new Set<string>();

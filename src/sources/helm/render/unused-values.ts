@@ -26,8 +26,8 @@ interface Read {
 }
 
 /**
- * The keys of the overrides that no template reads. The templates' text names the suspects, and a rendering without them
- * confirms it. `output` is undefined where the chart did not render, and then only the text speaks.
+ * The keys of the overrides that no template reads. The templates' text names the suspects, and a rendering without
+ * them confirms it. `output` is undefined where the chart did not render, and then only the text speaks.
  */
 export async function unusedValues(
   helm: Helm,

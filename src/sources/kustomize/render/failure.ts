@@ -133,7 +133,7 @@ function namedIn(complaint: string, layer: Layer, overlay: Overlay): Location | 
   const patches = layer.patches.flatMap((patch) => overlay.originsOf(layer, patch));
   const places = [
     ...patches.flatMap((origin) =>
-      scalarsIn(origin).filter(({ path }) => path.at(-1) === 'path' || path.join('.') === 'metadata.name'),
+      scalarsIn(origin).filter(({ path }) => path.at(-1) === 'path' || (path[0] === 'metadata' && path[1] === 'name')),
     ),
     ...(layer.origin ? scalarsIn(layer.origin) : []),
   ];
@@ -147,7 +147,7 @@ function namedIn(complaint: string, layer: Layer, overlay: Overlay): Location | 
   // A complaint repeats all of a selector, and what no resource has is the part that is wrong.
   const isKnown = (text: string): boolean => overlay.resources.some(({ file }) => file.text.includes(text));
   const weight = ({ text, path }: (typeof places)[number]): number => {
-    if (/^(behavior|fieldPath|fieldpath)$/.test(String(path.at(-1) as string))) return 0;
+    if (['behavior', 'fieldPath', 'fieldpath'].some((key) => key === path.at(-1))) return 0;
     // Of a var, the complaint gives the name and little else.
     if (path[0] === 'vars' && path.length === 3) return 500;
     return text.length + (isKnown(text) || path[0] === 'kind' || path[0] === 'apiVersion' ? 0 : 1000);

@@ -26,7 +26,8 @@ function indexOf(item: YamlNode, items: readonly YamlNode[], index: number, leng
   return best > 0 ? likeness.indexOf(best) : undefined;
 }
 
-function likenessOf(built: YamlNode, written: YamlNode): number {
+/** Above 0 if the built item may be the written one, and higher the more they have in common. */
+export function likenessOf(built: YamlNode, written: YamlNode): number {
   if (built.type === 'list')
     return Number(itemsOf(written).some((item) => built.items.some((one) => likenessOf(one, item) > 0)));
   if (built.type !== 'map' || written.type !== 'map')

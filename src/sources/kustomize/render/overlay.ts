@@ -119,7 +119,9 @@ export function* chainOf(layer: Layer | undefined): Iterable<Layer> {
   for (let next = layer; next; next = next.parent) yield next;
 }
 
-/** Whether a layer's patches and settings reach what another layer lists. A component reaches all that its parent has. */
+/**
+ * Whether a layer's patches and settings reach what another layer lists. A component reaches all that its parent has.
+ */
 export function reaches(layer: Layer, listedBy: Layer): boolean {
   const owner = [...chainOf(layer)].find(({ isComponent }) => !isComponent);
   return [...chainOf(listedBy)].some((one) => one === owner);

@@ -123,7 +123,7 @@ function repeats(node: YamlNode, path: Path, patch: YamlNode, written: YamlNode)
   if (node.type === 'list') return node.items.every((item, index) => repeats(item, [...path, index], patch, written));
   const found = follow(written, patch, path);
   return (
-    path.join('.') === 'metadata.name' ||
+    (path[0] === 'metadata' && path[1] === 'name') ||
     (found.length === path.length && spellingOf(nodeAt(written, ...found)) === spellingOf(node))
   );
 }
