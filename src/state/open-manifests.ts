@@ -3,7 +3,6 @@ import { describeAt, type HoverText } from '../assist/hover';
 import type { CheckedFile } from '../jobs/check/check-job';
 import { occurrencesIn } from '../jobs/check/renderings/merge';
 import type { Triage } from '../jobs/triage';
-import { definitionsAt } from '../jobs/values/definitions';
 import { unknownIfExpected } from '../model/errors';
 import type { Finding } from '../model/finding';
 import type { Location } from '../model/origin';
@@ -152,7 +151,8 @@ export class OpenManifests {
 
   async definitions(document: OpenDocument, position: Position): Promise<Location[]> {
     const source = this.sourceOf(document);
-    return source ? definitionsAt(this.deps.workspace, source, document.buffer.offsetAt(position)) : [];
+    if (!source) return [];
+    return this.deps.contexts.forFile(source.uri).values.definitions(source, document.buffer.offsetAt(position));
   }
 
   private notesOn({ canonicalUri: uri }: OpenDocument, { unchecked, renderings }: CheckedFile): Finding[] {

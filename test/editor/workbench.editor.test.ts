@@ -7,9 +7,10 @@ import { packageExtension } from '../../scripts/sandbox/vsix';
 import { Workbench } from '../../scripts/sandbox/workbench';
 import { describeWith } from '../support/cluster';
 import { copyOfExamples, useDemo } from '../support/demo';
+import { withRenderers } from '../support/renderers';
 
 // What the extension API cannot reach: the terminal, rendered Markdown, pickers and Restricted Mode.
-describeWith('cluster', 'browser editor')('the extension, worked with a mouse', { timeout: 180_000 }, () => {
+describeWith('cluster', 'helm', 'browser editor')('the extension, worked with a mouse', { timeout: 180_000 }, () => {
   const { plane, demo } = useDemo();
   let editor: CodeServer;
   let workbench: Workbench;
@@ -26,7 +27,7 @@ describeWith('cluster', 'browser editor')('the extension, worked with a mouse', 
       'security.workspace.trust.startupPrompt': 'never',
       'terminal.integrated.gpuAcceleration': 'off',
     };
-    const env = { ...process.env, KUBECONFIG: kubeconfig };
+    const env = { ...process.env, ...(await withRenderers()), KUBECONFIG: kubeconfig };
     editor = await startCodeServer({ profile: plane().path('editor'), vsix, env, settings, workspaceTrust: true });
     workbench = await Workbench.launch();
 
@@ -83,6 +84,13 @@ describeWith('cluster', 'browser editor')('the extension, worked with a mouse', 
     await workbench.runCommand('View: Revert and Close Editor');
   });
 
+  test('in Restricted Mode, the rendered output says why it is empty', async () => {
+    await workbench.openFile('values-prod.yaml');
+    await workbench.page.locator('.squiggly-info').first().waitFor();
+    await workbench.runCommand('Kube Triage: Show Rendered Output');
+    await workbench.page.locator('.view-line', { hasText: /are\snot\srendered/ }).waitFor();
+  });
+
   test('once trusted, the repository may choose a context, but still no kubeconfig', async () => {
     await workbench.runCommand('Workspaces: Manage Workspace Trust');
     await workbench.page
@@ -90,6 +98,15 @@ describeWith('cluster', 'browser editor')('the extension, worked with a mouse', 
       .first()
       .click();
     await statusBecomes(/gone: unreachable/);
+    await workbench.page.locator('.view-line', { hasText: /Rendered\sby\shelm/ }).waitFor({ state: 'attached' });
+    await workbench.runCommand('View: Close All Editors');
+  });
+
+  test("asks which of a chart's renderings to show", async () => {
+    await workbench.openFile('Chart.yaml');
+    await workbench.runCommand('Kube Triage: Show Rendered Output');
+    await workbench.page.locator('.quick-input-list .monaco-list-row', { hasText: 'values-prod.yaml' }).click();
+    await workbench.page.locator('.view-line', { hasText: /Rendered\sby\shelm.*values-prod/ }).waitFor();
     await workbench.runCommand('View: Close All Editors');
   });
 

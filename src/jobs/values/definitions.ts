@@ -6,11 +6,17 @@ import { Values } from '../../sources/helm/chart/values';
 import type { SourceFile } from '../../sources/plain/documents';
 import { uriOfValues } from '../../sources/render/rendering';
 import type { Workspace } from '../../sources/workspace';
+import type { EditedChart } from './edited-chart';
 import { releasesOf, valuesTextAt } from './values-text';
 
 /** From a value to the templates that read it, and from a template's `.Values.a.b` to the files that set it. */
-export async function definitionsAt(workspace: Workspace, source: SourceFile, offset: number): Promise<Location[]> {
-  const values = await valuesTextAt(workspace, source, offset);
+export async function definitionsAt(
+  workspace: Workspace,
+  chart: EditedChart,
+  source: SourceFile,
+  offset: number,
+): Promise<Location[]> {
+  const values = await valuesTextAt(workspace, chart, source, offset);
   if (values) {
     const cursor = valueCursorAt(values.origin.root, offset - values.start);
     return cursor ? readersOf(values.files, [...values.mount, ...cursor.path]) : [];

@@ -7,6 +7,7 @@ import { type LandedField, landedField } from '../../assist/values/landed-field'
 import { schemaAt } from '../../assist/values/merged-schema';
 import { valueCursorAt } from '../../assist/values/value-cursor';
 import type { ClusterCatalog } from '../../cluster/targets/catalog';
+import type { Location } from '../../model/origin';
 import { StoreGroup } from '../../model/store';
 import type { ValuePath } from '../../sources/helm/chart/values';
 import type { SourceFile } from '../../sources/plain/documents';
@@ -14,6 +15,8 @@ import type { Workspace } from '../../sources/workspace';
 import { nodeAt, stringAt } from '../../yaml/tree';
 import type { ManifestJob } from '../check/check-job';
 import { briefly, LATE } from './briefly';
+import { definitionsAt } from './definitions';
+import { EditedChart } from './edited-chart';
 import { Landings } from './landings';
 import { type ValuesText, valuesTextAt } from './values-text';
 
@@ -30,18 +33,20 @@ export interface Completions {
   readonly isIncomplete: boolean;
 }
 
-/** Completion and hover in a chart's values. Each gives undefined for a place that holds no values. */
+/** Helps with a chart's values. Completion and hover give undefined for a place that holds none. */
 export class ValuesJob {
+  private readonly chart: EditedChart;
   private readonly landings: Landings;
 
   constructor(private readonly deps: Dependencies) {
+    this.chart = new EditedChart(deps.workspace);
     this.landings = new Landings(() => deps.manifests.renderings.capabilities(), deps.signal);
   }
 
   async complete({ uri, text }: SourceFile, offset: number): Promise<Completions | undefined> {
     const gap = gapAt(text, offset);
     const inGap = gap.span.start + gap.lead.length + 1;
-    const values = await valuesTextAt(this.deps.workspace, { uri, text: gap.repaired }, inGap);
+    const values = await valuesTextAt(this.deps.workspace, this.chart, { uri, text: gap.repaired }, inGap);
     if (!values) return undefined;
     const cursor = valueCursorAt(values.origin.root, inGap - values.start);
     if (!cursor || (cursor.value ? stringAt(cursor.value) : cursor.entry.key) !== GAP)
@@ -54,7 +59,7 @@ export class ValuesJob {
   }
 
   async describe(source: SourceFile, offset: number): Promise<HoverText | undefined> {
-    const values = await valuesTextAt(this.deps.workspace, source, offset);
+    const values = await valuesTextAt(this.deps.workspace, this.chart, source, offset);
     const cursor = values && valueCursorAt(values.origin.root, offset - values.start);
     // A hover over a long block of text, such as a script, would be in the way.
     if (!cursor || (cursor.value?.type === 'scalar' && cursor.value.style === 'block')) return undefined;
@@ -62,6 +67,10 @@ export class ValuesJob {
     const description = describeValue(cursor, await this.factsOf(values, toEntry));
     const { start, end } = cursor.value?.span ?? cursor.entry.keySpan;
     return description && { ...description, span: { start: values.start + start, end: values.start + end } };
+  }
+
+  definitions(source: SourceFile, offset: number): Promise<Location[]> {
+    return definitionsAt(this.deps.workspace, this.chart, source, offset);
   }
 
   private async factsOf(values: ValuesText, path: ValuePath): Promise<ValueFacts & { isIncomplete: boolean }> {

@@ -1,5 +1,5 @@
 import { declaredRenderings } from '../../sources/gitops/declared-renderings';
-import { type ChartFiles, readChartFiles } from '../../sources/helm/chart/chart';
+import type { ChartFiles } from '../../sources/helm/chart/chart';
 import { CHART_FILE, Charts } from '../../sources/helm/charts';
 import type { TextOrigin } from '../../sources/plain/text-origin';
 import {
@@ -12,6 +12,7 @@ import {
 import { originAt, originWithin, type SourceText, type SourceTexts } from '../../sources/render/source-texts';
 import type { Workspace } from '../../sources/workspace';
 import { briefly, LATE } from './briefly';
+import type { EditedChart } from './edited-chart';
 
 const IS_MANIFEST = /^apiVersion:/m;
 const HOLDS_VALUES = /^kind: *["']?(HelmRelease|Application)\b/m;
@@ -32,6 +33,7 @@ export interface ValuesText {
 /** Undefined where the offset is not in a chart's values. */
 export async function valuesTextAt(
   workspace: Workspace,
+  chart: EditedChart,
   { uri, text }: { readonly uri: string; readonly text: string },
   offset: number,
 ): Promise<ValuesText | undefined> {
@@ -41,7 +43,7 @@ export async function valuesTextAt(
   const found = HOLDS_VALUES.test(text)
     ? await inlineAt(workspace, texts, file, offset)
     : await inFileAt(workspace, file, offset);
-  const files = found && (await readChartFiles(found.release.folder, texts));
+  const files = found && (await chart.read(found.release.folder, file));
   if (!found || !files) return undefined;
   // A file that lies in a subchart holds that subchart's values.
   const home = found.release.declaredIn
@@ -53,12 +55,11 @@ export async function valuesTextAt(
 
 /** The releases of the chart that the file belongs to, or that name it, whether or not they may be rendered. */
 export async function releasesOf(workspace: Workspace, uri: string): Promise<HelmRelease[]> {
-  const [folder, found] = await Promise.all([
-    new Charts(workspace.files).topChartOf(uri),
-    briefly(workspace.findRenderings(uri)),
-  ]);
+  const watched = workspace.renderingsOf(uri);
+  const found = watched?.length ? watched : await briefly(workspace.findRenderings(uri));
   const releases = found === LATE ? [] : found.filter((rendering) => rendering.renderer === 'helm');
-  if (releases.length > 0 || !folder) return releases;
+  const folder = releases.length === 0 && (await new Charts(workspace.files).topChartOf(uri));
+  if (!folder) return releases;
   const names = { release: DEFAULT_RELEASE, namespace: DEFAULT_NAMESPACE };
   return [{ renderer: 'helm', folder, values: [], certainty: 'guessed', ...names }];
 }
