@@ -49,10 +49,15 @@ async function takePictures(workbench: Workbench): Promise<void> {
   await (await workbench.hoverText('W0304')).getByText('Active').waitFor();
   await shoot('hover');
 
+  await workbench.runCommand('File: Save All Files');
+  await workbench.runCommand('View: Close All Editors');
   await workbench.openFile('values-prod.yaml');
   await workbench.runCommand('Kube Triage: Show Rendered Output');
-  await page.locator('.view-line', { hasText: 'Deployment' }).waitFor();
-  await (await workbench.hoverText('512MB')).getByText('kube-triage').waitFor();
+  await page.locator('.view-line', { hasText: 'apps/v1' }).hover();
+  for (let turn = 0; turn < 3; turn++) await page.mouse.wheel(0, 400);
+  await page.locator('.view-line', { hasText: 'limits' }).first().click();
+  await page.keyboard.press('F8');
+  await page.locator('.marker-widget', { hasText: 'quantity' }).waitFor();
   await shoot('values');
 }
 
