@@ -4,7 +4,7 @@ import { Store } from '../model/store';
 import { pathOf } from './files/disk-files';
 import { baseNameOf, foldersAbove, resolveIn } from './files/uris';
 import { DECLARING_KINDS, declaredRenderings, mayDeclare } from './gitops/declared-renderings';
-import type { Charts } from './helm/charts';
+import { CHART_FILE, type Charts } from './helm/charts';
 import type { Kustomizations } from './kustomize/text/kustomizations';
 import {
   DEFAULT_NAMESPACE,
@@ -34,6 +34,7 @@ interface Dependencies {
   readonly texts: SourceTexts;
   readonly charts: Charts;
   readonly kustomizations: Kustomizations;
+  readonly uris: () => Promise<Iterable<string>>;
   readonly filesNaming: (kind: string) => Promise<string[]>;
 }
 
@@ -50,7 +51,7 @@ export class Renderings {
   async of(uri: string): Promise<Rendering[]> {
     const { texts, charts, kustomizations } = this.deps;
     const { values = [], chart: namedChart } = this.options;
-    const chart = await charts.topChartOf(uri);
+    let chart = await charts.topChartOf(uri);
     if (namedChart && values.length > 0 && (chart === namedChart || values.some((one) => uriOfValues(one) === uri))) {
       return [this.release(namedChart, values, 'named')];
     }
@@ -64,6 +65,7 @@ export class Renderings {
       return [];
 
     const declared = await this.declared();
+    if (users.length === 0) chart ??= await this.chartWithKeysOf(uri);
     const names = (rendering: Rendering): boolean =>
       rendering.declaredIn === uri ||
       (rendering.renderer === 'helm' && rendering.values.some((one) => uriOfValues(one) === uri));
@@ -93,6 +95,31 @@ export class Renderings {
     ));
   }
 
+  /** The chart around a file such as `env/prod.yaml`, if most of the file's keys are keys of its values. */
+  private async chartWithKeysOf(uri: string): Promise<string | undefined> {
+    const chart = await this.deps.charts.chartAround(uri);
+    if (!chart) return undefined;
+    const [own = [], known = []] = await Promise.all(
+      [uri, `${chart}/values.yaml`].map(async (file) => {
+        const root = (await this.deps.texts.read(file))?.origins[0]?.root;
+        return root?.type === 'map' ? root.entries.map(({ key }) => key) : [];
+      }),
+    );
+    return own.filter((key) => known.includes(key)).length * 2 > own.length ? chart : undefined;
+  }
+
+  /** The name of a chart that has this one as a `file://` dependency. */
+  private async dependentOf(folder: string): Promise<string | undefined> {
+    const { texts, uris } = this.deps;
+    for (const uri of await uris()) {
+      if (baseNameOf(uri) !== CHART_FILE) continue;
+      const own = uri.slice(0, uri.lastIndexOf('/'));
+      const paths = (await texts.read(uri))?.text.matchAll(/\bfile:\/\/([^\s"',}]*[^\s"',}/])/g) ?? [];
+      if ([...paths].some(([, path = '']) => resolveIn(own, path) === folder)) return texts.nameOf(own);
+    }
+    return undefined;
+  }
+
   /** The chart on its defaults, and with each of the values files that it keeps. */
   private async guessReleases(folder: string): Promise<HelmRelease[]> {
     const filesIn = async (inner: string, pattern: RegExp): Promise<string[]> => {
@@ -103,7 +130,11 @@ export class Renderings {
         .map((name) => resolveIn(inner, name));
     };
     const overrides = await Promise.all([filesIn(folder, OVERRIDE), filesIn(`${folder}/ci`, CI_OVERRIDE)]);
-    return [[], ...overrides.flat().map((file) => [{ file }])].map((values) => this.release(folder, values, 'guessed'));
+    const dependencyOf = await this.dependentOf(folder);
+    return [[], ...overrides.flat().map((file) => [{ file }])].map((values) => ({
+      ...this.release(folder, values, 'guessed'),
+      ...(dependencyOf && { dependencyOf }),
+    }));
   }
 
   private release(folder: string, values: readonly ValuesSource[], certainty: HelmRelease['certainty']): HelmRelease {

@@ -161,7 +161,7 @@ export class Workspace {
     const { renderOptions = {}, texts, charts, kustomizations, index } = this;
     if (!uri.startsWith('file:')) return [];
     this.renderings ??= new Renderings(
-      { texts, charts, kustomizations, filesNaming: (kind) => index.filesNaming(kind) },
+      { texts, charts, kustomizations, uris: () => index.uris(), filesNaming: (kind) => index.filesNaming(kind) },
       renderOptions,
     );
     return this.renderings.of(uri);

@@ -72,6 +72,7 @@ export async function check(flags: CheckFlags, paths: readonly string[]): Promis
     const run = new CheckRun(triage, files, new Set(uris));
     const results = await forEachFile('Checking', uris, (uri) => run.checkFile(uri, dryRun), failures);
     const elsewhere = await forEachFile('Checking', run.filesElsewhere, (uri) => run.checkElsewhere(uri), failures);
+    if (flags.fix && !unusable) noticeWithheldFixes(results.flat());
     // The cluster may have gone away after discovery, while schemas were still being fetched.
     const lost = unusable ?? whyUnusable(triage.status, flags);
     const { withoutSchema = [] } = triage.status;
@@ -84,6 +85,14 @@ export async function check(flags: CheckFlags, paths: readonly string[]): Promis
       details: { basis, ...(flags.fix && { fixed: fixed.sort() }) },
     };
   });
+}
+
+function noticeWithheldFixes(findings: Report['findings']): void {
+  const { length } = findings.filter(({ rendering, fixes }) => rendering && fixes?.some(({ safe }) => safe));
+  if (length === 0) return;
+  notice(
+    `Not fixed: ${plural(length, 'finding')} in rendered output. Tried out, the edit changed more than the fault, or it lies in a file that was not named.`,
+  );
 }
 
 function whyUnusable({ problem, state }: ClusterStatus, flags: CheckFlags): string | undefined {

@@ -38,6 +38,8 @@ const GO_TYPES: readonly (readonly [RegExp, string])[] = [
   [/^\[\]/, 'a list'],
 ];
 
+const BAD_ASSIGNMENT = String.raw`it cannot read a --set. Write it as key=value, and a comma within the value as \,`;
+
 export function readHelmComplaints(stderr: string): HelmComplaint[] {
   const start = stderr.search(/^Error: /m);
   const text = stderr
@@ -45,9 +47,11 @@ export function readHelmComplaints(stderr: string): HelmComplaint[] {
     .replace(/\n+Use --debug flag[^]*/, '')
     .trim();
   const words = oneLine(text);
-  if (start < 0 || /^unknown (shorthand )?flag|^release name|^invalid kube version|^failed parsing --set/.test(text)) {
+  if (start < 0 || /^unknown (shorthand )?flag|^release name|^invalid kube version/.test(text)) {
     return [{ type: 'program', words }];
   }
+  // Helm repeats the part that it could not read, which may be half of a password.
+  if (text.startsWith('failed parsing --set')) return [{ type: 'chart', words: BAD_ASSIGNMENT }];
   const schema = text.startsWith("values don't meet") ? schemaComplaints(text) : [];
   if (schema.length > 0) return schema;
 
@@ -154,10 +158,12 @@ function schemaWords(words: string): string {
 }
 
 function yamlWords(text: string): string {
-  return oneLine(text).replace(
-    /^(cannot unmarshal yaml document: |error \w+ (YAML to )?JSON: |while decoding JSON: |json: |yaml: |line \d+: )+/,
-    '',
-  );
+  return oneLine(text)
+    .replace(
+      /^(cannot unmarshal yaml document: |error \w+ (YAML to )?JSON: |while decoding JSON: |json: |yaml: |line \d+: )+/,
+      '',
+    )
+    .replace(/unknown anchor '.*' referenced/, 'a value starts with *, and is not quoted');
 }
 
 function oneLine(text: string): string {

@@ -1,11 +1,12 @@
 import { stringAt, type YamlNode } from '../../yaml/tree';
 import { spellingOf } from '../../yaml/value';
+import { closestSpelling } from './spelling';
 
 const SECRET_NAME =
-  /pass(word|wd|phrase)|pwd$|token|secret|credential|(api|access|account|private|client|license|encryption)[-_]?key|tls\.key|dockerconfig|htpasswd|^(auth|dsn|stringData)$/i;
+  /pass(word|wd|phrase|$)|pwd$|token|secret|credential|(api|access|account|private|client|license|encryption)[-_]?key|tls\.key|dockerconfig|htpasswd|^(auth|dsn|stringData)$/i;
 /** Within a map that is about a secret, these say where it is kept or how it is used. */
 const NO_SECRET =
-  /(name|namespace|ref|path|type|class|annotations|labels|enabled|create|mode|seconds)$|^existing|^(kind|apiVersion|imagePullSecrets)$/i;
+  /(name|namespace|ref|path|type|class|annotations|labels|enabled|create|mode|seconds|behavior)$|^existing|^(kind|apiVersion|imagePullSecrets)$/i;
 
 /** The scalars of a values file or a manifest that may be passwords, going by the keys above and beside them. */
 export function secretScalars(node: YamlNode | undefined, isSecret = false): YamlNode[] {
@@ -18,9 +19,15 @@ export function secretScalars(node: YamlNode | undefined, isSecret = false): Yam
   const hasSecretName = SECRET_NAME.test(stringAt(node, 'name') ?? '');
   const isSecretObject = stringAt(node, 'kind') === 'Secret';
   return node.entries.flatMap(({ key, value }) => {
-    const holdsSecret = (key === 'value' && hasSecretName) || (key === 'data' && isSecretObject);
-    return secretScalars(value, holdsSecret || (!NO_SECRET.test(key) && (isSecret || SECRET_NAME.test(key))));
+    const holdsSecret = (hasSecretName && isSpeltLike(key, ['value'])) || (key === 'data' && isSecretObject);
+    const isNamed = SECRET_NAME.test(key) || isSpeltLike(key, ['password', 'secret', 'token', 'apiKey']);
+    return secretScalars(value, holdsSecret || (!NO_SECRET.test(key) && (isSecret || isNamed)));
   });
+}
+
+/** A misspelt key is just what gets a finding, and so has its line shown. */
+function isSpeltLike(key: string, words: readonly string[]): boolean {
+  return words.includes(key) || closestSpelling(key, words) !== undefined;
 }
 
 /** The text with each of these values replaced, wherever it stands as a word. */

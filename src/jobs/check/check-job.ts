@@ -113,8 +113,9 @@ export class ManifestJob {
           findings: result.findings.filter(({ id }) => !cleared.has(id)),
         })),
     });
+    if (results.length === 0) return edits.flat();
     const onlyRendered = findings.filter(({ id }) => !fromText.some((other) => other.id === id));
-    return [...edits, ...(await confirmedEdits(source, onlyRendered, edits, { job: this.renderings, results }))];
+    return confirmedEdits(source, edits, onlyRendered, { job: this.renderings, results });
   }
 
   /** What the server says to a dry run. Rejects if it gives no answer. */

@@ -12,8 +12,8 @@ interface Checker {
   check(documents: readonly SourceDocument[]): Promise<DocumentResult[]>;
 }
 
-/** Every safe fix, as edits of the text that do not overlap. */
-export async function fixAll(text: string, checker: Checker): Promise<TextEdit[]> {
+/** Every safe fix, as edits of the text that do not overlap: a list for each document that has any. */
+export async function fixAll(text: string, checker: Checker): Promise<TextEdit[][]> {
   const original = checker.read(text);
   const passes = original.documents.map((): SpanEdit[][] => []);
   let { yaml, documents } = original;
@@ -31,12 +31,14 @@ export async function fixAll(text: string, checker: Checker): Promise<TextEdit[]
     const fixed = documents.map(({ placed }, index) => applySpanEdits(placed.document.text, edits[index] ?? []));
     ({ yaml, documents } = checker.read(fixed.join(''), yaml));
   }
-  return original.documents.flatMap(({ placed }, index) =>
-    composed(placed.document.text, passes[index] ?? []).map((edit) => ({
-      range: placed.locationOf(edit).range,
-      newText: edit.text,
-    })),
-  );
+  return original.documents
+    .map(({ placed }, index) =>
+      composed(placed.document.text, passes[index] ?? []).map((edit) => ({
+        range: placed.locationOf(edit).range,
+        newText: edit.text,
+      })),
+    )
+    .filter(({ length }) => length > 0);
 }
 
 /** The edits of several passes as edits of the first text. Those of one pass stay apart; more become one edit. */

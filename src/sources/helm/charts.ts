@@ -31,6 +31,12 @@ export class Charts {
     return undefined;
   }
 
+  /** The nearest chart in whose folder the file lies, whatever it is to Helm. */
+  async chartAround(uri: string): Promise<string | undefined> {
+    for (const folder of foldersAbove(uri)) if (await this.isChart.get(folder)) return folder;
+    return undefined;
+  }
+
   /** The chart that is installed to deploy this file: its own or, for a subchart's, the outermost around that. */
   async topChartOf(uri: string): Promise<string | undefined> {
     const use = await this.useOf(uri);

@@ -10,6 +10,8 @@ export interface Cause {
   readonly template?: Location;
   /** What the renderer did to it on the way, as a sentence. */
   readonly note?: string;
+  /** Why a real deployment may not have the problem, as a sentence. */
+  readonly doubt?: string;
   readonly spelling?: string | Expression;
   /** Takes changes at paths of the rendered object. Absent where nothing there can be edited. */
   readonly edit?: (changes: readonly Change[]) => FileEdit[] | undefined;

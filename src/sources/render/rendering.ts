@@ -29,6 +29,8 @@ export interface HelmRelease {
   readonly certainty: 'named' | 'guessed' | 'incomplete';
   /** The URI of the file with the HelmRelease or Application. */
   readonly declaredIn?: string;
+  /** The name of a chart that has this one as a `file://` dependency. */
+  readonly dependencyOf?: string;
 }
 
 export interface KustomizeBuild {

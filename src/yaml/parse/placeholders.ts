@@ -6,6 +6,7 @@ const IN_ANY_TEXT = /\$\{ ?[\w.][^{}\n]{0,200}\}|<%=[^<>\n]{1,200}%>/;
 const IN_ONE_WORD = new RegExp(
   [
     /\$\([A-Za-z_][\w.-]{0,100}\)|^\(\([\w.-]{1,100}\)\)$/, // $(NAME) and ((name))
+    /^(secret)?ref\+[a-z]{2,20}:\/\//, // ref+vault://path, which vals and helm-secrets resolve
     /\$[A-Za-z_]\w/, // $NAME
     /(?<!\?P?)<(?!nil>)\+?[A-Za-z][^<>]{0,100}>/, // <your-name>, but not a named group, or Go's word for no value
     /(?<!\\[pP])\{[A-Za-z_][\w.-]{0,100}\}/, // {NAME}, but not a regular expression's \p{L}
@@ -17,7 +18,7 @@ const IN_ONE_WORD = new RegExp(
 
 /** Whether something will be substituted in a value before it is applied. Prose and scripts are taken as written. */
 export function holdsPlaceholder(value: string, plain: boolean): boolean {
-  if (!/[$<{%@]|__|\(\(/.test(value)) return false;
+  if (!/[$<{%@]|__|\(\(|ref\+/.test(value)) return false;
   const text = value.trim();
   if (text.includes('\n')) return false;
   if (IN_ANY_TEXT.test(text) || (plain && text.includes('{{'))) return true;

@@ -51,7 +51,7 @@ describeWith('helm')('a chart', () => {
     const values = 'container: ""\nmore: |\n  stdin: true\n  ttty: true\n';
     expect(
       await squigglesOf({ 'templates/_helpers.tpl': edit, 'values.yaml': ['replicas', `${values}replicas`] }),
-    ).toEqual(['values.yaml:1 error missing-field: ""', 'values.yaml:4 error unknown-field: ttty']);
+    ).toEqual(['values.yaml:1 warning missing-field: ""', 'values.yaml:4 error unknown-field: ttty']);
   });
 
   test('has one finding for a value that spoils several objects in several renderings', async () => {

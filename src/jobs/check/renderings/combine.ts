@@ -54,7 +54,7 @@ export function uncheckedIn(uri: string, results: readonly Judged[], nameOf: (ur
   const reasons = results.flatMap(({ rendered }) => rendered.unchecked);
   const isOwnValues =
     first !== undefined &&
-    /^\/(?!charts\/|templates\/).*values.*\.ya?ml$/.test(uri.slice(first.rendering.folder.length));
+    /^\/(?!charts\/|templates\/|Chart\.yaml).*\.ya?ml$/.test(uri.slice(first.rendering.folder.length));
   if (
     first?.rendering.renderer === 'helm' &&
     first.rendering.certainty === 'guessed' &&
@@ -62,7 +62,7 @@ export function uncheckedIn(uri: string, results: readonly Judged[], nameOf: (ur
     !results.some(({ rendered }) => rendered.sources.has(uri))
   ) {
     reasons.push({
-      reason: `No rendering uses ${nameOf(uri)}. Name it with -f, or call it values-${baseNameOf(uri).replace(/[-_.]?values[-_.]?(?=\w+\.)|[-_.]values/, '')} in the chart's folder.`,
+      reason: `No rendering uses ${nameOf(uri)}. Name it with -f, or keep it as values-NAME.yaml in the chart's folder.`,
     });
   }
   return reasons;

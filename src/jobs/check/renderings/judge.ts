@@ -7,7 +7,7 @@ import { idOf } from '../../../model/id';
 import type { KubeObject } from '../../../model/object';
 import type { Location } from '../../../model/origin';
 import { editsByUri, findingOf } from '../../../model/placing';
-import type { Problem } from '../../../model/rule';
+import { isError, type Problem } from '../../../model/rule';
 import type { Target } from '../../../model/target/target';
 import { isForCluster } from '../../../sources/plain/objects';
 import { type Cause, RenderedOrigin } from '../../../sources/render/cause';
@@ -18,6 +18,8 @@ import { entryOf } from '../../../yaml/tree';
 export interface Judged {
   readonly rendering: Rendering;
   readonly rendered: Rendered;
+  /** What the rules found, before it was placed. */
+  readonly sites: readonly Site[];
   /** Of its objects. */
   readonly findings: readonly PlacedFinding[];
   /** Of its files. They do not depend on the target. */
@@ -71,12 +73,13 @@ function problemsOf(object: KubeObject, target: Target): readonly Problem[] {
 }
 
 function findingAt(cause: Cause, { object, problem }: Site): PlacedFinding {
-  const { location, template, note } = cause;
+  const { location, template, note, doubt } = cause;
   const finding = findingOf({ ...object, origin: new RenderedOrigin(() => cause) }, problem);
   return {
     ...finding,
     location,
-    message: note ? `${finding.message} ${note}` : finding.message,
+    severity: doubt && isError(finding) ? 'warning' : finding.severity,
+    message: [finding.message, note, doubt].filter(Boolean).join(' '),
     related: template && [{ uri: template.uri, range: template.range, message: 'The template prints it here.' }],
   };
 }

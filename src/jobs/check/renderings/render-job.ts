@@ -157,20 +157,20 @@ export class RenderJob {
     known: { readonly run?: Run; readonly ownFindings?: Judged['ownFindings'] } = {},
   ): Promise<Judged> {
     const { catalog, workspace } = this.deps;
-    const ofObjects = async (): Promise<Judged['findings']> => {
+    const ofObjects = async (): Promise<Pick<Judged, 'sites' | 'findings'>> => {
       if (!catalog.discovery) await catalog.ready();
       const target = targetFor(rendered, catalog, workspace);
       const sites = await StoreGroup.untilLoaded([catalog.stores, workspace.stores], () =>
         problemsIn(rendered, target),
       );
       if (known.run) known.run.judgedAt = this.targetRevision;
-      return placeProblems(sites, rendered, signal);
+      return { sites, findings: await placeProblems(sites, rendered, signal) };
     };
-    const [ownFindings, findings] = await Promise.all([
+    const [ownFindings, found] = await Promise.all([
       known.ownFindings ?? rendered.ownProblems(signal).then((problems) => problems.map(ownFindingOf)),
       ofObjects(),
     ]);
-    return { rendering, rendered, findings, ownFindings };
+    return { rendering, rendered, ownFindings, ...found };
   }
 
   async capabilities(): Promise<Capabilities> {

@@ -1,6 +1,6 @@
 import type { Location, Part } from '../../../model/origin';
 import { parseYaml } from '../../../yaml/parse/parse';
-import { entryOf, nodeAt, stringAt, type YamlNode } from '../../../yaml/tree';
+import { entryOf, isAbsent, nodeAt, stringAt, type YamlNode } from '../../../yaml/tree';
 import { nodeOf } from '../../../yaml/value';
 import type { TextOrigin } from '../../plain/text-origin';
 import type { Inline, ValuesSource } from '../../render/rendering';
@@ -35,6 +35,7 @@ export class Values {
   /** The last wins. */
   readonly overrides: readonly ValuesLayer[];
   private knownDefaults: readonly ValuesLayer[] | undefined;
+  private emptyPlaces: ReadonlySet<string> | undefined;
   private knownSettings: readonly Setting[] | undefined;
 
   constructor(
@@ -85,6 +86,17 @@ export class Values {
     return path.length === 0 ? undefined : (this.settingAt(path) ?? this.nearestTo(path.slice(0, -1)));
   }
 
+  hasEmptyDefaultAt(location: Location): boolean {
+    const placeOf = ({ uri, range }: Location): string => `${uri}:${range.start.line}:${range.start.character}`;
+    this.emptyPlaces ??= new Set(
+      this.settings
+        .filter(isEmptyDefault)
+        .flatMap((setting) => [locateSetting(setting), locateSetting(setting, 'key')].flatMap((one) => one ?? []))
+        .map(placeOf),
+    );
+    return this.emptyPlaces.has(placeOf(location));
+  }
+
   /** The keys that the defaults have in the map that holds this path. */
   defaultKeysBeside(path: ValuePath): string[] {
     return this.defaults.flatMap(({ root, mount }) => {
@@ -104,6 +116,10 @@ export function settingsIn(layer: ValuesLayer): Setting[] {
   };
   visit(layer.root, layer.mount);
   return found;
+}
+
+export function isEmptyDefault({ layer, node }: Setting): boolean {
+  return !layer.source && (isAbsent(node) || stringAt(node) === '');
 }
 
 export function locateSetting({ layer, path }: Setting, on?: Part): Location | undefined {

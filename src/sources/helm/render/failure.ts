@@ -16,9 +16,9 @@ import { type Chart, templateAt } from '../chart/chart';
 import { outlinesOf } from '../chart/outline';
 import { valueReadsIn } from '../chart/value-reads';
 import { describeValuePath, locateSetting, type Setting, type ValuePath } from '../chart/values';
+import { emptyDefaultToBlame, overrideToBlame } from './blame';
 import { guessCause } from './causes';
 import type { Helm, HelmAnswer } from './helm';
-import { overrideToBlame } from './override-to-blame';
 import { dependencyLocation } from './template-cause';
 import { renameSetting } from './unused-values';
 
@@ -52,7 +52,8 @@ export class HelmFailure {
     const { words, advice, setting, asksForValue, isDoubtful, ...place } = await this.failureOf(masked);
     const isOverride = setting?.layer.source !== undefined;
     const isGuess = asksForValue === true && !isOverride && this.helm.release.certainty !== 'named';
-    const hint = isGuess ? 'If the value is given when the chart is installed, check with -f or --set.' : advice;
+    const hint =
+      isGuess && !isDoubtful ? 'If the value is given when the chart is installed, check with -f or --set.' : advice;
     if (setting?.node.type === 'unknown' && !(complaint.type === 'schema' && complaint.key)) {
       const message = `With this placeholder in place of a value, helm cannot render the chart, so it is not checked: ${words}.`;
       return { ...place, code: 'render-failed', severity: 'info', message };
@@ -134,7 +135,24 @@ export class HelmFailure {
         : await overrideToBlame(this.helm, this.answer, this.signal));
     const location = setting && locateSetting(setting);
     if (location) return { ...inText, location, template, setting };
-    return { ...inText, setting, advice: this.nearName(words, reads[0]) };
+    const near = this.nearName(words, reads[0]);
+    const doubt = hasSyntaxError || near ? undefined : this.suppliedElsewhere(expression, isDeliberate, place);
+    return { ...inText, setting, advice: near ?? doubt, isDoubtful: doubt !== undefined };
+  }
+
+  /** Why a template that fails here may work when the chart is installed. */
+  private suppliedElsewhere(
+    expression: string | undefined,
+    isDeliberate: boolean,
+    place: { readonly file: SourceText; readonly line: number } | undefined,
+  ): string | undefined {
+    const { dependencyOf } = this.helm.release;
+    if (dependencyOf) return `It is a dependency of ${dependencyOf}, which may supply what it lacks.`;
+    const above = place?.file.text.split('\n', place.line).join('\n') ?? '';
+    const looksUp = /\{\{[^}]*\blookup\s/.test(above.split(/\{\{-?\s*define\b/).at(-1) ?? '');
+    return looksUp && (isDeliberate || !expression?.includes('.Values'))
+      ? 'Its lookup finds nothing here, and may find something when the chart is installed.'
+      : undefined;
   }
 
   private inSchema({ chart: name, path: steps, key }: SchemaComplaint, said: string): Failure {
@@ -184,6 +202,11 @@ export class HelmFailure {
       cause?.template ?? cause?.location ?? dependencyLocation(this.helm.files, template?.chart ?? this.helm.files.top);
     if (document?.text.includes('\0')) return { location: inText, subject: label, words, advice: SAVE_AS_UTF8 };
     const setting = await overrideToBlame(this.helm, this.answer, this.signal);
+    const empty = setting ? undefined : await emptyDefaultToBlame(this.helm, printed, this.signal);
+    if (empty) {
+      const place = { location: locateSetting(empty) ?? inText, template: inText, subject: label };
+      return { ...place, words: `${describeValuePath(empty.path)} is empty, so ${words}`, asksForValue: true };
+    }
     const location = (setting && locateSetting(setting)) ?? cause?.location ?? inText;
     const advice =
       location === inText ? 'Check the indentation and the quotes of what is printed around here.' : undefined;

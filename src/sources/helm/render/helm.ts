@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { writtenValueOf } from '../../../yaml/value';
 import { pathOf } from '../../files/disk-files';
 import { type Answer, runRenderer } from '../../render/renderer';
@@ -90,7 +91,9 @@ export class Helm {
         return layers.map(({ root }) => stage.write(JSON.stringify(writtenValueOf(root))));
       }
       const file = this.sources.get(source.file);
-      const path = file?.from === 'unsaved' ? stage.write(file.text) : Promise.resolve(pathOf(source.file));
+      // A pipe, as from `-f <(sops -d …)`, has been read already.
+      const isStaged = file && (file.from === 'unsaved' || !isRegularFile(pathOf(file.uri)));
+      const path = isStaged ? stage.write(file.text) : Promise.resolve(pathOf(source.file));
       return path.then((written) => (file && byPath.set(written, file), written));
     });
   }
@@ -101,6 +104,11 @@ export class Helm {
     if (unsaved.length === 0) return pathOf(top.folder);
     return (await stage.mirror(uris, new Map(unsaved.map(({ uri, text }) => [uri, text]))))(top.folder);
   }
+}
+
+/** `/dev/stdin` may lead to a file, but not in the renderer's process. */
+function isRegularFile(path: string): boolean {
+  return !path.startsWith('/dev/') && statSync(path, { throwIfNoEntry: false })?.isFile() === true;
 }
 
 /** Linux limits the length of one argument, and a cluster can serve thousands of kinds. */

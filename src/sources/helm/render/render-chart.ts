@@ -7,7 +7,7 @@ import { isBuiltInGroup } from '../../../model/target/built-in-groups';
 import { splitApiVersion } from '../../../model/target/discovery';
 import { stringAt } from '../../../yaml/tree';
 import { isEncrypted } from '../../plain/objects';
-import { RenderedOrigin } from '../../render/cause';
+import { type Cause, RenderedOrigin } from '../../render/cause';
 import { objectsPrinted, type OutputDocument, splitOutput } from '../../render/output';
 import { MissingProgram, NoAnswer } from '../../render/renderer';
 import {
@@ -26,6 +26,9 @@ import { guessCause, traceCauses } from './causes';
 import { HelmFailure } from './failure';
 import { Helm, type HelmAnswer } from './helm';
 import { unusedValues } from './unused-values';
+
+/** How a file starts that git-crypt has not unlocked. */
+const GIT_CRYPT = '\0GITCRYPT';
 
 /** `previous` is an earlier result for the same release, whose unchanged documents need not be parsed again. */
 export async function renderChart(
@@ -54,8 +57,10 @@ export async function renderChart(
     return unchecked({
       reason: `${texts.nameOf(missing)} cannot be read, so the release that names it is not rendered.`,
     });
-  const foreign = valuesFiles.find((file) =>
-    file?.documents.some(({ document }) => document.templated || isEncrypted(document)),
+  const foreign = valuesFiles.find(
+    (file) =>
+      file?.text.startsWith(GIT_CRYPT) === true ||
+      file?.documents.some(({ document }) => document.templated || isEncrypted(document)),
   );
   if (foreign && foreign.uri !== release.declaredIn) {
     return unchecked({
@@ -139,7 +144,8 @@ function resultOf(
           : [];
       });
       const found = await traceCauses(helm, real, signal);
-      return sites.map((site) => found[real.findIndex((one) => one.site === site)]);
+      const causes = new Map(real.map(({ site }, index) => [site, found[index]]));
+      return sites.map((site) => withDoubt(causes.get(site), helm));
     },
     async ownProblems(signal) {
       const failure = new HelmFailure(helm, answer, documents, signal);
@@ -151,6 +157,12 @@ function resultOf(
       return [...failures, ...unused];
     },
   };
+}
+
+/** A default that is left empty is one way in which a chart asks for a value. */
+function withDoubt(cause: Cause | undefined, { release, values }: Helm): Cause | undefined {
+  if (!cause || release.certainty === 'named' || !values.hasEmptyDefaultAt(cause.location)) return cause;
+  return { ...cause, doubt: 'The value is empty. If it is given when the chart is installed, check with -f or --set.' };
 }
 
 /** What keeps Helm from judging the chart, and is no fault of the chart. */
