@@ -16,7 +16,7 @@ export function sideEffectsOf({ rendering, rendered, sites }: Judged, after: Jud
   return rendered.objects.flatMap((object, index) => {
     const parents = sites.filter((site) => site.object === object).map(({ problem }) => problem.path.slice(0, -1));
     return differences(writtenValueOf(object.root), writtenValueOf(objects[index]?.root), [])
-      .filter((path) => !parents.some((parent) => parent.every((step, at) => String(step) === path[at])))
+      .filter((path) => !parents.some((parent) => parent.every((step, at) => step === path[at])))
       .map((path) => JSON.stringify([index, path]));
   });
 }
@@ -24,7 +24,9 @@ export function sideEffectsOf({ rendering, rendered, sites }: Judged, after: Jud
 function differences(a: unknown, b: unknown, path: Path): Path[] {
   if (a === b || [a, b].every((value) => typeof value === 'string' && CHECKSUM.test(value))) return [];
   if (!isCollection(a) || !isCollection(b)) return [path];
-  return Object.keys({ ...a, ...b }).flatMap((key) => differences(a[key], b[key], [...path, key]));
+  return Object.keys({ ...a, ...b }).flatMap((key) =>
+    differences(a[key], b[key], [...path, Array.isArray(a) ? Number(key) : key]),
+  );
 }
 
 function isCollection(value: unknown): value is Record<string, unknown> {
