@@ -27,6 +27,8 @@ export interface HelmRelease {
    * HelmRelease or an Application names them, and gets more from the cluster or from an overlay.
    */
   readonly certainty: 'named' | 'guessed' | 'incomplete';
+  /** Of an `incomplete` one: a patch that could not be followed may change even the values that it shows. */
+  readonly hasUnreadPatch?: boolean;
   /** The URI of the file with the HelmRelease or Application. */
   readonly declaredIn?: string;
   /** The name of a chart that has this one as a `file://` dependency. */

@@ -101,6 +101,9 @@ export function originAt(file: SourceText | undefined, document: number): TextOr
 /** The map or list at the path, or the YAML that a string there holds, as in an inline patch. */
 export function originWithin({ placed, root }: TextOrigin, path: Path): TextOrigin | undefined {
   const node = nodeAt(root, ...path);
+  // The path may go on inside such a string.
+  const outer = !node && path.length > 1 ? originWithin(new TextOrigin(placed, root), path.slice(0, -1)) : undefined;
+  if (outer) return originWithin(outer, path.slice(-1));
   if (node?.type === 'map' || node?.type === 'list') return new TextOrigin(placed, node);
   const { text } = placed.document;
   if (!node || text[node.span.start] !== '|') return undefined;

@@ -90,3 +90,114 @@ describeWith('helm')('a release that Flux or Argo CD declares', () => {
     expect((await check(patched('7'), base)).squiggles).toEqual([`${FILE}:11 error wrong-type: 7`]);
   });
 });
+
+const patchOf = (spec) =>
+  `{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: blue, namespace: shop}, spec: ${spec}}`;
+const inline = (patch, target = '{kind: HelmRelease}') => `\n  - target: ${target}\n    patch: |\n      ${patch}`;
+const flux = (spec, path = './prod') => `apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata: {name: apps}
+spec:
+  path: ${path}
+  sourceRef: {kind: GitRepository, name: repo}
+  ${spec}
+`;
+const GIT = { '.git/config': '[remote "origin"]\n\turl = git@example.com:me/mine.git\n' };
+
+describeWith('helm')('a HelmRelease that an overlay patches', () => {
+  const patched = (patches, files = {}) =>
+    project({
+      ...shopChart({}, 'charts/shop/'),
+      'base/kustomization.yaml': 'resources: [release.yaml]\n',
+      'base/release.yaml': release('values: {replicas: CHANGE, ingress: {enabled: true}}'),
+      'prod/kustomization.yaml': `resources: [../base]\npatches: ${patches}\n`,
+      ...files,
+    }).check();
+  const replicas = inline('- {op: replace, path: /spec/values/replicas, value: 2}');
+  const host = inline('- {op: add, path: /spec/values/ingress/host, value: a}');
+
+  test.each([
+    ['JSON 6902 patches', replicas + host, {}],
+    ['an inline merge', inline(patchOf('{values: {replicas: 2, ingress: {host: a}}}')), {}],
+    ['a replacement of all values', inline('- {op: replace, path: /spec/values, value: {port: 81}}'), {}],
+    [
+      'two files',
+      '[{path: a.yaml}, {path: b.yaml}]',
+      { 'prod/a.yaml': patchOf('{values: {replicas: 2}}'), 'prod/b.yaml': patchOf('{values: {ingress: {host: a}}}') },
+    ],
+    [
+      'other values files',
+      replicas + inline(patchOf('{chart: {spec: {valuesFiles: [envs/prod.yaml]}}}')),
+      { 'envs/prod.yaml': 'ingress: {host: a}\n' },
+    ],
+    ['a Flux Kustomization', replicas, { [FILE]: flux(`patches:${host}`) }],
+  ])('is completed by %s', async (_, patches, files) => {
+    expect((await patched(patches, files)).squiggles).toEqual([]);
+  });
+
+  test('has the faults of its inline patches found', async () => {
+    expect((await patched(host + inline(patchOf('{values: {replicas: two}}')))).squiggles).toEqual([
+      'prod/kustomization.yaml:8 error wrong-type: two',
+    ]);
+    expect((await patched(host + replicas.replace('2', 'two'))).squiggles).toEqual([
+      expect.stringMatching(/^prod\/kustomization.yaml:\d error wrong-type/),
+    ]);
+  });
+
+  test('has an error if the patch is for another release, and a warning if it may be', async () => {
+    const aimedAt = (target) => patched(replicas + host.replace('{kind: HelmRelease}', target));
+    expect((await aimedAt('{name: green}')).status).toBe(1);
+    const { status, squiggles } = await aimedAt('{name: "bl.*"}');
+    expect([status, squiggles]).toEqual([0, [expect.stringContaining('warning render-failed')]]);
+  });
+
+  test.each([
+    patchOf('{chartRef: {kind: OCIRepository, name: other}, values: {replicas: x}}'),
+    patchOf('{values: {replicas: x}}').replace('shop', 'other'),
+  ])('is not patched by its namesake %s', async (other) => {
+    expect((await check(release('values: {port: 81}'), { 'b/release.yaml': other })).squiggles).toEqual([]);
+  });
+});
+
+describeWith('helm')('what an Application or a Flux object names', () => {
+  test.each([
+    ['https://example.com/Me/mine/', 1],
+    ['https://example.com/other/mine.git', 0],
+  ])('is rendered only if %s is this repository', async (url, status) => {
+    const source = `apiVersion: source.toolkit.fluxcd.io/v1
+kind: GitRepository
+metadata: {name: repo}
+spec: {url: "${url}"}`;
+    expect((await check(application(`repoURL: ${url}\n    helm: {values: "replicas: x"}`), GIT)).status).toBe(status);
+    expect((await check(release('values: {replicas: x}'), { ...GIT, 'repo.yaml': source })).status).toBe(status);
+  });
+
+  test('is said to be unchecked if a values file is missing that may not be', async () => {
+    const said = async (more) => JSON.stringify(await check(application(`helm: {valueFiles: [prdo.yaml]${more}}`)));
+    expect(await said('')).toContain('charts/shop/prdo.yaml cannot be read');
+    expect(await said(', ignoreMissingValueFiles: true')).not.toContain('prdo.yaml');
+  });
+
+  test.each([
+    application('kustomize: {replicas: [{name: web, count: "2"}]}', 'base'),
+    flux('components: [../missing]\n  ignoreMissingComponents: true', 'base'),
+  ])('is built with %j', async (manifest) => {
+    expect((await check(manifest, BASE)).squiggles).toEqual([]);
+  });
+
+  test('is said to be unchecked if Flux patches a folder without a kustomization', async () => {
+    const report = await check(flux(`patches:${inline('[]')}`), { ...GIT, 'prod/web.yaml': BASE['base/web.yaml'] });
+    expect(JSON.stringify(report)).toContain('prod has no kustomization.yaml');
+  });
+
+  test.each([
+    ['.env.*', 'warning'],
+    ['other', 'error'],
+  ])("has a generator's missing file weighed by a .gitignore of %s", async (ignored, severity) => {
+    const kustomization = 'resources: [web.yaml]\nsecretGenerator: [{name: a, envs: [.env.secret]}]\n';
+    const files = { ...GIT, ...BASE, '.gitignore': ignored, 'base/kustomization.yaml': kustomization };
+    expect((await project(files).check()).squiggles).toEqual([
+      `base/kustomization.yaml:2 ${severity} render-failed: .env.secret`,
+    ]);
+  });
+});

@@ -71,6 +71,7 @@ function weigh(occurrence: Occurrence, all: readonly Occurrence[], results: read
     judged,
     finding: { ...finding, severity: 'warning', message: `${finding.message} ${why}` },
   });
+  if (rendering.hasUnreadPatch) return doubted('An overlay changes the release further, which may mend this.');
   if (
     rendering.certainty === 'incomplete' &&
     !rendering.values.some((source) => uriOfValues(source) === finding.location.uri)

@@ -33,6 +33,7 @@ const WORDINGS: readonly (readonly [RegExp, string])[] = [
     /nothing selected by (\S+?)\.[^/]*\/([^:]+?)\.[^.:]+:/,
     'the source of this replacement, $1 $2, is not among the resources',
   ],
+  [/not a valid directory: evalsymlink failure on '(?:[^']*[\\/])?([^']*)'/, 'there is no folder $1'],
   [/unable to find one of 'kustomization\.yaml'.* in directory '(.*?)'/, 'the folder $1 has no kustomization.yaml'],
 ];
 
@@ -59,6 +60,14 @@ export function faultsInFiles({ layers }: Overlay): SourceProblem[] {
       );
     }),
   );
+}
+
+/** The generators' files that are missing here, and likely not where the overlay is deployed. */
+export function ignoredFiles({ ignored }: Overlay): SourceProblem[] {
+  return ignored.flatMap(({ text, location }): SourceProblem | [] => {
+    const message = `There is no ${text}, which git ignores. kustomize needs it, and it is taken here to be empty.`;
+    return location ? { code: 'render-failed', severity: 'warning', message, location, subject: text } : [];
+  });
 }
 
 /** Puts kustomize's complaint on the line that causes it. */

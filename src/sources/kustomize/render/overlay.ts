@@ -1,5 +1,6 @@
 import type { Location } from '../../../model/origin';
 import { itemsOf, nodeAt, stringAt, type YamlNode } from '../../../yaml/tree';
+import { isGitIgnored } from '../../files/git';
 import { resolveIn } from '../../files/uris';
 import type { TextOrigin } from '../../plain/text-origin';
 import type { KustomizeBuild } from '../../render/rendering';
@@ -31,6 +32,8 @@ export class Overlay {
   readonly sources = new Map<string, SourceText>();
   /** Every file and folder that is named, whether it is there or not. */
   readonly named = new Set<string>();
+  /** Generators' files that are missing because git ignores them, as it does a file of secrets. */
+  readonly ignored: { readonly uri: string; readonly text: string; readonly location?: Location }[] = [];
   /** The first thing that it names and that is not on this machine. */
   unreachable:
     { readonly text: string; readonly location?: Location; readonly why: 'remote' | 'placeholder' } | undefined;
@@ -83,8 +86,11 @@ export class Overlay {
           layer,
         );
       else if (file && role === 'resource') this.resources.push({ file, layer });
-      else if (!file && !(await this.addFolder(uri, layer, holdsSettings)) && !(await this.texts.exists(uri)))
-        layer.missing.push(text);
+      else if (!file && !(await this.addFolder(uri, layer, holdsSettings)) && !(await this.texts.exists(uri))) {
+        if (role === 'input' && (await isGitIgnored(uri, this.texts)))
+          this.ignored.push({ uri, text, location: origin?.locate(path) });
+        else layer.missing.push(text);
+      }
     }
     const inline = ['generators.*', 'transformers.*', 'validators.*'].flatMap((list) => pathsOf(root, list));
     await this.addPluginFiles(

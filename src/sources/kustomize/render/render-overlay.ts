@@ -14,7 +14,7 @@ import {
   type Unchecked,
 } from '../../render/rendering';
 import { KustomizeCauses } from './causes';
-import { complaintIn, failureOf, faultsInFiles } from './failure';
+import { complaintIn, failureOf, faultsInFiles, ignoredFiles } from './failure';
 import { type KustomizeAnswer, runKustomize } from './kustomize';
 import { Overlay } from './overlay';
 import { unusedEntries } from './unused-entries';
@@ -44,6 +44,14 @@ export async function renderOverlay(
   const top = layers.at(-1);
   const topLine = top?.origin?.locate([]) ?? top?.file?.locationOfLine(0);
   if (!topLine) return unchecked();
+  if (!layers.some(({ file, folder: own }) => file && own === folder)) {
+    return unchecked({
+      reason:
+        `${name} has no kustomization.yaml, so its files are checked without what Flux adds to them. ` +
+        'Run in that folder: kustomize create --autodetect --recursive',
+      location: topLine,
+    });
+  }
   const obstacle = unreachableIn(overlay, name);
   if (obstacle) return unchecked(obstacle);
   // What a kustomization with a syntax error names is not known, and may be remote.
@@ -67,6 +75,16 @@ export async function renderOverlay(
   const { ok, stdout: output, stderr } = answer;
   const refusal = ok ? undefined : refusalIn(stderr, name);
   if (refusal) return unchecked({ reason: refusal });
+  const [ignored] = overlay.ignored;
+  // The build had an empty file in its place, which may be why it failed.
+  if (!ok && ignored) {
+    return unchecked({
+      reason:
+        `The kustomization ${name} cannot be built here, where ${ignored.text} is missing, ` +
+        'so it is checked as text only. Add that file, which git ignores.',
+      location: ignored.location,
+    });
+  }
 
   const causes = new KustomizeCauses(overlay);
   const causeOf = (object: KubeObject, path: Path, on?: Part): Cause =>
@@ -89,7 +107,12 @@ export async function renderOverlay(
         sites.map((site) => (isLeftOpen(site) ? undefined : causeOf(site.object, site.problem.path, site.problem.on))),
       ),
     ownProblems: async (later) =>
-      ok ? unusedEntries({ folder, overlay, output }, () => causes.originals, later) : failureOf(overlay, answer),
+      ok
+        ? [
+            ...ignoredFiles(overlay),
+            ...(await unusedEntries({ folder, overlay, output }, () => causes.originals, later)),
+          ]
+        : failureOf(overlay, answer),
   };
 }
 

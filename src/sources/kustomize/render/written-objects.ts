@@ -18,11 +18,6 @@ export interface Original {
 }
 
 export function originalsIn({ resources, layers }: Overlay): Original[] {
-  const namesOf = (name: string | undefined, layer: Layer): string[] =>
-    [...chainOf(layer)].reduce(
-      (names, { namePrefix = '', nameSuffix = '' }) => [...names, namePrefix + (names.at(-1) ?? '') + nameSuffix],
-      [name ?? ''],
-    );
   const written = resources.flatMap(({ file, layer }) =>
     file.documents
       .flatMap((placed) => objectsOf(placed))
@@ -37,6 +32,14 @@ export function originalsIn({ resources, layers }: Overlay): Original[] {
     ),
   );
   return [...written, ...generated];
+}
+
+/** The names of an object that the layer lists, from the written one to the last. */
+export function namesOf(name: string | undefined, layer: Layer): string[] {
+  return [...chainOf(layer)].reduce(
+    (names, { namePrefix = '', nameSuffix = '' }) => [...names, namePrefix + (names.at(-1) ?? '') + nameSuffix],
+    [name ?? ''],
+  );
 }
 
 /** Those that fit the built object best. A generator may add to an object, so there can be several. */
@@ -55,7 +58,11 @@ export function originalsOf({ kind, name = '', namespace }: KubeObject, original
 }
 
 /** Whether a patch's target, or else its own kind and name, could select the object. Labels are not looked at. */
-export function selects(target: YamlNode | undefined, patch: YamlNode, { kind, names }: Original): boolean {
+export function selects(
+  target: YamlNode | undefined,
+  patch: YamlNode,
+  { kind, names }: Pick<Original, 'kind' | 'names'>,
+): boolean {
   if (target?.type !== 'map')
     return stringAt(patch, 'kind') === kind && names.includes(textAt(patch, 'metadata', 'name') ?? '');
   const fits = (key: string, values: readonly string[]): boolean => {

@@ -2,6 +2,7 @@ import type { Install } from '../../../model/install';
 import type { KubeObject } from '../../../model/object';
 import { Store } from '../../../model/store';
 import type { Files } from '../../files/files';
+import { isGitIgnored } from '../../files/git';
 import { baseNameOf, foldersAbove } from '../../files/uris';
 import type { FileUse, SuppliedFields } from '../../plain/file-use';
 import { build, type Included } from './build';
@@ -118,7 +119,13 @@ export class Kustomizations {
 
   private async missingIn({ references }: Kustomization): Promise<string[]> {
     for (const { uri } of references) if (uri) this.existed.set(uri, await this.files.exists(uri));
-    return references.filter(({ uri }) => uri && !this.existed.get(uri)).map(({ text }) => text);
+    const missing: string[] = [];
+    for (const { uri, role, text } of references) {
+      // A generator's file that git ignores, such as one of secrets, is there where the overlay is deployed.
+      if (uri && !this.existed.get(uri) && !(role === 'input' && (await isGitIgnored(uri, this.files))))
+        missing.push(text);
+    }
+    return missing;
   }
 
   /** Resolves to those in the workspace. The ones in the folders above them are read too. */
