@@ -185,6 +185,12 @@ spec: {url: "${url}"}`;
     expect((await check(manifest, BASE)).squiggles).toEqual([]);
   });
 
+  test('has a missing component marked', async () => {
+    expect((await check(flux('components: [../missing]', 'base'), BASE)).squiggles).toEqual([
+      `${FILE}:7 error render-failed: ../missing`,
+    ]);
+  });
+
   test('is said to be unchecked if Flux patches a folder without a kustomization', async () => {
     const report = await check(flux(`patches:${inline('[]')}`), { ...GIT, 'prod/web.yaml': BASE['base/web.yaml'] });
     expect(JSON.stringify(report)).toContain('prod has no kustomization.yaml');

@@ -82,7 +82,13 @@ export function failureOf(overlay: Overlay, answer: KustomizeAnswer): SourceProb
   // It also repeats the settings of the step that failed, between backticks.
   const [, settings = '', cause = ''] =
     /^(?:[^]*(?:of|for) path '[^']*': )?(?:[^`]*`([^]*)`: )?([^]*)$/.exec(complaint) ?? [];
+  // kustomize names a missing component by its whole path, and not as it is written.
+  const component = layer.references.find(
+    ({ role, uri, text }) =>
+      role === 'component' && uri && layer.missing.includes(text) && cause.includes(answer.pathOf(uri)),
+  );
   const location =
+    (component && layer.origin?.locate(component.path)) ??
     namedIn(cause, layer, overlay) ??
     namedIn(settings, layer, overlay) ??
     layer.origin?.locate([]) ??
