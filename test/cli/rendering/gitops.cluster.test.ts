@@ -66,6 +66,12 @@ describeWith('helm')('a release that Flux or Argo CD declares', () => {
     expect([status, squiggles]).toEqual([0, [expect.stringContaining('warning render-failed')]]);
   });
 
+  test('may switch on what needs a value that the cluster holds', async () => {
+    const values = 'values: {ingress: {enabled: true}}';
+    expect((await check(release(values))).status).toBe(1);
+    expect((await check(release(`${values}\n  valuesFrom: [{kind: Secret, name: a}]`))).status).toBe(0);
+  });
+
   test("has the values of an overlay's patch checked on top of its own", async () => {
     const patch =
       'apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: blue}\nspec:\n  values: {replicas: x}\n';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { describeWith } from '../../support/cluster';
 import { CHART } from '../../support/renderers';
-import { project, shopChart } from './project';
+import { overlay, project, shopChart } from './project';
 
 const configMap = (value) => `apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n  a: ${value}\n`;
 
@@ -74,6 +74,12 @@ describeWith('helm')('passwords among values', () => {
     const { stdout } = await project(shopChart({ 'values-prod.yaml': `${values}\n`, ...edits })).run();
     expect(stdout).toContain(`[${code}]`);
     expect(stdout).not.toContain('hunter22');
+  });
+
+  test('are not shown from a patch that kustomize cannot read', async () => {
+    const patch = JSON.stringify('kind: Secret\nmetadata:\n name: db\n  stringData: {db: hunter22}');
+    const { findings } = await project(overlay(`patches:\n  - patch: ${patch}`)).check();
+    expect(findings).toMatchObject([{ code: 'render-failed', message: expect.not.stringContaining('hunter22') }]);
   });
 
   test('are not shown from a --set that helm cannot read, which fails the check', async () => {

@@ -51,7 +51,8 @@ export class HelmFailure {
     const masked = { ...complaint, words: withoutSecrets(complaint.words, roots) };
     const { words, advice, setting, asksForValue, isDoubtful, ...place } = await this.failureOf(masked);
     const isOverride = setting?.layer.source !== undefined;
-    const isGuess = asksForValue === true && !isOverride && this.helm.release.certainty !== 'named';
+    const { certainty } = this.helm.release;
+    const isGuess = asksForValue === true && (certainty === 'incomplete' || (certainty === 'guessed' && !isOverride));
     const hint =
       isGuess && !isDoubtful ? 'If the value is given when the chart is installed, check with -f or --set.' : advice;
     if (setting?.node.type === 'unknown' && !(complaint.type === 'schema' && complaint.key)) {

@@ -28,6 +28,7 @@ const WORDINGS: readonly (readonly [RegExp, string])[] = [
     /(\w+) operation does not apply: doc is missing (?:path|key): "?([^":]+)/,
     'the patch cannot $1 $2, which the object does not have',
   ],
+  [/unable to parse SM or JSON patch/, 'this patch is neither a strategic merge patch nor a list of JSON operations'],
   [/var '\{(\S+) .*' cannot be mapped/, 'the var $1 refers to an object that is not among the resources'],
   [
     /nothing selected by (\S+?)\.[^/]*\/([^:]+?)\.[^.:]+:/,
@@ -115,8 +116,8 @@ function plainWords(cause: string): string {
     const found = pattern.exec(text);
     if (found) return found[0].replace(pattern, words);
   }
-  // Go's dumps of an object say nothing to a user, and may hold a Secret.
-  return text.replace(/&\{0x.*?\}|map\[.*\]|\{.*\}/g, '…').slice(0, 400);
+  // Go's dumps of an object or a patch say nothing to a user, and may hold a Secret.
+  return text.replace(/&\{0x.*?\}|map\[.*\]|\[patch: .*\]|\{.*\}/g, '…').slice(0, 400);
 }
 
 /** Unlike kubectl, kustomize refuses two equal keys. */
