@@ -1,7 +1,10 @@
 import { type Change, type Expression, ValueAt } from '../../model/change';
 import type { FileEdit, Location, Origin, Part } from '../../model/origin';
-import type { Path } from '../../yaml/tree';
+import { nodeAt, type Path } from '../../yaml/tree';
 import type { TextOrigin } from '../plain/text-origin';
+
+/** A tag or a comment may stand between an anchor and its value. */
+const ANCHOR_AT_END = /&([^\s,[\]{}]+)(?:\s+!\S*)?(?:\s+#.*)?\s+$/;
 
 /** The place in the user's files that a part of a rendered object comes from. */
 export interface Cause {
@@ -58,5 +61,15 @@ export function editThrough(
     if (change.op === 'set') return { ...change, path, value: ledValue(change.value) };
     return change.op === 'append' ? { ...change, path, values: change.values.map(ledValue) } : { ...change, path };
   });
-  return lost.length === 0 ? origin.edit(inText) : undefined;
+  return lost.length === 0 && !inText.some((change) => spoilsAlias(origin, change)) ? origin.edit(inText) : undefined;
+}
+
+/** Quotes around an alias make text of its name, and a change to an anchored scalar reaches each of its aliases. */
+function spoilsAlias({ root, placed }: TextOrigin, { op, path }: Change): boolean {
+  const node = nodeAt(root, ...path);
+  if (node?.type !== 'scalar' || (op !== 'quote' && op !== 'set')) return false;
+  if (node.alias) return op === 'quote';
+  const { text } = placed.document;
+  const anchor = ANCHOR_AT_END.exec(text.slice(Math.max(0, node.span.start - 200), node.span.start))?.[1];
+  return anchor !== undefined && text.includes(`*${anchor}`);
 }

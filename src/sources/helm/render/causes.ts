@@ -2,6 +2,7 @@
 import type { Change } from '../../../model/change';
 import type { FileEdit, Location } from '../../../model/origin';
 import { isAbsent, nodeAt, type Path, stringAt } from '../../../yaml/tree';
+import { spellingOf } from '../../../yaml/value';
 import { type Cause, editThrough } from '../../render/cause';
 import { describeValuePath, locateSetting } from '../chart/values';
 import type { Helm } from './helm';
@@ -12,6 +13,8 @@ import { templateCause } from './template-cause';
 
 /** Fields that take any text, so that a template has to quote whatever it puts there. */
 const FREE_TEXT = /(^|\.)(env\.\d+\.value|(annotations|data|stringData)\.[^]+|(args|command)\.\d+)$/;
+
+const RESPELT = 'helm does not print it as it is written, so both the value and the template need quotes.';
 
 /** By the text alone. */
 export function guessCause(helm: Helm, site: OutputSite): Cause {
@@ -27,7 +30,8 @@ export async function traceCauses(
 ): Promise<(Cause | undefined)[]> {
   const leads = sites.map((site) => leadOf(site, helm.files));
   const open = leads.filter((lead) => !isWrittenOut(lead) && lead.code !== 'duplicate-key');
-  const suppliers = open.length > 0 ? await findSuppliers(helm, open, signal) : [];
+  const found = open.length > 0 ? await findSuppliers(helm, open, signal) : [];
+  const suppliers = new Map(open.map((lead, index) => [lead, found[index] ?? iteratedValue(helm, lead)]));
   return leads.map((lead) => {
     // The dropped value is not in the output, so no marker could show it. A template's own text has its own finding.
     if (lead.code === 'duplicate-key') {
@@ -36,13 +40,13 @@ export async function traceCauses(
       );
       return value && causeOf(helm, lead, value);
     }
-    const supplier = open.includes(lead) ? (suppliers[open.indexOf(lead)] ?? iteratedValue(helm, lead)) : undefined;
+    const supplier = suppliers.get(lead);
     return supplier?.node.type === 'unknown' && !lead.isKey ? undefined : causeOf(helm, lead, supplier);
   });
 }
 
 function causeOf({ files }: Helm, lead: Lead, supplier: Suspect | undefined): Cause {
-  const inTemplate = templateCause(lead, files, supplier?.path);
+  const inTemplate = keepingSpelling(templateCause(lead, files, supplier?.path), lead, supplier);
   if (!supplier || isQuotingFault(lead, supplier)) return inTemplate;
   const slipped = slippedKey(lead, supplier);
   if (slipped) {
@@ -66,8 +70,11 @@ function causeOf({ files }: Helm, lead: Lead, supplier: Suspect | undefined): Ca
     if (!layer.origin || relation !== 'whole') return undefined;
     return editThrough(layer.origin, changes, (one) => valuePathOf(one, lead, supplier)?.slice(layer.mount.length));
   };
-  const quoting =
-    losesQuotes && relation !== 'read' ? 'The template would drop quotes here, so they belong there.' : undefined;
+  const quoting = losesQuotes
+    ? inTemplate.note === RESPELT
+      ? RESPELT
+      : 'The template would drop quotes here, so they belong there.'
+    : undefined;
   return {
     location,
     template: lead.template?.from === 'packaged' ? undefined : inTemplate.location,
@@ -75,6 +82,20 @@ function causeOf({ files }: Helm, lead: Lead, supplier: Suspect | undefined): Ca
     edit,
     spelling: stringAt(node),
   };
+}
+
+/** Helm prints `1.10` as 1.1 and `10000000` as 1e+07, so quotes in the template alone would ship another text. */
+function keepingSpelling(inTemplate: Cause, lead: Lead, supplier: Suspect | undefined): Cause {
+  if (!lead.needsQuotes || supplier?.relation !== 'whole' || spellingOf(supplier.node) === spellingOf(lead.node))
+    return inTemplate;
+  const { layer, path, node } = supplier;
+  const edit = (changes: readonly Change[]): FileEdit[] | undefined => {
+    const ofTemplate = inTemplate.edit?.(changes);
+    if (changes[0]?.op !== 'quote') return ofTemplate;
+    const ofValue = layer.origin && editThrough(layer.origin, changes, () => path.slice(layer.mount.length));
+    return ofTemplate && ofValue && [...ofTemplate, ...ofValue];
+  };
+  return stringAt(node) === undefined ? { ...inTemplate, note: inTemplate.note ?? RESPELT, edit } : inTemplate;
 }
 
 /** Where no single value shows, as when a list is given for a map, the one that the template goes through there. */

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { itemsOf, nodeAt, stringAt, type YamlNode } from '../../../yaml/tree';
 import { spellingOf, writtenValueOf } from '../../../yaml/value';
 import { splitOutput } from '../../render/output';
-import { type Setting, withValueAt } from '../chart/values';
+import type { Setting, ValuePath } from '../chart/values';
 import type { Helm } from './helm';
 import { evidentSupplier, type Printed, type Suspect, suspectsFor, textOf, wordPattern } from './suppliers';
 
@@ -32,10 +32,13 @@ export async function findSuppliers(
   if (markers.isEmpty) return cases.map(({ evident }) => evident);
 
   const overrides = [...helm.fileLayers.map(({ root }) => writtenValueOf(root)), markers.values];
-  const marked = splitOutput((await helm.probe(overrides, signal)).stdout);
+  const marked = new Map(
+    splitOutput((await helm.probe(overrides, signal)).stdout).map((one) => [`${one.ordinal} ${one.template}`, one]),
+  );
   return cases.map(({ printed, suspects, evident }) => {
     const { template, ordinal } = printed.document;
-    const root = marked.find((one) => one.template === template && one.ordinal === ordinal)?.document?.root;
+    const output = marked.get(`${ordinal} ${template}`);
+    const root = output?.document?.root;
     const [parent, node] = [nodeAt(root, ...printed.path.slice(0, -1)), nodeAt(root, ...printed.path)];
     if (suspects.length === 0 || !parent) return evident;
     // Where the key comes from a value, the marker is now among the keys.
@@ -43,10 +46,10 @@ export async function findSuppliers(
       node ? writtenValueOf(node) : parent.type === 'map' && parent.entries.map(({ key }) => key),
     );
     const hasChanged = node && !isDeepStrictEqual(writtenValueOf(node), writtenValueOf(printed.node));
-    // Another marker may have added an item to a list, and so moved the place.
-    const hasMoved = hasChanged && evident && markers.isIn(JSON.stringify(writtenValueOf(root)), evident);
     const found = suspects.find((suspect) => markers.isIn(text, suspect));
     if (found) return markers.isQuoted(found) ? { ...found, losesQuotes: stringAt(node) === undefined } : found;
+    // Another marker may have added an item to a list, and so moved the place.
+    const hasMoved = hasChanged && evident && markers.isIn(output?.text ?? '', evident);
     return (
       (hasMoved ? evident : undefined) ??
       suspects.find(({ isRead, relation }) => hasChanged && isRead && relation !== 'part') ??
@@ -57,7 +60,7 @@ export async function findSuppliers(
 
 /** One more values file, which replaces each suspect, or the first scalar in it, with a marker. */
 class Markers {
-  values: unknown = {};
+  readonly values: object = {};
   private readonly byScalar = new Map<YamlNode, string>();
   private readonly lists = new Set<YamlNode>();
   private readonly quoted = new Set<YamlNode>();
@@ -77,7 +80,7 @@ class Markers {
     const list = nodeAt(layer.root, ...listPath.slice(layer.mount.length));
     if (list?.type === 'list' && !this.lists.has(list)) {
       this.lists.add(list);
-      this.values = withValueAt(this.values, listPath, writtenValueOf(list));
+      put(this.values, listPath, writtenValueOf(list));
     }
     const word = `m${number}`;
     const held = suspect.relation === 'holder' && textOf(printed);
@@ -87,11 +90,7 @@ class Markers {
     if (isQuoted) this.quoted.add(node);
     const marker = isQuoted ? String(number) : isNumber ? number : word;
     const scalar = held ? spellingOf(node)?.replace(wordPattern(held), word) : marker;
-    this.values = withValueAt(
-      this.values,
-      path,
-      node.type === 'map' ? { [word]: word } : node.type === 'list' ? [word] : scalar,
-    );
+    put(this.values, path, node.type === 'map' ? { [word]: word } : node.type === 'list' ? [word] : scalar);
   }
 
   isQuoted({ node }: Suspect): boolean {
@@ -102,6 +101,19 @@ class Markers {
     const marker = this.byScalar.get(firstScalarIn(suspect).node);
     return marker !== undefined && text.includes(marker);
   }
+}
+
+/** In place, since a copy for each of thousands of markers is slow. Maps and lists on the way are made as needed. */
+function put(json: object, [step, ...rest]: ValuePath, value: unknown): void {
+  if (step === undefined) return;
+  const define = (inner: unknown): object =>
+    Object.defineProperty(json, step, { value: inner, enumerable: true, writable: true, configurable: true });
+  if (rest.length === 0) return void define(value);
+  const old: unknown = Object.getOwnPropertyDescriptor(json, step)?.value;
+  const isList = typeof rest[0] === 'number';
+  const inner = typeof old === 'object' && old && Array.isArray(old) === isList ? old : isList ? [] : {};
+  define(inner);
+  put(inner, rest, value);
 }
 
 /** The setting itself, if it is a scalar or is empty. */

@@ -4,6 +4,7 @@ import { nameOfKey, type Path, type YamlNode } from '../../../yaml/tree';
 import { spellingOf, writtenValueOf } from '../../../yaml/value';
 import type { OutputDocument } from '../../render/output';
 import { type Setting, startsWith, type ValuePath } from '../chart/values';
+import { lookalikesOf } from './lookalikes';
 
 const MAX_SUSPECTS = 12;
 /** What names, labels and quantities may hold. */
@@ -38,23 +39,34 @@ export interface Suspect extends Setting {
 /** The likeliest first. */
 export function suspectsFor(printed: Printed, settings: readonly Setting[]): Suspect[] {
   const json = writtenValueOf(printed.node);
-  const suspects = settings.flatMap((setting): Suspect | [] => {
+  const key = printed.isKey ? textOf(printed) : undefined;
+  const suspects = lookalikesOf({ ...printed, key }, settings).flatMap((setting): Suspect | [] => {
     const isRead = printed.reads.some((read) => read.length === setting.path.length && startsWith(setting.path, read));
     const sharedSteps = sharedStepsOf(printed.path, setting.path);
     const relation = relationOf(printed, json, setting.node, sharedSteps > 0, isRead);
     return relation ? { ...setting, relation, isRead, sharedSteps } : [];
   });
-  const rank = ({ relation, isRead, sharedSteps, layer, node }: Suspect): number =>
+  const rank = ({ relation, isRead, sharedSteps, layer, node, path }: Suspect): number =>
     WEIGHTS[relation] +
     (relation === 'part' && !ORDINARY.test(spellingOf(node) ?? '') ? 6 : 0) +
     (isRead ? 4 : 0) +
     Math.min(sharedSteps, 4) +
     (layer.source ? 1.5 : 0) +
-    Math.min(spellingOf(node)?.length ?? 0, 99) / 100;
+    Math.min(spellingOf(node)?.length ?? 0, 99) / 100 +
+    // Of many items that are alike, the one at the same index.
+    (sharedSteps > 0 && lastIndexIn(path) === lastIndexIn(printed.path) ? 0.001 : 0);
   const isCopied = suspects.some(({ relation, sharedSteps }) => relation === 'whole' && sharedSteps > 0);
   // A marker in a value that is empty or false can switch more output on, so it is a last resort.
   const likely = isCopied ? suspects.filter(({ relation }) => relation !== 'read') : suspects;
-  return likely.sort((a, b) => rank(b) - rank(a)).slice(0, MAX_SUSPECTS);
+  return likely
+    .map((suspect) => ({ suspect, rank: rank(suspect) }))
+    .sort((a, b) => b.rank - a.rank)
+    .slice(0, MAX_SUSPECTS)
+    .map(({ suspect }) => suspect);
+}
+
+function lastIndexIn(path: Path): number | undefined {
+  return path.findLast((step) => typeof step === 'number');
 }
 
 /** The supplier, where the text alone leaves little doubt. */
