@@ -4,9 +4,13 @@ import type { FileEdit, Location } from '../../../model/origin';
 import { isAbsent, nodeAt, type Path, stringAt } from '../../../yaml/tree';
 import { spellingOf } from '../../../yaml/value';
 import { type Cause, editThrough } from '../../render/cause';
+import type { SourceTexts } from '../../render/source-texts';
+import { PRINTED } from '../chart/outline';
 import { describeValuePath, locateSetting } from '../chart/values';
 import type { Helm } from './helm';
+import { includedCause, includedDocuments } from './included-files';
 import { isPrintedAsText, isWrittenOut, type Lead, leadOf, type OutputSite, readsOfBlock } from './lead';
+import { lookalikesOf } from './lookalikes';
 import { findSuppliers } from './markers';
 import { evidentSupplier, type Suspect, suspectsFor, textOf, wordPattern } from './suppliers';
 import { templateCause } from './template-cause';
@@ -26,10 +30,12 @@ export function guessCause(helm: Helm, site: OutputSite): Cause {
 export async function traceCauses(
   helm: Helm,
   sites: readonly OutputSite[],
-  signal: AbortSignal,
+  { texts, signal }: { readonly texts: SourceTexts; readonly signal: AbortSignal },
 ): Promise<(Cause | undefined)[]> {
   const leads = sites.map((site) => leadOf(site, helm.files));
-  const open = leads.filter((lead) => !isWrittenOut(lead) && lead.code !== 'duplicate-key');
+  const documents = await includedDocuments(leads, helm.files, texts);
+  const included = new Map(leads.map((lead) => [lead, includedCause(lead, documents.get(lead.template))]));
+  const open = leads.filter((lead) => !included.get(lead) && !isWrittenOut(lead) && lead.code !== 'duplicate-key');
   const found = open.length > 0 ? await findSuppliers(helm, open, signal) : [];
   const suppliers = new Map(open.map((lead, index) => [lead, found[index] ?? iteratedValue(helm, lead)]));
   return leads.map((lead) => {
@@ -41,6 +47,8 @@ export async function traceCauses(
       return value && causeOf(helm, lead, value);
     }
     const supplier = suppliers.get(lead);
+    const elsewhere = included.get(lead) ?? (supplier?.relation === 'whole' ? undefined : iteratedKey(helm, lead));
+    if (elsewhere) return elsewhere;
     return supplier?.node.type === 'unknown' && !lead.isKey ? undefined : causeOf(helm, lead, supplier);
   });
 }
@@ -102,6 +110,20 @@ function keepingSpelling(inTemplate: Cause, lead: Lead, supplier: Suspect | unde
 function iteratedValue({ values }: Helm, lead: Lead): Suspect | undefined {
   const [setting] = lead.isKey ? [] : readsOfBlock(lead).flatMap((path) => values.settingAt(path) ?? []);
   return setting && { ...setting, relation: 'read', isRead: true, sharedSteps: 0 };
+}
+
+/** A `range` over a map prints its keys too, as the names of objects, containers and ports. No marker shows a key. */
+function iteratedKey({ values, files }: Helm, lead: Lead): Cause | undefined {
+  const { code, node, line, isKey, reads } = lead;
+  const text = stringAt(node);
+  if (code !== 'invalid-value' || isKey || !text || reads.length > 0 || !line?.node.value.includes(PRINTED))
+    return undefined;
+  const named = lookalikesOf({ node, key: text, reads }, values.settings);
+  const [setting, rival] = named.filter(({ path }) => path.at(-1) === text);
+  const isValueToo = named.some((one) => stringAt(one.node) === text);
+  const location = setting && !rival && !isValueToo ? locateSetting(setting, 'key') : undefined;
+  const template = line.node.file.from === 'packaged' ? undefined : templateCause(lead, files).location;
+  return location && { location, template };
 }
 
 /** The value is as it should be, and the template adds quotes or leaves them out. */

@@ -143,7 +143,7 @@ function resultOf(
           ? { site, ...site.problem, document, root: site.object.root }
           : [];
       });
-      const found = await traceCauses(helm, real, signal);
+      const found = await traceCauses(helm, real, { texts, signal });
       const causes = new Map(real.map(({ site }, index) => [site, found[index]]));
       return sites.map((site) => withDoubt(causes.get(site), helm));
     },

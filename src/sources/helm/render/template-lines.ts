@@ -25,18 +25,27 @@ export function linesOf(template: SourceText, files: ChartFiles): OutlineNode[] 
 }
 
 function reachedLines(template: SourceText, { texts }: ChartFiles): OutlineNode[] {
-  const definitionsOf = (name: string): Outline[] =>
-    [...texts.values()].flatMap((file) => (file.text.includes(`"${name}"`) ? (outlinesOf(file).get(name) ?? []) : []));
   const own = outlinesOf(template).get('');
-  const reached = new Set(own && [own]);
+  const reached = new Map<Outline, SourceText>(own && [[own, template]]);
   const names = new Set<string>();
-  for (const { includes } of reached) {
-    for (const name of includes.filter((one) => !names.has(one))) {
+  for (const [{ includes }, file] of reached) {
+    for (const name of [...includes, ...computedNamesIn(file)]) {
+      if (names.has(name)) continue;
       names.add(name);
-      for (const outline of definitionsOf(name)) reached.add(outline);
+      const [start = ''] = name.split(PRINTED);
+      for (const other of [...texts.values()].filter(({ text }) => text.includes(`"${start}`))) {
+        for (const [defined, outline] of outlinesOf(other)) if (couldPrint(name, defined)) reached.set(outline, other);
+      }
     }
   }
-  return [...reached].flatMap(({ nodes }) => nodes);
+  return [...reached.keys()].flatMap(({ nodes }) => nodes);
+}
+
+/** Libraries choose a named template by `include (printf "class.%s" $type)`. `PRINTED` stands for what is filled in. */
+function computedNamesIn({ text }: SourceText): string[] {
+  return Array.from(text.matchAll(/\binclude\s+\(\s*printf\s+"([^"%][^"]*)"/g), ([, format = '']) =>
+    format.replace(/%[a-z]/g, PRINTED),
+  );
 }
 
 /** For each step of the path, the line that most likely prints it, if there is one. The deepest comes first. */

@@ -1,5 +1,5 @@
 import { closestSpelling } from '../../../diagnostics/text/spelling';
-import { itemsOf, nodeAt, stringAt } from '../../../yaml/tree';
+import { entryOf, itemsOf, nodeAt, stringAt } from '../../../yaml/tree';
 import { writtenValueOf } from '../../../yaml/value';
 import type { SourceProblem } from '../../render/rendering';
 import type { SourceTexts } from '../../render/source-texts';
@@ -16,6 +16,10 @@ import {
   withValueAt,
 } from '../chart/values';
 import type { Helm } from './helm';
+import { dependencyLocation } from './template-cause';
+
+/** What `sha1sum` and `sha256sum` print. */
+const CHECKSUM = /\b[\da-f]{40}(?:[\da-f]{24})?\b/g;
 
 /** Files of a chart that no template runs through `tpl`. */
 const NEVER_TEMPLATE = /\/(crds|ci|tests)\/|\.(tgz|md|png|svg|lock)$|\/values[^/]*$/;
@@ -35,7 +39,8 @@ export async function unusedValues(
   { texts, signal }: { readonly texts: SourceTexts; readonly signal: AbortSignal },
 ): Promise<SourceProblem[]> {
   const layers = helm.fileLayers;
-  if (layers.length === 0 || helm.files.hasUnreadArchive) return [];
+  const { charts, hasUnreadArchive, top } = helm.files;
+  if ((helm.values.overrides.length === 0 && charts.length === 1) || hasUnreadArchive) return [];
   const others = helm.files.uris.filter(
     (uri) => !helm.sources.has(uri) && !NEVER_TEMPLATE.test(uri.slice(helm.release.folder.length)),
   );
@@ -68,7 +73,10 @@ export async function unusedValues(
     return ok ? stdout : undefined;
   };
   const isSameWithout = async (some: readonly Setting[]): Promise<boolean> => {
-    const changed = differingLines(output, await without(some));
+    // Any key changes a checksum of all the values. One may be there for just that, but not one that is misspelt.
+    const areSlips = some.every(({ path }) => usage.isSlip(path));
+    const shown = (text: string | undefined): string | undefined => (areSlips ? text?.replace(CHECKSUM, '') : text);
+    const changed = differingLines(shown(output), shown(await without(some)));
     if (!changed?.length) return changed !== undefined;
     // Random passwords and certificates differ between any two runs.
     const noise = differingLines(output, await without([]));
@@ -76,14 +84,40 @@ export async function unusedValues(
   };
   const unused = output === undefined ? suspects : await thoseThatPass(suspects, isSameWithout);
 
-  return unused.flatMap((setting): SourceProblem | [] => {
-    const location = locateSetting(setting, 'key');
+  const all = [...unused, ...unreadFixedValues(helm, usage)];
+  // Findings in one place are merged, so of the flags, which have no place of their own, only the first is told.
+  return all.flatMap((setting): SourceProblem | [] => {
+    const isFlag = setting.layer.source !== undefined && 'flag' in setting.layer.source;
+    const location = locateSetting(setting, 'key') ?? (isFlag ? dependencyLocation(helm.files, top) : undefined);
     const { advice, fixes } = renameSetting(setting, usage.keysBeside(setting.path)) ?? {};
-    const message = `No template reads ${describeValuePath(setting.path)}, so it has no effect.${advice ? ` ${advice}` : ''}`;
+    const message = `No template reads ${describeValuePath(setting.path)}${isFlag && !setting.layer.location ? ' from --set' : ''}, so it has no effect.${advice ? ` ${advice}` : ''}`;
     return location
       ? { code: 'value-unused', severity: 'warning', message, location, subject: setting.path, fixes }
       : [];
   });
+}
+
+/**
+ * A rendering cannot leave out a flag, or what a chart's own values.yaml gives its subcharts. So only the text speaks,
+ * and only where no template has the key even as a word.
+ */
+function unreadFixedValues({ values, files }: Helm, usage: Usage): Setting[] {
+  const aliases = files.charts.flatMap(({ mount }) => mount.slice(0, 1));
+  const isForSubchart = ({ path: [first], node, path }: Setting): boolean =>
+    aliases.includes(String(first)) ||
+    (path.length === 1 && node.type === 'map' && closestSpelling(String(first), aliases) !== undefined);
+  const unread = [
+    ...values.overrides.filter(({ source }) => source && 'flag' in source).flatMap(settingsIn),
+    ...values.defaults
+      .filter(({ mount }) => mount.length === 0)
+      .flatMap(settingsIn)
+      .filter(isForSubchart),
+  ].filter(({ path }) => path.every((step) => typeof step === 'string') && usage.isNeverNamed(path));
+  const isWithin = (inner: Setting, { layer, path }: Setting): boolean =>
+    layer === inner.layer && path.length < inner.path.length && startsWith(inner.path, path);
+  return unread.filter(
+    (setting) => !holdsAnchor(setting) && !isBorrowed(setting) && !unread.some((other) => isWithin(setting, other)),
+  );
 }
 
 /** The key that a value's own is likely a slip for, with the fix. */
@@ -142,11 +176,21 @@ class Usage {
       ({ root, mount }) => startsWith(path, mount) && nodeAt(root, ...path.slice(mount.length)),
     );
     if (isDefault || this.words.has(key)) return 'read';
-    const near = closestSpelling(key, this.keysBeside(path));
-    return path.length === 1 || (near !== undefined && this.words.has(near)) ? 'likely unread' : 'read';
+    return path.length === 1 || this.isSlip(path) ? 'likely unread' : 'read';
   }
 
-  /** The keys that the chart knows in the map that holds this path. */
+  isNeverNamed(path: ValuePath): boolean {
+    // A parent can reach a subchart's values through `.Subcharts`.
+    return !this.words.has(String(path.at(-1))) && !this.words.has('Subcharts') && this.of(path) === 'unread';
+  }
+
+  /** The key is close to one that the templates name. */
+  isSlip(path: ValuePath): boolean {
+    const near = closestSpelling(String(path.at(-1)), this.keysBeside(path));
+    return near !== undefined && this.words.has(near);
+  }
+
+  /** The other keys that the chart knows in the map that holds this path. */
   keysBeside(path: ValuePath): string[] {
     const above = path.slice(0, -1);
     const known = [...this.reads, ...this.helm.values.defaults.flatMap(settingsIn)].map((one) => one.path);
@@ -155,7 +199,9 @@ class Usage {
       ...new Set(
         [...known, ...mounts].flatMap((other) => (startsWith(other, above) ? (other[above.length] ?? []) : [])),
       ),
-    ].map(String);
+    ]
+      .map(String)
+      .filter((key) => key !== path.at(-1));
   }
 }
 
@@ -183,6 +229,14 @@ function readsOfHelm({ dependencies }: Chart): Read[] {
 function holdsAnchor({ layer: { origin }, node, path }: Setting): boolean {
   const start = origin?.spanAt(path, 'key').end ?? 0;
   return /(^|[\s[{,])&[\w-]/.test(origin?.textOf({ start, end: node.span.end }) ?? '');
+}
+
+/** What an alias brings in is written for other places too, where it may be read. */
+function isBorrowed({ layer: { root }, path }: Setting): boolean {
+  return path.some((step, at) => {
+    const map = nodeAt(root, ...path.slice(0, at));
+    return map?.alias === true || entryOf(map, String(step))?.merged === true;
+  });
 }
 
 /** The numbers of the lines that differ. Undefined if the two are not even of one length. */

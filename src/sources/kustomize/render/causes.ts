@@ -4,10 +4,10 @@ import { isDeepStrictEqual } from 'node:util';
 import type { KubeObject } from '../../../model/object';
 import type { Part } from '../../../model/origin';
 import { nameOfKey, nodeAt, nodesAlong, type Path, stringAt, type YamlNode } from '../../../yaml/tree';
-import { spellingOf } from '../../../yaml/value';
+import { spellingOf, withNodeAt } from '../../../yaml/value';
 import { type Cause, editThrough } from '../../render/cause';
 import { fieldWriters, generatorWriters } from './field-writers';
-import { follow } from './follow';
+import { follow, pathOfField } from './follow';
 import { type Layer, type Overlay, reaches } from './overlay';
 import { type Built, mergeWriter, operationWriters, type Writer } from './patch-writers';
 import { type Original, originalsIn, originalsOf, selects } from './written-objects';
@@ -36,14 +36,7 @@ export class KustomizeCauses {
     const originals = originalsOf(object, this.originals);
     const [first] = originals;
     if (!first) return undefined;
-    const writers = [
-      ...originals.flatMap((original) =>
-        original.generator ? generatorWriters(original, built) : mergeWriter(original.origin, built),
-      ),
-      ...this.overlay.layers
-        .filter((layer) => reaches(layer, first.layer))
-        .flatMap((layer) => this.writersIn(layer, first, built)),
-    ];
+    const writers = this.writersOf(originals, built);
     // A map is written where it first appears. A scalar, and a list that a patch replaces whole, where it last does.
     const isMerged = node.type === 'map' && on !== 'key';
     const writer = isMerged
@@ -53,6 +46,9 @@ export class KustomizeCauses {
       const within = first.generator ?? follow(first.origin.root, root, path);
       return { location: first.origin.locate(within) };
     }
+    const copied = writer.source && on !== 'key' ? this.copiedFrom(writer.source, built) : undefined;
+    // The source may need the value as it is, so there is no fix.
+    if (copied) return { location: copied.origin.locate(copied.path), note: 'A replacement copies it from here.' };
     const { origin, pathIn } = writer;
     return {
       location:
@@ -64,6 +60,34 @@ export class KustomizeCauses {
       // A pointer's last key is no key of the patch, so it cannot be renamed like one.
       edit: pathIn && !(on === 'key' && writer.keyPath) ? (changes) => editThrough(origin, changes, pathIn) : undefined,
     };
+  }
+
+  private writersOf(originals: readonly Original[], built: Built): Writer[] {
+    const [first] = originals;
+    if (!first) return [];
+    return [
+      ...originals.flatMap((original) =>
+        original.generator ? generatorWriters(original, built) : mergeWriter(original.origin, built),
+      ),
+      ...this.overlay.layers
+        .filter((layer) => reaches(layer, first.layer))
+        .flatMap((layer) => this.writersIn(layer, first, built)),
+    ];
+  }
+
+  /** What writes the value in the source of a replacement. Undefined if none is seen to write that very value. */
+  private copiedFrom(source: YamlNode, { node, text = '' }: Built): Writer | undefined {
+    const originals = this.originals.filter((original) => selects(source, source, original));
+    const [first] = originals;
+    if (!first) return undefined;
+    const path = pathOfField(first.origin.root, stringAt(source, 'fieldPath') ?? 'metadata.name');
+    const root = withNodeAt(first.origin.root, path, node);
+    const key = path.findLast((step) => typeof step === 'string');
+    const writers = this.writersOf(originals, { root, path, node, text, key });
+    // A generator's entry is known by its key alone, and may only name the file that has the value.
+    const shows = ({ origin, path: at }: Writer): boolean =>
+      spellingOf(nodeAt(origin.root, ...at))?.endsWith(text) === true;
+    return writers.findLast((writer) => writer.agrees && shows(writer));
   }
 
   private writersIn(layer: Layer, original: Original, built: Built): Writer[] {

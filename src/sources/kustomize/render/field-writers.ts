@@ -60,7 +60,7 @@ export function fieldWriters(origin: TextOrigin, { kind }: Original, { path, key
       pathIn: (other) => (isDeepStrictEqual(other, path) ? at : undefined),
     })),
     ...parts.map((at) => ({ origin, path: at, agrees: true })),
-    ...replaced.map((at) => ({ origin, path: at, agrees: false })),
+    ...replaced.map((at) => ({ origin, path: at, agrees: false, source: nodeAt(root, ...at.slice(0, 2), 'source') })),
   ];
 }
 

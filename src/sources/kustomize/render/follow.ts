@@ -18,6 +18,17 @@ export function follow(written: YamlNode, built: YamlNode, path: Path): Path {
   return own === undefined || !below ? [] : [own, ...follow(below, next, rest)];
 }
 
+/** A replacement's `fieldPath`, such as `spec.containers.[name=web].ports.0.name` or `data.[app.port]`. */
+export function pathOfField(root: YamlNode, fieldPath: string): Path {
+  return (fieldPath.match(/\[[^\]]*\]|[^.]+/g) ?? []).reduce((path: Path, part): Path => {
+    const [step, list] = [part.replace(/^\[|\]$/g, ''), nodeAt(root, ...path)];
+    if (list?.type !== 'list') return [...path, step];
+    const [key = '', value] = step.split('=');
+    const isMeant = (item: YamlNode): boolean => spellingOf(nodeAt(item, key)) === value;
+    return [...path, value === undefined ? Number(step) : list.items.findIndex(isMeant)];
+  }, []);
+}
+
 function indexOf(item: YamlNode, items: readonly YamlNode[], index: number, length: number): number | undefined {
   const likeness = items.map(
     (other, at) => likenessOf(item, other) + (at === index && items.length === length ? 0.5 : 0),

@@ -20,6 +20,8 @@ export interface Writer {
   readonly path: Path;
   /** In a JSON patch, the pointer that ends in the part's key. */
   readonly keyPath?: Path;
+  /** For a target of a replacement, the entry's `source`, which says where the value is copied from. */
+  readonly source?: YamlNode;
   /** It writes the very value that the build shows. */
   readonly agrees: boolean;
   /** Leads from the built object's paths to this text's. Absent where the two differ in shape. */
