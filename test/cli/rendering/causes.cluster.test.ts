@@ -24,6 +24,19 @@ describeWith('helm')('a fix in a chart', () => {
     await chart.run('.', '--fix');
     expect(chart.read('templates/settings.yaml')).toBe(template);
   });
+
+  test.each(['1.10', `'"1.10"'`])('does not quote in a template what another file sets to %s', async (written) => {
+    const template = configMap('version: {{ .Values.version }}');
+    const chart = project(
+      shopChart({
+        'values.yaml': ['port: 80', 'port: 80\nversion: 2'],
+        'values-prod.yaml': `version: ${written}\n`,
+        'templates/settings.yaml': template,
+      }),
+    );
+    await chart.run('.', '--fix');
+    expect(chart.read('templates/settings.yaml')).toBe(template);
+  });
 });
 
 describeWith('helm')('a finding in a chart', () => {

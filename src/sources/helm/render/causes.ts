@@ -2,7 +2,7 @@
 import type { Change } from '../../../model/change';
 import type { FileEdit, Location } from '../../../model/origin';
 import { isAbsent, nodeAt, type Path, stringAt } from '../../../yaml/tree';
-import { spellingOf } from '../../../yaml/value';
+import type { TextOrigin } from '../../plain/text-origin';
 import { type Cause, editThrough } from '../../render/cause';
 import type { SourceTexts } from '../../render/source-texts';
 import { PRINTED } from '../chart/outline';
@@ -12,13 +12,12 @@ import { includedCause, includedDocuments } from './included-files';
 import { isPrintedAsText, isWrittenOut, type Lead, leadOf, type OutputSite, readsOfBlock } from './lead';
 import { lookalikesOf } from './lookalikes';
 import { findSuppliers } from './markers';
+import { keepingSpelling, RESPELT, valuesFilesOf } from './spellings';
 import { evidentSupplier, type Suspect, suspectsFor, textOf, wordPattern } from './suppliers';
 import { templateCause } from './template-cause';
 
 /** Fields that take any text, so that a template has to quote whatever it puts there. */
 const FREE_TEXT = /(^|\.)(env\.\d+\.value|(annotations|data|stringData)\.[^]+|(args|command)\.\d+)$/;
-
-const RESPELT = 'helm does not print it as it is written, so both the value and the template need quotes.';
 
 /** By the text alone. */
 export function guessCause(helm: Helm, site: OutputSite): Cause {
@@ -38,6 +37,7 @@ export async function traceCauses(
   const open = leads.filter((lead) => !included.get(lead) && !isWrittenOut(lead) && lead.code !== 'duplicate-key');
   const found = open.length > 0 ? await findSuppliers(helm, open, signal) : [];
   const suppliers = new Map(open.map((lead, index) => [lead, found[index] ?? iteratedValue(helm, lead)]));
+  const valuesFiles = open.some(({ needsQuotes }) => needsQuotes) ? await valuesFilesOf(helm.files, texts) : [];
   return leads.map((lead) => {
     // The dropped value is not in the output, so no marker could show it. A template's own text has its own finding.
     if (lead.code === 'duplicate-key') {
@@ -49,12 +49,17 @@ export async function traceCauses(
     const supplier = suppliers.get(lead);
     const elsewhere = included.get(lead) ?? (supplier?.relation === 'whole' ? undefined : iteratedKey(helm, lead));
     if (elsewhere) return elsewhere;
-    return supplier?.node.type === 'unknown' && !lead.isKey ? undefined : causeOf(helm, lead, supplier);
+    return supplier?.node.type === 'unknown' && !lead.isKey ? undefined : causeOf(helm, lead, supplier, valuesFiles);
   });
 }
 
-function causeOf({ files }: Helm, lead: Lead, supplier: Suspect | undefined): Cause {
-  const inTemplate = keepingSpelling(templateCause(lead, files, supplier?.path), lead, supplier);
+function causeOf(
+  { files }: Helm,
+  lead: Lead,
+  supplier: Suspect | undefined,
+  valuesFiles: readonly TextOrigin[] = [],
+): Cause {
+  const inTemplate = keepingSpelling(templateCause(lead, files, supplier?.path), lead, supplier, valuesFiles);
   if (!supplier || isQuotingFault(lead, supplier)) return inTemplate;
   const slipped = slippedKey(lead, supplier);
   if (slipped) {
@@ -90,20 +95,6 @@ function causeOf({ files }: Helm, lead: Lead, supplier: Suspect | undefined): Ca
     edit,
     spelling: stringAt(node),
   };
-}
-
-/** Helm prints `1.10` as 1.1 and `10000000` as 1e+07, so quotes in the template alone would ship another text. */
-function keepingSpelling(inTemplate: Cause, lead: Lead, supplier: Suspect | undefined): Cause {
-  if (!lead.needsQuotes || supplier?.relation !== 'whole' || spellingOf(supplier.node) === spellingOf(lead.node))
-    return inTemplate;
-  const { layer, path, node } = supplier;
-  const edit = (changes: readonly Change[]): FileEdit[] | undefined => {
-    const ofTemplate = inTemplate.edit?.(changes);
-    if (changes[0]?.op !== 'quote') return ofTemplate;
-    const ofValue = layer.origin && editThrough(layer.origin, changes, () => path.slice(layer.mount.length));
-    return ofTemplate && ofValue && [...ofTemplate, ...ofValue];
-  };
-  return stringAt(node) === undefined ? { ...inTemplate, note: inTemplate.note ?? RESPELT, edit } : inTemplate;
 }
 
 /** Where no single value shows, as when a list is given for a map, the one that the template goes through there. */
