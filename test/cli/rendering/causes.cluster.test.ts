@@ -41,7 +41,7 @@ describeWith('helm')('a fix in a chart', () => {
 
 describeWith('helm')('a finding in a chart', () => {
   test('stands on its own item, among many that are alike', async () => {
-    const items = Array.from({ length: 30 }, (_, at) => `  - {name: V${at}, value: true}\n`);
+    const items = Array.from({ length: 250 }, (_, at) => `  - {name: V${at}, value: true}\n`);
     const { findings } = await project(shopChart({ 'values-prod.yaml': `env:\n${items.join('')}` })).check('.');
     expect(findings.map(({ file, line }) => `${file}:${line}`)).toEqual(
       items.map((_, at) => `values-prod.yaml:${at + 2}`),

@@ -109,7 +109,7 @@ function iteratedKey({ values, files }: Helm, lead: Lead): Cause | undefined {
   const text = stringAt(node);
   if (code !== 'invalid-value' || isKey || !text || reads.length > 0 || !line?.node.value.includes(PRINTED))
     return undefined;
-  const named = lookalikesOf({ node, key: text, reads }, values.settings);
+  const named = lookalikesOf({ ...lead, key: text }, values.settings);
   const [setting, rival] = named.filter(({ path }) => path.at(-1) === text);
   const isValueToo = named.some((one) => stringAt(one.node) === text);
   const location = setting && !rival && !isValueToo ? locateSetting(setting, 'key') : undefined;

@@ -4,7 +4,7 @@ import { nameOfKey, type Path, type YamlNode } from '../../../yaml/tree';
 import { spellingOf, writtenValueOf } from '../../../yaml/value';
 import type { OutputDocument } from '../../render/output';
 import { type Setting, startsWith, type ValuePath } from '../chart/values';
-import { lookalikesOf } from './lookalikes';
+import { lastIndexIn, lookalikesOf } from './lookalikes';
 
 const MAX_SUSPECTS = 12;
 /** What names, labels and quantities may hold. */
@@ -63,10 +63,6 @@ export function suspectsFor(printed: Printed, settings: readonly Setting[]): Sus
     .sort((a, b) => b.rank - a.rank)
     .slice(0, MAX_SUSPECTS)
     .map(({ suspect }) => suspect);
-}
-
-function lastIndexIn(path: Path): number | undefined {
-  return path.findLast((step) => typeof step === 'number');
 }
 
 /** The supplier, where the text alone leaves little doubt. */
