@@ -1,18 +1,21 @@
 import type { V1ValidatingWebhookConfiguration } from '@kubernetes/client-node';
-import type { LiveObjects, Lookup, ObjectName } from '../../diagnostics/health/confirm/cluster-view';
+import type { LiveObjects, Lookup, NameOf, ObjectName } from '../../diagnostics/health/confirm/cluster-view';
 import type { Wire } from '../../model/wire';
 import { apiPath, type Connection } from '../client/connection';
 import { unlessRefused } from '../errors';
 import { lookUp } from './lookup';
+import { readPresence, readRelease } from './names';
 import { readService } from './services';
 import { readPod } from './workloads';
 
-type Reader<T> = (connection: Connection, name: ObjectName) => Promise<T>;
+type Reader<T, Name = ObjectName> = (connection: Connection, name: Name) => Promise<T>;
 
-const READERS: { readonly [Kind in keyof LiveObjects]: Reader<LiveObjects[Kind]> } = {
+const READERS: { readonly [Kind in keyof LiveObjects]: Reader<LiveObjects[Kind], NameOf<Kind>> } = {
   APIService: wholeObject('apiregistration.k8s.io/v1', 'apiservices'),
   Namespace: wholeObject('v1', 'namespaces'),
   Pod: (connection, name) => lookUp(readPod(connection, name)),
+  Presence: readPresence,
+  Release: readRelease,
   Service: readService,
   Webhook: readWebhooks,
 };
@@ -20,7 +23,7 @@ const READERS: { readonly [Kind in keyof LiveObjects]: Reader<LiveObjects[Kind]>
 export function readLiveObject<Kind extends keyof LiveObjects>(
   connection: Connection,
   kind: Kind,
-  name: ObjectName,
+  name: NameOf<Kind>,
 ): Promise<LiveObjects[Kind]> {
   return READERS[kind](connection, name);
 }

@@ -7,7 +7,6 @@ export interface Confirmation {
   /** A message and a next step, where the cluster shows better ones than the log could. */
   readonly message?: string;
   readonly nextStep?: string;
-  readonly related?: Finding['related'];
 }
 
 export function confirmation(state: Confirmation['state'], ...evidence: string[]): Confirmation {
@@ -16,7 +15,7 @@ export function confirmation(state: Confirmation['state'], ...evidence: string[]
 
 export function withConfirmation<T extends Finding>(
   finding: T,
-  { state, evidence, message, nextStep, related }: Confirmation,
+  { state, evidence, message, nextStep }: Confirmation,
 ): T {
   const { explanation } = finding;
   return {
@@ -26,6 +25,5 @@ export function withConfirmation<T extends Finding>(
     evidence: [...(finding.evidence ?? []), ...evidence],
     ...(message && state !== 'unverified' && { message }),
     ...(nextStep && state !== 'unverified' && explanation && { explanation: { ...explanation, nextStep } }),
-    ...(related?.length && { related }),
   };
 }

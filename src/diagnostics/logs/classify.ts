@@ -2,12 +2,12 @@ import type { Facts, Severity } from '../../model/finding';
 import { unescaped } from '../text/plain-text';
 import { LOG_CLASSES } from './classes';
 import { otherError } from './classes/other-error';
-import type { Entry } from './entries/entries';
-import { COMPLAINT_MARKS, reportsFailure } from './entries/level';
+import { COMPLAINT_MARKS, reportsFailure, reportsSetback } from './entries/level';
 import { validFacts } from './matching/facts';
 import type { LogClass } from './matching/log-class';
 import { ClassMatcher } from './matching/matcher';
 import { PhraseIndex } from './matching/phrases';
+import { type Said, severityOf } from './outcome';
 import { shapeOf, summaryOf } from './summary';
 
 export interface Classification {
@@ -16,6 +16,8 @@ export interface Classification {
   readonly key: string;
   readonly facts: Readonly<Record<string, string>>;
   readonly severity: Severity;
+  /** It says only that something seems wrong, which is no news beside a finding that says why. */
+  readonly isVague?: boolean;
 }
 
 const MATCHER = new ClassMatcher(LOG_CLASSES);
@@ -31,7 +33,7 @@ const EVENT_ROW = /(?:^| )Warning [A-Z]/;
 
 /** A pasted command such as `kubectl logs web | grep error` holds the words of an error, but reports none. */
 const SEARCH_COMMAND =
-  /^(?:.{0,100}[$#%>❯➜✗] {1,4})?[a-z][^|]{0,300}\| ?(?:e?grep|rg|findstr|Select-String) |^\S{0,100}[$#%>] e?grep /;
+  /^(?:(?:.{0,100}[$#%>❯➜✗] {1,4})?[a-z][^|:]{0,300}\| ?|\S{0,100}[$#%>] )(?:e?grep|rg|findstr|Select-String)(?: {1,4}(?:"[^"]{0,200}"|'[^']{0,200}'|[^\s"']{0,200}[^\s"':])){1,12}$/;
 
 /** A stack trace in a JSON field is left out, because the names of its functions could match a pattern. */
 const STACK_FIELD = /stack_?trace": ?"[^"\\]*(?:\\.[^"\\]*)*/;
@@ -42,27 +44,31 @@ export function isSuspect(line: string): boolean {
 }
 
 /** The root cause that an entry gives, if it gives one. */
-export function classify({
-  message,
-  header,
-  level,
-}: Pick<Entry, 'message' | 'header' | 'level'>): Classification | undefined {
+export function classify(entry: Said): Classification | undefined {
+  const { message, header, level, status, isDoubtful } = entry;
   if (level === 'info' && !message.includes('\n') && !MATCHER.hasPhrase(message)) return undefined;
   if (!header && SEARCH_COMMAND.test(message)) return undefined;
   const text = unescaped(message.replace(STACK_FIELD, ''));
-  const match = MATCHER.firstMatch(text, level !== 'info' || reportsFailure(text));
+  const isWarningEvent = level === 'warning' && (!header || EVENT_ROW.test(text));
+  const isError = level === 'error' || level === 'fatal' || isWarningEvent;
+  const match = MATCHER.firstMatch(text, level !== 'info' || reportsFailure(text), isError);
   if (match) {
-    const known = classificationOf(match.logClass, match.facts);
+    const { logClass, facts } = match;
+    const known = classificationOf(
+      logClass,
+      logClass.givesReason ? { ...facts, reason: summaryOf(message, header) } : facts,
+    );
     if (known.severity === 'info' && HARMLESS.some(({ pattern }) => pattern.test(text))) return undefined;
-    // Even a routine error is serious when the program dies of it.
-    return level === 'fatal' ? { ...known, severity: 'error' } : known;
+    return {
+      ...known,
+      severity: severityOf(known.severity, logClass, isWarningEvent ? { ...entry, status: 'explained' } : entry),
+    };
   }
-  if (level === undefined || level === 'info') return undefined;
+  if (level === 'info' || (level === undefined && !isDoubtful)) return undefined;
   // A logger's warning counts only if it reports a failure. A Warning event always counts.
-  if (level === 'warning' && header && !reportsFailure(text) && !EVENT_ROW.test(text)) return undefined;
+  if (level === 'warning' && !isError && !reportsSetback(text)) return undefined;
   const unknown = classificationOf(otherError, { reason: summaryOf(message, header) });
-  // A program that falls back to another way has handled the error.
-  if (level !== 'fatal' && /\b[Ff]alling back to /.test(text)) return { ...unknown, severity: 'info' };
+  if (status === 'vague' || level === undefined) return { ...unknown, severity: 'warning', isVague: true };
   return level === 'warning' ? { ...unknown, severity: 'warning' } : unknown;
 }
 

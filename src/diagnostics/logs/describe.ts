@@ -5,14 +5,18 @@ import { maskSecrets } from '../text/secrets';
 import { classOf } from './classes';
 import type { Classification } from './classify';
 import { type LogClass, say } from './matching/log-class';
+import { withInnermostCause } from './summary';
 
 const MINUTE = 60_000;
-const LENGTHS = { title: 80, reason: 240, sample: 1500 };
+const LENGTHS = { title: 80, reason: 360, sample: 1500 };
 
 /** The finding for a classification. A log's text gets into a finding only here, so here credentials are masked. */
 export function describe({ logClass, severity, key, facts: raw }: Classification, seen: Omit<History, 'key'>): Finding {
   const facts = Object.fromEntries(
-    Object.entries(raw).map(([name, value]) => [name, name === 'reason' ? shown(value, LENGTHS.reason) : safe(value)]),
+    Object.entries(raw).map(([name, value]) => [
+      name,
+      name === 'reason' ? withInnermostCause(safe(value), LENGTHS.reason) : safe(value),
+    ]),
   );
   return withPersistence({
     id: idOf(safe(key)),

@@ -58,7 +58,7 @@ export class EntryGroups {
   }
 
   private groupFor({ classification, sample }: Occurrence): EntryGroup {
-    const { logClass, severity } = classification;
+    const { logClass, severity, isVague } = classification;
     const groups = this.groupsOfClass.get(logClass.code) ?? 0;
     const overflow = groups >= MAX_GROUPS && !this.byKey.has(classification.key);
     const key = overflow ? `${logClass.code}|…` : classification.key;
@@ -66,7 +66,7 @@ export class EntryGroups {
     if (!group) {
       const kept = detached({ key, sample, facts: overflow ? {} : classification.facts });
       group = {
-        classification: { logClass, severity, key: kept.key, facts: kept.facts },
+        classification: { logClass, severity, isVague, key: kept.key, facts: kept.facts },
         count: 0,
         sample: kept.sample,
         ranges: [],

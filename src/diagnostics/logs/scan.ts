@@ -3,7 +3,8 @@ import { idOf } from '../../model/id';
 import { withoutColour } from '../text/plain-text';
 import { classify, isSuspect } from './classify';
 import { describe } from './describe';
-import { type Entry, EntryReader } from './entries/entries';
+import { EntryReader } from './entries/entries';
+import type { Entry } from './entries/entry';
 import { LineSplitter, MAX_LENGTH } from './entries/lines';
 import { hasYear, timeOf, withYear } from './entries/time';
 import { type EntryGroup, EntryGroups, MAX_GROUPS } from './groups';
@@ -48,7 +49,11 @@ export class LogScan {
     const ends = [this.startTime, lastTime].filter((time) => time !== undefined);
     const [reference, now] = [this.datedTime ?? ends.find(hasYear), this.options.now ?? Date.now()];
     const dated = (time: number): number => withYear(time, reference, now);
-    const timed = groups.all.map((group) => ({ group, buckets: group.timeline.buckets(dated) }));
+    const hasCause = groups.all.some(
+      ({ classification }) => !classification.isVague && classification.severity !== 'info',
+    );
+    const telling = groups.all.filter(({ classification }) => !(hasCause && classification.isVague));
+    const timed = telling.map((group) => ({ group, buckets: group.timeline.buckets(dated) }));
     const span = timeSpanOf(
       timed.flatMap(({ buckets }) => buckets),
       ends.map(dated),

@@ -6,12 +6,11 @@ import { confirmationOf } from '../../diagnostics/health/confirm/rules';
 import { type Confirmation, confirmation, withConfirmation } from '../../diagnostics/health/confirmation';
 import { passStateToSymptoms } from '../../diagnostics/health/symptoms';
 import { assertExpected } from '../../model/errors';
-import type { Finding, RelatedLocation } from '../../model/finding';
+import type { Finding } from '../../model/finding';
 import type { Workspace } from '../../sources/workspace';
 import { ClusterReader } from './cluster-reader';
+import { manifestLinks } from './manifest-links';
 import type { LogContext, Refusals } from './refusals';
-
-const RELATED_LIMIT = 50;
 
 interface LogDependencies {
   readonly connection?: Connection;
@@ -39,9 +38,13 @@ export class LogJob {
     const explained = await this.deps.refusals.explain(findings, source);
     return Promise.all(
       explained.map(async (finding) => {
-        let found = await this.cluster.run((cluster) => confirmationOf(finding, cluster)).catch(notConfirmed);
-        if (finding.code === 'kind-not-served') found = await this.followUpKind(finding, found, !!source.pod);
-        const confirmed = found ? withConfirmation(finding, found) : finding;
+        let found = await this.cluster
+          .run((cluster) => confirmationOf(finding, cluster, source.pod?.namespace))
+          .catch(notConfirmed);
+        if (finding.code === 'kind-not-served') found = this.followUpKind(finding, found, !!source.pod);
+        const related = found?.state === 'resolved' ? [] : await manifestLinks(finding, this.deps.workspace);
+        const linked = related.length > 0 ? { ...finding, related } : finding;
+        const confirmed = found ? withConfirmation(linked, found) : linked;
         return finding.symptoms
           ? { ...confirmed, symptoms: await this.confirmEach(finding.symptoms, source) }
           : confirmed;
@@ -49,32 +52,20 @@ export class LogJob {
     );
   }
 
-  /** Links the manifests that use a kind which is not served, and notices a pod that still misses one which is. */
-  private async followUpKind(
+  /** Notices a pod that still misses a kind which is served. */
+  private followUpKind(
     { facts: { apiVersion, kind } = {}, history }: Finding,
     found: Confirmation = confirmation('unverified'),
     isPodLog: boolean,
-  ): Promise<Confirmation> {
+  ): Confirmation {
     const key = `${apiVersion ?? ''} ${kind ?? ''}`;
     if (found.state === 'active') this.servedSince.delete(key);
-    if (found.state !== 'resolved') return { ...found, related: await this.manifestsUsing(apiVersion, kind) };
     // Only a pod's log has the kubelet's timestamps, which can be compared with this machine's clock.
-    if (!isPodLog) return found;
+    if (found.state !== 'resolved' || !isPodLog) return found;
     const now = Date.now();
     const servedSince = this.servedSince.get(key) ?? now;
     this.servedSince.set(key, servedSince);
     return withStaleClient(found, { lastSeen: history?.lastSeen ?? 0, servedSince, now });
-  }
-
-  private async manifestsUsing(apiVersion: string | undefined, kind: string | undefined): Promise<RelatedLocation[]> {
-    const objects = apiVersion && kind ? await this.deps.workspace.objects([kind]) : [];
-    return objects
-      .filter((object) => object.apiVersion === apiVersion)
-      .slice(0, RELATED_LIMIT)
-      .map(({ origin }) => {
-        const { uri, range } = origin.locate(['apiVersion'], 'value');
-        return { uri, range, message: `This ${kind ?? ''} uses ${apiVersion ?? ''}.` };
-      });
   }
 }
 

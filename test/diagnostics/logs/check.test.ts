@@ -6,39 +6,39 @@ import { expect, onTestFinished, test } from 'vitest';
 import { faultsOf } from '../../../scripts/log-classes/check';
 import { LOG_CLASSES } from '../../../src/diagnostics/logs/classes';
 
-const volumeInUse = {
-  code: 'volume-in-use',
+const licenceExpired = {
+  code: 'licence-expired',
   rank: 1,
-  patterns: [/Multi-Attach error/],
-  examples: ['Multi-Attach error for volume "data"'],
+  patterns: [/Licence expired/],
+  examples: ['Licence expired for product "data"'],
 };
 const UNMATCHED = 'no example matches /never said/';
 
 test('the classes are sound, and so is one more', () => {
-  expect(faultsOf([...LOG_CLASSES, volumeInUse])).toEqual([]);
+  expect(faultsOf([...LOG_CLASSES, licenceExpired])).toEqual([]);
 });
 
 test.each([
-  [{ patterns: [/Multi-Attach error/, /never said/] }, UNMATCHED],
+  [{ patterns: [/Licence expired/, /never said/] }, UNMATCHED],
   [{ clientPatterns: [/never said/] }, UNMATCHED],
   [{ complaintPatterns: [/never said/] }, UNMATCHED],
   [{ factPatterns: [/never said/] }, UNMATCHED],
   [{ harmless: [{ pattern: /never said/, example: 'all is well' }] }, UNMATCHED],
-  [{ patterns: [/Multi-Attach/, /for volume/] }, '/for volume/ is taken by an earlier pattern'],
-  [{ patterns: [/Multi-Attach error for (?<thing>\w+)/] }, 'the fact thing is not in factForms'],
-  [{ examples: [...volumeInUse.examples, 'leader election lost'] }, 'classified as leader-election-lost'],
-  [{ commonPhrases: ['volume'] }, "no pattern has the phrase 'volume'"],
+  [{ patterns: [/Licence/, /for product/] }, '/for product/ is taken by an earlier pattern'],
+  [{ patterns: [/Licence expired for (?<thing>\w+)/] }, 'the fact thing is not in factForms'],
+  [{ examples: [...licenceExpired.examples, 'leader election lost'] }, 'classified as leader-election-lost'],
+  [{ commonPhrases: ['product'] }, "no pattern has the phrase 'product'"],
   [{ patterns: [], examples: [] }, 'it has no example'],
 ])('a fault is named with its class: %o', (change, fault) => {
-  const faults = faultsOf([...LOG_CLASSES, { ...volumeInUse, ...change }]);
+  const faults = faultsOf([...LOG_CLASSES, { ...licenceExpired, ...change }]);
   expect(faults).toEqual([expect.stringContaining(fault)]);
-  expect(faults[0]).toMatch(/^volume-in-use: /);
+  expect(faults[0]).toMatch(/^licence-expired: /);
 });
 
 test('two classes may not share a rank', () => {
   const [first] = LOG_CLASSES;
-  expect(faultsOf([...LOG_CLASSES, { ...volumeInUse, rank: first.rank }])).toContain(
-    `volume-in-use: it has the same rank as ${first.code}`,
+  expect(faultsOf([...LOG_CLASSES, { ...licenceExpired, rank: first.rank }])).toContain(
+    `licence-expired: it has the same rank as ${first.code}`,
   );
 });
 

@@ -73,7 +73,7 @@ test('an error field makes an info entry a complaint', () => {
 });
 
 test('finds a cause in an info entry', () => {
-  for (const cause of [REFUSAL, UNREACHABLE, CONFLICT, 'cannot read the key: secrets "tls" not found']) {
+  for (const cause of [REFUSAL, UNREACHABLE, CONFLICT, 'cannot read the log: pods "web" not found']) {
     expect(scanLog(JSON.stringify({ level: 'info', msg: cause }))).toMatchObject([
       { code: classifyMessage(cause)?.code },
     ]);
@@ -86,7 +86,7 @@ test.each([
   ['{"level":50,"msg":"rotation stopped"}', 'error'],
   ['2025-03-04 10:00:01.000000 E | op: rotation stopped', 'error'],
   ['Error: UPGRADE FAILED: another operation is in progress', 'error'],
-  ['E0304 10:00:01.000000 1 a.go:1] "Streaming ended with an error, falling back to a list"', 'info'],
+  ['E0304 10:00:01.000000 1 a.go:1] "Streaming ended with an error, falling back to a list"', 'error'],
   ['✗ health check did not pass', 'error'],
   ['2025/03/04 10:00:01 failed to rotate the key: disk full', 'error'],
 ])('hides no unknown error: %s', (line, severity) => {
@@ -111,7 +111,7 @@ describe('the words point at the cause', () => {
   });
 
   test('missing metrics may be harmless', () => {
-    expect(classifyMessage('error: Metrics API not available')).toMatchObject({
+    expect(classifyMessage('Metrics API not available')).toMatchObject({
       severity: 'warning',
       message: expect.stringMatching(/not installed.*harmless/),
     });

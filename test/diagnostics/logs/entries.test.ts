@@ -137,8 +137,8 @@ describe.each(Object.entries(MANY_LINES))('%s is one entry', (_, [code, lines]) 
 });
 
 test('errors below a heading are entries of their own', () => {
-  const log = `TASK [Look for an error: any] ***\n    "stderr": "error: leader election lost",\n    "stderr": "error: etcdserver: leader changed",`;
-  expect(scanLog(log).map(({ code }) => code)).toEqual(['leader-election-lost', 'etcd-trouble']);
+  const log = `TASK [Look for an error: any] ***\n    "stderr": "error: leader election lost",\n    "stderr": "error: no space left on device",`;
+  expect(scanLog(log).map(({ code }) => code)).toEqual(['leader-election-lost', 'disk-full']);
 });
 
 test('indented JSON gives its error, and nothing for its level', () => {

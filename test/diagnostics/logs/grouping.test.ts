@@ -77,7 +77,7 @@ describe('one finding for one cause', () => {
 
   test('unknown errors, by shape, after the known ones', () => {
     const log = repeated(3, (index) => at(0, `upload of "part${index}" to 10.0.0.${index}:9000 took ${index}s`));
-    expect(outline(scanLog(log + at(0, 'disk is full') + at(0, REFUSAL)))).toEqual([
+    expect(outline(scanLog(log + at(0, 'rotation stopped') + at(0, REFUSAL)))).toEqual([
       'rbac-forbidden 1',
       'other-error 3',
       'other-error 1',

@@ -36,6 +36,21 @@ test.each([
   ['{Name:API_TOKEN,Value:hush,ValueFrom:nil}', '{Name:API_TOKEN,Value:[masked],ValueFrom:nil}'],
   ['kim:hush@tcp(db:3306)/shop', 'kim:[masked]@tcp(db:3306)/shop'],
   ['https://hooks.slack.com/services/T1/B2/hush', 'https://hooks.slack.com/services/[masked]'],
+  ['mysql -h db -u root -phush shop: exit status 1', 'mysql -h db -u root -p[masked] shop: exit status 1'],
+  ["mysqldump -p'two words' shop", 'mysqldump -p[masked] shop'],
+  ['["mysql","-uroot","-phush"]', '["mysql","-uroot","-p[masked]"]'],
+  ["['helm', '--password', 'hush']", "['helm', '--password', [masked]]"],
+  ['helm --password "two words" --wait', 'helm --password [masked] --wait'],
+  ['docker login -u kim -p hush example.com', 'docker login -u kim -p [masked] example.com'],
+  ['redis-cli -h cache -a hush ping', 'redis-cli -h cache -a [masked] ping'],
+  ['curl -u kim:hush https://example.com', 'curl -u kim:[masked] https://example.com'],
+  ['keytool -storepass hush -list', 'keytool -storepass [masked] -list'],
+  ['DB_PASS=hush run', 'DB_PASS=[masked] run'],
+  ['host=db password=hush dbname=shop', 'host=db password=[masked] dbname=shop'],
+  ['Server=db;Pwd=hush', 'Server=db;Pwd=[masked]'],
+  ['amqp://kim:hu/sh@queue:5672/', 'amqp://[masked]@queue:5672/'],
+  ['jdbc:oracle:thin:kim/hush@db:1521', 'jdbc:oracle:thin:kim/[masked]@db:1521'],
+  ["ALTER ROLE kim WITH PASSWORD 'hush'", "ALTER ROLE kim WITH PASSWORD '[masked]'"],
 ])('masks %s', (text, masked) => {
   expect(maskSecrets(text)).toBe(masked);
   expect(maskSecrets(masked)).toBe(masked);
@@ -49,6 +64,10 @@ test.each([
   '{"secretName":"tls","token":""}',
   'config.gatekeeperpolicy',
   'https://example.com/pkg@v1.2.3',
+  'mysql -h db -P 3306 -p shop',
+  'mkdir -p /data && kubectl logs -p web-0',
+  'docker login --password-stdin',
+  'https://example.com:8443/pkg@v1.2.3',
 ])('leaves %s', (text) => {
   expect(maskSecrets(text)).toBe(text);
 });

@@ -11,6 +11,19 @@ export interface ObjectName {
   readonly name: string;
 }
 
+/** The name of an object of any kind. */
+export interface TypedName extends ObjectName {
+  readonly apiVersion: string;
+  readonly resource: string;
+}
+
+/** What an object's metadata says of the Helm release that it belongs to. */
+export interface Release {
+  readonly name?: string;
+  readonly namespace?: string;
+  readonly isLabelled: boolean;
+}
+
 export type ServiceState =
   | { readonly externalName: string }
   | { readonly selector: Readonly<Record<string, string>>; readonly endpoints: readonly { readonly ready: boolean }[] }
@@ -22,10 +35,14 @@ export interface LiveObjects {
   APIService: Lookup<Wire<V1APIService>>;
   Namespace: Lookup<Wire<V1Namespace>>;
   Pod: Lookup<Pod>;
+  Presence: Lookup<'present'>;
+  Release: Lookup<Release | 'withheld'>;
   Service: Lookup<ServiceState>;
   /** A list, because a webhook's name is unique only within its configuration. */
   Webhook: readonly Wire<V1ValidatingWebhook>[] | 'forbidden';
 }
+
+export type NameOf<Kind extends keyof LiveObjects> = Kind extends 'Presence' | 'Release' ? TypedName : ObjectName;
 
 /**
  * The cluster as a rule sees it. An answer is undefined until it has arrived: the rule then returns undefined too, and
@@ -34,5 +51,5 @@ export interface LiveObjects {
 export interface ClusterView {
   readonly now: number;
   discovery(): Discovery | undefined;
-  get<Kind extends keyof LiveObjects>(kind: Kind, name: ObjectName): LiveObjects[Kind] | undefined;
+  get<Kind extends keyof LiveObjects>(kind: Kind, name: NameOf<Kind>): LiveObjects[Kind] | undefined;
 }

@@ -89,6 +89,7 @@ export const unauthorized: LogClass = {
     /Unauthorized! (?:Token may have expired|Configured service account)/,
     // The API server's own log
     /Unable to authenticate the request/,
+    /Ran out of valid credentials/,
   ],
   clientPatterns: [/(?:[:=(] ?["']?|401(?:[,:]| -)? )Unauthorized\b/],
   // client-go gives the bare word, where other clients add a status code or a reason.
@@ -109,6 +110,7 @@ export const unauthorized: LogClass = {
     'Unable to authenticate the request due to an error: [invalid bearer token, service account token has expired]',
     'failed to list *v1.Pod: Unauthorized',
     'could not update the status: Unauthorized',
+    'kopf.LoginError: Ran out of valid credentials.',
   ],
 };
 
@@ -121,7 +123,7 @@ export const apiserverUnreachable: LogClass = {
   patterns: [
     /The connection to the server \S{1,300} was refused/,
     /nable to connect to the server(?!: getting credentials| \w)/,
-    /Kubernetes cluster unreachable(?!: invalid configuration)/,
+    /ubernetes cluster unreachable(?!: (?:invalid configuration|an error on the server|the server is currently))/,
   ],
   clientPatterns: [
     // Go
@@ -157,28 +159,22 @@ export const apiserverUnreachable: LogClass = {
   facts: ({ wording }, entry) => ({ ...addressIn(entry), wording }),
   title: 'The API server cannot be reached',
   message: ({ address }) =>
-    isFallback(address)
-      ? 'The client tried localhost:8080, which it does when it has no kubeconfig. Give it one.'
-      : `The API server${address ? ` at ${address}` : ''} cannot be reached. Check that it is up, and the network on the way to it.`,
+    `The API server${address ? ` at ${address}` : ''} cannot be reached. Check that it is up, and the network on the way to it.`,
   meaning:
     'The connection failed before the server could answer. An operator in this state does no work, even if its pod is Ready.',
-  cause: ({ address, wording }) => {
-    if (isFallback(address))
-      return 'KUBECONFIG is unset and ~/.kube/config is missing for this user, as under sudo or in CI.';
+  cause: ({ wording }) => {
     if (wording === 'refused')
       return "The API server is down or restarting. In a pod that has just started, a mesh's sidecar may not be ready yet.";
     return wording
       ? 'Its name does not resolve: DNS or the VPN is down, or the cluster no longer exists.'
       : 'A NetworkPolicy, firewall or proxy is in the way, kube-proxy or the network plugin is broken on that node, or the server is overloaded.';
   },
-  nextStep: ({ address }) =>
-    isFallback(address)
-      ? 'Set KUBECONFIG for the user who runs the client, then check: kubectl config current-context'
-      : "If the server is ready when asked from elsewhere, look at the client's node, NetworkPolicies and sidecars: kubectl get --raw /readyz",
+  nextStep:
+    "If the server is ready when asked from elsewhere, look at the client's node, NetworkPolicies and sidecars: kubectl get --raw /readyz",
   examples: [
     {
-      text: 'The connection to the server localhost:8080 was refused - did you specify the right host or port?',
-      facts: { address: 'localhost:8080' },
+      text: 'The connection to the server 192.0.2.9:6443 was refused - did you specify the right host or port?',
+      facts: { address: '192.0.2.9:6443' },
     },
     'Unable to connect to the server: EOF',
     'Kubernetes cluster unreachable',
@@ -215,18 +211,12 @@ export const apiserverUnreachable: LogClass = {
   ],
 };
 
-/** The address that a client tries when it has no kubeconfig. */
-function isFallback(address: string | undefined): boolean {
-  return /^(?:localhost|127\.0\.0\.1|\[::1\]):8080$/.test(address ?? '');
-}
-
 export const etcdTrouble: LogClass = {
   code: 'etcd-trouble',
   rank: 290,
   severity: ({ reason = '' }) => (/leader changed|took too long|on time|slow/.test(reason) ? 'warning' : 'error'),
   patterns: [
-    /etcdserver: (?<reason>request is too large|(?:mvcc: )?database space exceeded|request timed out|leader changed|no leader|too many requests|no space|corrupt cluster|unhealthy cluster|server stopped|not capable|not leader)/,
-    /trying to send message (?<reason>larger than max) \(\d{1,20} vs\. 2097152\)/,
+    /etcdserver: (?<reason>(?:mvcc: )?database space exceeded|request timed out|leader changed|no leader|too many requests|no space|corrupt cluster|unhealthy cluster|server stopped|not capable|not leader)/,
     /etcd cluster is (?<reason>unavailable)/,
     /apply request (?<reason>took too long)/,
     /(?<reason>took too long) \([\d.]{1,20}m?s\) to execute/,
@@ -234,39 +224,25 @@ export const etcdTrouble: LogClass = {
     /(?<reason>timed out) waiting for read index response/,
     /waiting for ReadIndex response (?<reason>took too long)/,
     /(?<reason>slow) fdatasync/,
-    /Request entity (?<reason>too large): limit is 3145728/,
     /\[-\]etcd failed/,
   ],
   identity: ['reason'],
-  title: ({ reason }) => (isTooLarge(reason) ? 'An object is too large for etcd' : 'etcd is in trouble'),
+  title: 'etcd is in trouble',
   message: ({ reason = 'not healthy' }) =>
-    isTooLarge(reason)
-      ? 'The object is larger than etcd takes, 1.5 MiB by default. Make it smaller.'
-      : `etcd, the cluster's database, is failing requests (${reason}). Check its disks, its size and its members.`,
+    `etcd, the cluster's database, is failing requests (${reason}). Check its disks, its size and its members.`,
   meaning: 'The API server could not read or write its storage, and passed the error on.',
-  cause: ({ reason = '' }) => {
-    if (isTooLarge(reason)) return 'A status, an annotation or embedded data has grown without bound.';
-    return reason.includes('space')
+  cause: ({ reason = '' }) =>
+    reason.includes('space')
       ? 'The database has reached its quota, and refuses writes until its alarm is cleared.'
-      : 'Slow disks, an overloaded control plane, or a member that is restarting. One such entry during an upgrade is normal.';
-  },
-  nextStep: ({ reason = '' }) => {
-    if (isTooLarge(reason)) return 'Split the object, or keep its bulk outside the API.';
-    return reason.includes('space')
+      : 'Slow disks, an overloaded control plane, or a member that is restarting. One such entry during an upgrade is normal.',
+  nextStep: ({ reason = '' }) =>
+    reason.includes('space')
       ? 'Delete what piles up, compact and defragment etcd, then run etcdctl alarm disarm.'
-      : "Look at etcd's fsync latency and leader changes, and at the API server's own check: kubectl get --raw /readyz/etcd";
-  },
-  docs: {
-    meaning: 'etcd is slow, full or without a leader, or an object is too large for it.',
-    nextStep: 'Check its disks, size and members, or make the object smaller.',
-  },
+      : "Look at etcd's fsync latency and leader changes, and at the API server's own check: kubectl get --raw /readyz/etcd",
+  docs: { meaning: 'etcd is slow, full or without a leader.', nextStep: 'Check its disks, size and members.' },
   examples: [
     'etcdserver: mvcc: database space exceeded',
     'error retrieving resource lock ops/backup: etcdserver: no leader',
-    {
-      text: 'rpc error: code = ResourceExhausted desc = trying to send message larger than max (2400117 vs. 2097152)',
-      facts: { reason: 'larger than max' },
-    },
     'client: etcd cluster is unavailable or misconfigured',
     'apply request took too long',
     'read-only range request "key:/registry/pods/shop/web-0" with result "range_response_count:1 size:912" took too long (412.5ms) to execute',
@@ -274,11 +250,6 @@ export const etcdTrouble: LogClass = {
     'timed out waiting for read index response',
     'waiting for ReadIndex response took too long, retrying',
     'slow fdatasync',
-    'Request entity too large: limit is 3145728',
     '[-]etcd failed: reason withheld',
   ],
 };
-
-function isTooLarge(reason: string | undefined): boolean {
-  return reason?.includes('large') ?? false;
-}

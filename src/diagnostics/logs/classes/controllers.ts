@@ -6,6 +6,7 @@ const NO_CONNECTION = [
   'unauthorized',
   'not-kubernetes',
   'etcd-trouble',
+  'apiserver-error',
 ] as const;
 
 export const schemeNotRegistered: LogClass = {
@@ -49,12 +50,21 @@ export const panic: LogClass = {
     /Observed a panic(?: in reconciler)?(?:: "?|"?[ ,].{0,1000}?panic"?[:=] ?")?(?<reason>[^"|{]{0,300})/,
     /(?:^|[ "])panic: (?<reason>[^"]{1,300}?)(?: \[(?:recovered|signal)| goroutine \d|"|$)/,
     /^panic: (?<reason>.{0,300})/,
-    /fatal error: (?<reason>(?:concurrent map|all goroutines|runtime:|stack overflow|out of memory|sync:|unexpected signal)[\w :-]{0,60}?)(?: goroutine|$|[^\w :-])/,
+    /fatal error: (?<reason>(?:concurrent map|all goroutines|runtime:|stack overflow|out of memory|sync:|unexpected (?:signal|fault))[\w :-]{0,60}?)(?: goroutine|$|[^\w :-])/,
     /runtime error: (?<reason>invalid memory address or nil pointer dereference|index out of range|slice bounds out of range|integer divide by zero)/,
     /panic serving \S{1,100}: (?<reason>.{0,300})/,
     /signal SIG(?:SEGV|BUS|ABRT)\b/,
     /panicked at /,
   ],
+  // The exceptions of other languages that mean a bug, and not bad luck.
+  errorPatterns: [
+    /java\.lang\.(?<reason>(?:NullPointer|ClassCast|(?:Array|String)?IndexOutOfBounds|Arithmetic|ClassNotFound)Exception|(?:NoSuchMethod|NoSuchField|NoClassDefFound|StackOverflow|AbstractMethod)Error)/,
+    /\b(?=(?<reason>(?:Attribute|Key|Index|Type|Name|UnboundLocal|ZeroDivision|Recursion|Reference|NoMethod)Error: (?!fetch failed).{1,200}))\w{1,20}Error: /,
+    /System\.(?<reason>NullReferenceException)/,
+    /undefined method .{1,100} for nil/,
+  ],
+  complaintPatterns: [/Segmentation fault/],
+  commonPhrases: ['System', 'java'],
   facts: ({ reason }) => ({
     reason: reason
       ?.replace(/^runtime error: /, '')
@@ -72,7 +82,7 @@ export const panic: LogClass = {
     'Find the object in the entries just before it. Then look for a release that mends it, or report it with the stack trace.',
   examples: [
     'Observed a panic in reconciler: runtime error: index out of range [2] with length 1',
-    'panic: secrets "tls" not found',
+    'panic: services "web" not found',
     { text: 'panic: "backup has no schedule"', wholeLine: true },
     { text: 'fatal error: concurrent map writes', facts: { reason: 'concurrent map writes' } },
     'recovered: runtime error: invalid memory address or nil pointer dereference',
@@ -83,6 +93,14 @@ export const panic: LogClass = {
     },
     '[signal SIGSEGV: segmentation violation code=0x1 addr=0x0 pc=0x4a1f2c]',
     "thread 'main' panicked at src/main.rs:41:10:",
+    {
+      text: 'java.lang.NullPointerException: Cannot invoke "Spec.getSize()"',
+      facts: { reason: 'NullPointerException' },
+    },
+    "AttributeError: 'NoneType' object has no attribute 'spec'",
+    'System.NullReferenceException: Object reference not set to an instance of an object.',
+    'Segmentation fault (core dumped)',
+    "undefined method 'spec' for nil (NoMethodError)",
   ],
 };
 

@@ -8,7 +8,7 @@ export const kindNotServed: LogClass = {
   rank: 200,
   severity: 'error',
   patterns: [
-    /no matches for kind ["']?(?<kind>[\w-]+)["']? in versions? \[?["']?(?<apiVersion>[\w./-]*[\w])?/,
+    /no matches for kind ["']?(?<kind>[\w-]*)["']? in versions? \[?["']?(?<apiVersion>[\w./-]*[\w])?/,
     /no matches for kind ["']?(?<kind>[\w-]+)["']?(?: in group "(?<group>[^"]{0,253})")?/,
     /REST mapping for GroupVersionKind\(\/?(?<apiVersion>[\w./-]+), Kind=(?<kind>\w+)\): no matches/,
     /no matches for (?<group>[\w.-]*)\/(?<version>\w*), (?:Kind=(?<kind>\w+)|Resource=)/,
@@ -133,6 +133,7 @@ export const resourceNotServed: LogClass = {
     // What Python's and Java's clients get for a path that nothing serves
     /HTTP response body: (?:b')?404 page not found/,
     /(?:Failure executing: .{1,600}? Message:|Exec Failure: HTTP 404, Status: 404 -) 404 page not found/,
+    /Failure executing: GET at: \S{1,300}\/apis\/[\w.-]{1,253}\/\w{1,63}\/(?:namespaces\/[\w-]{1,63}\/)?\w{1,63}(?:\?\S{0,600})?\. Message: Not Found/,
   ],
   factPatterns: [/(?:[Ff]ailed to (?:list|watch) \*\w{1,30}\.|, Kind=)(?!Unstructured|PartialObject)(?<kind>\w+)/],
   facts: ({ qualified, kind }) => ({ ...splitResource(qualified), kind }),
@@ -177,6 +178,7 @@ export const resourceNotServed: LogClass = {
     },
     'HTTP response body: 404 page not found',
     'Exec Failure: HTTP 404, Status: 404 - 404 page not found',
+    'Failure executing: GET at: https://10.43.0.1/apis/example.com/v1/backups?watch=true. Message: Not Found.',
   ],
 };
 

@@ -10,6 +10,14 @@ const CALL_FAILURES = {
   timeout: /deadline exceeded|Timeout exceeded|timeout(?![=\w])|no route to host/,
 };
 
+const CALL_FAILURE_WORDS: Readonly<Partial<Record<string, string>>> = {
+  tls: 'TLS failed',
+  'no-endpoints': 'its Service has no endpoints',
+  'no-service': 'its Service is not there',
+  refused: 'connection refused',
+  timeout: 'no answer',
+};
+
 export const webhookUnavailable: LogClass = {
   code: 'webhook-unavailable',
   rank: 130,
@@ -30,8 +38,10 @@ export const webhookUnavailable: LogClass = {
   factForms: { service: DNS_LABEL, serviceNamespace: DNS_LABEL },
   identity: ['webhook', 'kind'],
   title: (facts) => `${webhookName(facts)} cannot be called`,
-  message: (facts) =>
-    `${webhookName(facts)} could not be called, so the requests that it handles fail. Check its pods and its certificate.`,
+  message: (facts) => {
+    const why = CALL_FAILURE_WORDS[facts.reason ?? ''];
+    return `${webhookName(facts)} could not be called${why ? ` (${why})` : ''}, so the requests that it handles fail. Check its pods and its certificate.`;
+  },
   meaning:
     'The API server has to call this webhook before it can answer, and the call failed. The object itself was not judged.',
   cause: ({ reason }) => {
@@ -146,7 +156,7 @@ export const apiserviceUnavailable: LogClass = {
     /retrieve the complete list of server APIs(?!: \S)/,
     /failed to discover some groups/,
     // With a built-in resource in brackets, this means that the API server itself is overloaded.
-    /server is currently unable to handle the request(?! \([a-z]{1,20} [a-z])/,
+    /(?<!API group list: the |unreachable: the )server is currently unable to handle the request(?! \([a-z]{1,20} [a-z])/,
   ],
   facts: ({ apiVersion, group, version, absent }) => ({
     apiVersion: apiVersion ?? (group && version && `${group}/${version}`),

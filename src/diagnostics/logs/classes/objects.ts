@@ -256,7 +256,7 @@ export const invalidObject: LogClass = {
     'spec.containers[0].image: Required value',
     'spec.type: Unsupported value: "Nodeport": supported values: "ClusterIP", "ExternalName", "LoadBalancer", "NodePort"',
     'spec.ports[1].name: Duplicate value: "http"',
-    'metadata.annotations: Too long: must have at most 262144 bytes',
+    'spec.schedule: Too long: may not be more than 63 bytes',
     'spec.targets: Too many: 9: must have at most 8 items',
     'spec.containers[0].volumeMounts[0].name: Not found: "data"',
     'spec.volumes[0].secret: Forbidden: may not specify more than 1 volume type',

@@ -11,7 +11,7 @@ const SINGULAR =
     .source;
 const LONG_KIND = /(?:[A-Z][a-z]{1,20}){2,6}/.source;
 const OBJECT = String.raw`(?<![\w.-])(?<qualified>${PLURAL}|${WITH_GROUP}|${SINGULAR}|${LONG_KIND}) "(?<name>[^" ]{1,253})"`;
-const UNQUOTED_OBJECT = String.raw`\b(?<qualified>${SINGULAR}) (?='|[a-z\d]{1,63}[/-])'?(?<name>[a-z\d/.-]{1,320})'?`;
+const UNQUOTED_OBJECT = String.raw`\b(?<qualified>${SINGULAR})(?:/| (?='|[a-z\d]{1,63}[/-]))'?(?<name>[a-z\d/.-]{1,320})'?`;
 /** After a colon, the words are an error that is being passed on, not part of the program's own sentence. */
 const AS_MESSAGE = `: ["']?`;
 /** Rules out a program that expected the error and says how it goes on: "not found, creating it". */
@@ -36,17 +36,13 @@ export const conflict: LogClass = {
     /Operation cannot be fulfilled on (?<qualified>[\w.-]{1,320})(?: ["']?(?<name>[^"' ]{1,253}))?/,
     /the object has been modified/,
     /the server reported a conflict/,
-    /Apply failed with \d{1,5} (?<wording>conflict)/,
     /Error from server \(Conflict\)/,
     ...statusPatterns(409, 'Conflict', '(?!.{0,2000}?already exists)'),
   ],
-  facts: (captured) => ({ ...objectFacts(captured), wording: captured.wording && 'apply' }),
-  identity: ['resource', 'group', 'wording'],
+  facts: objectFacts,
+  identity: ['resource', 'group'],
   title: (facts) => `Write conflict on ${qualifiedResource(facts) ?? 'an object'}`,
-  message: (facts) =>
-    facts.wording
-      ? 'A server-side apply sets fields that another manager owns. Leave them out, or take them over with --force-conflicts.'
-      : `A write to ${object(facts)} lost to another. A retry normally succeeds.`,
+  message: (facts) => `A write to ${object(facts)} lost to another. A retry normally succeeds.`,
   meaning: 'Someone else changed the object first, and the API server refused to overwrite their change.',
   cause:
     'The controller read from a cache that was a moment behind. If it goes on, two controllers are fighting over the object.',
@@ -60,7 +56,6 @@ export const conflict: LogClass = {
     },
     'the object has been modified; please apply your changes to the latest version and try again',
     'the server reported a conflict (put backups.example.com nightly)',
-    'Apply failed with 2 conflicts: conflicts with "helm"',
     'Error from server (Conflict): error when applying patch:',
     'io.kubernetes.client.openapi.ApiException: Conflict',
     ...statusExamples(409, 'Conflict'),
@@ -73,8 +68,6 @@ export const alreadyExists: LogClass = {
   severity: 'info',
   patterns: [
     /Error from server \(AlreadyExists\)(?!.{0,600}" already exists)/,
-    /rendered manifests contain a (?:new )?resource that already exists/,
-    /exists and cannot be imported into the current release/,
     new RegExp(`${AS_MESSAGE}${OBJECT} already exists(?=["']|$)`),
   ],
   complaintPatterns: [
@@ -95,8 +88,6 @@ export const alreadyExists: LogClass = {
     'If it persists, look at who owns the existing object, then delete it or let the controller or release adopt it.',
   examples: [
     'Error from server (AlreadyExists): error when creating "job.yaml"',
-    'rendered manifests contain a resource that already exists. Unable to continue with install',
-    'Unable to continue with install: Service "web" in namespace "shop" exists and cannot be imported into the current release',
     {
       text: 'cannot create the job: jobs.batch "nightly" already exists',
       facts: { resource: 'jobs', name: 'nightly' },
@@ -117,7 +108,6 @@ export const objectNotFound: LogClass = {
     new RegExp(`${UNQUOTED_OBJECT} not found${UNHANDLED}`),
     new RegExp(`${OBJECT} does not exist${UNHANDLED}`),
     /Error from server \(NotFound\)/,
-    /error looking up service account \S{1,320} .{0,300}not found/,
     /"reason": ?"NotFound", ?"details": ?\{"name"/,
     ...statusPatterns(404, 'Not Found'),
   ],
@@ -140,16 +130,11 @@ export const objectNotFound: LogClass = {
     `If it persists, create the object or correct the reference. To look for it: kubectl get ${qualifiedResource(facts) ?? 'RESOURCE'} -A`,
   docs: { nextStep: 'If it persists, create the object, or correct the name or namespace in the reference.' },
   examples: [
-    {
-      text: 'pods "a" is forbidden: error looking up service account shop/web: serviceaccount "web" not found',
-      facts: { resource: 'serviceaccount' },
-    },
     { text: 'cannot scale: HorizontalPodAutoscaler "web" not found', facts: { name: 'web' } },
     { text: 'Backup.example.com "nightly" not found', facts: { name: 'nightly' } },
-    'secret shop/tls not found',
-    { text: 'secrets "tls" does not exist', facts: { resource: 'secrets', name: 'tls' } },
+    'pod shop/web-0 not found',
+    { text: 'services "web" does not exist', facts: { resource: 'services', name: 'web' } },
     'Error from server (NotFound): error when deleting "web.yaml"',
-    'pods "web-0" is forbidden: error looking up service account shop/web: serviceaccount web not found',
     '{"kind":"Status","status":"Failure","reason":"NotFound","details":{"name":"tls","kind":"secrets"},"code":404}',
     ...statusExamples(404, 'Not Found'),
   ],
@@ -194,7 +179,7 @@ export const throttled: LogClass = {
     /due to (?<wording>client)-side throttling/,
     /reason"?[:=] ?"(?<wording>client)-side throttling/,
     /Throttling request took (?<client>)/,
-    /(?<wording>client) rate limiter Wait returned an error/,
+    /(?<!(?:^Error:|FAILED|[Hh]elm \w{1,20} failed).{0,600})(?<wording>client) rate limiter Wait returned an error/,
     /server has received too many requests/,
     /Too many requests, please try again later/,
     /Error from server \(TooManyRequests\)/,

@@ -32,6 +32,8 @@ const CONTINUATION = new RegExp(
     /During handling of the above|The above exception was|Reason: |HTTP response (?:headers|body): /,
     // The rules of a refused escalation, and the advice of kubectl and Helm
     /\{(?:APIGroups|NonResourceURLs):|ensure CRDs are installed first\]?$|from server for: |Resource: "|Name: "|for: "|to:$/,
+    // Ansible's debug output
+    /(?:MSG|STDOUT|STDERR|MODULE_STDERR):$/,
     /[\]})]{1,3},?$|\* |[│╵]/,
   ]
     .map(({ source }) => source)

@@ -1,27 +1,15 @@
-import type { Position } from '../../../yaml/text';
 import { columnWithColour, withoutColour } from '../../text/plain-text';
 import { type Expecting, expectingAfter, partOf } from './continuation';
-import { type Header, headerOf, type Level, levelOf } from './level';
+import type { Entry } from './entry';
+import { findsFault, type Header, headerOf, levelOf } from './level';
 import { MAX_LENGTH } from './lines';
 import { isPartial, prefixOf } from './prefix';
+import { mayOpenStatus, StatusReader } from './status-reader';
 
 const SAMPLE_LENGTH = 4000;
-
-/** One thing that a program said, in one line or many. */
-export interface Entry {
-  /** Without prefixes, colour and stack frames. */
-  message: string;
-  /** The beginning of the entry as it is shown, stack frames included. */
-  sample: string;
-  /** Its first line, with the prefix, which can hold the time. */
-  readonly firstLine: string;
-  readonly header: Header | undefined;
-  readonly level: Level | undefined;
-  readonly start: Position;
-  end: Position;
-  /** The message was cut off at `MAX_LENGTH`. */
-  cut: boolean;
-}
+const PROMPT = /^(?:\[[^\]]{1,100}\]|\S{0,100}) ?[$#%>❯➜] [a-z./]/;
+/** A pasted session is short, so below this line only what is marked as an error counts. */
+const SESSION_LINES = 500;
 
 interface OpenEntry extends Entry {
   readonly indent: number;
@@ -32,15 +20,22 @@ interface OpenEntry extends Entry {
 /** Joins lines into entries. A line that is neither `suspect` nor below a suspect one is passed over unparsed. */
 export class EntryReader {
   private open: OpenEntry | undefined;
+  private status: StatusReader;
+  /** The next line is the first that a command printed. */
+  private awaitsReply = true;
 
   constructor(
     private readonly suspect: (line: string) => boolean,
     private readonly onEntry: (entry: Entry) => void,
-  ) {}
+  ) {
+    this.status = new StatusReader(onEntry);
+  }
 
   read(raw: string, number: number): void {
     const line = withoutColour(raw);
-    if (!this.open && !this.suspect(line)) return;
+    const isDoubtful = number < SESSION_LINES && findsFault(line.trimEnd(), this.isReply(line)) && !PROMPT.test(line);
+    const isSuspect = isDoubtful || (!this.open && this.suspect(line));
+    if (!this.open && !isSuspect && !this.status.isOpen && !mayOpenStatus(line)) return;
     const prefix = prefixOf(line);
     const body = line.slice(prefix.length);
     const text = body.trim();
@@ -49,16 +44,21 @@ export class EntryReader {
     const header = headerOf(text);
     const end = { line: number, character: raw.trimEnd().length };
     const partial = isPartial(prefix);
+    const start = { line: number, character: columnWithColour(raw, prefix.length + indent) };
     const { open } = this;
-    if (open) {
-      if (extend(open, { body, text, indent, header, partial })) {
-        open.end = end;
-        return;
-      }
-      this.open = undefined;
-      this.onEntry(open);
-      if (!this.suspect(line)) return;
+    const next = { body, text, indent, header, partial };
+    // Below an error, a line that looks like a field is a detail of that error.
+    const isError = open !== undefined && (open.partial || (open.level !== undefined && open.level !== 'info'));
+    if (isError && extend(open, next, end)) return;
+    if (isError) this.close();
+    if (header) this.status.close();
+    else if (this.status.read({ text, indent, start, end })) {
+      this.close();
+      return;
     }
+    if (this.open && extend(this.open, next, end)) return;
+    this.close();
+    if (!isSuspect && !(open && this.suspect(line))) return;
     const message = partial ? body.trimStart() : text;
     const level = levelOf(text, header);
     const complains = level !== undefined && level !== 'info';
@@ -69,7 +69,8 @@ export class EntryReader {
       firstLine: line,
       header,
       level,
-      start: { line: number, character: columnWithColour(raw, prefix.length + indent) },
+      isDoubtful,
+      start,
       end,
       cut: false,
       indent,
@@ -83,8 +84,25 @@ export class EntryReader {
     const entries: Entry[] = [];
     const reader = new EntryReader(this.suspect, (entry) => entries.push(entry));
     reader.open = this.open && { ...this.open };
+    reader.awaitsReply = this.awaitsReply;
+    reader.status = this.status.copy(reader.onEntry);
     reader.read(lastLine, number);
-    return reader.open ? [...entries, reader.open] : entries;
+    reader.close();
+    reader.status.close();
+    return entries;
+  }
+
+  private isReply(line: string): boolean {
+    if (line.trim() === '') return false;
+    const { awaitsReply } = this;
+    this.awaitsReply = PROMPT.test(line);
+    return awaitsReply && !this.awaitsReply;
+  }
+
+  private close(): void {
+    const { open } = this;
+    this.open = undefined;
+    if (open) this.onEntry(open);
   }
 }
 
@@ -104,23 +122,28 @@ function startsAnother({ level, indent, expecting }: OpenEntry, line: Line): boo
   return line.header !== undefined && !quoted;
 }
 
-function extend(entry: OpenEntry, line: Line): boolean {
+/** A terminal breaks a long line anywhere, which leaves a logger's quoted value open. */
+function isBroken({ header, message }: OpenEntry): boolean {
+  if (!header || message.length > SAMPLE_LENGTH || message.includes('\n')) return false;
+  return /^\w{1,20}=|^\{"/.test(message) && message.replace(/\\.|[^"\\]+/g, '').length % 2 === 1;
+}
+
+function extend(entry: OpenEntry, line: Line, end: Entry['end']): boolean {
   const { body, text, indent, partial } = line;
   const indented = indent > entry.indent;
-  const part = entry.partial
-    ? 'message'
-    : startsAnother(entry, line)
-      ? undefined
-      : partOf(text, indented, entry.expecting);
+  const goesOn = entry.partial || (!line.header && !indented && /[=:,] ?"|"[ ,}]/.test(text) && isBroken(entry));
+  const part = goesOn ? 'message' : startsAnother(entry, line) ? undefined : partOf(text, indented, entry.expecting);
   if (!part) return false;
-  const addition = entry.partial ? body : `\n${body}`;
+  const addition = goesOn ? body : `\n${body}`;
   if (entry.sample.length < SAMPLE_LENGTH) entry.sample += addition;
   if (part === 'message') {
     const room = Math.max(0, MAX_LENGTH - entry.message.length);
-    entry.message += addition.slice(0, room);
+    // Terraform wraps its message inside a frame.
+    entry.message += addition.slice(0, room).replace(/^\n\s*[│╵]/, '\n');
     entry.cut ||= addition.length > room;
   }
   entry.expecting = expectingAfter(text, part, entry.expecting);
   entry.partial = partial;
+  entry.end = end;
   return true;
 }

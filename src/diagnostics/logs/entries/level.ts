@@ -31,16 +31,31 @@ const HEADER = new RegExp(
 );
 
 const CRASH = /^(?:panic: |fatal error: |Exception in thread )/;
+/** How a command, or an exception that nothing caught, starts its last words. */
+const LAST_WORDS =
+  /^(?:[│*] |"(?:stderr|msg)": ")?(?:(?:[\w./-]{1,40}: )?(?:[Ee]rror|fatal):|Error from server|failed: |FAILED! |ERROR! |curl: \(\d{1,3}\) |\[?[✗✖✘❌]\]? |Traceback \(most recent)|\]: (?:FAILED|UNREACHABLE)! =>/u;
 const COMMAND_ERROR =
-  /^(?:[│*] |"(?:stderr|msg)": ")?(?:[Ee]rror(?::| from server| [a-z]{2,20}ing\b)|(?:fatal|failed): |FAILED! |✗ |Traceback \(most recent|An error occurred|Exception when calling )/;
+  /^(?:[│*] |"(?:stderr|msg)": ")?(?:[Ee]rror (?:[a-z]{2,20}ing\b|response from)|Error in configuration|[Cc]aused by: |rpc error: |command terminated with exit code |An error occurred|Exception when calling |Unhandled [Ee]xception|(?:[Ff]ailed|[Uu]nable) to [a-z]|(?:Can(?:no|')t|Could(?: not|n't)) (?!be )[a-z]|Failed [a-z]{2,20} .{0,200}?\b(?:due to|because) )/;
 /** The line of a Java or Python trace that names the exception. */
-export const EXCEPTION = /^(?:[\w$]{1,60}\.){0,12}(?:(?:[A-Z][\w$]{0,60})?Exception|[A-Z][\w$]{0,60}Error)(?::|$)/;
+export const EXCEPTION =
+  /^(?:[\w$]{1,60}\.){0,12}(?:(?:[A-Z][\w$]{0,60})?Exception|[A-Z][\w$]{0,60}Error)(?::|$)|^(?:[a-z]\w{0,60}\.){2,12}[A-Z][\w$]{0,60}(?:Problem|Failure|Fault|Timeout|Denied|Refused|NotFound): /;
 
 const WARNING_EVENT = /type: '?Warning'? reason:|\btype\\?"?[=:] ?\\?"Warning\\?"/;
 const ERROR_FIELD = /\b(?:(?:err|error)"?(?:=|": ?)|with error: )(?!""|"?(?:<nil>|null|nil|none|false|0\b|\{\}|\s|$))/;
 const FAILURE =
-  /\b(?:(?:[Ff]ailed|[Uu]nable) to|[Cc]ould(?: not|n't)|[Ee]rror [a-z]{2,20}ing) [^:]{1,200}: \S| (?:failed|is forbidden): \S|: Error \d{3}: |[a-z]Exception: \S/;
-const TROUBLE = /\b(?:[Ee]rr(?:or)?|[Ff]ail(?:ed|ure|ing)|[Uu]nable|[Cc]annot|[Cc]ould(?: not|n't))\b(?![=/.-]|":)/;
+  /\b(?:(?:[Ff]ailed|[Uu]nable) to|[Cc]ould(?: not|n't)|[Ee]rror [a-z]{2,20}ing) [^:]{1,200}: \S| (?:failed|is forbidden): \S|: Error \d{3}: |[a-z]Exception: \S|[\s\]]Error: (?!<nil>|<none>|null)\S| failed with (?:error|exit|status|code)/;
+const TROUBLE =
+  /(?<!=)\b(?:[Ee]rr(?:or)?|[Ff]ail(?:ed|ure|ing)|[Uu]nable|[Cc]annot|[Cc]ould(?: not|n't))\b(?![=/.-]|":)/;
+
+/** In a warning these report a failure. Healthy entries of a lower level use them while they wait and retry. */
+const SETBACK =
+  /\b(?:(?:not|NOT) (?:ready|healthy|reachable)|timed out|invalid|refused|denied|unhealthy|unreachable)\b/;
+/** How a sentence finds fault when its program marks no errors. */
+const OBJECTION =
+  /\b(?:must(?: not)? (?:be|have|specify|provide|contain)|but not|can(?:not|'t)|could(?: not|n't)|(?:does|did|is|are)(?: not|n't)|not (?:found|allowed|supported|permitted)|is required|no such|invalid|unknown|unsupported|unexpected|missing|denied|failed)\b(?![=/.-]\w)/i;
+
+/** These find fault wherever the sentence stands, unless they count what went well: "0 failed". */
+const GIVING_UP = /(?<!\b(?:\d{1,9}|no|[Ii]f)\b.{0,30})\b(?:[Ff]ailed|[Uu]nable to|[Cc]ould not)\b(?![=/.-]\w|: 0)/;
 
 /** klog's level with the month and the first digit of the day */
 const KLOG_MARKS = ['W', 'E', 'F'].flatMap((level) =>
@@ -54,8 +69,11 @@ export const COMPLAINT_MARKS: readonly string[] = [
   ...['ERRO', 'ERR ', 'ERR]', 'err=', 'err"', '=err', 'SEVERE', 'level":50', 'level":60', ' E |', ' C |'],
   ...['atal', 'FATA', 'FTL ', 'anic', 'PANIC', 'crit', 'CRIT', 'emerg', 'EMERG', 'alert', 'ALERT'],
   ...['warn', 'Warn', 'WARN', 'WRN ', 'level":40', ' W |'],
-  ...['ailed', 'is forbidden', 'AILED', 'nable to', 'ould not', "ouldn't", 'xception', 'Traceback', '✗ '],
+  ...['ailed', 'is forbidden', 'AILED', 'nable to', 'ould not', "ouldn't", 'Cannot ', "Can't ", 'UNREACHABLE'],
+  ...['xception', 'Traceback', 'aused by: ', 'curl: (', 'terminated with exit', '✗ ', '✖ ', '✖]', '✘ ', '❌ '],
   ...KLOG_MARKS,
+  // The rows of a table that is pasted without its headings
+  ...[' 0/1', ' 0/2', ' 1/2', ' 0/3', ' 1/3', ' 2/3', '  False', '\tFalse'],
 ];
 
 /** Takes a line without its prefix and indent. */
@@ -76,7 +94,7 @@ export function levelOf(text: string, header: Header | undefined): Level | undef
   if (/^(?:(?:-\w, )?--\w|\w{1,200}\{\w{1,60}=")/.test(text)) return 'info';
   if (/^[Ee]rror: (?:<nil>|<none>|null|""|'')$/.test(text)) return 'info';
   if (CRASH.test(text)) return 'fatal';
-  if (COMMAND_ERROR.test(text) || EXCEPTION.test(text)) return 'error';
+  if (LAST_WORDS.test(text) || COMMAND_ERROR.test(text) || EXCEPTION.test(text)) return 'error';
   if (header)
     return header.level === 'info' && text.includes('Warning') && WARNING_EVENT.test(text) ? 'warning' : header.level;
   // klog's JSON has a verbosity field on every entry that is not an error.
@@ -84,9 +102,24 @@ export function levelOf(text: string, header: Header | undefined): Level | undef
   return ERROR_FIELD.test(text) || FAILURE.test(text) ? 'error' : undefined;
 }
 
+/** Takes an entry that has no logger's header. */
+export function endsCommand(message: string): boolean {
+  return LAST_WORDS.test(message);
+}
+
 /** Whether the words report a failure, whatever the level. */
 export function reportsFailure(text: string): boolean {
   return ERROR_FIELD.test(text) || TROUBLE.test(text) || WARNING_EVENT.test(text);
+}
+
+/** Takes a warning. */
+export function reportsSetback(text: string): boolean {
+  return SETBACK.test(text) || reportsFailure(text);
+}
+
+/** Whether a sentence (no row, no field) reads like a complaint. Less is enough in one that `answers` a command. */
+export function findsFault(text: string, answers: boolean): boolean {
+  return /^[A-Za-z]/.test(text) && !/\s\s|\t|\w=\S/.test(text) && (answers ? OBJECTION : GIVING_UP).test(text);
 }
 
 function levelNamed(name: string): Level {

@@ -22,11 +22,12 @@ const API_SERVER_SIGNS = new RegExp(
       .source,
     /\.(?:eks\.amazonaws\.com|azmk8s\.io|k8s\.ondigitalocean\.com)\b/.source,
     // What only a Kubernetes client says
-    /[Uu]nable to connect to the server:|Kubernetes cluster unreachable|(?:[Ff]ailed to (?:list|watch)|watch of) \*\w{1,30}\.[A-Z]/
+    /[Uu]nable to connect to the server:|[Kk]ubernetes cluster unreachable|(?:[Ff]ailed to (?:list|watch)|watch of) \*\w{1,30}\.[A-Z]/
       .source,
     /resource lock|update lock|server API group list|get server groups|get API [Gg]roup[ -][Rr]esources|download openapi/
       .source,
-    /\b(?:reflector|memcache|leaderelection)\.go:|X-Kubernetes-Pf|'Audit-Id'|WatchConnectionManager/.source,
+    /\b(?:reflector|memcache|leaderelection)\.go:|X-Kubernetes-Pf|'Audit-Id'|WatchConnectionManager|Exec Failure: HTTP |"kind": ?"Status"/
+      .source,
     /\bkubernetes(?:_asyncio)?\.(?:client|dynamic)\.|KubernetesClientException|io\.kubernetes\.client|kopf\.(?:_cogs\.)?clients|pykube\.|kube_(?:client|runtime)::/
       .source,
     /\b(?:[Kk]ubernetes|[Kk]8s|[Kk]ube)[ -]?(?:API|api(?:server)?)\b(?![./-])|\b(?:to|contact|reach) (?:the )?(?:apiserver|API server)/

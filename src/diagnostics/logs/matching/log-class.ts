@@ -14,14 +14,17 @@ export interface LogClass {
   /**
    * Where several classes match an entry, the lowest rank wins. So a class ranks before those that it can quote:
    *
-   * - 100 to 199: it quotes a registry, a webhook or a volume, whose error is not about the API server;
+   * - 100 to 199: it quotes a registry, a webhook or a container, whose error is not about the API server;
    * - 200 to 399: the API server said why it refused;
-   * - 400 to 499: the request got no proper answer;
+   * - 400 to 465: the request to the API server got no proper answer;
+   * - 466 to 499: something else failed, and the entry does not name the API server;
    * - 500 and up: it can follow from any of those, and an entry that gives both should get the cause.
    */
   readonly rank: number;
   /** `info` is routine noise, which becomes a warning if it persists. */
   readonly severity: Severity | ((facts: Facts) => Severity);
+  /** In an entry that its program logs below the level of an error, it is only a warning. */
+  readonly followsLevel?: boolean;
 
   /** Wordings that mean this at any level. */
   readonly patterns: readonly RegExp[];
@@ -29,6 +32,10 @@ export interface LogClass {
   readonly clientPatterns?: readonly RegExp[];
   /** Wordings that healthy entries use too, which count only in an entry that reports a failure. */
   readonly complaintPatterns?: readonly RegExp[];
+  /** Wordings that count only in an error, a Warning event or a status, and that leave others to a later class. */
+  readonly errorPatterns?: readonly RegExp[];
+  /** The API server's clients use its wordings too, so none counts in an entry that names the API server. */
+  readonly excludesApiServer?: boolean;
   /** Phrases of the patterns that are so common in healthy lines that a line is not worth parsing for them alone. */
   readonly commonPhrases?: readonly string[];
   /**
@@ -42,6 +49,8 @@ export interface LogClass {
   readonly factPatterns?: readonly RegExp[];
   /** Turns what the patterns captured into the facts. */
   readonly facts?: (captured: Facts, entry: string) => Facts;
+  /** The fact `reason` is what the entry says, shortened so that its innermost cause stays. */
+  readonly givesReason?: boolean;
   /** The valid form of each fact that facts.ts does not know. A value of another form is dropped. */
   readonly factForms?: Readonly<Record<string, RegExp>>;
 

@@ -4,7 +4,7 @@ import { capture, groupsOf } from './facts';
 import type { LogClass } from './log-class';
 import { PhraseIndex, phraseOf } from './phrases';
 
-const LISTS = ['patterns', 'clientPatterns', 'complaintPatterns'] as const;
+const LISTS = ['patterns', 'clientPatterns', 'complaintPatterns', 'errorPatterns'] as const;
 
 /** One pattern of one class. */
 interface Wording {
@@ -41,12 +41,13 @@ export class ClassMatcher {
     return this.byPhrase.find(text, 1) !== undefined;
   }
 
-  /** Takes an unescaped entry, and whether it reports a failure. */
-  firstMatch(text: string, complains: boolean): Match | undefined {
+  /** Takes an unescaped entry, whether it reports a failure, and whether it does so as an error. */
+  firstMatch(text: string, complains: boolean, isError = complains): Match | undefined {
     for (const { logClass, list, pattern } of this.byPhrase.find(text)?.sort((a, b) => a.order - b.order) ?? []) {
-      if (list === 'complaintPatterns' && !complains) continue;
+      if ((list === 'complaintPatterns' && !complains) || (list === 'errorPatterns' && !isError)) continue;
       const match = pattern.exec(text);
       if (!match || (list === 'clientPatterns' && !namesApiServer(text))) continue;
+      if (logClass.excludesApiServer && namesApiServer(text)) continue;
       const captured = groupsOf(match);
       for (const factPattern of logClass.factPatterns ?? []) {
         const found = capture(factPattern, text);

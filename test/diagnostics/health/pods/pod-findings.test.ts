@@ -59,8 +59,8 @@ test('the status and its events make one finding, and the events end with it', (
 });
 
 test.each([
-  ['FailedMount', 'Unable to attach or mount volumes: timed out waiting for the condition', 'other-error'],
-  ['FailedMount', 'MountVolume.SetUp failed for volume "tls" : secret "tls" not found', 'object-not-found'],
+  ['FailedMount', 'Unable to attach or mount volumes: timed out waiting for the condition', 'volume-unavailable'],
+  ['FailedMount', 'MountVolume.SetUp failed for volume "tls" : secret "tls" not found', 'reference-missing'],
 ])('%s is an error while the pod is Pending, and resolved once it is Ready: %s', (reason, message, code) => {
   const warnings = [warning({}, { reason, message })];
   expect(rowsOf({}, { warnings, phase: 'Pending', ready: false })).toEqual([`error ${code} ×1 active`]);

@@ -1,10 +1,5 @@
-import type { LogClass } from '../matching/log-class';
-
-/** How the kubelet and the scheduler name a pod. */
-const POD_NAMES = [
-  /\bpod[= ]"?(?<namespace>[a-z\d-]{1,63})\/(?<pod>[a-z\d.-]{1,253})/,
-  /\bpod[= ]"?(?<pod>[a-z\d.-]{1,253})_(?<namespace>[a-z\d-]{1,63})\(/,
-];
+import type { LogClass } from '../../matching/log-class';
+import { POD_NAMES } from '../../matching/pod-names';
 
 export const imagePull: LogClass = {
   code: 'image-pull',
@@ -20,10 +15,17 @@ export const imagePull: LogClass = {
     /is not present with pull policy of Never/,
     /Failed to apply default image tag/,
   ],
-  complaintPatterns: [/\bErrImage(?:Never)?Pull\b/, /\bImagePullBackOff\b/, /\bInvalidImageName\b/],
+  complaintPatterns: [
+    /\bErrImage(?:Never)?Pull\b/,
+    /\bImagePullBackOff\b/,
+    /\bInvalidImageName\b/,
+    /pull access denied/,
+    /rror pulling image/,
+  ],
   factPatterns: [
     ...POD_NAMES,
     /[Ii]mage(?: tag)?[ =]"(?<image>[^"]{1,300})"/,
+    /ailed to pull image "[^"]{1,300}": (?:rpc error: code = \w{1,30} desc = )?(?<reason>.{1,2000}?)(?="? \w{1,30}="|"?\}?$|", ?")/,
     /(?<wording>not found|manifest unknown|[Uu]nauthorized|denied|Forbidden|toomanyrequests|no match for platform)/,
   ],
   factForms: { image: /^\w[\w.:/@-]{0,300}$/ },
@@ -32,8 +34,8 @@ export const imagePull: LogClass = {
   partOf: ({ image, pod }, others) =>
     image ? [] : others.filter((other) => other.image && (!pod || other.pod === pod)),
   title: ({ image = 'an image' }) => `Cannot pull ${image}`,
-  message: ({ image = "the pod's image" }) =>
-    `The node cannot pull ${image}. Check its name and tag, and the pod's imagePullSecrets.`,
+  message: ({ image = "the pod's image", reason }) =>
+    `The node cannot pull ${image}${reason ? `: ${reason}` : ". Check its name and tag, and the pod's imagePullSecrets."}`,
   meaning: 'The container cannot start without its image. The kubelet tries again, up to five minutes apart.',
   cause: ({ wording = '' }) => {
     if (/found|unknown/.test(wording))
@@ -77,6 +79,8 @@ export const imagePull: LogClass = {
       facts: { pod: 'web-0', namespace: 'shop' },
     },
     'Error: InvalidImageName',
+    'pull access denied for web, repository does not exist',
+    'error pulling image configuration: the blob is unknown',
   ],
 };
 
@@ -93,6 +97,7 @@ export const unschedulable: LogClass = {
     /\bPod \S{1,320} is unschedulable/,
     /failed to fit in any node/,
     /didn't trigger scale-up/,
+    /Node didn't have enough resource/,
   ],
   complaintPatterns: [/\bFailedScheduling\b/, /eason"?[:=] ?"?Unschedulable/],
   factPatterns: POD_NAMES,
@@ -124,6 +129,7 @@ export const unschedulable: LogClass = {
     "pod didn't trigger scale-up: 2 max node group size reached",
     { text: 'FailedScheduling: skip schedule deleting pod web-0_shop(1f)', facts: { pod: 'web-0', namespace: 'shop' } },
     'Updating pod condition for shop/web-0 to (PodScheduled==False, Reason=Unschedulable)',
+    "Pod was rejected: Node didn't have enough resource: cpu, requested: 500, used: 1900, capacity: 2000",
   ],
 };
 
@@ -132,10 +138,19 @@ export const crashLoop: LogClass = {
   rank: 510,
   severity: 'error',
   patterns: [/restarting failed container(?:[= ](?<container>[a-z\d-]{1,63}) (?:in )?pod)?/],
-  complaintPatterns: [/\bCrashLoopBackOff\b/],
+  complaintPatterns: [/\bCrashLoopBackOff\b/, /has reached the specified backoff limit/, /\bBackoffLimitExceeded\b/],
   factPatterns: POD_NAMES,
   identity: ['container'],
-  causedBy: ['panic', 'leader-election-lost', 'cache-sync-timeout'],
+  causedBy: [
+    'panic',
+    'leader-election-lost',
+    'cache-sync-timeout',
+    'oom-killed',
+    'start-failed',
+    'file-permission',
+    'disk-full',
+    'probe-failed',
+  ],
   title: ({ container = 'A container' }) => `${container} keeps crashing`,
   message: ({ container }) =>
     `${container ? `Container ${container}` : 'A container'} keeps exiting. The cause is at the end of its previous log.`,
@@ -157,5 +172,7 @@ export const crashLoop: LogClass = {
       text: '"Error syncing pod, skipping" err="failed to StartContainer for web with CrashLoopBackOff" pod="shop/web-0"',
       facts: { pod: 'web-0', namespace: 'shop' },
     },
+    'Job has reached the specified backoff limit',
+    'pre-install hooks failed: job migrate failed: BackoffLimitExceeded',
   ],
 };

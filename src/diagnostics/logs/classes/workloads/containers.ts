@@ -1,0 +1,251 @@
+// What keeps a pod from starting, and what stops one that runs.
+import type { LogClass } from '../../matching/log-class';
+import { POD_NAMES } from '../../matching/pod-names';
+
+export const sandboxFailed: LogClass = {
+  code: 'sandbox-failed',
+  rank: 170,
+  severity: 'error',
+  patterns: [
+    /ailed (?:to )?create pod sandbox/,
+    /ailed to (?:set ?up|destroy) (?:network for sandbox|sandbox container)/,
+    /ailed to "(?:Create|Kill)PodSandbox"/,
+    /RunPodSandbox.{0,300} failed/,
+    /cni (?:plugin not |config un)initialized/,
+    /failed to assign an IP address to container/,
+    /no IP addresses available in range/,
+    /etworkPlugin cni failed to/,
+    /container runtime network not ready/,
+  ],
+  complaintPatterns: [
+    /FailedCreatePodSandBox/,
+    /rror (?:while )?(?:adding|deleting) (?:pod \S{1,320} )?(?:to |from )?(?:cni |CNI )network/,
+    /Error adding network/,
+    /plugin type="[\w.-]{1,63}" (?:name="[^"]{1,63}" )?failed \(/,
+  ],
+  factPatterns: [...POD_NAMES, /plugin type="(?<plugin>[\w.-]{1,63})"/],
+  factForms: { plugin: /^[\w.-]{1,63}$/ },
+  givesReason: true,
+  identity: ['plugin'],
+  title: "The pod's network cannot be set up",
+  message: ({ plugin, reason }) =>
+    `The node cannot set up the pod's sandbox${plugin ? `, in the plugin ${plugin}` : ''}${reason ? `: ${reason}` : '.'}`,
+  meaning:
+    'Before any container starts, the runtime makes the pod a network namespace and has the network plugin wire it.',
+  cause: ({ reason = '' }) =>
+    reason.includes('IP address')
+      ? 'The node or its subnet has no address left for another pod.'
+      : "The network plugin is not installed, its pod on that node is failing, or the pod's RuntimeClass is not on the node.",
+  nextStep:
+    "Read the log of the network plugin's pod on that node: kubectl get pods -A -o wide --field-selector spec.nodeName=NODE",
+  examples: [
+    {
+      text: 'Failed to create pod sandbox: rpc error: code = Unknown desc = plugin type="calico" failed (add): error getting ClusterInformation: connection is unauthorized: Unauthorized',
+      facts: { plugin: 'calico' },
+    },
+    {
+      text: 'pod="shop/web-0" failed to setup network for sandbox "1f": no such file or directory',
+      facts: { pod: 'web-0' },
+    },
+    'Error syncing pod web-0_shop(1f), skipping: failed to "CreatePodSandbox" for "web-0"',
+    'RunPodSandbox from runtime service failed',
+    'network is not ready: Network plugin returns error: cni plugin not initialized',
+    'add cmd: failed to assign an IP address to container',
+    'failed to allocate for range 0: no IP addresses available in range set: 10.42.0.1-10.42.0.254',
+    'FailedCreatePodSandBox: context deadline exceeded',
+    'container runtime network not ready: NetworkReady=false reason:NetworkPluginNotReady',
+    'networkPlugin cni failed to set up pod "web-0_shop" network',
+    'Error while adding to cni network: the bridge has another address',
+    'Error adding network: open /run/flannel/subnet.env: no such file or directory',
+    'plugin type="bridge" failed (add): the bridge has another address',
+    'network is not ready: container runtime network not ready',
+  ],
+};
+
+export const startFailed: LogClass = {
+  code: 'start-failed',
+  rank: 175,
+  severity: 'error',
+  patterns: [
+    /OCI runtime (?:create|start) failed/,
+    /unable to start container process/,
+    /failed to create (?:containerd (?:task|container)|shim task)/,
+    /exec format error/,
+    /exec user process caused/,
+    /^exec \/\S{1,300}: no such file or directory/,
+    /container has runAsNonRoot and image/,
+    /runAsUser breaks non-root policy/,
+    /error while loading shared libraries/,
+    /failed to (?:generate container \S{1,80} spec|reserve container name)/,
+    /PostStartHook failed/,
+    /executable file not found in \$PATH: unknown/,
+    /container create failed:/,
+    /failed to start container ["']?[\w-]{1,64}["']?: Error response/,
+    /CPU does not support x86-64/,
+    /^exec \/\S{1,300}: operation not permitted/,
+    /^exec \/\S{1,300}: permission denied/,
+  ],
+  complaintPatterns: [
+    /\b(?:Run|Create)ContainerError\b/,
+    /\bContainerCannotRun\b/,
+    /\bStartError\b/,
+    /FailedPostStartHook/,
+  ],
+  factPatterns: POD_NAMES,
+  givesReason: true,
+  title: 'A container cannot be started',
+  message: ({ reason }) => `The container's process cannot be started${reason ? `: ${reason}` : '.'}`,
+  meaning: 'The image was there, but the runtime could not run its command, so the program has logged nothing.',
+  cause: ({ reason = '' }) => {
+    if (reason.includes('exec format'))
+      return "The image is built for another architecture than the node's, or its script has no #! line.";
+    if (/non-?root/i.test(reason))
+      return 'runAsNonRoot is set, and neither the image nor the pod gives a numeric user other than 0.';
+    return 'The command is not in the image or is not executable, or a mount or a security setting cannot be applied.';
+  },
+  nextStep:
+    "Compare the container's command, mounts and securityContext with what its image has: kubectl describe pod POD",
+  examples: [
+    'failed to create containerd task: OCI runtime create failed: exec: "serve": executable file not found in $PATH: unknown',
+    {
+      text: 'pod="shop/web-0" unable to start container process: error during container init',
+      facts: { pod: 'web-0' },
+    },
+    'Error syncing pod web-0_shop(1f): failed to create shim task: the runtime is not there',
+    'exec /app/server: exec format error',
+    'standard_init_linux.go:228: exec user process caused: no such file or directory',
+    { text: 'exec /entrypoint.sh: no such file or directory', wholeLine: true },
+    'container has runAsNonRoot and image will run as root',
+    "container's runAsUser breaks non-root policy",
+    'server: error while loading shared libraries: libssl.so.3: cannot open shared object file',
+    'failed to generate container "1f" spec: no command specified',
+    'PostStartHook failed',
+    'the container is waiting: RunContainerError',
+    'the container has ended: ContainerCannotRun',
+    'the container has ended: StartError',
+    'FailedPostStartHook: the command exited with 1',
+    'exec: "serve": executable file not found in $PATH: unknown',
+    'container create failed: executable file `serve` not found in $PATH',
+    'failed to start container "web": Error response from daemon: the mount is not there',
+    'Fatal glibc error: CPU does not support x86-64-v2',
+    { text: 'exec /bin/sh: operation not permitted', wholeLine: true },
+    { text: 'exec /app/server: permission denied', wholeLine: true },
+  ],
+};
+
+export const probeFailed: LogClass = {
+  code: 'probe-failed',
+  rank: 180,
+  severity: ({ probe }) => (probe === 'readiness' ? 'warning' : 'error'),
+  patterns: [
+    /(?<probe>[Ll]iveness|[Rr]eadiness|[Ss]tartup) probe failed/,
+    /(?<probe>Liveness|Readiness|Startup) probe errored/,
+    /Container (?<container>[a-z\d-]{1,63}) failed (?<probe>liveness|startup) probe/,
+    /Probe failed"? .{0,20}probeType="(?<probe>\w{1,10})/,
+  ],
+  factPatterns: POD_NAMES,
+  facts: (captured) => ({ ...captured, probe: captured.probe?.toLowerCase() }),
+  factForms: { probe: /^(?:liveness|readiness|startup)$/ },
+  givesReason: true,
+  identity: ['probe'],
+  title: ({ probe = 'health' }) => `The ${probe} probe fails`,
+  message: ({ probe = 'health', reason }) =>
+    `The ${probe} probe fails, so ${probe === 'readiness' ? 'the pod gets no traffic' : 'the kubelet restarts the container'}${reason ? `: ${reason}` : '.'}`,
+  meaning: "The kubelet's check of the container did not succeed in time.",
+  cause:
+    'The probe has the wrong port or path, the program listens only on localhost or starts too slowly, or it is really unwell.',
+  nextStep:
+    'Compare the probe with what the program serves, add a startupProbe if it is slow, and read its log: kubectl logs POD',
+  examples: [
+    {
+      text: 'Liveness probe failed: Get "https://10.1.2.3:9443/healthz?timeout=5s": net/http: TLS handshake timeout',
+      facts: { probe: 'liveness' },
+    },
+    {
+      text: 'pod web-0_shop(1f): Container web failed startup probe, will be restarted',
+      facts: { container: 'web', probe: 'startup' },
+    },
+    {
+      text: '"Probe failed" probeType="Readiness" pod="shop/web-0" probeResult="failure"',
+      facts: { probe: 'readiness', pod: 'web-0' },
+    },
+    'Readiness probe errored: rpc error: code = NotFound desc = the container has exited',
+  ],
+};
+
+export const oomKilled: LogClass = {
+  code: 'oom-killed',
+  rank: 185,
+  severity: 'error',
+  patterns: [
+    /ut of memory: Kill(?:ed)? process/,
+    /invoked oom-killer/,
+    /System OOM encountered/,
+    /OutOfMemoryError(?<wording>)(?=:|$|")(?<=lang\.\w{16})/,
+    /JavaScript (?<wording>heap) out of memory/,
+  ],
+  complaintPatterns: [/\bOOMKill(?:ed|ing)\b(?!"?[:=] ?false)/, /annot allocate memory/],
+  factPatterns: POD_NAMES,
+  facts: (captured) => ({ ...captured, wording: captured.wording === undefined ? undefined : 'heap' }),
+  identity: ['wording'],
+  title: 'Out of memory',
+  message: ({ wording }) =>
+    wording
+      ? "The program's heap is full. Raise its maximum, and the container's memory limit with it."
+      : 'A container was killed for want of memory. Raise its resources.limits.memory, or find what grows.',
+  meaning: 'The kernel kills a container that reaches its memory limit, without warning, so its log shows no cause.',
+  cause: 'The limit is below what the program needs at its peak, or it leaks. With no limit, the node itself ran out.',
+  nextStep: 'Compare its use with its limit: kubectl top pod POD --containers',
+  examples: [
+    'Memory cgroup out of memory: Killed process 4711 (server)',
+    'server invoked oom-killer: gfp_mask=0xcc0(GFP_KERNEL), order=0',
+    'System OOM encountered, victim process: server, pid: 4711',
+    { text: 'java.lang.OutOfMemoryError: Java heap space', facts: { wording: 'heap' } },
+    'Reached heap limit Allocation failed - JavaScript heap out of memory',
+    { text: 'pod shop/web-0 has ended: OOMKilled', facts: { pod: 'web-0' } },
+    'pod web-0_shop(1f) has ended: OOMKilled',
+    'fork/exec /bin/helm: cannot allocate memory',
+  ],
+};
+
+export const evicted: LogClass = {
+  code: 'evicted',
+  rank: 186,
+  severity: 'error',
+  patterns: [
+    /The node was low on resource: \[?(?<shortage>[\w-]{1,40})/,
+    /he node had condition: \[(?<shortage>\w{1,40})/,
+    /ephemeral local storage usage exceeds/,
+    /exceeded its local ephemeral storage limit/,
+    /Usage of EmptyDir volume \S{1,80} exceeds the limit/,
+    /Preempted (?:by (?:pod|another pod)|in order to admit critical pod)/,
+    /terminated in response to imminent node shutdown/,
+    /viction manager: (?:must evict|pods? .{0,300}evicted)/,
+  ],
+  complaintPatterns: [/(?:(?:eason"?[:=]|Warning|:|\d\/\d{1,2}) ?"?|^)Evicted\b/],
+  factPatterns: POD_NAMES,
+  factForms: { shortage: /^[\w-]{1,40}$/ },
+  givesReason: true,
+  identity: ['shortage'],
+  title: 'A pod was evicted',
+  message: ({ reason }) => `The pod was evicted${reason ? `: ${reason}` : '.'}`,
+  meaning:
+    'The kubelet or the scheduler stopped the pod to protect the node, or to make room. It is not restarted in place.',
+  cause:
+    'The node ran short of memory or disk, and the pod used more than it requests; or it passed its own storage limit.',
+  nextStep: "Set the pod's requests to what it uses, and see what the node lacks: kubectl describe node NODE",
+  examples: [
+    {
+      text: 'pod="shop/web-0" The node was low on resource: ephemeral-storage.',
+      facts: { shortage: 'ephemeral-storage' },
+    },
+    'pod web-0_shop(1f): The node had condition: [DiskPressure].',
+    'Pod ephemeral local storage usage exceeds the total limit of containers 1Gi.',
+    'Container web exceeded its local ephemeral storage limit "1Gi".',
+    'Usage of EmptyDir volume "cache" exceeds the limit "1Gi".',
+    'Preempted by pod 1f on node node-1',
+    'Pod was terminated in response to imminent node shutdown.',
+    { text: 'web-0   0/1   Evicted   0   5m', wholeLine: true },
+    'eviction manager: must evict pod(s) to reclaim ephemeral-storage',
+  ],
+};
