@@ -78,9 +78,12 @@ function decodeMap(map: YamlMap, place: Place, walk: Walk): YamlMap {
 function decodeList(list: YamlList, place: Place, walk: Walk): YamlList {
   const schema = place.schema.items;
   if (!schema) return list;
+  // Go reads a null among structs as an empty one. In a template, the item may be written further down.
+  const empty = schema.properties && !walk.object.templated ? {} : undefined;
+  const forNull = place.native ? empty : schema.nullable ? undefined : schema.default;
   const items = list.items.map((item, index) => {
-    const defaulted = isAbsent(item) && !place.native && !schema.nullable && schema.default !== undefined;
-    return decode(placeOfItem(place, defaulted ? nodeOf(schema.default, item.span) : item, index, schema), walk);
+    const read = isAbsent(item) && forNull !== undefined ? nodeOf(forNull, item.span) : item;
+    return decode(placeOfItem(place, read, index, schema), walk);
   });
   return { ...list, items };
 }

@@ -40,6 +40,11 @@ export const BUILT_IN_EXAMPLES = {
   'nulls, and an empty enum': pod(`
           args: null
           imagePullPolicy: ""`),
+  'a null among strings': pod(`
+          args: [null]`),
+  'a null among structs': pod(`
+          env: [null]
+          #     ^^^^ missing-field: env[0] needs the field "name"`),
   'equal list keys': pod(`
           env: [{name: A}, {name: A}]`),
   'quantities and int-or-string': pod(`
