@@ -15,7 +15,8 @@ export class Stage {
       return await run(stage);
     } finally {
       const folder = await stage.made?.catch(unknownIfExpected);
-      if (folder) await rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch(unknownIfExpected);
+      // No verdict waits for this.
+      if (folder) void rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch(unknownIfExpected);
     }
   }
 

@@ -24,7 +24,10 @@ export async function findSuppliers(
     const hasRival = suspects.some((one) => one !== evident && one.relation === 'whole' && one.sharedSteps > 0);
     // A flag wins over every file, so its value cannot be marked.
     const isFlag = evident?.layer.source !== undefined && 'flag' in evident.layer.source;
-    const isSettled = isFlag || evident?.node.type === 'unknown' || (evident?.isRead === true && !hasRival);
+    // No other value looks like it. Only a marker shows whether quotes would last, though.
+    const isOnlySuspect = evident !== undefined && suspects.length === 1 && !printed.needsQuotes;
+    const isSettled =
+      isFlag || isOnlySuspect || evident?.node.type === 'unknown' || (evident?.isRead === true && !hasRival);
     return { printed, suspects: isSettled ? [] : suspects, evident };
   });
   const markers = new Markers();
