@@ -11,8 +11,11 @@ import type { Workspace } from '../../../sources/workspace';
 import { type Judged, ownFindingOf, placeProblems, problemsIn } from './judge';
 import { targetFor } from '../target/printed-definitions';
 
-/** A burst of keystrokes starts one renderer, not one for each. */
-const SETTLE_MS = 15;
+/**
+ * A burst of keystrokes starts one renderer, not one for each. A base or a patch is judged at once by its text, so its
+ * build can wait for a pause in the typing; a values file has no verdict until helm has run.
+ */
+const SETTLE_MS = { helm: 15, kustomize: 200 };
 /** A rendering that no file has asked for in this long is let go. */
 const UNUSED_MS = 10 * 60_000;
 
@@ -118,7 +121,7 @@ export class RenderJob {
     this.deps.signal.throwIfAborted();
     this.forgetUnused();
     const holds = previous && (await this.stillHolds(previous.rendered));
-    if (previous && !holds) await sleep(SETTLE_MS, undefined, { signal });
+    if (previous && !holds) await sleep(SETTLE_MS[rendering.renderer], undefined, { signal });
     const rendered = holds
       ? previous.rendered
       : await this.render(rendering, workspace.texts, signal, previous?.rendered);
