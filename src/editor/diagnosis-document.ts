@@ -23,16 +23,15 @@ export class DiagnosisDocument implements Disposable {
     const run = ++this.runs;
     // The last report goes at once, because it may be about another cluster.
     this.write('# Diagnosing the cluster…');
-    // Opened before the preview opens it, because VS Code drops a change to a document that is still opening.
-    await workspace.openTextDocument(REPORT);
-    await commands.executeCommand('markdown.showPreview', REPORT);
-    const progress = { location: ProgressLocation.Window, title: 'Diagnosing the cluster' };
+    const progress = { location: ProgressLocation.Notification, title: 'Diagnosing the cluster' };
     let report = NO_REPORT;
     try {
       report = await window.withProgress(progress, async () => (await this.server.start()).sendRequest(diagnose));
     } finally {
       if (run === this.runs) this.write(report);
     }
+    // Only now, because a document or a preview that is still opening can miss a change.
+    await commands.executeCommand('markdown.showPreview', REPORT);
   }
 
   dispose(): void {
