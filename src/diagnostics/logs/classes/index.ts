@@ -6,6 +6,7 @@ import * as controllers from './controllers';
 import * as definitions from './definitions';
 import * as discovery from './discovery';
 import * as extensions from './extensions';
+import * as finalizers from './finalizers';
 import * as objects from './objects';
 import * as otherError from './other-error';
 import * as routine from './routine';
@@ -21,6 +22,7 @@ import * as storage from './workloads/storage';
 
 const TOPICS: readonly Readonly<Record<string, LogClass>>[] = [
   access,
+  finalizers,
   answers,
   clients,
   connection,

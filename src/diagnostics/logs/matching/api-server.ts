@@ -73,3 +73,6 @@ export function addressIn(entry: string): Facts {
   const { host, port } = capture(/host='(?<host>[\w.-]{1,253})', port=(?<port>\d{1,5})/, entry);
   return { address: host && port && `${host}:${port}` };
 }
+
+/** The object that a refusal names. */
+export const REFUSED_OBJECT = /(?<![\w.-])(?<qualified>[a-z][a-z\d.-]{0,320}) (?:"(?<name>[^"]{1,253})" )?is forbidden/;

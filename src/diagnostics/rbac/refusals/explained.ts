@@ -1,5 +1,5 @@
 import type { Finding, RelatedLocation } from '../../../model/finding';
-import { finalizersForbidden } from '../../logs/classes/access';
+import { finalizersForbidden } from '../../logs/classes/finalizers';
 import { wordsFor } from '../../logs/describe';
 import { allOf, anyOf } from '../../text/lists';
 import type { SourceObject } from '../install-policy';
