@@ -2,7 +2,7 @@ import type { Facts, Severity } from '../../model/finding';
 import { unescaped } from '../text/plain-text';
 import { LOG_CLASSES } from './classes';
 import { otherError } from './classes/other-error';
-import { COMPLAINT_MARKS, reportsFailure, reportsSetback } from './entries/level';
+import { COMPLAINT_MARKS, reportsFailure, warnsOfFailure } from './entries/level';
 import { validFacts } from './matching/facts';
 import type { LogClass } from './matching/log-class';
 import { ClassMatcher } from './matching/matcher';
@@ -66,7 +66,7 @@ export function classify(entry: Said): Classification | undefined {
   }
   if (level === 'info' || (level === undefined && !isDoubtful)) return undefined;
   // A logger's warning counts only if it reports a failure. A Warning event always counts.
-  if (level === 'warning' && !isError && !reportsSetback(text)) return undefined;
+  if (level === 'warning' && !isError && !warnsOfFailure(text)) return undefined;
   const unknown = classificationOf(otherError, { reason: summaryOf(message, header) });
   if (status === 'vague' || level === undefined) return { ...unknown, severity: 'warning', isVague: true };
   return level === 'warning' ? { ...unknown, severity: 'warning' } : unknown;

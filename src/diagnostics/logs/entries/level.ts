@@ -48,7 +48,7 @@ const TROUBLE =
   /(?<!=)\b(?:[Ee]rr(?:or)?|[Ff]ail(?:ed|ure|ing)|[Uu]nable|[Cc]annot|[Cc]ould(?: not|n't))\b(?![=/.-]|":)/;
 
 /** In a warning these report a failure. Healthy entries of a lower level use them while they wait and retry. */
-const SETBACK =
+const FAILURE_IN_WARNING =
   /\b(?:(?:not|NOT) (?:ready|healthy|reachable)|timed out|invalid|refused|denied|unhealthy|unreachable)\b/;
 /** How a sentence finds fault when its program marks no errors. */
 const OBJECTION =
@@ -113,8 +113,8 @@ export function reportsFailure(text: string): boolean {
 }
 
 /** Takes a warning. */
-export function reportsSetback(text: string): boolean {
-  return SETBACK.test(text) || reportsFailure(text);
+export function warnsOfFailure(text: string): boolean {
+  return FAILURE_IN_WARNING.test(text) || reportsFailure(text);
 }
 
 /** Whether a sentence (no row, no field) reads like a complaint. Less is enough in one that `answers` a command. */
