@@ -17,6 +17,9 @@ const MANIFEST_CODES = [
   'render-failed',
   'value-unused',
   'patch-unused',
+  'reference-missing',
+  'pod-security',
+  'immutable-field',
 ] as const;
 
 const CONNECTION_CODES = [

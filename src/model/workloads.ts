@@ -13,11 +13,17 @@ const POD_SPEC_PATHS = new Map<string, Path>([
 
 export const WORKLOAD_KINDS = [...POD_SPEC_PATHS.keys()];
 
-/** Where a workload names its pods' ServiceAccount, or would. Undefined for an object that has no pod spec. */
-export function serviceAccountPath({ kind, root }: KubeObject): Path | undefined {
+/** Undefined for an object that has no pod spec. Its pods' `metadata` is beside it. */
+export function podSpecPath({ kind, root }: KubeObject): Path | undefined {
   const path = POD_SPEC_PATHS.get(kind);
-  const podSpec = path && nodeAt(root, ...path);
-  if (!path || podSpec?.type !== 'map') return undefined;
+  return path && nodeAt(root, ...path)?.type === 'map' ? path : undefined;
+}
+
+/** Where a workload names its pods' ServiceAccount, or would. Undefined for an object that has no pod spec. */
+export function serviceAccountPath(object: KubeObject): Path | undefined {
+  const path = podSpecPath(object);
+  if (!path) return undefined;
+  const podSpec = nodeAt(object.root, ...path);
   const usesOldField = !nodeAt(podSpec, 'serviceAccountName') && nodeAt(podSpec, 'serviceAccount');
   return [...path, usesOldField ? 'serviceAccount' : 'serviceAccountName'];
 }
