@@ -41,6 +41,8 @@ export class LinkedSchema implements Schema {
   readonly dropsUnknownFields;
   readonly listType;
   readonly listMapKeys;
+  readonly patchStrategies;
+  readonly patchMergeKey;
   readonly rules;
   readonly hidesDefaults;
   readonly isResource;
@@ -81,6 +83,8 @@ export class LinkedSchema implements Schema {
     this.dropsUnknownFields = json.dropsUnknownFields === true;
     this.listType = asString(json['x-kubernetes-list-type']);
     this.listMapKeys = asStrings(json['x-kubernetes-list-map-keys']);
+    this.patchStrategies = asString(json['x-kubernetes-patch-strategy'])?.split(/[,|]/);
+    this.patchMergeKey = asString(json['x-kubernetes-patch-merge-key']);
     this.rules = asObjects(json['x-kubernetes-validations'])?.flatMap(asRule);
     this.hidesDefaults = links.hidesDefaults;
   }

@@ -27,6 +27,9 @@ export interface Schema extends Limits {
   readonly dropsUnknownFields?: boolean;
   readonly listType?: string;
   readonly listMapKeys?: readonly string[];
+  /** How a strategic merge patch treats it: any of `merge`, `replace` and `retainKeys`. */
+  readonly patchStrategies?: readonly string[];
+  readonly patchMergeKey?: string;
   readonly rules?: readonly ValidationRule[];
   /** OpenAPI v2 leaves out a CRD's defaults, so a field that looks missing may have one. */
   readonly hidesDefaults?: boolean;
