@@ -21,6 +21,7 @@ export class ApiError extends ExpectedError {
     readonly reason?: string,
     readonly details?: Wire<V1StatusDetails>,
     readonly body?: string,
+    readonly warnings: readonly string[] = [],
   ) {
     super(message);
   }

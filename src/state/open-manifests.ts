@@ -3,7 +3,6 @@ import { describeAt, type HoverText } from '../assist/hover';
 import type { CheckedFile } from '../jobs/check/check-job';
 import { occurrencesIn } from '../jobs/check/renderings/merge';
 import type { Triage } from '../jobs/triage';
-import { unknownIfExpected } from '../model/errors';
 import type { Finding } from '../model/finding';
 import type { Location } from '../model/origin';
 import { Store, StoreGroup } from '../model/store';
@@ -12,6 +11,7 @@ import { Lines, type Position, type Range, type TextEdit } from '../yaml/text';
 import { coalesce } from './coalesce';
 import type { Dependencies } from './dependencies';
 import type { OpenDocument } from './documents';
+import { dryRunFindings } from './dry-run-findings';
 import { type FindingsListener, sharesLine } from './findings';
 import { needsRendering, uncheckedNotes } from './unchecked-notes';
 
@@ -204,8 +204,7 @@ export class OpenManifests {
     if (!source || !before) return;
     void before.triage.refresh();
     if (!this.deps.contexts.settings.serverDryRun) return;
-    // If the cluster cannot be asked, the status item says so, and the file gets no finding for it.
-    const dryRun = (await before.triage.manifests.dryRun(source).catch(unknownIfExpected)) ?? [];
+    const dryRun = await dryRunFindings(before.triage, source);
     const now = this.check(document);
     if (now?.version !== before.version || now.triage !== before.triage) return;
     this.results.set(document, { ...now, dryRun });

@@ -4,8 +4,9 @@ import { baseNameOf } from '../sources/files/uris';
 import { KUSTOMIZATION_FILES } from '../sources/kustomize/kustomization';
 import { CHART_FILE } from '../sources/helm/charts';
 import { type Rendering, type Unchecked, uriOfValues } from '../sources/render/rendering';
+import type { Range } from '../yaml/text';
 
-const FIRST_CHARACTER = { start: { line: 0, character: 0 }, end: { line: 0, character: 1 } };
+export const FIRST_CHARACTER: Range = { start: { line: 0, character: 0 }, end: { line: 0, character: 1 } };
 
 /** Whether the file says what is rendered: a chart's or an overlay's own file, a HelmRelease or an Application. */
 export function declaresRendering(uri: string, renderings: readonly Rendering[]): boolean {

@@ -4,6 +4,7 @@ import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { freePort } from '../../scripts/sandbox/processes';
 import { EXAMPLES } from '../../scripts/sandbox/project';
 import { ManifestJob } from '../../src/jobs/check/check-job';
+import { DryRun } from '../../src/jobs/check/dry-run/dry-run';
 import { LogJob } from '../../src/jobs/logs/log-job';
 import { OperatorJob } from '../../src/jobs/operators/operator-job';
 import { ExpectedError } from '../../src/model/errors';
@@ -189,7 +190,7 @@ test('a bug in the check of one manifest surfaces, and does not pass for a clean
 });
 
 test('a dry run that gets no answer is passed over, but a bug in it surfaces', async () => {
-  vi.spyOn(ManifestJob.prototype, 'dryRun').mockRejectedValueOnce(new ExpectedError('down')).mockRejectedValue(BUG);
+  vi.spyOn(DryRun.prototype, 'of').mockRejectedValueOnce(new ExpectedError('down')).mockRejectedValue(BUG);
   const { session, open, uri, told } = startSession({}, { serverDryRun: true });
   open('a.yaml', 'yaml', CONFIG_MAP);
   session.documents.save(uri('a.yaml'));

@@ -1,5 +1,7 @@
 import { posix } from 'node:path';
 import type { CheckedFile } from '../../jobs/check/check-job';
+import type { DryRun } from '../../jobs/check/dry-run/dry-run';
+import { describeSkipped, type Skipped } from '../../jobs/check/dry-run/skipped';
 import { standsFor } from '../../jobs/check/renderings/combine';
 import type { Judged } from '../../jobs/check/renderings/judge';
 import type { Triage } from '../../jobs/triage';
@@ -16,11 +18,13 @@ export class CheckRun {
   private readonly asked = new Map<string, Judged>();
   private readonly including = new Map<string, Judged>();
   private readonly elsewhere = new Set<string>();
+  private readonly skipped = new Set<Skipped>();
 
   constructor(
     private readonly triage: Triage,
     private readonly files: CommandFiles,
     private readonly named: ReadonlySet<string>,
+    private readonly dryRun?: DryRun,
   ) {}
 
   get filesElsewhere(): string[] {
@@ -41,7 +45,12 @@ export class CheckRun {
     ].sort();
   }
 
-  async checkFile(uri: string, dryRun: boolean): Promise<Reported[]> {
+  /** What the dry run gave no answer on. Each reason once. */
+  get notDryRun(): string[] {
+    return describeSkipped(this.skipped).sort();
+  }
+
+  async checkFile(uri: string): Promise<Reported[]> {
     const { manifests } = this.triage;
     const { text } = await this.files.open(uri);
     const checked = await manifests.check({ uri, text });
@@ -50,13 +59,17 @@ export class CheckRun {
     for (const judged of checked.renderings) {
       (standsFor(uri, judged) ? this.asked : this.including).set(JSON.stringify(judged.rendering), judged);
     }
-    return this.reported(uri, text, checked, dryRun ? await manifests.dryRun({ uri, text }) : []);
+    const answer = await this.dryRun?.of({ uri, text }, checked);
+    for (const { location } of answer?.elsewhere ?? []) this.elsewhere.add(location.uri);
+    for (const skipped of answer?.skipped ?? []) this.skipped.add(skipped);
+    return this.reported(uri, text, checked, answer?.findings);
   }
 
   async checkElsewhere(uri: string): Promise<Reported[]> {
     const { text } = await this.files.open(uri);
     const renderings = [...this.asked].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, judged]) => judged);
-    return this.reported(uri, text, this.triage.manifests.findingsOfRenderings({ uri, text }, renderings));
+    const checked = this.triage.manifests.findingsOfRenderings({ uri, text }, renderings);
+    return this.reported(uri, text, checked, await this.dryRun?.findingsOfRenderings({ uri, text }, checked));
   }
 
   private reported(uri: string, text: string, checked: CheckedFile, more: readonly Finding[] = []): Reported[] {

@@ -68,9 +68,9 @@ export async function check(flags: CheckFlags, paths: readonly string[]): Promis
       );
     }
 
-    const dryRun = Boolean(flags.serverDryRun) && !unusable;
-    const run = new CheckRun(triage, files, new Set(uris));
-    const results = await forEachFile('Checking', uris, (uri) => run.checkFile(uri, dryRun), failures);
+    const dryRun = flags.serverDryRun && !unusable ? triage.manifests.startDryRun() : undefined;
+    const run = new CheckRun(triage, files, new Set(uris), dryRun);
+    const results = await forEachFile('Checking', uris, (uri) => run.checkFile(uri), failures);
     const elsewhere = await forEachFile('Checking', run.filesElsewhere, (uri) => run.checkElsewhere(uri), failures);
     if (flags.fix && !unusable) noticeWithheldFixes(results.flat());
     // The cluster may have gone away after discovery, while schemas were still being fetched.
@@ -80,6 +80,7 @@ export async function check(flags: CheckFlags, paths: readonly string[]): Promis
     return {
       findings: [...results, ...elsewhere].flat(),
       unchecked: run.unchecked,
+      notDryRun: run.notDryRun,
       failures: lost ? [...failures, lost] : failures,
       scope: `${plural(results.length, 'file')}${basis ? `, checked against ${describeBasis(basis)}` : ''}`,
       details: { basis, ...(flags.fix && { fixed: fixed.sort() }) },

@@ -4,11 +4,12 @@ import type { Range } from '../../yaml/text';
 import { nameOf } from '../io/command-files';
 import { type Report, type Reported, withSymptoms } from './report';
 
-export function jsonReport({ findings, failures, unchecked = [], details }: Report): object {
+export function jsonReport({ findings, failures, unchecked = [], notDryRun = [], details }: Report): object {
   return {
     findings: withSymptoms(findings).map(jsonFinding),
     ...details,
     ...(unchecked.length > 0 && { unrendered: unchecked }),
+    ...(notDryRun.length > 0 && { notDryRun }),
     ...(failures.length > 0 && { failures }),
   };
 }

@@ -13,6 +13,8 @@ export interface Report {
   readonly failures: readonly string[];
   /** Why some charts and kustomizations were not judged as they deploy. It does not change the exit status. */
   readonly unchecked?: readonly string[];
+  /** What the dry run gave no answer on, and why. Nor does this change the exit status. */
+  readonly notDryRun?: readonly string[];
   /** Ends the text summary: "2 errors in …". */
   readonly scope: string;
   /** The same findings under headings, where the text report has them. */

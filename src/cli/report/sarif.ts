@@ -7,7 +7,7 @@ import { type Report, type Reported, withSymptoms } from './report';
 
 const LEVELS = { error: 'error', warning: 'warning', info: 'note' } as const;
 
-export function sarifReport({ findings, failures, unchecked = [] }: Report): Log {
+export function sarifReport({ findings, failures, unchecked = [], notDryRun = [] }: Report): Log {
   const all = withSymptoms(findings);
   const codes = [...new Set(all.map(({ code }) => code))].sort();
   const resultOf = (finding: Reported): Result => ({
@@ -31,7 +31,7 @@ export function sarifReport({ findings, failures, unchecked = [] }: Report): Log
             executionSuccessful: failures.length === 0,
             toolExecutionNotifications: [
               ...failures.map((text) => notification('error', text)),
-              ...unchecked.map((text) => notification('warning', text)),
+              ...[...unchecked, ...notDryRun].map((text) => notification('warning', text)),
             ],
           },
         ],

@@ -19,14 +19,17 @@ export function textReport(report: Report): string {
   return [...body, summary(report)].join('\n').trimStart();
 }
 
-function summary({ findings, failures, unchecked = [], scope }: Report): string {
+function summary({ findings, failures, unchecked = [], notDryRun = [], scope }: Report): string {
   const all = withSymptoms(findings);
   const counts = (['error', 'warning', 'info'] as const).flatMap((severity) => {
     const { length } = all.filter((finding) => finding.severity === severity);
     return length > 0 ? [PAINT[severity](plural(length, severity === 'info' ? 'note' : severity))] : [];
   });
-  const caveat =
-    failures.length > 0 ? ' The job is incomplete.' : unchecked.length > 0 ? ' Not everything could be rendered.' : '';
+  const gaps = [
+    unchecked.length > 0 ? ' Not everything could be rendered.' : '',
+    notDryRun.length > 0 ? ' The dry run did not cover everything.' : '',
+  ];
+  const caveat = failures.length > 0 ? ' The job is incomplete.' : gaps.join('');
   const none = caveat ? 'No findings' : colors.green('No findings');
   return `${counts.join(', ') || none} in ${printable(scope)}.${caveat}`;
 }

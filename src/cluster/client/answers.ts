@@ -58,6 +58,7 @@ export function apiError(head: ResponseHead, text: string): ApiError {
     reason,
     details,
     text,
+    warningsOf(head),
   );
 }
 

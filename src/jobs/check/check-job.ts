@@ -12,7 +12,7 @@ import { Workspace } from '../../sources/workspace';
 import type { Range, TextEdit } from '../../yaml/text';
 import type { YamlDocument, YamlFile } from '../../yaml/tree';
 import { checkDocument, type DocumentResult } from './check-document';
-import { dryRunDocuments } from './dry-run';
+import { DryRun } from './dry-run/dry-run';
 import { fixAll } from './fix-all';
 import { combine, standsFor, uncheckedIn } from './renderings/combine';
 import { confirmedEdits } from './renderings/fixes';
@@ -118,12 +118,8 @@ export class ManifestJob {
     return confirmedEdits(source, edits, onlyRendered, { job: this.renderings, results });
   }
 
-  /** What the server says to a dry run. Rejects if it gives no answer. */
-  async dryRun(source: SourceFile): Promise<Finding[]> {
-    const { connection, catalog } = this.deps;
-    if (!connection) return [];
-    const { documents } = this.read(source, await this.prepare(source));
-    return dryRunDocuments(documents, connection, await catalog.ready());
+  startDryRun(): DryRun {
+    return new DryRun(this.deps);
   }
 
   private withRenderings(

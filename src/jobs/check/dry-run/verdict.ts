@@ -1,0 +1,93 @@
+// What the server's answer on one object means for the deployment.
+import {
+  explainRejection,
+  isAboutImmutability,
+  isInconclusive,
+  prerequisiteOf,
+  type Rejection,
+} from '../../../diagnostics/manifests/dry-run/rejection';
+import { explainWarning } from '../../../diagnostics/manifests/dry-run/warning';
+import { findObjects } from '../../../model/install';
+import type { KubeObject } from '../../../model/object';
+import { doubtful, isError, type Problem } from '../../../model/rule';
+import { servedKind } from '../../../model/target/discovery';
+import { DEFINITION_KIND } from '../../../sources/plain/definitions';
+import type { Rendering } from '../../../sources/render/rendering';
+import type { Workspace } from '../../../sources/workspace';
+import { entryOf, stringAt, type YamlNode } from '../../../yaml/tree';
+import { isKnown } from '../../../yaml/value';
+import { ask, type Cluster } from './ask';
+import { deliveryOf } from './delivery';
+import type { Reason } from './skipped';
+
+/** What an object is deployed with. */
+export interface Company {
+  /** Those of its file, or of its rendering. */
+  readonly objects: readonly KubeObject[];
+  readonly rendering?: Rendering;
+}
+
+export interface Verdict {
+  readonly problems: readonly Problem[];
+  readonly skipped?: Reason;
+}
+
+export async function verdictOn(
+  object: KubeObject,
+  company: Company,
+  deps: Cluster & { readonly workspace: Workspace },
+): Promise<Verdict> {
+  const { connection, catalog, workspace } = deps;
+  const skip = (skipped: Reason): Verdict => ({ problems: [], skipped });
+  if (entryOf(object.root, 'sops')) return skip('encrypted');
+  if (!isKnown(object.root)) return skip('placeholder');
+  // A CRD's bounds are floating-point numbers, which the server rounds too.
+  if (object.kind !== DEFINITION_KIND && hasHugeNumber(object.root)) return skip('hugeNumber');
+  const served = servedKind(await catalog.ready(), object.apiVersion, object.kind);
+  if (!served) return skip('notServed');
+  // A review or a binding cannot be listed.
+  if (!served.verbs.includes('list') || !served.verbs.includes('create')) return skip('action');
+
+  const delivery = deliveryOf(object, company.rendering, connection.namespace);
+  const outcome = await ask(deps, object, served, delivery);
+  const { rejection, skipped } = outcome;
+  const warnings = outcome.warnings.map((text) => explainWarning(object, text, connection.context));
+  if (!rejection) return { problems: warnings, skipped };
+  if (await awaitsOwnInstall(rejection, company, workspace)) return skip('prerequisite');
+  const doubt = outcome.doubt ?? delivery.doubt ?? doubtFrom(company, object, rejection);
+  const refusals = explainRejection(object, rejection, connection.context).map((problem) =>
+    doubt && isError(problem)
+      ? doubtful({ ...problem, message: `${problem.message.replace(/\.$/, '')}. ${doubt}` })
+      : problem,
+  );
+  return { problems: [...refusals, ...warnings], skipped: isInconclusive(rejection) ? 'refused' : skipped };
+}
+
+/** Whether the server lacks an object that the user's own files create. */
+async function awaitsOwnInstall(rejection: Rejection, company: Company, workspace: Workspace): Promise<boolean> {
+  const { kind, name } = prerequisiteOf(rejection) ?? {};
+  if (name === undefined) return false;
+  // Helm, Flux and Argo CD can each create the release's namespace.
+  const { rendering } = company;
+  if (kind === 'Namespace' && rendering?.renderer === 'helm' && rendering.namespace === name) return true;
+  const kinds = kind === undefined ? undefined : [kind];
+  const objects = [...company.objects, ...(kinds ? await workspace.objects(kinds) : [])];
+  return findObjects({ objects }, { kinds, name }).length > 0;
+}
+
+function doubtFrom({ objects, rendering }: Company, { kind }: KubeObject, rejection: Rejection): string | undefined {
+  const definesIt = (other: KubeObject): boolean =>
+    other.kind === DEFINITION_KIND && stringAt(other.root, 'spec', 'names', 'kind') === kind;
+  // The rules have judged it by the CRD that comes with it.
+  if (rejection.status !== 403 && !rejection.message.includes('denied') && objects.some(definesIt)) {
+    return 'Its CRD is applied with it, and may accept this.';
+  }
+  const mayForce = rendering?.renderer === 'kustomize' && rendering.declaredIn !== undefined;
+  return mayForce && isAboutImmutability(rejection.message) ? 'Argo CD or Flux may be set to recreate it.' : undefined;
+}
+
+function hasHugeNumber(node: YamlNode): boolean {
+  if (node.type === 'map') return node.entries.some(({ value }) => hasHugeNumber(value));
+  if (node.type === 'list') return node.items.some(hasHugeNumber);
+  return node.type === 'scalar' && typeof node.value === 'number' && Math.abs(node.value) > Number.MAX_SAFE_INTEGER;
+}
