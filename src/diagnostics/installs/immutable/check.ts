@@ -1,11 +1,14 @@
 import type { KubeObject } from '../../../model/object';
 import type { Problem } from '../../../model/rule';
+import { isBuiltInGroup } from '../../../model/target/built-in-groups';
+import { splitApiVersion } from '../../../model/target/discovery';
 import type { Schema } from '../../../model/target/schema';
 import { plural } from '../../text/plural';
 import { ComparedField } from './compared-field';
 import type { Frozen, UpdateRule } from './frozen';
 import { UPDATE_RULES } from './kinds';
 import { describeLive, nameOf, restoring } from './live-values';
+import { customResource, freezesFields } from './transition-rules';
 
 /** What is known of the cluster. Both are optional, and each makes the verdict more exact. */
 interface Server {
@@ -14,9 +17,11 @@ interface Server {
   readonly schema?: Schema;
 }
 
-/** Whether the live object is worth a request. */
-export function hasImmutableFields(object: KubeObject): boolean {
-  return updateRuleOf(object) !== undefined;
+type Type = Pick<KubeObject, 'apiVersion' | 'kind'>;
+
+/** Whether the live object is worth a request. For a custom resource, only its schema can tell. */
+export function hasImmutableFields(object: Type, schema?: Schema): boolean {
+  return updateRuleOf(object, schema) !== undefined;
 }
 
 /** The changes for which the server would refuse `kubectl apply`. `live` is in the object's own apiVersion. */
@@ -27,14 +32,15 @@ export function checkImmutable(
   { minorVersion, schema }: Server = {},
 ): Problem[] {
   const compared = ComparedField.root(object, live, schema);
-  // An object that is being deleted is about to make room for the new one.
-  if (compared.at('metadata.deletionTimestamp').live !== undefined) return [];
-  const frozen = updateRuleOf(object)?.(compared, minorVersion) ?? [];
+  // A patch is not all that is applied, and an object that is being deleted is about to make room for the new one.
+  if (object.partial || compared.at('metadata.deletionTimestamp').live !== undefined) return [];
+  const frozen = updateRuleOf(object, schema)?.(compared, minorVersion) ?? [];
   return frozen.flatMap((one) => problemOf(one, compared, context) ?? []);
 }
 
-function updateRuleOf({ apiVersion, kind, partial }: KubeObject): UpdateRule | undefined {
-  return partial ? undefined : UPDATE_RULES.get(`${apiVersion} ${kind}`);
+function updateRuleOf({ apiVersion, kind }: Type, schema: Schema | undefined): UpdateRule | undefined {
+  if (isBuiltInGroup(splitApiVersion(apiVersion).group)) return UPDATE_RULES.get(`${apiVersion} ${kind}`);
+  return freezesFields(schema) ? customResource : undefined;
 }
 
 function problemOf({ differences, rule, advice }: Frozen, object: ComparedField, context: string): Problem | undefined {

@@ -94,8 +94,9 @@ function inList(at: ComparedField, options: Options): Difference[] {
 function inReplacedList(at: ComparedField, options: Options): Difference[] {
   const { items, isClosed } = at.field;
   const [live, applied] = [membersOf(at.live), membersOf(at.applied)];
-  if (!isClosed || items.some(({ node }) => node?.conditional || isAbsent(node))) return [];
-  if (items.length === 0 && defaultOf(at.keys) === VARIES) return [];
+  if (!isClosed || items.some(({ node }) => node?.conditional === true || isAbsent(node))) return [];
+  // The server may fill up a short list again.
+  if (items.length < live.length && defaultOf(at.keys) === VARIES) return [];
   const differences = items.flatMap((item, index) =>
     differencesIn(at.item(item, live[index], applied.length === live.length ? applied[index] : undefined), options),
   );

@@ -57,6 +57,8 @@ function changeRestoring({ at, how }: Difference): Change | undefined {
     // Without its last entry, a map would be left as a null, which apply takes as an order to remove all of it.
     return typeof key === 'string' && (parent?.children.length ?? 0) > 1 ? { op: 'remove', path } : undefined;
   }
+  // A volume has one source, so another must have taken the place of this one.
+  if (how === 'removed' && at.keys.at(-2) === 'volumes') return undefined;
   return isShown(at) ? { op: 'set', path, value: at.live } : undefined;
 }
 

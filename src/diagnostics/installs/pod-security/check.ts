@@ -35,7 +35,7 @@ export function checkPodSecurity(
 
 function forbiddenValue({ field, what, advice, allowed }: Forbidden, enforces: string): Violation {
   const wayOut = advice ?? (allowed === undefined ? 'Remove it' : `Set it to ${String(allowed)}`);
-  const message = `${enforces}, which forbids ${what}. ${wayOut}, or use a namespace that allows it.`;
+  const message = `${enforces}, which forbids ${what}. ${wayOut}, or deploy to a namespace that allows this.`;
   if (allowed === undefined) return { ...field.reportedAt, message };
   const title = `Set ${field.key} to ${String(allowed)}`;
   const fix: Proposal = { title, changes: [{ op: 'set', path: field.path, value: allowed }], safe: false };
