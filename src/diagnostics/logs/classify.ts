@@ -2,7 +2,8 @@ import type { Facts, Severity } from '../../model/finding';
 import { unescaped } from '../text/plain-text';
 import { LOG_CLASSES } from './classes';
 import { otherError } from './classes/other-error';
-import { COMPLAINT_MARKS, reportsFailure, warnsOfFailure } from './entries/level';
+import { COMPLAINT_MARKS } from './entries/level';
+import { reportsFailure, warnsOfFailure } from './entries/wording';
 import { validFacts } from './matching/facts';
 import type { LogClass } from './matching/log-class';
 import { ClassMatcher } from './matching/matcher';
@@ -22,11 +23,11 @@ export interface Classification {
 
 const MATCHER = new ClassMatcher(LOG_CLASSES);
 const COMMON_PHRASES = LOG_CLASSES.flatMap(({ commonPhrases = [] }) => commonPhrases);
-const SUSPECT = new PhraseIndex(
-  [...new Set([...COMPLAINT_MARKS, ...MATCHER.wordings.map(({ phrase }) => phrase)])]
-    .filter((phrase) => !COMMON_PHRASES.includes(phrase))
-    .map((phrase) => [phrase, true]),
-);
+/** Words that count only in an error need no mark of their own, because the error has one. */
+const CLASS_MARKS = MATCHER.wordings
+  .filter(({ list, phrase }) => list !== 'errorPatterns' && !COMMON_PHRASES.includes(phrase))
+  .map(({ mark }) => mark);
+const SUSPECT = new PhraseIndex([...new Set([...COMPLAINT_MARKS, ...CLASS_MARKS])].map((mark) => [mark, true]));
 const HARMLESS = LOG_CLASSES.flatMap(({ harmless = [] }) => harmless);
 
 const EVENT_ROW = /(?:^| )Warning [A-Z]/;
@@ -51,7 +52,13 @@ export function classify(entry: Said): Classification | undefined {
   const text = unescaped(message.replace(STACK_FIELD, ''));
   const isWarningEvent = level === 'warning' && (!header || EVENT_ROW.test(text));
   const isError = level === 'error' || level === 'fatal' || isWarningEvent;
-  const match = MATCHER.firstMatch(text, level !== 'info' || reportsFailure(text), isError);
+  const complains = level !== 'info' || reportsFailure(text);
+  // A terminal can break a line within a word.
+  const match =
+    MATCHER.firstMatch(text, complains, isError) ??
+    (isError && /\S\n\S/.test(message)
+      ? MATCHER.firstMatch(unescaped(message.replace(/\n(?=\S)/g, '')), complains, isError)
+      : undefined);
   if (match) {
     const { logClass, facts } = match;
     const known = classificationOf(

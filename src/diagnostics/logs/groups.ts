@@ -48,6 +48,17 @@ export class EntryGroups {
     group.count++;
   }
 
+  /** For a second reading of the same lines. A cause that the first one has counted only takes the new severity. */
+  addOrRaise(occurrences: readonly Occurrence[]): void {
+    const counted = new Map(this.byKey);
+    for (const occurrence of occurrences) {
+      const { key, severity } = occurrence.classification;
+      const group = counted.get(key);
+      if (group) group.classification = { ...group.classification, severity };
+      else this.add(occurrence);
+    }
+  }
+
   copy(): EntryGroups {
     const copy = new EntryGroups(this.keepRanges);
     copy.groupsOfClass = new Map(this.groupsOfClass);

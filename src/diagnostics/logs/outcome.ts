@@ -3,11 +3,11 @@ import type { Entry } from './entries/entry';
 import { endsCommand } from './entries/level';
 import type { LogClass } from './matching/log-class';
 
-/** What Helm prints when it gives up, wherever it is quoted, and what a program says as it does. */
+/** What Helm and Ansible print when they give up, wherever it is quoted, and what a program says as it does. */
 const GAVE_UP =
-  /\b(?:UPGRADE|INSTALLATION|ROLLBACK) FAILED\b|\bHelm \w{1,20} failed\b|\b(?:Unable|Failed) to start\b|\b[Gg]iving up\b/;
+  /\b(?:UPGRADE|INSTALLATION|ROLLBACK) FAILED\b|\bHelm \w{1,20} failed\b|\b(?:Unable|Failed) to start\b|\b[Gg]iving up\b|\]: FAILED! =>/;
 /** These pass by themselves, even where an event reports them. */
-const RETRIED = ['conflict', 'throttled', 'watch-expired', 'api-deprecated'];
+export const RETRIED: readonly string[] = ['conflict', 'throttled', 'watch-expired', 'api-deprecated'];
 
 export type Said = Pick<Entry, 'message' | 'header' | 'level' | 'status' | 'isDoubtful'>;
 

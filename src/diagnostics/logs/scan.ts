@@ -5,9 +5,10 @@ import { classify, isSuspect } from './classify';
 import { describe } from './describe';
 import { EntryReader } from './entries/entries';
 import type { Entry } from './entries/entry';
-import { LineSplitter, MAX_LENGTH } from './entries/lines';
+import { LineSplitter, MAX_LENGTH, SESSION_LINES } from './entries/lines';
 import { hasYear, timeOf, withYear } from './entries/time';
 import { type EntryGroup, EntryGroups, MAX_GROUPS } from './groups';
+import { LOOSE_END_LENGTH, looseEndsIn } from './loose-ends';
 import { mergeFindings } from './merge';
 import { type Times, timesOf, timeSpanOf } from './timeline';
 
@@ -17,6 +18,8 @@ const OPENING_LINES = 50;
 export interface ScanOptions {
   /** Keep the range of every entry, for squiggles. */
   readonly keepRanges?: boolean;
+  /** The log is a container's own, and not what someone chose to paste, so a mere hint in it is no finding. */
+  readonly isUnselected?: boolean;
   /** Dates the entries of a log that never gives a year. */
   readonly now?: number;
 }
@@ -26,6 +29,8 @@ export class LogScan {
   private readonly lines = new LineSplitter((line) => this.read(line));
   private readonly entries = new EntryReader(isSuspect, (entry) => this.count(entry, this.groups));
   private readonly groups: EntryGroups;
+  /** The lines so far, for as long as they are few enough to be a paste. */
+  private pasted: string[] | undefined;
   private lineNumber = 0;
   private lastLine = '';
   private startTime: number | undefined;
@@ -34,6 +39,7 @@ export class LogScan {
 
   constructor(private readonly options: ScanOptions = {}) {
     this.groups = new EntryGroups(options.keepRanges ?? false);
+    this.pasted = options.isUnselected ? undefined : [];
   }
 
   write(chunk: string): void {
@@ -45,14 +51,13 @@ export class LogScan {
     const { unfinished } = this.lines;
     const groups = this.groups.copy();
     for (const entry of this.entries.remaining(unfinished, this.lineNumber)) this.count(entry, groups);
+    if (this.pasted && !hasCause(groups))
+      this.addLooseEnds([...this.pasted, unfinished.slice(0, LOOSE_END_LENGTH)], groups);
     const lastTime = timeOf(withoutColour(unfinished || this.lastLine));
     const ends = [this.startTime, lastTime].filter((time) => time !== undefined);
     const [reference, now] = [this.datedTime ?? ends.find(hasYear), this.options.now ?? Date.now()];
     const dated = (time: number): number => withYear(time, reference, now);
-    const hasCause = groups.all.some(
-      ({ classification }) => !classification.isVague && classification.severity !== 'info',
-    );
-    const telling = groups.all.filter(({ classification }) => !(hasCause && classification.isVague));
+    const telling = hasCause(groups) ? groups.all.filter(({ classification }) => !classification.isVague) : groups.all;
     const timed = telling.map((group) => ({ group, buckets: group.timeline.buckets(dated) }));
     const span = timeSpanOf(
       timed.flatMap(({ buckets }) => buckets),
@@ -67,6 +72,8 @@ export class LogScan {
     if (this.lineNumber < OPENING_LINES) this.noteTime(withoutColour(line));
     this.entries.read(line, this.lineNumber);
     if (line.length > MAX_LENGTH) this.firstCutLine ??= this.lineNumber;
+    if (this.lineNumber === SESSION_LINES) this.pasted = undefined;
+    this.pasted?.push(line.slice(0, LOOSE_END_LENGTH));
     if (line !== '') this.lastLine = line;
     this.lineNumber++;
   }
@@ -85,6 +92,14 @@ export class LogScan {
     if (classification) groups.add({ classification, sample, range: { start, end }, time: this.noteTime(firstLine) });
   }
 
+  private addLooseEnds(lines: readonly string[], groups: EntryGroups): void {
+    const { failures, waits } = looseEndsIn(lines);
+    const isSilent =
+      failures.length === 0 && groups.all.every(({ classification }) => classification.severity === 'info');
+    const ends = isSilent ? waits : failures;
+    groups.addOrRaise(ends.map(({ firstLine, ...end }) => ({ ...end, time: timeOf(firstLine) })));
+  }
+
   private describe({ classification, count, sample, ranges, overflow }: EntryGroup, times: Times): Finding {
     const history = { count, sample, ...times, ...(this.options.keepRanges && { ranges }) };
     const finding = { ...describe(classification, history), range: ranges[0] };
@@ -92,6 +107,10 @@ export class LogScan {
     const message = `This log has over ${MAX_GROUPS} different ${finding.code} findings, and the rest are counted here. Mend those above, or read a part of the log.`;
     return { ...finding, title: 'More of the same class', message };
   }
+}
+
+function hasCause({ all }: EntryGroups): boolean {
+  return all.some(({ classification }) => !classification.isVague && classification.severity !== 'info');
 }
 
 export function scanLog(text: string, options?: ScanOptions): Finding[] {

@@ -14,20 +14,23 @@ const EVENT_AGE = /^(\w{1,100})\s{2,100}\d\w{1,8}(?: \(x\d{1,9} over \w{1,9}\))?
 const INNER_MESSAGE =
   /"(?:[Mm]essage|msg|error_description|detail|reason|error|stderr)": ?"(?!\{)([^"].{0,2000}?)" ?(?:, ?"|\})/g;
 
+/** A frame of a Go stack within a quoted error */
+const QUOTED_FRAME = /\\n[^\s\\]{1,300}\\n\\t[^\s\\]{1,300}:\d+/g;
+
 const SHAPE_LENGTH = 160;
 
 /** What an entry says, without its logger's header and the fields that only give context. */
 export function summaryOf(message: string, header: Header | undefined): string {
-  const [first = '', ...rest] = message.split('\n');
+  const [first = '', ...rest] = message.replace(QUOTED_FRAME, '').split('\n');
   const body = first.slice(header?.end).replace(PREAMBLE, '').replace(EVENT_AGE, '$1: ');
   const said = MESSAGE_FIELD.exec(first)?.[1] ?? LEADING_QUOTE.exec(body)?.[1] ?? withoutFields(body);
-  const error = ERROR_FIELD.exec(first)?.[1] ?? causeBelow(rest, said);
+  const error = ERROR_FIELD.exec(first)?.[1] ?? causeBelow(rest, said, header);
   const parts = [said.startsWith('Traceback (') ? '' : said.replace(/:$/, ''), error];
   return withoutJson(unescaped(parts.filter(Boolean).join(': ') || first).trim());
 }
 
 /** Java gives the innermost cause after the last `Caused by`, and Python on the last line of the last traceback. */
-function causeBelow(lines: readonly string[], said: string): string | undefined {
+function causeBelow(lines: readonly string[], said: string, header: Header | undefined): string | undefined {
   const trimmed = lines.map((line) => line.trim()).filter(Boolean);
   // The Kubernetes clients print the server's answer below their exception, and Ansible a task's below its heading.
   const answer = trimmed.findLast((line) => /^HTTP response body: .{0,2000}"message"/.test(line));
@@ -44,7 +47,11 @@ function causeBelow(lines: readonly string[], said: string): string | undefined 
   // Terraform quotes its own source between a summary and the detail.
   const details = trimmed.filter((line) => !/^(?:with \S+,$|on \S+ line \d+|\d+: |[├│])/.test(line));
   const isFramed = details.length < trimmed.length;
-  return isFramed ? details.join(' ') : said.endsWith(':') ? details.slice(0, 3).join(' ') : undefined;
+  if (isFramed) return details.join(' ');
+  // What is indented below a logger's line is mostly a dump, and a command ends with advice.
+  const goesOn =
+    said.endsWith(':') || (header ? /^[a-z]/.test(lines[0] ?? '') : !/^(?:Run|See|Use|Try) /.test(details[0] ?? ''));
+  return goesOn ? details.slice(0, 3).join(' ') : undefined;
 }
 
 /** A response's body in JSON, perhaps within another, is replaced by its innermost message. */

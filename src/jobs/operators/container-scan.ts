@@ -48,7 +48,7 @@ export class ContainerScan {
     const failures = new Map<boolean, ExpectedError>();
     for (const previous of restarts > 0 || lastExit ? [true, false] : [false]) {
       try {
-        const scan = new LogScan();
+        const scan = new LogScan({ isUnselected: true });
         // Line by line: a sample that was sliced from one big string would keep all of it in memory.
         for (const line of await reader.tail(previous)) scan.write(line);
         scans.set(previous, scan);

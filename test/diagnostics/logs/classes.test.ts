@@ -82,7 +82,7 @@ test('finds a cause in an info entry', () => {
 
 test.each([
   ['W0304 10:00:01.000000 1 a.go:1] cannot rotate the key', 'warning'],
-  ['  Warning  Unhealthy  4s  kubelet  Liveness probe timed out', 'warning'],
+  ['  Warning  Unhealthy  4s  kubelet  The container hung', 'warning'],
   ['{"level":50,"msg":"rotation stopped"}', 'error'],
   ['2025-03-04 10:00:01.000000 E | op: rotation stopped', 'error'],
   ['Error: UPGRADE FAILED: another operation is in progress', 'error'],

@@ -209,7 +209,7 @@ describe('merging logs', () => {
 
 test('a Warning event is a finding whatever it says', () => {
   const seen = { count: 4, firstSeen: START, lastSeen: START + 1 };
-  expect(classifyMessage('Readiness probe timed out', seen)).toMatchObject({
+  expect(classifyMessage('The container hung', seen)).toMatchObject({
     code: 'other-error',
     severity: 'warning',
     history: seen,

@@ -160,6 +160,32 @@ non-zero return code`,
     'warning other-error: must be given',
   ],
   'the same words further down': ['$ backup help\nRuns a backup.\na bucket or a volume must be given'],
+  'a line that a terminal broke within a word': [
+    'E0304 10:00:01.000000       1 sync.go:41] cannot reach the archive of backup shop/nightly: connect: conne\nction refused',
+    'error service-unreachable',
+  ],
+  'a quotation': ['> error: the plan is empty', 'error other-error: the plan is empty'],
+  'conditions as jsonpath prints them': [
+    JSON.stringify([
+      { status: 'False', type: 'Degraded' },
+      { message: 'the plan is empty', status: 'False', type: 'Ready' },
+    ]),
+    'error other-error: the plan is empty',
+  ],
+  "a status's own error field": ['status:\n  lastError: the plan is empty', 'error other-error: the plan is empty'],
+  'a condition that is unknown, and says why': [
+    '- message: Waiting for the load balancer\n  status: Unknown\n  type: Ready',
+    'warning dependency-not-ready: the load balancer',
+  ],
+  'a Service that gets no address': [
+    'NAME   TYPE           EXTERNAL-IP   AGE\nweb    LoadBalancer   <pending>     25m',
+    'warning other-error: no external address',
+  ],
+  "a shell's error": ['Starting\nsed: /etc/plan: No such file or directory\nDone', 'error other-error: /etc/plan'],
+  "a command's error with its detail below": [
+    "Error: shop/templates/a.yaml:4:11\n  the tag is no string\nRun 'helm --help' for usage.",
+    'error other-error: 4:11: the tag is no string',
+  ],
   'a line that a terminal broke': [
     'level=error msg="cannot restore" error="config\nmaps \\"plan\\" not found" backup=nightly',
     'warning reference-missing: ConfigMap plan',

@@ -51,6 +51,26 @@ test.each([
   ['amqp://kim:hu/sh@queue:5672/', 'amqp://[masked]@queue:5672/'],
   ['jdbc:oracle:thin:kim/hush@db:1521', 'jdbc:oracle:thin:kim/[masked]@db:1521'],
   ["ALTER ROLE kim WITH PASSWORD 'hush'", "ALTER ROLE kim WITH PASSWORD '[masked]'"],
+  ['postgres:\\/\\/kim:hush@db', 'postgres:\\/\\/[masked]@db'],
+  ['next=https%3A%2F%2Fkim%3Ahush%40db', 'next=https%3A%2F%2F[masked]%40db'],
+  ['kim:hush@db:5432/shop', 'kim:[masked]@db:5432/shop'],
+  ['host=db password = hush', 'host=db password = [masked]'],
+  ['Server=db;Password=two words; Port=1', 'Server=db;Password=[masked] Port=1'],
+  ['{User:kim Password:hush}', '{User:kim Password:[masked]}'],
+  ['<password>hush</password>', '<password>[masked]</password>'],
+  ['REDISCLI_AUTH=hush ENCRYPTION_KEY=hush run', 'REDISCLI_AUTH=[masked] ENCRYPTION_KEY=[masked] run'],
+  ['redis-server --requirepass hush', 'redis-server --requirepass [masked]'],
+  [
+    'kubectl create secret generic db --from-literal=a=hush',
+    'kubectl create secret generic db --from-literal=a=[masked]',
+  ],
+  ['rabbitmqctl add_user kim hush', 'rabbitmqctl add_user kim [masked]'],
+  ['mc alias set s3 http://minio:9000 kim hush', 'mc alias set s3 http://minio:9000 kim [masked]'],
+  ['htpasswd -b users kim hush', 'htpasswd -b users kim [masked]'],
+  ['vault login hush1', 'vault login [masked]'],
+  ['skopeo copy --dest-creds kim:hush a b', 'skopeo copy --dest-creds kim:[masked] a b'],
+  ['openssl pkcs12 -passin pass:hush', 'openssl pkcs12 -passin pass:[masked]'],
+  ['echo hush | docker login --password-stdin', 'echo [masked] | docker login --password-stdin'],
 ])('masks %s', (text, masked) => {
   expect(maskSecrets(text)).toBe(masked);
   expect(maskSecrets(masked)).toBe(masked);
@@ -68,6 +88,10 @@ test.each([
   'mkdir -p /data && kubectl logs -p web-0',
   'docker login --password-stdin',
   'https://example.com:8443/pkg@v1.2.3',
+  'registry.example.com/web:9@sha256:12345',
+  'kubectl create configmap plan --from-literal=mode=fast',
+  'vault login failed',
+  'ssh://git.example.com:22/shop',
 ])('leaves %s', (text) => {
   expect(maskSecrets(text)).toBe(text);
 });

@@ -131,6 +131,7 @@ export const unexplainedRefusal: LogClass = {
     ...statusPatterns(403, 'Forbidden', NO_REASON),
   ],
   clientPatterns: [new RegExp(`(?:403(?:[,:]| -)? (?:message=')?|Reason: |Message: )Forbidden${NO_REASON}`)],
+  errorPatterns: [/[a-z]s(?:\.[a-z\d.-]{1,253})? (?:"[^"]{1,253}" )?is forbidden(?!:? ?\w)/],
   examples: [
     "Forbidden!Configured service account doesn't have access. Service account may have been revoked.",
     'Error from server (Forbidden): unknown (get pods)',
@@ -138,6 +139,7 @@ export const unexplainedRefusal: LogClass = {
     ...statusExamples(403, 'Forbidden'),
     'Failure executing: GET at: https://10.43.0.1/api/v1/pods. Message: Forbidden.',
     "kopf.clients.errors.APIForbiddenError: 403, message='Forbidden', url=URL('https://10.43.0.1:443/api/v1/pods')",
+    'could not get information about the resource: clusterroles.rbac.authorization.k8s.io "agent" is forbidden',
   ],
 };
 

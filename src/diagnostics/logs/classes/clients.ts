@@ -64,6 +64,9 @@ export const noKubeconfig: LogClass = {
     /(?:\.kube\/config|kubeconfig)["']?: no such file or directory/,
     /invalid configuration: \[?(?:no server found|unable to read|context|cluster has no server)/,
   ],
+  errorPatterns: [
+    /(?:annot|ould not|nable to|ailed to|rror) (?:load|get|find|read|build)(?:ing)? (?:the |a )?(?:[Kk]ube ?|Kubernetes (?:client )?|in-?cluster )config(?!.{0,600}(?:[Ss]ecret|permission denied|forbidden))/,
+  ],
   facts: ({ wording }) => ({ wording: wording && (wording === 'token' ? 'no token' : 'not in a pod') }),
   title: 'The client has no configuration',
   message: ({ wording }) =>
@@ -95,6 +98,7 @@ export const noKubeconfig: LogClass = {
     'ensure a valid KUBECONFIG path has been set',
     'stat /home/kim/.kube/config: no such file or directory',
     'invalid configuration: no server found for cluster "prod"',
+    'cannot load Kubernetes client config',
   ],
 };
 
@@ -116,6 +120,10 @@ export const apiserverError: LogClass = {
     /Error from server: (?!.{0,600}dialing backend).{0,600}?rpc error: code = (?:Unavailable|DeadlineExceeded)/,
   ],
   clientPatterns: [/http: Handler timeout/],
+  errorPatterns: [
+    /imeout or abort while handling/,
+    /error when reading response body.{0,200}?(?:Timeout|deadline|INTERNAL_ERROR)/,
+  ],
   givesReason: true,
   title: 'The API server is failing',
   message: ({ reason }) => `The API server failed, or ran out of time${reason ? `: ${reason}` : '.'}`,
@@ -135,5 +143,7 @@ export const apiserverError: LogClass = {
     ...statusExamples(504, 'Gateway Timeout'),
     'apiserver was unable to write a JSON response for /api/v1/pods: http: Handler timeout',
     'Error from server: rpc error: code = Unavailable desc = transport is closing',
+    'timeout or abort while handling: method=GET URI="/api/v1/pods"',
+    'unexpected error when reading response body. Please retry. Original error: context deadline exceeded',
   ],
 };

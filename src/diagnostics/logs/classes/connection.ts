@@ -9,6 +9,7 @@ export const tlsUntrusted: LogClass = {
   clientPatterns: [
     /(?:x509: |verify )certificate(?! request)/,
     /cannot validate certificate for /,
+    /failed to parse certificate from server/,
     // Python, Java and Node
     /CERTIFICATE_VERIFY_FAILED/,
     /SSLCertVerificationError/,
@@ -46,6 +47,7 @@ export const tlsUntrusted: LogClass = {
   },
   examples: [
     'The server uses a certificate signed by an unknown authority.',
+    'Unable to connect to the server: tls: failed to parse certificate from server: x509: malformed serial number',
     'Get "https://10.43.0.1:443/api/v1/namespaces/shop/pods?limit=500": tls: failed to verify certificate: x509: certificate signed by unknown authority',
     {
       text: 'Unable to connect to the server: x509: certificate is valid for 10.0.0.5, not 192.0.2.9',
@@ -153,6 +155,9 @@ export const apiserverUnreachable: LogClass = {
     /(?:Connect|Read)TimeoutError/,
     /java\.net\.(?:Connect|UnknownHost|NoRouteToHost|SocketTimeout)Exception/,
     /connect E(?:CONNREFUSED|TIMEDOUT|HOSTUNREACH)/,
+    /imed out connecting to/,
+    /(?:ailed|nable) to (?:connect to|contact|reach) (?:the )?(?:[Kk]ubernetes|[Kk]8s|kube-)? ?(?:API|api)(?!.{0,600}(?:nauthorized|orbidden|configuration))/,
+    /server sent GOAWAY/,
   ],
   commonPhrases: ['"http'],
   factPatterns: [/(?<wording>refused|no such host|Name or service not known)/],
@@ -208,6 +213,9 @@ export const apiserverUnreachable: LogClass = {
     "urllib3.exceptions.ReadTimeoutError: HTTPSConnectionPool(host='10.43.0.1', port=443): Read timed out.",
     'java.net.UnknownHostException: kubernetes.default.svc',
     'connect ECONNREFUSED 10.43.0.1:443',
+    'Kubernetes API at https://10.43.0.1:443/api: Timed out connecting to server',
+    'failed to contact the API server',
+    'watch of *v1.Pod ended with: http2: server sent GOAWAY and closed the connection',
   ],
 };
 

@@ -62,6 +62,9 @@ export const panic: LogClass = {
     /\b(?=(?<reason>(?:Attribute|Key|Index|Type|Name|UnboundLocal|ZeroDivision|Recursion|Reference|NoMethod)Error: (?!fetch failed).{1,200}))\w{1,20}Error: /,
     /System\.(?<reason>NullReferenceException)/,
     /undefined method .{1,100} for nil/,
+    /Cannot read propert(?:y|ies) .{0,100}?of (?:undefined|null)/,
+    /object has no attribute '/,
+    /called `(?:Option|Result)::unwrap\(\)` on/,
   ],
   complaintPatterns: [/Segmentation fault/],
   commonPhrases: ['System', 'java'],
@@ -101,6 +104,9 @@ export const panic: LogClass = {
     'System.NullReferenceException: Object reference not set to an instance of an object.',
     'Segmentation fault (core dumped)',
     "undefined method 'spec' for nil (NoMethodError)",
+    "Cannot read properties of undefined (reading 'spec')",
+    "the handler stopped: 'NoneType' object has no attribute 'spec'",
+    'called `Option::unwrap()` on a `None` value',
   ],
 };
 

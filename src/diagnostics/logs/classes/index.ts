@@ -19,6 +19,7 @@ import * as references from './workloads/references';
 import * as releases from './workloads/releases';
 import * as rendering from './workloads/rendering';
 import * as storage from './workloads/storage';
+import * as waits from './workloads/waits';
 
 const TOPICS: readonly Readonly<Record<string, LogClass>>[] = [
   access,
@@ -41,6 +42,7 @@ const TOPICS: readonly Readonly<Record<string, LogClass>>[] = [
   routine,
   storage,
   trust,
+  waits,
 ];
 
 /** Every class that a file of this folder exports, by rank. */

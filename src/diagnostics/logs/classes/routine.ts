@@ -111,6 +111,12 @@ export const objectNotFound: LogClass = {
     /"reason": ?"NotFound", ?"details": ?\{"name"/,
     ...statusPatterns(404, 'Not Found'),
   ],
+  errorPatterns: [
+    /no object matching key "[^"]{1,320}" in local store/,
+    new RegExp(
+      String.raw`\b(?<qualified>${SINGULAR}|${LONG_KIND})(?: named| with name)? ['"]?(?<name>[a-z\d][a-z\d/.-]{0,320})['"]? (?:was |is |could )?not (?:be )?found${UNHANDLED}`,
+    ),
+  ],
   commonPhrases: ['not found'],
   harmless: [
     // Helm deletes a hook's objects before it creates them, whether they exist or not.
@@ -123,7 +129,7 @@ export const objectNotFound: LogClass = {
   identity: ['resource', 'group'],
   title: (facts) => `Not found: ${object(facts)}`,
   message: (facts) =>
-    `The client asked for ${object(facts)}, and found nothing. That is normal while objects come and go.`,
+    `The client asked for ${object(facts)}, and found nothing. Unless it was just deleted or is yet to be made, check its name and namespace.`,
   meaning: 'The kind is served, but there is no object of that name where the client looked.',
   cause: 'It was just deleted, or is not created yet. If it goes on, a reference has the wrong name or namespace.',
   nextStep: (facts) =>
@@ -137,6 +143,8 @@ export const objectNotFound: LogClass = {
     'Error from server (NotFound): error when deleting "web.yaml"',
     '{"kind":"Status","status":"Failure","reason":"NotFound","details":{"name":"tls","kind":"secrets"},"code":404}',
     ...statusExamples(404, 'Not Found'),
+    'no object matching key "shop/web" in local store',
+    'BackupPlan nightly was not found',
   ],
 };
 

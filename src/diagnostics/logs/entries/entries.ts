@@ -1,15 +1,15 @@
 import { columnWithColour, withoutColour } from '../../text/plain-text';
 import { type Expecting, expectingAfter, partOf } from './continuation';
 import type { Entry } from './entry';
-import { findsFault, type Header, headerOf, levelOf } from './level';
-import { MAX_LENGTH } from './lines';
-import { isPartial, prefixOf } from './prefix';
+import { type Header, headerOf, levelOf } from './level';
+import { MAX_LENGTH, SESSION_LINES } from './lines';
+import { isPartial, isPrompt, prefixOf } from './prefix';
 import { mayOpenStatus, StatusReader } from './status-reader';
+import { findsFault } from './wording';
 
 const SAMPLE_LENGTH = 4000;
-const PROMPT = /^(?:\[[^\]]{1,100}\]|\S{0,100}) ?[$#%>❯➜] [a-z./]/;
-/** A pasted session is short, so below this line only what is marked as an error counts. */
-const SESSION_LINES = 500;
+/** No terminal or mail program wraps a shorter line. */
+const WRAP_LENGTH = 70;
 
 interface OpenEntry extends Entry {
   readonly indent: number;
@@ -33,7 +33,7 @@ export class EntryReader {
 
   read(raw: string, number: number): void {
     const line = withoutColour(raw);
-    const isDoubtful = number < SESSION_LINES && findsFault(line.trimEnd(), this.isReply(line)) && !PROMPT.test(line);
+    const isDoubtful = number < SESSION_LINES && findsFault(line.trimEnd(), this.isReply(line)) && !isPrompt(line);
     const isSuspect = isDoubtful || (!this.open && this.suspect(line));
     if (!this.open && !isSuspect && !this.status.isOpen && !mayOpenStatus(line)) return;
     const prefix = prefixOf(line);
@@ -46,7 +46,7 @@ export class EntryReader {
     const partial = isPartial(prefix);
     const start = { line: number, character: columnWithColour(raw, prefix.length + indent) };
     const { open } = this;
-    const next = { body, text, indent, header, partial };
+    const next = { body, text, indent, header, partial, hasPrefix: prefix !== '' };
     // Below an error, a line that looks like a field is a detail of that error.
     const isError = open !== undefined && (open.partial || (open.level !== undefined && open.level !== 'info'));
     if (isError && extend(open, next, end)) return;
@@ -95,7 +95,7 @@ export class EntryReader {
   private isReply(line: string): boolean {
     if (line.trim() === '') return false;
     const { awaitsReply } = this;
-    this.awaitsReply = PROMPT.test(line);
+    this.awaitsReply = isPrompt(line);
     return awaitsReply && !this.awaitsReply;
   }
 
@@ -112,6 +112,7 @@ interface Line {
   readonly indent: number;
   readonly header: Header | undefined;
   readonly partial: boolean;
+  readonly hasPrefix: boolean;
 }
 
 function startsAnother({ level, indent, expecting }: OpenEntry, line: Line): boolean {
@@ -128,11 +129,22 @@ function isBroken({ header, message }: OpenEntry): boolean {
   return /^\w{1,20}=|^\{"/.test(message) && message.replace(/\\.|[^"\\]+/g, '').length % 2 === 1;
 }
 
+/** A long error that stops in mid-sentence goes on in a line that starts in one. */
+function isWrapped({ message, sample, level }: OpenEntry, { text, hasPrefix }: Line): boolean {
+  if (hasPrefix || level === undefined || level === 'info' || message !== sample) return false;
+  const lastLength = message.length - message.lastIndexOf('\n') - 1;
+  if (lastLength < WRAP_LENGTH || /[.!"}\])]/.test(message.slice(-1))) return false;
+  return /^[a-z"\\]/.test(text) && !isPrompt(text) && levelOf(text, undefined) === undefined;
+}
+
 function extend(entry: OpenEntry, line: Line, end: Entry['end']): boolean {
   const { body, text, indent, partial } = line;
   const indented = indent > entry.indent;
   const goesOn = entry.partial || (!line.header && !indented && /[=:,] ?"|"[ ,}]/.test(text) && isBroken(entry));
-  const part = goesOn ? 'message' : startsAnother(entry, line) ? undefined : partOf(text, indented, entry.expecting);
+  if (!goesOn && startsAnother(entry, line)) return false;
+  const part = goesOn
+    ? 'message'
+    : (partOf(text, indented, entry.expecting) ?? (isWrapped(entry, line) ? 'message' : undefined));
   if (!part) return false;
   const addition = goesOn ? body : `\n${body}`;
   if (entry.sample.length < SAMPLE_LENGTH) entry.sample += addition;

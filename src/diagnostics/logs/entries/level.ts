@@ -1,3 +1,5 @@
+import { isWarningEvent, statesFailure, SYSTEM_ERRORS } from './wording';
+
 export type Level = 'fatal' | 'error' | 'warning' | 'info';
 
 /** A logger's header: the level that it gives, and where the message starts. */
@@ -21,10 +23,17 @@ const HEADER = new RegExp(
     LEVEL_KEY.source,
     // etcd's and Rook's single letter
     /\d ([DINWEC]) (?:\||(?=\w{1,60}\.go:))/.source,
-    String.raw`\[ ?(${LOWER}|${UPPER}) {0,5}\]`,
+    String.raw`[[<] ?(${LOWER}|${UPPER}|Info|Note|Warn|Warning|Error|Fatal|Critical) {0,5}[\]>]`,
+    // Gitea's and Beego's single letter, Telegraf's, and MongoDB's
+    / \[([DIWECF])\] |(?:^|Z )([DIWE])! |"s":"([DIWEF])\d?"/.source,
+    // PostgreSQL, and scripts that put their name first
+    /\] (LOG): {2}|^[\w./-]{1,100}: (info|notice): /.source,
+    // .NET
+    /^(dbug|info|warn|fail|crit): (?=[\w.]{1,200}\[\d)/.source,
     // A bare level, unless it follows a word or a key, as in "log level is ERROR"
     String.raw`(?<![\w="'/.-]|[A-Za-z]{2}(?<!UTC|GMT|[AP]M):? {1,30})(${UPPER})(?![\w=/.-])`,
     String.raw`(?:^|[\dZ]\s{1,8}(?=\w{4,8}(?:\t|  )))(${LOWER})(?=\t|  )`,
+    /:\d\d(?:\.\d{1,9})?Z? (debug|info|warn|warning|fatal) /.source,
     // A row of kubectl's events
     /(?:^|\s)(Normal|Warning)(?=(?:\s{2}|\t)\s{0,30}\w| [A-Z][a-z]{1,20}[A-Z]| Failed | Unhealthy )/.source,
   ].join('|'),
@@ -33,40 +42,28 @@ const HEADER = new RegExp(
 const CRASH = /^(?:panic: |fatal error: |Exception in thread )/;
 /** How a command, or an exception that nothing caught, starts its last words. */
 const LAST_WORDS =
-  /^(?:[│*] |"(?:stderr|msg)": ")?(?:(?:[\w./-]{1,40}: )?(?:[Ee]rror|fatal):|Error from server|failed: |FAILED! |ERROR! |curl: \(\d{1,3}\) |\[?[✗✖✘❌]\]? |Traceback \(most recent)|\]: (?:FAILED|UNREACHABLE)! =>/u;
+  /^(?:[│*] |"(?:stderr|msg)": "|`)?(?:(?:[\w./-]{1,40}(?: [a-z-]{1,20})?: )?(?:[Ee]rror|[Ff]atal(?: [Ee]rror)?):|Error from server|failed: |FAILED! |ERROR! |(?:X )?Exiting due to |curl: \(\d{1,3}\) |\[?[✗✖✘❌×]\]? |Traceback \(most recent)|\]: (?:FAILED|UNREACHABLE)! =>/u;
 const COMMAND_ERROR =
   /^(?:[│*] |"(?:stderr|msg)": ")?(?:[Ee]rror (?:[a-z]{2,20}ing\b|response from)|Error in configuration|[Cc]aused by: |rpc error: |command terminated with exit code |An error occurred|Exception when calling |Unhandled [Ee]xception|(?:[Ff]ailed|[Uu]nable) to [a-z]|(?:Can(?:no|')t|Could(?: not|n't)) (?!be )[a-z]|Failed [a-z]{2,20} .{0,200}?\b(?:due to|because) )/;
 /** The line of a Java or Python trace that names the exception. */
 export const EXCEPTION =
   /^(?:[\w$]{1,60}\.){0,12}(?:(?:[A-Z][\w$]{0,60})?Exception|[A-Z][\w$]{0,60}Error)(?::|$)|^(?:[a-z]\w{0,60}\.){2,12}[A-Z][\w$]{0,60}(?:Problem|Failure|Fault|Timeout|Denied|Refused|NotFound): /;
 
-const WARNING_EVENT = /type: '?Warning'? reason:|\btype\\?"?[=:] ?\\?"Warning\\?"/;
-const ERROR_FIELD = /\b(?:(?:err|error)"?(?:=|": ?)|with error: )(?!""|"?(?:<nil>|null|nil|none|false|0\b|\{\}|\s|$))/;
-const FAILURE =
-  /\b(?:(?:[Ff]ailed|[Uu]nable) to|[Cc]ould(?: not|n't)|[Ee]rror [a-z]{2,20}ing) [^:]{1,200}: \S| (?:failed|is forbidden): \S|: Error \d{3}: |[a-z]Exception: \S|[\s\]]Error: (?!<nil>|<none>|null)\S| failed with (?:error|exit|status|code)/;
-const TROUBLE =
-  /(?<!=)\b(?:[Ee]rr(?:or)?|[Ff]ail(?:ed|ure|ing)|[Uu]nable|[Cc]annot|[Cc]ould(?: not|n't))\b(?![=/.-]|":)/;
-
-/** In a warning these report a failure. Healthy entries of a lower level use them while they wait and retry. */
-const FAILURE_IN_WARNING =
-  /\b(?:(?:not|NOT) (?:ready|healthy|reachable)|timed out|invalid|refused|denied|unhealthy|unreachable)\b/;
-/** How a sentence finds fault when its program marks no errors. */
-const OBJECTION =
-  /\b(?:must(?: not)? (?:be|have|specify|provide|contain)|but not|can(?:not|'t)|could(?: not|n't)|(?:does|did|is|are)(?: not|n't)|not (?:found|allowed|supported|permitted)|is required|no such|invalid|unknown|unsupported|unexpected|missing|denied|failed)\b(?![=/.-]\w)/i;
-
-/** These find fault wherever the sentence stands, unless they count what went well: "0 failed". */
-const GIVING_UP = /(?<!\b(?:\d{1,9}|no|[Ii]f)\b.{0,30})\b(?:[Ff]ailed|[Uu]nable to|[Cc]ould not)\b(?![=/.-]\w|: 0)/;
-
-/** klog's level with the month and the first digit of the day */
+/** klog's level with the month and the day */
 const KLOG_MARKS = ['W', 'E', 'F'].flatMap((level) =>
-  Array.from({ length: 48 }, (_, index) => `${level}${String((index >> 2) + 1).padStart(2, '0')}${index & 3}`),
+  Array.from({ length: 12 * 31 }, (_, index) => {
+    const date = (Math.floor(index / 31) + 1) * 100 + (index % 31) + 1;
+    return `${level}${String(date).padStart(4, '0')} `;
+  }),
 );
 
 /** Every line that `levelOf` takes for a complaint holds one of these, and few others do. */
 export const COMPLAINT_MARKS: readonly string[] = [
   // Not "errors", which healthy lines count.
   ...[' ', '\t', ':', '=', '"', '\\', ']', ','].map((next) => `rror${next}`),
-  ...['ERRO', 'ERR ', 'ERR]', 'err=', 'err"', '=err', 'SEVERE', 'level":50', 'level":60', ' E |', ' C |'],
+  ...['ERRO', 'ERR ', 'ERR]', 'ERR!', 'err=', 'err"', '=err', 'SEVERE', 'level":50', 'level":60', ' E |', ' C |'],
+  ...[' [E] ', ' [F] ', ' [C] ', ' [W] ', 'Z E! ', 'Z W! ', '"s":"E', '"s":"F', '"s":"W', '<Error>', 'fail: '],
+  ...['Exiting due to', 'errors occurred', ...SYSTEM_ERRORS],
   ...['atal', 'FATA', 'FTL ', 'anic', 'PANIC', 'crit', 'CRIT', 'emerg', 'EMERG', 'alert', 'ALERT'],
   ...['warn', 'Warn', 'WARN', 'WRN ', 'level":40', ' W |'],
   ...['ailed', 'is forbidden', 'AILED', 'nable to', 'ould not', "ouldn't", 'Cannot ', "Can't ", 'UNREACHABLE'],
@@ -74,6 +71,8 @@ export const COMPLAINT_MARKS: readonly string[] = [
   ...KLOG_MARKS,
   // The rows of a table that is pasted without its headings
   ...[' 0/1', ' 0/2', ' 1/2', ' 0/3', ' 1/3', ' 2/3', '  False', '\tFalse'],
+  // A condition in JSON on one line
+  '"status":"False"',
 ];
 
 /** Takes a line without its prefix and indent. */
@@ -90,16 +89,15 @@ export function headerOf(line: string): Header | undefined {
 
 /** How bad an entry says that it is. Undefined where it does not say. */
 export function levelOf(text: string, header: Header | undefined): Level | undefined {
-  // A flag's help text and a metric's labels can mention errors without reporting one.
-  if (/^(?:(?:-\w, )?--\w|\w{1,200}\{\w{1,60}=")/.test(text)) return 'info';
+  // A flag's help text, a metric's labels and the name of an Ansible task can mention errors without reporting one.
+  if (/^(?:(?:-\w, )?--\w|\w{1,200}\{\w{1,60}="|TASK \[)/.test(text)) return 'info';
   if (/^[Ee]rror: (?:<nil>|<none>|null|""|'')$/.test(text)) return 'info';
   if (CRASH.test(text)) return 'fatal';
   if (LAST_WORDS.test(text) || COMMAND_ERROR.test(text) || EXCEPTION.test(text)) return 'error';
-  if (header)
-    return header.level === 'info' && text.includes('Warning') && WARNING_EVENT.test(text) ? 'warning' : header.level;
+  if (header) return header.level === 'info' && isWarningEvent(text) ? 'warning' : header.level;
   // klog's JSON has a verbosity field on every entry that is not an error.
   if (/"v":\d/.test(text)) return 'info';
-  return ERROR_FIELD.test(text) || FAILURE.test(text) ? 'error' : undefined;
+  return statesFailure(text) ? 'error' : undefined;
 }
 
 /** Takes an entry that has no logger's header. */
@@ -107,23 +105,8 @@ export function endsCommand(message: string): boolean {
   return LAST_WORDS.test(message);
 }
 
-/** Whether the words report a failure, whatever the level. */
-export function reportsFailure(text: string): boolean {
-  return ERROR_FIELD.test(text) || TROUBLE.test(text) || WARNING_EVENT.test(text);
-}
-
-/** Takes a warning. */
-export function warnsOfFailure(text: string): boolean {
-  return FAILURE_IN_WARNING.test(text) || reportsFailure(text);
-}
-
-/** Whether a sentence (no row, no field) reads like a complaint. Less is enough in one that `answers` a command. */
-export function findsFault(text: string, answers: boolean): boolean {
-  return /^[A-Za-z]/.test(text) && !/\s\s|\t|\w=\S/.test(text) && (answers ? OBJECTION : GIVING_UP).test(text);
-}
-
 function levelNamed(name: string): Level {
   if (/^(?:f$|fata|ftl|d?panic|emerg|60)/i.test(name)) return 'fatal';
-  if (/^(?:e$|c$|err|crit|alert|severe|50)/i.test(name)) return 'error';
+  if (/^(?:e$|c$|err|fail|crit|alert|severe|50)/i.test(name)) return 'error';
   return /^(?:w|40)/i.test(name) ? 'warning' : 'info';
 }

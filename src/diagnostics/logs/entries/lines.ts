@@ -1,5 +1,7 @@
 /** Of a longer line or entry, only this many characters are read. */
 export const MAX_LENGTH = 65_536;
+/** A pasted session is short, so below this line only what is marked as an error counts. */
+export const SESSION_LINES = 500;
 
 /** Cuts chunks into lines, at the line ends that an editor knows: LF, CRLF and CR. */
 export class LineSplitter {

@@ -5,10 +5,14 @@ const PROSE =
 
 /** What the programs that carry a log put before each line of it, in the order in which they nest. */
 const PREFIX_FORMS = [
+  // A quotation in Markdown or in mail
+  />/,
   // journald and syslog
   /(?:[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:[\d.]{2,9}|\d{4}-\d\d-\d\dT[\d:.+-]{8,21}(?= \S{1,253} \S{1,80}\]:)) [a-z\d][\w.-]{0,252} [\w.@/-]{1,80}(?:\[\d{1,10}\])?:/,
   // kubectl logs --prefix, and Docker Compose
   /\[pod\/\S{1,320}\]|[a-z][\w.-]{0,80} {1,40}\|/,
+  // Terraform's provisioners
+  /[a-z][\w.[\]"-]{1,300} \((?:local|remote)-exec\):/,
   // stern: perhaps the namespace, then the pod and the container
   new RegExp(String.raw`(?:[a-z\d-]{1,63} )?${STERN_POD} (?!${PROSE})[a-z][a-z\d-]{0,62}`),
   // The kubelet's timestamp, and the container runtime's stream and tag
@@ -27,4 +31,9 @@ export function prefixOf(line: string): string {
 /** The container runtime cuts a long line into parts, and tags all but the last. */
 export function isPartial(prefix: string): boolean {
   return prefix.endsWith('stdout P ') || prefix.endsWith('stderr P ');
+}
+
+/** Whether the line is a command that was typed at a shell's prompt. */
+export function isPrompt(line: string): boolean {
+  return /^(?:\[[^\]]{1,100}\]|\S{0,100}) ?[$#%>❯➜] [a-z./]/.test(line);
 }

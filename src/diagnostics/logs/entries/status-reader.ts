@@ -1,5 +1,5 @@
 import type { Position } from '../../../yaml/text';
-import { type Field, fieldOf, isTelling, troubleOf } from './conditions';
+import { type Field, fieldOf, isTelling, troubleOf, troublesInJson } from './conditions';
 import type { Entry } from './entry';
 import { MAX_LENGTH } from './lines';
 import { loneRowOf, Table, type Trouble, troubleIn } from './tables';
@@ -63,7 +63,9 @@ export class StatusReader {
     // What a row says beside its state is still read as any line is.
     if (row) return trouble !== undefined;
 
-    if (!field || !isTelling(field)) return false;
+    const inJson = troublesInJson(text);
+    for (const one of inJson) this.emit(one, { ...line, sample: text });
+    if (!field || !isTelling(field)) return inJson.length > 0;
     this.block = {
       fields: { [field.key]: field.value },
       indent: field.indent,

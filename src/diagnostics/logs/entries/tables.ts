@@ -80,7 +80,8 @@ export function troubleIn(row: Row): Trouble | undefined {
 
 function badStateIn(row: Row): string | undefined {
   const { Type: type, Status: status = '', AGE: age, READY: ready = '', STATUS: phase = '' } = row;
-  if (type !== undefined) return isConditionBad(type, status, row.Reason) ? `${type} is ${status}` : undefined;
+  if (type !== undefined)
+    return isConditionBad(type, status, row.Reason, row.Message) ? `${type} is ${status}` : undefined;
   const state = STATE_COLUMNS.map((column) => row[column] ?? '').find((cell) => isBadState(cell) || isStuck(cell, age));
   if (state) return state;
   const flag = ['READY', 'SYNCED', 'HEALTHY', 'AVAILABLE', 'PROGRAMMED', 'INSTALLED'].find((column) =>
@@ -88,6 +89,8 @@ function badStateIn(row: Row): string | undefined {
   );
   if (flag) return `${flag} is ${row[flag] ?? ''}`;
   if (row.DEGRADED === 'True') return 'Degraded';
+  if (isOld(age) && row['EXTERNAL-IP'] === '<pending>') return 'it has no external address';
+  if (isOld(age) && row.TARGETS?.includes('<unknown>')) return 'its metrics are unknown';
   const [, count, wanted] = /^(\d+)\/(\d+)$/.exec(ready) ?? [];
   return count !== wanted && isOld(age) && /^(?:Running)?$/.test(phase) ? `only ${ready} is ready` : undefined;
 }

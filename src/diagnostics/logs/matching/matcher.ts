@@ -5,13 +5,19 @@ import type { LogClass } from './log-class';
 import { PhraseIndex, phraseOf } from './phrases';
 
 const LISTS = ['patterns', 'clientPatterns', 'complaintPatterns', 'errorPatterns'] as const;
+/** A phrase of up to this length would be too common without its first letter. */
+const SHORT_PHRASE = 7;
 
 /** One pattern of one class. */
 interface Wording {
   readonly logClass: LogClass;
   readonly list: (typeof LISTS)[number];
   readonly pattern: RegExp;
+  /** The pattern, with a first letter that can be a capital. */
+  readonly anyCase: RegExp;
   readonly phrase: string;
+  /** What is searched for: the phrase, without that letter. */
+  readonly mark: string;
   readonly order: number;
 }
 
@@ -33,8 +39,8 @@ export class ClassMatcher {
       .flatMap((logClass) =>
         LISTS.flatMap((list) => (logClass[list] ?? []).map((pattern) => ({ logClass, list, pattern }))),
       )
-      .map((wording, order) => ({ ...wording, order, phrase: phraseOf(wording.pattern) }));
-    this.byPhrase = new PhraseIndex(this.wordings.map((wording) => [wording.phrase, wording]));
+      .map((wording, order) => ({ ...wording, order, ...inSentenceCaseToo(wording.pattern) }));
+    this.byPhrase = new PhraseIndex(this.wordings.map((wording) => [wording.mark, wording]));
   }
 
   hasPhrase(text: string): boolean {
@@ -43,9 +49,10 @@ export class ClassMatcher {
 
   /** Takes an unescaped entry, whether it reports a failure, and whether it does so as an error. */
   firstMatch(text: string, complains: boolean, isError = complains): Match | undefined {
-    for (const { logClass, list, pattern } of this.byPhrase.find(text)?.sort((a, b) => a.order - b.order) ?? []) {
+    for (const { logClass, list, pattern, anyCase } of this.byPhrase.find(text)?.sort((a, b) => a.order - b.order) ??
+      []) {
       if ((list === 'complaintPatterns' && !complains) || (list === 'errorPatterns' && !isError)) continue;
-      const match = pattern.exec(text);
+      const match = anyCase.exec(text);
       if (!match || (list === 'clientPatterns' && !namesApiServer(text))) continue;
       if (logClass.excludesApiServer && namesApiServer(text)) continue;
       const captured = groupsOf(match);
@@ -57,4 +64,14 @@ export class ClassMatcher {
     }
     return undefined;
   }
+}
+
+/** Go's errors start with a small letter, and a log or a status often shows the same words with a capital. */
+function inSentenceCaseToo(pattern: RegExp): Pick<Wording, 'anyCase' | 'phrase' | 'mark'> {
+  const { source } = pattern;
+  const phrase = phraseOf(pattern);
+  const [first] = /^[a-z](?![?*+{])/.exec(source) ?? [];
+  if (!first || phrase.length <= SHORT_PHRASE) return { anyCase: pattern, phrase, mark: phrase };
+  const mark = source.startsWith(phrase) ? phrase.slice(1) : phrase;
+  return { anyCase: new RegExp(`[${first}${first.toUpperCase()}]${source.slice(1)}`), phrase, mark };
 }

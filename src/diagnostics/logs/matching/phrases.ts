@@ -1,67 +1,122 @@
-/** Each phrase is indexed by one window of this many of its bytes. */
+/** A text is sampled in windows of this many bytes. */
 const WINDOW = 4;
+/** A window is taken only this often, so a phrase is indexed by as many windows in a row, and one of them is seen. */
+const STRIDE = 3;
+const HASH_BITS = 22;
 
 interface Phrase<T> {
   readonly bytes: Uint8Array;
   readonly value: T;
-  /** Where the window by which it is indexed starts. */
-  readonly anchor: number;
+  /** Where in the phrase the window starts by which it is found. */
+  readonly offset: number;
 }
 
 const UTF8 = new TextEncoder();
-/** The text that is being searched. V8 reads an array several times faster than a slice of a string. */
-let scratch = { bytes: new Uint8Array(0), view: new DataView(new ArrayBuffer(0)) };
+/** What nearly every line of a controller's log holds. A phrase is best indexed by none of it. */
+const EVERYDAY = UTF8.encode(
+  'time="timestamp level=info message namespace object controllerGroup controller-runtime reconcileID resource https',
+);
+/** The text that is being searched, after one spare byte. V8 reads an array several times faster than a string. */
+let scratch = scratchOf(0);
 
 /**
  * Finds which of many phrases a text holds, in one pass with a hash of four bytes at a time. A regular expression of as
  * many alternatives tries each of them at every character, which is too slow for every line of a log.
  */
 export class PhraseIndex<T> {
-  /** Has a 1 at the hash of each phrase's window. It is mostly 0, so most windows of a text need no map lookup. */
-  private readonly filter = new Uint8Array(2 ** 18);
-  private readonly byWindow = new Map<number, Phrase<T>[]>();
+  /** Has a bit for the hash of each window. Nearly all are 0, so most windows of a text need no map lookup. */
+  private readonly filter = new Int32Array(2 ** (HASH_BITS - 5));
+  private readonly byHash = new Map<number, Phrase<T>[]>();
 
-  constructor(phrases: Iterable<readonly [text: string, value: T]>) {
-    for (const [text, value] of phrases) {
+  constructor(phrases: readonly (readonly [text: string, value: T])[]) {
+    const encoded = phrases.map(([text, value]) => {
       const bytes = UTF8.encode(text);
       if (bytes.length < WINDOW) throw new Error(`The phrase "${text}" is shorter than ${WINDOW} bytes.`);
-      // Word endings such as "ing " are common, so take a window that spans two words, or the middle of one.
-      const space = bytes.indexOf(0x20, 2);
-      const anchor = space > 0 && space + 1 < bytes.length ? space - 2 : (bytes.length - WINDOW) >> 1;
-      const window = new DataView(bytes.buffer).getInt32(anchor, true);
-      this.filter[hash(window)] = 1;
-      this.byWindow.set(window, [...(this.byWindow.get(window) ?? []), { bytes, value, anchor }]);
+      return { bytes, value };
+    });
+    const uses = usesOfWindows([...encoded.map(({ bytes }) => bytes), ...new Array<Uint8Array>(30).fill(EVERYDAY)]);
+    for (const { bytes, value } of encoded) {
+      const first = rarestPlace(bytes, uses);
+      for (let offset = first; offset < first + STRIDE; offset++) this.add({ bytes, value, offset });
     }
   }
 
   /** The values of the phrases in the text, up to `most`, or undefined for none. */
   find(text: string, most = Infinity): T[] | undefined {
-    if (scratch.bytes.length < text.length * 3) {
-      const bytes = new Uint8Array(text.length * 6);
-      scratch = { bytes, view: new DataView(bytes.buffer) };
-    }
+    if (scratch.bytes.length < text.length * 3 + WINDOW) scratch = scratchOf(text.length * 6 + WINDOW);
     const { bytes, view } = scratch;
     const length = UTF8.encodeInto(text, bytes).written;
     let found: T[] | undefined;
-    for (let at = 0; (at = nextWindow(view, this.filter, at, length - WINDOW)) >= 0; at++) {
-      for (const phrase of this.byWindow.get(view.getInt32(at, true)) ?? []) {
-        if (!standsAt(phrase.bytes, bytes, at - phrase.anchor, length)) continue;
+    // The view starts a byte before the text, and the last window may end a byte after it.
+    for (let at = 0; (at = nextWindow(view, this.filter, at, length + 2 - WINDOW)) >= 0; at += STRIDE) {
+      for (const phrase of this.byHash.get(hash(view.getInt32(at, true))) ?? []) {
+        if (!standsAt(phrase.bytes, bytes, at - 1 - phrase.offset, length)) continue;
         found ??= [];
         if (!found.includes(phrase.value) && found.push(phrase.value) >= most) return found;
       }
     }
     return found;
   }
+
+  private add(phrase: Phrase<T>): void {
+    const { bytes, offset } = phrase;
+    const alone = [phrase];
+    // A window that reaches past a short phrase can have any byte there.
+    const values = offset < 0 || offset + WINDOW > bytes.length ? 256 : 1;
+    for (let outside = 0; outside < values; outside++) {
+      const key = hash(windowAt(bytes, offset, outside));
+      this.filter[key >>> 5] = (this.filter[key >>> 5] ?? 0) | (1 << key);
+      this.byHash.set(key, this.byHash.get(key)?.concat(alone) ?? alone);
+    }
+  }
 }
 
-/** Every byte of a log goes through this loop, and V8 compiles it best on its own. */
-function nextWindow(view: DataView, filter: Uint8Array, from: number, last: number): number {
-  for (let at = from; at <= last; at++) if (filter[hash(view.getInt32(at, true))] !== 0) return at;
+function scratchOf(size: number): { bytes: Uint8Array; view: DataView } {
+  const buffer = new ArrayBuffer(size + 1);
+  return { bytes: new Uint8Array(buffer, 1), view: new DataView(buffer) };
+}
+
+/** A window that many phrases hold, such as " for", is common in logs too. */
+function usesOfWindows(phrases: readonly Uint8Array[]): Uint16Array {
+  const uses = new Uint16Array(2 ** 16);
+  for (const bytes of phrases) {
+    for (let at = 0; at + WINDOW <= bytes.length; at++) {
+      const key = hash(windowAt(bytes, at)) & 0xffff;
+      uses[key] = (uses[key] ?? 0) + 1;
+    }
+  }
+  return uses;
+}
+
+/** Where the windows of a phrase start. Those of a short one reach a byte past one or both of its ends. */
+function rarestPlace(bytes: Uint8Array, uses: Uint16Array): number {
+  let [best, least] = [bytes.length === WINDOW ? -1 : 0, Infinity];
+  for (let first = 0; first + STRIDE - 1 + WINDOW <= bytes.length; first++) {
+    // Two given words meet less often than either occurs, so windows that span a space are better.
+    let sum = bytes[first + 2] === 0x20 || bytes[first + 3] === 0x20 ? 0 : STRIDE;
+    for (let at = first; at < first + STRIDE; at++) sum += uses[hash(windowAt(bytes, at)) & 0xffff] ?? 0;
+    if (sum < least) [best, least] = [first, sum];
+  }
+  return best;
+}
+
+function windowAt(bytes: Uint8Array, offset: number, outside = 0): number {
+  let window = 0;
+  for (let index = 0; index < WINDOW; index++) window |= (bytes[offset + index] ?? outside) << (8 * index);
+  return window;
+}
+
+/** Every line of a log goes through this loop, and V8 compiles it best on its own. */
+function nextWindow(view: DataView, filter: Int32Array, from: number, last: number): number {
+  for (let at = from; at <= last; at += STRIDE) {
+    const key = hash(view.getInt32(at, true));
+    if (((filter[key >>> 5] ?? 0) & (1 << key)) !== 0) return at;
+  }
   return -1;
 }
 
 function hash(window: number): number {
-  return Math.imul(window, 0x9e3779b1) >>> 14;
+  return Math.imul(window, 0x9e3779b1) >>> (32 - HASH_BITS);
 }
 
 function standsAt(phrase: Uint8Array, text: Uint8Array, start: number, textLength: number): boolean {
@@ -76,5 +131,8 @@ export function phraseOf(pattern: RegExp): string {
   while (outline.includes('(')) outline = outline.replace(/\([^()]*\)/g, '~');
   if (outline.includes('|') || pattern.ignoreCase) throw new Error(`${String(pattern)} has no phrase of its own.`);
   const runs = outline.replace(/.(?:[?*+]|\{[\d,]+\})/g, '~').match(/"?[\w :,=-]+/g) ?? [];
-  return runs.map((run) => run.trim()).reduce((longest, run) => (run.length > longest.length ? run : longest), '');
+  const longest = (all: readonly string[]): string => all.reduce((a, b) => (b.length > a.length ? b : a), '');
+  const phrase = longest(runs.map((run) => run.trim()));
+  // The spaces around a short word make it long enough to be indexed.
+  return phrase.length < WINDOW ? longest(runs) : phrase;
 }

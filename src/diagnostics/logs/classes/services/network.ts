@@ -2,6 +2,9 @@
 import type { LogClass } from '../../matching/log-class';
 import { isLoopback, peerIn, serviceAt, withKnownPeer } from '../../matching/peers';
 
+/** "Failed to connect" also wraps errors in the client's own settings, which are then the cause. */
+const NOT_ITS_OWN_FAULT = /(?!.{0,600}(?:nvalid |nsupported |unknown |missing |cannot parse|does not exist))/.source;
+
 export const dnsFailed: LogClass = {
   code: 'dns-failed',
   rank: 474,
@@ -33,6 +36,12 @@ export const dnsFailed: LogClass = {
     /nable to resolve (?:host|address|server)/,
     /failed to lookup address information/,
     /DNS resolution failed/,
+  ],
+  errorPatterns: [
+    /ailed to resolve (?:host|address|DNS|domain|'[\w.-]{1,253}'|[\w-]{1,63}(?:\.[\w-]{1,63}){0,6}\.svc)/,
+    /(?:annot|an't|ould not|ouldn't|nable to) resolve (?:the )?(?:host|address|DNS|domain)/,
+    /\bNXDOMAIN/,
+    /\bnxdomain\b/,
   ],
   commonPhrases: ['lookup'],
   facts: ({ wording = '' }, entry) => ({
@@ -85,6 +94,11 @@ export const dnsFailed: LogClass = {
     "wget: unable to resolve host address 'db'",
     'dns error: failed to lookup address information: Try again',
     'DNS resolution failed for collector:4317',
+    'failed to resolve db.shop.svc',
+    'cannot resolve the host of the broker',
+    'the query for db.shop gave NXDOMAIN',
+    'cannot join the peers: {error,nxdomain}',
+    'SocketException (11001): No such host is known.',
   ],
 };
 
@@ -116,7 +130,9 @@ export const serviceUnreachable: LogClass = {
     /Failed to establish a new connection/,
     /(?:Connect|Read)Timeout(?:Error|Exception)/,
     /java\.net\.(?:Connect|NoRouteToHost|SocketTimeout)Exception/,
-    /(?:[Cc]an't|[Cc]annot|[Cc]ould(?: not|n't)|[Uu]nable to|[Ff]ailed to) connect to (?!webhook)/,
+    new RegExp(
+      `(?:[Cc]an't|[Cc]annot|[Cc]ould(?: not|n't)|[Uu]nable to|[Ff]ailed to) connect to (?!webhook)${NOT_ITS_OWN_FAULT}`,
+    ),
     /Communications link failure/,
     /could not be established\. (?:Broker|Node) may not be available/,
     /has run out of available brokers/,
@@ -139,6 +155,27 @@ export const serviceUnreachable: LogClass = {
     /socket hang up/,
     /proxyconnect tcp/,
     /write tcp \S{1,120}: write: broken pipe/,
+  ],
+  errorPatterns: [
+    new RegExp(
+      String.raw`(?:ailed|nable) to (?:(?:re)?connect|dial|reach|contact|ping|establish (?:a )?connection)\b${NOT_ITS_OWN_FAULT}`,
+    ),
+    new RegExp(
+      String.raw`(?:[Cc]an|ould )not (?:connect|reach|contact|be reached(?<!repository or .{17}))\b${NOT_ITS_OWN_FAULT}`,
+    ),
+    /(?:rror|imed out|imeout)(?: while| when)? connecting to /,
+    new RegExp(
+      String.raw`onnection (?:to \S{1,300} )?(?:was |has been |is )?(?:closed|lost|aborted|terminated|error|failed|failure|timeout|attempt failed)\b${NOT_ITS_OWN_FAULT}`,
+    ),
+    /Lost connection to /,
+    /(?:is|are|was) (?:un|not )reachable/,
+    /Client\.Timeout /,
+    /[a-z]Connection(?:Error|Exception|Failure)\b/,
+    /exceptions\.ConnectionError/,
+    /Max retries exceeded with url/,
+    /NoBrokersAvailable/,
+    /\beconn(?:refused|reset)\b/,
+    /driver: bad connection/,
   ],
   commonPhrases: ['http', 'onnection', 'Timeout', 'dial'],
   facts: ({ wording, refused }, entry) => ({
@@ -228,5 +265,18 @@ export const serviceUnreachable: LogClass = {
     'request failed, reason: socket hang up',
     'proxyconnect tcp: EOF',
     'write tcp 10.42.0.7:51234->10.4.0.7:5432: write: broken pipe',
+    'failed to connect: context deadline exceeded',
+    'could not connect: the pool is empty',
+    'Timed out connecting to the broker',
+    'Connection to db:5432 was lost',
+    'Lost connection to MySQL server during query',
+    'the collector is unreachable',
+    'request canceled (Client.Timeout exceeded while reading body)',
+    'RedisConnectionException: the pool has no member',
+    'requests.exceptions.ConnectionError: the pool is closed',
+    'Max retries exceeded with url: /orders',
+    'kafka.errors.NoBrokersAvailable',
+    'cannot join the peers: {error,econnrefused}',
+    'cannot read the orders: driver: bad connection',
   ],
 };

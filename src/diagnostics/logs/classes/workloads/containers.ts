@@ -84,6 +84,10 @@ export const startFailed: LogClass = {
     /CPU does not support x86-64/,
     /^exec \/\S{1,300}: operation not permitted/,
     /^exec \/\S{1,300}: permission denied/,
+    /^(?:\/[\w./-]{0,100}\/)?(?:ba|a|da)?sh: (?:(?:line )?\d{1,5}: )?(?:exec: )?(?:line \d{1,5}: )?\/[\w./-]{1,300}: No such file or directory/,
+    /(?:^\/[\w./-]{1,200}: |: line \d{1,5}: )(?:exec: )?[\w./-]{1,200}: command not found/,
+    /^\/[\w./-]{1,200}: (?:line )?(?:\d{1,5}: )?(?:exec: )?(?:line \d{1,5}: )?[\w./-]{1,200}(?<!\d): not found$/,
+    /PostStartHookError/,
   ],
   complaintPatterns: [
     /\b(?:Run|Create)ContainerError\b/,
@@ -130,6 +134,10 @@ export const startFailed: LogClass = {
     'Fatal glibc error: CPU does not support x86-64-v2',
     { text: 'exec /bin/sh: operation not permitted', wholeLine: true },
     { text: 'exec /app/server: permission denied', wholeLine: true },
+    { text: '/bin/bash: line 1: /app/start.sh: No such file or directory', wholeLine: true },
+    { text: '/entrypoint.sh: line 4: serve: command not found', wholeLine: true },
+    { text: '/bin/sh: 1: serve: not found', wholeLine: true },
+    'the container is waiting: PostStartHookError',
   ],
 };
 
@@ -139,7 +147,7 @@ export const probeFailed: LogClass = {
   severity: ({ probe }) => (probe === 'readiness' ? 'warning' : 'error'),
   patterns: [
     /(?<probe>[Ll]iveness|[Rr]eadiness|[Ss]tartup) probe failed/,
-    /(?<probe>Liveness|Readiness|Startup) probe errored/,
+    /(?<probe>Liveness|Readiness|Startup) probe (?:errored|timed out)/,
     /Container (?<container>[a-z\d-]{1,63}) failed (?<probe>liveness|startup) probe/,
     /Probe failed"? .{0,20}probeType="(?<probe>\w{1,10})/,
   ],

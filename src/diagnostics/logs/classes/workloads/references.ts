@@ -93,6 +93,11 @@ export const referenceNotFound: LogClass = {
     /could not resolve (?<kind>Secret|ConfigMap) chart values reference '(?<name>[^']{1,320})' with key '(?<key>[^']{1,253})': key not found/,
     /(?<kind>[Ss]ecret|[Cc]onfig[Mm]ap) ["']?(?<name>[\w./-]{0,320}\w)["']? does not (?:contain|have) (?:the |a )?key ["']?(?<key>[\w.-]{0,252}\w)/,
     /no data for "(?<key>[^"]{1,253})" in (?<kind>secret) '(?<name>[^']{1,320})'/,
+    new RegExp(String.raw`(?:[Cc]ould |[Cc]an|[Dd]id )not find (?:the )?${MISSING}${IS_NAMED}${IS_NEEDED}`),
+    new RegExp(String.raw`(?:nable|ailed) to find (?:the )?${MISSING}${IS_NAMED}${IS_NEEDED}`),
+    new RegExp(
+      `${MISSING}${IS_NAMED} (?:in namespace \\S{1,65} |was |is |could )not (?:be )?found${UNHANDLED}${IS_NEEDED}`,
+    ),
   ],
   commonPhrases: ['not found', 'does not'],
   // controller-runtime gives the namespace of the object that it reconciles, and a reference stays within that.
@@ -108,6 +113,9 @@ export const referenceNotFound: LogClass = {
     'secret "db" does not contain the key "password"',
     'no data for "tls.key" in secret \'shop/ca\'',
     'local SSL certificate shop/tls was not found. Using default certificate',
+    'could not find secret "db"',
+    'unable to find ConfigMap shop/plan',
+    'Secret "db" in namespace "shop" not found',
   ],
 };
 

@@ -51,6 +51,12 @@ export const renderFailed: LogClass = {
     /is not in or below '/,
     /loading KV pairs:/,
   ],
+  errorPatterns: [
+    /kustomize generate failed/,
+    /(?:rror|ailed to|nable to) render(?:ing)? (?:the )?(?:[Hh]elm )?(?:chart|template|manifest)/,
+    /helm template .{0,1000}? failed/,
+    /\.ya?ml"?: yaml: line \d/,
+  ],
   factPatterns: [/(?<file>[\w.-]{1,100}\/templates\/[\w./-]{1,200}:\d{1,6})/],
   factForms: { file: /^[\w./-]{1,310}:\d{1,6}$/ },
   givesReason: true,
@@ -105,5 +111,9 @@ export const renderFailed: LogClass = {
     'must specify --enable-helm',
     "security; file '/a.env' is not in or below '/repo'",
     'loading KV pairs: file sources: [a.txt]',
+    'kustomize generate failed: the patch is not there',
+    'failed to render chart: exit status 1',
+    'helm template . --name-template blue failed exit status 1',
+    'failed to parse values.yaml: yaml: line 4: did not find expected key',
   ],
 };

@@ -63,6 +63,10 @@ export const volumeUnavailable: LogClass = {
     /ould not (?:attach|detach|create) volume "/,
     /ould not (?:format .{0,200} and )?mount (?:it at )?"\//,
   ],
+  errorPatterns: [
+    /(?:ailed|nable) to (?:mount|unmount|attach|detach|provision|stage|publish|expand) (?:the )?(?:volume|device|disk|PVC)/,
+    /\bmount\.(?:nfs4?|cifs|ceph): /,
+  ],
   commonPhrases: ['Failed'],
   factPatterns: POD_NAMES,
   facts: ({ waiting, wording, ...captured }) => ({
@@ -117,6 +121,8 @@ export const volumeUnavailable: LogClass = {
     'error processing PVC shop/data: PVC is being deleted',
     'Could not attach volume "vol-1f" to node "node-1": the limit is reached',
     'Could not mount "/dev/sdb" at "/data": wrong fs type',
+    'failed to attach volume pvc-1f: the node has no free slot',
+    'mount.nfs: access denied by server while mounting nfs:/exports',
   ],
 };
 
@@ -140,6 +146,7 @@ export const filePermission: LogClass = {
     /\w\.[a-z]{2,5}["']?: [Pp]ermission denied(?! \()/,
     /(?:open|mkdir|write|remove|rename) \/\S{1,300}: operation not permitted/,
   ],
+  errorPatterns: [/^[a-z]{2,10}: .{1,300}: Permission denied$/, /UnauthorizedAccessException: Access to the path/],
   factPatterns: [/(?:^|[ "'(=])(?<path>\/[\w.-][\w./-]{0,200})(?<!\.go|\.py)(?=["':]| \(|$)/],
   facts: ({ wording, ...captured }) => ({ ...captured, wording: wording && 'read only' }),
   factForms: { path: /^\/[\w./-]{1,201}$/, port: /^\d{1,5}$/ },
@@ -172,5 +179,7 @@ export const filePermission: LogClass = {
     'The directory /data is not writable.',
     'cannot back up data/write.lock: permission denied',
     'open /data/lock: operation not permitted',
+    { text: 'tee: report: Permission denied', wholeLine: true },
+    "System.UnauthorizedAccessException: Access to the path '/data' is denied.",
   ],
 };
