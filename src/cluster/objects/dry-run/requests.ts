@@ -1,5 +1,5 @@
 import type { Lookup } from '../../../diagnostics/health/confirm/cluster-view';
-import type { Rejection } from '../../../diagnostics/manifests/dry-run/rejection';
+import { isUnmergeable, type Rejection } from '../../../diagnostics/manifests/dry-run/rejection';
 import { asObject, type Json } from '../../../model/target/linked-schema';
 import type { Schema } from '../../../model/target/schema';
 import type { ResourceAddress } from '../../client/api-path';
@@ -10,7 +10,7 @@ import { threeWayPatch, type Versions } from './three-way-patch';
 
 const QUERY = { dryRun: 'All', fieldValidation: 'Strict', fieldManager: 'kube-triage' };
 /** The server answers these with 500, as it does its own trouble. */
-const ABOUT_THE_REQUEST = /webhook|\$setElementOrder|request is too large|larger than max/;
+const ABOUT_THE_REQUEST = /webhook|request is too large|larger than max/;
 
 export interface DryRunAnswer {
   /** Absent if the server would take it. */
@@ -52,7 +52,8 @@ async function send(connection: Connection, address: ResourceAddress, request: R
     if (!(error instanceof ApiError)) throw error;
     const { status, reason, message, details, warnings } = error;
     if (reason === 'AlreadyExists') return { warnings, exists: true };
-    if (status === 429 || status === 409 || (status >= 500 && !ABOUT_THE_REQUEST.test(message))) throw error;
+    const isTrouble = status >= 500 && !ABOUT_THE_REQUEST.test(message) && !isUnmergeable(message);
+    if (status === 429 || status === 409 || isTrouble) throw error;
     return { warnings, rejection: { status, message, causes: details?.causes ?? [] } };
   }
 }

@@ -72,10 +72,8 @@ function keyedListPatch(
   itemPatch: (items: Versions<Json>) => Json,
 ): Entry[] {
   const idOf = (item: unknown): unknown => asObject(item)?.[mergeKey];
-  // kubectl gives up on an item without the field. Sent whole, the list gets the server to name that item.
-  if (lists.wanted.some((item) => (idOf(item) ?? null) === null)) {
-    return [[key, [...lists.wanted, { $patch: 'replace' }]]];
-  }
+  // kubectl gives up on an item without the field, and so does the server.
+  if (lists.wanted.some((item) => (idOf(item) ?? null) === null)) return [[key, lists.wanted]];
   // Items that share an id, as a TCP and a UDP port do, are paired in their order.
   const byId = (items: readonly unknown[]): Map<unknown, unknown[]> => groupBy(items, (item) => [idOf(item)]);
   const [previous, live] = [byId(lists.previous), byId(lists.live)];

@@ -10,8 +10,11 @@ const MISSING = /([a-z]+)[\w.]{0,100} "([^"]{1,253})" not found|no (\w+) with na
 const PREREQUISITES = ['Namespace', 'ServiceAccount', 'PriorityClass', 'RuntimeClass', 'Role', 'ClusterRole'];
 const LAST_APPLIED_TOO_LONG =
   'kubectl apply copies the whole object into an annotation. Use kubectl apply --server-side, or make it smaller.';
+const UNMERGEABLE =
+  /\$setElementOrder|declared merge key|list element types|unrecognized type: |cannot (?:restore|convert) /;
 const AMBIGUOUS_LIST =
-  'two items of a list share a name or a port, so the patch that kubectl apply makes cannot be merged. Remove one, or use kubectl apply --server-side.';
+  'the change cannot be merged into the live object, as when two items of a list share a name or a port. ' +
+  'Tell them apart, or use kubectl replace.';
 
 /** The server's answer to a dry run that it refused. */
 export interface Rejection {
@@ -28,9 +31,9 @@ export function isAboutImmutability(message: string): boolean {
   return /immutable|updates to \w+ spec|may not change|cannot change|may not be changed/.test(message);
 }
 
-/** A value of the wrong type. The refusal of a strategic merge patch does not say where it is; that of a create does. */
-export function isOfUnnamedType({ message }: Rejection): boolean {
-  return /unrecognized type: |cannot (?:restore|convert) /.test(message);
+/** The server could not make an object of a strategic merge patch. It does not say at which field. */
+export function isUnmergeable(message: string): boolean {
+  return UNMERGEABLE.test(message) && !message.includes('webhook "');
 }
 
 /** The other object that the server wants to see first. `kind` is absent where a webhook asks for it. */
@@ -73,16 +76,19 @@ export function explainRejection(object: KubeObject, rejection: Rejection, conte
   });
 
   // This message quotes the list's items, with their values.
-  if (message.includes('$setElementOrder')) return [problem(placeOfField(object, ''), AMBIGUOUS_LIST)];
+  if (isUnmergeable(message)) return [problem(placeOfField(object, ''), AMBIGUOUS_LIST)];
   const decoding = decodingFaultIn(message);
   const unknown = [...(decoding ?? '').matchAll(/unknown field "([^"]+)"/g)];
   if (unknown.length > 0) return unknown.map(([text, field = '']) => problem(placeOfField(object, field), text));
-  const named = causes.filter(({ field }) => field && field !== 'patch');
+  const named = causes.filter(
+    ({ field, message }) => field && field !== 'patch' && !message?.includes('rules were not checked because'),
+  );
   if (named.length > 0) {
     return named.map(({ field = '', message = '' }) => {
       const isCopyTooLong = field === 'metadata.annotations' && message.startsWith('Too long');
       const wayOut = isCopyTooLong ? `. ${LAST_APPLIED_TOO_LONG}` : '';
-      return problem(placeOfField(object, field), `${field}: ${message}${wayOut}`);
+      // A CRD's rule on the whole object has no field.
+      return problem(placeOfField(object, field), `${field === '<nil>' ? '' : `${field}: `}${message}${wayOut}`);
     });
   }
   const text = decoding ?? message;

@@ -13,17 +13,25 @@ const OF_THE_SCHEMA: readonly Finding['code'][] = [
   'rule-failed',
 ];
 
+/** The server's words for what a rule reports, where the two often point at different fields of the object. */
+const WORDS_FOR: Partial<Record<Finding['code'], RegExp>> = {
+  'missing-field': /Required value/,
+  'wrong-type': /cannot unmarshal|must be of type/,
+  'invalid-value': /does not match template|Duplicate value/,
+};
+
 /** Whether the server's finding adds nothing to a rule's. `inSameFile` says if their lines can be compared. */
 export function repeats(server: Finding, rule: Finding, inSameFile = true): boolean {
   const isOnSameLine = inSameFile && server.range?.start.line === rule.range?.start.line;
   const isAsGrave = isError(rule) || (!isError(server) && rule.severity === 'warning');
   if (server.severity === 'info') return false;
-  // These rules and the server often point at different fields of the object.
   const isSameMatter =
     (server.code === rule.code && server.code !== 'rejected-by-server') ||
     (rule.code === 'immutable-field' && isAboutImmutability(server.message));
   if (isSameMatter) return isAsGrave && isSameObject(server, rule);
-  return isOnSameLine && !ADMISSION.test(server.message) && (isAsGrave || OF_THE_SCHEMA.includes(rule.code));
+  if (ADMISSION.test(server.message)) return false;
+  if (isOnSameLine) return isAsGrave || OF_THE_SCHEMA.includes(rule.code);
+  return isError(rule) && isSameObject(server, rule) && WORDS_FOR[rule.code]?.test(server.message) === true;
 }
 
 function isSameObject({ object: a }: Finding, { object: b }: Finding): boolean {

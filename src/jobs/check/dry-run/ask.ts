@@ -9,7 +9,7 @@ import {
   commonPart,
   holdsForUpdate,
   isInconclusive,
-  isOfUnnamedType,
+  isUnmergeable,
 } from '../../../diagnostics/manifests/dry-run/rejection';
 import type { KubeObject } from '../../../model/object';
 import { StoreGroup } from '../../../model/store';
@@ -78,9 +78,10 @@ async function update({ connection, catalog }: Cluster, submission: Submission, 
   if (!schema && isBuiltInGroup(served.group)) return { warnings: [], skipped: 'noSchema' };
   const patch = async (previous: Json, wanted: Json): Promise<DryRunAnswer> => {
     const answer = await dryRunPatch(connection, address, { previous, wanted, live }, schema);
-    if (!answer.rejection || !isOfUnnamedType(answer.rejection)) return answer;
+    if (!answer.rejection || !isUnmergeable(answer.rejection.message)) return answer;
+    // A wrong type or an item without its name fails a create too, and that refusal names the field.
     const asNew = await dryRunCreate(connection, address, manifest);
-    return asNew.rejection?.status === 400 ? asNew : answer;
+    return asNew.rejection && [400, 422].includes(asNew.rejection.status) ? asNew : answer;
   };
 
   const lastApplied = lastAppliedOf(live);

@@ -1,9 +1,10 @@
 // How an object gets to the cluster, which decides what the server is asked and how far its answer holds.
+import { isRecreated } from '../../../diagnostics/installs/immutable/recreated';
 import type { KubeObject } from '../../../model/object';
 import { asObject, type Json } from '../../../model/target/linked-schema';
 import { DEFAULT_RELEASE, type Rendering } from '../../../sources/render/rendering';
 import { stringAt } from '../../../yaml/tree';
-import { valueOf } from '../../../yaml/value';
+import { writtenValueOf } from '../../../yaml/value';
 
 /** `kubectl get -o yaml` prints these. They belong to the exported object, so they are not sent. */
 const SET_BY_SERVER = ['uid', 'resourceVersion', 'generation', 'creationTimestamp', 'managedFields', 'selfLink'];
@@ -13,7 +14,7 @@ const RELEASE_NAMESPACE = 'meta.helm.sh/release-namespace';
 export interface Delivery {
   /** By `kubectl apply`, and not by Helm, Flux or a server-side apply, which write no last-applied annotation. */
   readonly byKubectl: boolean;
-  /** A live object of its name is deleted first. */
+  /** It is never sent as a change to a live object, as a hook is not. */
   readonly recreates: boolean;
   /** The object's own, or the one that it is put in. */
   readonly namespace: string;
@@ -37,10 +38,7 @@ export function deliveryOf(object: KubeObject, rendering: Rendering | undefined,
       : undefined;
   return {
     byKubectl: !release && !isDeclared && !/(ServerSideApply|Replace)=true/.test(syncOptions),
-    recreates:
-      (annotation('helm.sh/hook') ?? annotation('argocd.argoproj.io/hook')) !== undefined ||
-      syncOptions.includes('Force=true') ||
-      annotation('kustomize.toolkit.fluxcd.io/force')?.toLowerCase() === 'enabled',
+    recreates: isRecreated(object),
     namespace: written ?? release?.namespace ?? contextNamespace,
     rendering,
     doubt,
@@ -49,7 +47,7 @@ export function deliveryOf(object: KubeObject, rendering: Rendering | undefined,
 
 /** The object as its tool would hand it to the server. `namespace` is absent for a cluster-scoped kind. */
 export function manifestOf({ root }: KubeObject, { rendering }: Delivery, namespace: string | undefined): Json {
-  const manifest = asObject(valueOf(root)) ?? {};
+  const manifest = asObject(writtenValueOf(root)) ?? {};
   const written = Object.entries(asObject(manifest.metadata) ?? {});
   const kept = written.filter(([key]) => key !== 'namespace' && !SET_BY_SERVER.includes(key));
   const metadata: Json = { ...Object.fromEntries(kept), ...(namespace && { namespace }) };

@@ -14,11 +14,11 @@ import { servedKind } from '../../../model/target/discovery';
 import { DEFINITION_KIND } from '../../../sources/plain/definitions';
 import type { Rendering } from '../../../sources/render/rendering';
 import type { Workspace } from '../../../sources/workspace';
-import { entryOf, stringAt, type YamlNode } from '../../../yaml/tree';
-import { isKnown } from '../../../yaml/value';
+import { stringAt } from '../../../yaml/tree';
 import { ask, type Cluster } from './ask';
 import { deliveryOf } from './delivery';
 import type { Reason } from './skipped';
+import { obstacleIn } from './values';
 
 /** What an object is deployed with. */
 export interface Company {
@@ -39,10 +39,8 @@ export async function verdictOn(
 ): Promise<Verdict> {
   const { connection, catalog, workspace } = deps;
   const skip = (skipped: Reason): Verdict => ({ problems: [], skipped });
-  if (entryOf(object.root, 'sops')) return skip('encrypted');
-  if (!isKnown(object.root)) return skip('placeholder');
-  // A CRD's bounds are floating-point numbers, which the server rounds too.
-  if (object.kind !== DEFINITION_KIND && hasHugeNumber(object.root)) return skip('hugeNumber');
+  const obstacle = obstacleIn(object);
+  if (obstacle.skipped) return skip(obstacle.skipped);
   const served = servedKind(await catalog.ready(), object.apiVersion, object.kind);
   if (!served) return skip('notServed');
   // A review or a binding cannot be listed.
@@ -54,7 +52,7 @@ export async function verdictOn(
   const warnings = outcome.warnings.map((text) => explainWarning(object, text, connection.context));
   if (!rejection) return { problems: warnings, skipped };
   if (await awaitsOwnInstall(rejection, company, workspace)) return skip('prerequisite');
-  const doubt = outcome.doubt ?? delivery.doubt ?? doubtFrom(company, object, rejection);
+  const doubt = outcome.doubt ?? delivery.doubt ?? obstacle.doubt ?? doubtFrom(company, object, rejection);
   const refusals = explainRejection(object, rejection, connection.context).map((problem) =>
     doubt && isError(problem)
       ? doubtful({ ...problem, message: `${problem.message.replace(/\.$/, '')}. ${doubt}` })
@@ -84,10 +82,4 @@ function doubtFrom({ objects, rendering }: Company, { kind }: KubeObject, reject
   }
   const mayForce = rendering?.renderer === 'kustomize' && rendering.declaredIn !== undefined;
   return mayForce && isAboutImmutability(rejection.message) ? 'Argo CD or Flux may be set to recreate it.' : undefined;
-}
-
-function hasHugeNumber(node: YamlNode): boolean {
-  if (node.type === 'map') return node.entries.some(({ value }) => hasHugeNumber(value));
-  if (node.type === 'list') return node.items.some(hasHugeNumber);
-  return node.type === 'scalar' && typeof node.value === 'number' && Math.abs(node.value) > Number.MAX_SAFE_INTEGER;
 }

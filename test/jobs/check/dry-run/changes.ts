@@ -45,6 +45,7 @@ export const CHANGES = {
   ],
   'container-renamed': [running(container(), container({}, 'b')), running(container({}, 'c'), container())],
   reordered: [running(container(variables('A', 'B', 'C'))), running(container(variables('C', 'A')))],
+  expansion: [running(container()), running(container({ args: ['--namespace=$(POD_NAMESPACE)'] }))],
   emptied: [running(container(variables('A'))), running(container(variables()))],
   'twin-kept': [
     running(container(variables('A', 'B', 'A'))),

@@ -42,6 +42,8 @@ describeWith('cluster')('the dry run', () => {
       const { marks, findings } = await ask(service(`name: ${name}`, 'ports: [{port: 80, nme: a}]'));
       expect(marks).toEqual(['error 4: nme']);
       expect(findings[0].message).toBe('sandbox refuses it: unknown field "spec.ports[0].nme"');
+      const portless = await ask(service(`name: ${name}`, 'ports: [{targetPort: 80}]'));
+      expect(portless.findings[0].message).toContain('spec.ports[0].port');
       const wrongType = await ask(service(`name: ${name}`, 'type: 5, ports: [{port: 80}]'));
       expect(wrongType.marks).toEqual(['error 4: type']);
       expect(wrongType.findings[0].message).not.toContain('managedFields');
