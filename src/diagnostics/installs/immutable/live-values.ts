@@ -29,7 +29,8 @@ export function describeLive({ at, how }: Difference, context: string): string {
   if (how === 'removed') return `${name} is set in ${context}, and applying this would remove it`;
   if (how === 'changed') return `${name} has another value in ${context}`;
   const { length } = membersOf(live);
-  return `${name} has ${length === field.items.length ? 'other items or another order' : plural(length, 'item')} in ${context}`;
+  const items = length === field.items.length ? 'other items or another order' : plural(length, 'item');
+  return `${name} has ${items} in ${context}`;
 }
 
 export function nameOf({ field }: ComparedField): string {

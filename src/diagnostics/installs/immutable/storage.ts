@@ -73,6 +73,6 @@ export const storageClass = frozenFields(
 
 export const csiDriver: UpdateRule = (object, minorVersion) => {
   const paths = ['spec.attachRequired', 'spec.volumeLifecycleModes'];
-  if (isBefore(29, minorVersion)) paths.push('spec.podInfoOnMount', 'spec.fsGroupPolicy');
+  if (isBefore(30, minorVersion)) paths.push('spec.podInfoOnMount', 'spec.fsGroupPolicy');
   return frozenFields('a CSIDriver', paths, 'delete the CSIDriver and apply it again')(object, minorVersion);
 };

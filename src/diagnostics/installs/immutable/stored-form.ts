@@ -1,4 +1,4 @@
-// How the server merges, defaults and stores the fields of built-in kinds that cannot change. OpenAPI says little of it.
+// How the server merges, defaults and stores the immutable fields of built-in kinds. OpenAPI says little of it.
 // A table names a field by its key or, where that is ambiguous, by its parent's key and its own.
 
 type Keys = readonly string[];

@@ -67,7 +67,11 @@ export function forbiddenIn(pod: Pod, policy: Policy): Forbidden[] {
 
 /** What a pod and a container can both set. */
 function inSecurityContext(context: Field, pod: Pod, policy: Policy): Forbidden[] {
-  const profiles = policy.version >= 19 ? ['appArmorProfile', 'seccompProfile'] : ['appArmorProfile'];
+  // A server before 1.30 does not know appArmorProfile.
+  const profiles = [
+    ...(policy.serverVersion >= 30 ? ['appArmorProfile'] : []),
+    ...(policy.version >= 19 ? ['seccompProfile'] : []),
+  ];
   const found = [
     ...mustBe(fieldAt(context, 'windowsOptions.hostProcess'), false),
     ...profiles

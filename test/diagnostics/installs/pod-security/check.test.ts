@@ -143,6 +143,7 @@ describe('versions', () => {
     [0, 'baseline', { server: 35 }, UNMASKED],
     [1, 'restricted', { server: 35, version: 'v1.34' }, ROOT],
     [0, 'restricted', { server: 35 }, ROOT],
+    [0, 'baseline', { server: 29 }, 'spec: {securityContext: {appArmorProfile: {type: Unconfined}}}'],
     [1, 'baseline', { server: 26 }, ANNOTATED],
     [0, 'baseline', { server: 27 }, ANNOTATED],
   ])('%i for %s at %j: %s', (count, level, versions, spec) => {
