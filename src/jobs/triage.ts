@@ -27,6 +27,8 @@ export interface ClusterStatus {
   readonly basis?: Basis;
   /** The apiVersions whose schema a check needed and did not get from this cluster. */
   readonly withoutSchema?: readonly string[];
+  /** Says which of its objects a check needed and did not get. */
+  readonly unread?: string;
 }
 
 /** One context: its connection, its catalog, and the jobs that use them. */
@@ -50,7 +52,10 @@ export class Triage {
     const configured = this.opened instanceof ConnectionError ? undefined : this.opened;
     const connection = options.offline ? undefined : configured;
     const catalog = (this.catalog = new ClusterCatalog({ cluster: configured, connection, signal }));
-    this.manifests = new ManifestJob({ connection, catalog, workspace, signal });
+    const defaultNamespace = options.namespace
+      ? ({ name: options.namespace, certainty: 'named' } as const)
+      : ({ name: configured?.namespace ?? 'default', certainty: 'context' } as const);
+    this.manifests = new ManifestJob({ connection, catalog, workspace, defaultNamespace, signal });
     this.values = new ValuesJob({ catalog, workspace, manifests: this.manifests, signal });
     this.refusals = new Refusals({ connection, catalog, workspace });
     this.logs = new LogJob({ connection, catalog, workspace, refusals: this.refusals });
@@ -70,7 +75,14 @@ export class Triage {
       return { state: offline ? 'offline' : 'failed', problem: this.opened.finding, basis };
     }
     const { context, server, namespace, failure } = this.opened;
-    const known = { context, server, namespace, basis, withoutSchema: this.catalog.unavailable };
+    const known = {
+      context,
+      server,
+      namespace,
+      basis,
+      withoutSchema: this.catalog.unavailable,
+      unread: this.catalog.held?.unread,
+    };
     if (offline) return { state: 'offline', ...known };
     const problem = failure?.finding ?? this.catalog.problem;
     if (problem) return { state: 'failed', problem, ...known };

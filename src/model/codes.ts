@@ -17,9 +17,15 @@ const MANIFEST_CODES = [
   'render-failed',
   'value-unused',
   'patch-unused',
+] as const;
+
+const INSTALL_CODES = [
   'reference-missing',
+  'selector-matches-nothing',
+  'port-mismatch',
   'pod-security',
   'immutable-field',
+  'duplicate-object',
 ] as const;
 
 const CONNECTION_CODES = [
@@ -38,9 +44,16 @@ const CONNECTION_CODES = [
   'node-not-ready',
 ] as const;
 
-export type ManifestCode = (typeof MANIFEST_CODES)[number];
+export type ManifestCode = (typeof MANIFEST_CODES | typeof INSTALL_CODES)[number];
 export type LogCode = (typeof LOG_CODES)[number];
 export type ConnectionCode = (typeof CONNECTION_CODES)[number];
 export type Code = ManifestCode | LogCode | ConnectionCode;
 
-export const CODES: readonly Code[] = [...new Set([...MANIFEST_CODES, ...LOG_CODES, ...CONNECTION_CODES])];
+export const CODES: readonly Code[] = [
+  ...new Set([...MANIFEST_CODES, ...INSTALL_CODES, ...LOG_CODES, ...CONNECTION_CODES]),
+];
+
+/** Whether such a finding depends on other objects than its own. */
+export function isInstallCode(code: Code): boolean {
+  return (INSTALL_CODES as readonly Code[]).includes(code);
+}

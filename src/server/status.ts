@@ -28,6 +28,7 @@ export function statusOf(status: ClusterStatus): Status {
     server && `${server}, namespace ${namespace ?? 'default'}`,
     basis && `Manifests are checked against ${describeBasis(basis)}.`,
     state === 'connected' && withoutSchema.length > 0 && describeMissingSchemas(withoutSchema),
+    status.unread,
   ];
   return {
     state: stateOf(status),

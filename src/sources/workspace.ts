@@ -12,6 +12,7 @@ import { Kustomizations } from './kustomize/text/kustomizations';
 import { DEFINITION_KIND, readDefinition, type WrittenDefinition } from './plain/definitions';
 import { readDocuments } from './plain/documents';
 import type { FileUse } from './plain/file-use';
+import { WorkspaceMembers } from './plain/members';
 import { objectsOf, type WrittenObject } from './plain/objects';
 import type { NamedFile } from './plain/placed-document';
 import type { Rendering } from './render/rendering';
@@ -36,6 +37,11 @@ export class Workspace {
   readonly markers: Markers;
   /** The files as renderers read them. */
   readonly texts: SourceTexts;
+  readonly members = new WorkspaceMembers({
+    uris: () => this.index.uris(),
+    read: (uri) => this.files.read(uri),
+    useOf: (uri) => this.readUse(uri),
+  });
   private readonly index: KindIndex;
   private readonly objectsByFile = new Store({ load: (uri: string) => this.readObjects(uri) });
   private readonly definitionsByFile = new Store({ load: (uri: string) => this.readDefinitionsIn(uri) });
@@ -195,6 +201,7 @@ export class Workspace {
     await Promise.all([
       reshaped && this.uses.reload(),
       this.renderingsByFile.reload(),
+      this.members.update(kindsByFile.keys(), reshaped),
       this.definitions.reload((kind) => defined.has(kind)),
     ]);
   }

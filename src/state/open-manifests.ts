@@ -66,6 +66,7 @@ export class OpenManifests {
     contexts.onDidSwitch(refresh);
     workspace.onDidChange(refresh);
     workspace.onDidChange(() => void this.missesRendering.reload());
+    workspace.members.stores.onDidChange(refresh);
     this.stores.onDidChange(refresh);
     documents.onDidClose(({ canonicalUri }) => this.missesRendering.forget(canonicalUri));
     const refreshRendered = (): void => {

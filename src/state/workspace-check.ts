@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
+import { isInstallCode } from '../model/codes';
 import { isExpected, surfaceIfBug } from '../model/errors';
 import type { Finding } from '../model/finding';
 import { MANIFEST_EXTENSIONS } from '../sources/files/files';
@@ -41,6 +42,8 @@ export class WorkspaceCheck {
   private readonly folders = new Set<string>();
   /** Those of them that take part in a rendering, which a change to any other file may affect. */
   private readonly rendered = new Set<string>();
+  /** Those with a broken link, which an object in any other file may mend. */
+  private readonly linked = new Set<string>();
   private readonly limit = pLimit(FILES_AT_ONCE);
   private readonly recheck = coalesce((uri: string) => void this.limit(() => this.checkFile(uri)));
   private switches = 0;
@@ -53,6 +56,7 @@ export class WorkspaceCheck {
     const recheckAll = (): void => this.reported.forEach(this.recheck);
     contexts.onDidChange(recheckAll);
     workspace.onDidChange(recheckAll);
+    workspace.members.stores.onDidChange(() => this.linked.forEach(this.recheck));
     const recheckRendered = (): void => this.rendered.forEach(this.recheck);
     contexts.onDidRender(recheckRendered);
     // A file that a chart reads with `.Files` is rendered only as it is on disk.
@@ -68,6 +72,7 @@ export class WorkspaceCheck {
       for (const uri of this.reported) this.publish(uri, []);
       this.reported.clear();
       this.rendered.clear();
+      this.linked.clear();
     });
   }
 
@@ -148,6 +153,8 @@ export class WorkspaceCheck {
     }
     if (findings.length > 0 && renderings.length > 0) this.rendered.add(uri);
     else this.rendered.delete(uri);
+    if (findings.some(({ code }) => isInstallCode(code))) this.linked.add(uri);
+    else this.linked.delete(uri);
     if (this.reported.has(uri)) this.publish(uri, findings);
     // No run lists a chart's helpers, but a rendering can fail in them.
     const isHelper = (other: string): boolean => other.endsWith('.tpl');

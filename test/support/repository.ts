@@ -18,10 +18,17 @@ export function squiggles(text, findings) {
 }
 
 /** Files by their path, checked against the bundled catalog unless a cluster's is given. */
-export function repository(files, { catalog = bundled, connection = undefined } = {}) {
+export function repository(files, { catalog = bundled, connection = undefined, namespace = undefined } = {}) {
   const texts = Object.fromEntries(Object.entries<string>(files).map(([path, text]) => [path, dedent(text)]));
   const workspace = new Workspace(memoryFiles(texts));
-  const job = new ManifestJob({ catalog, connection, workspace, signal: new AbortController().signal });
+  const defaultNamespace = { name: namespace ?? 'default', certainty: namespace ? 'named' : 'context' };
+  const job = new ManifestJob({
+    catalog,
+    connection,
+    workspace,
+    defaultNamespace,
+    signal: new AbortController().signal,
+  });
   const source = (path) => ({ uri: `${ROOT}/${path}`, text: texts[path] });
   const findings = async (path, options = {}) => (await job.check({ ...source(path), ...options })).findings;
   return {

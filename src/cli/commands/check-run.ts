@@ -17,6 +17,7 @@ export class CheckRun {
   /** By rendering: those that the named files stand for, and those that only include one. */
   private readonly asked = new Map<string, Judged>();
   private readonly including = new Map<string, Judged>();
+  private readonly begun = new Map<string, () => Promise<CheckedFile>>();
   private readonly elsewhere = new Set<string>();
   private readonly skipped = new Set<Skipped>();
 
@@ -50,10 +51,18 @@ export class CheckRun {
     return describeSkipped(this.skipped).sort();
   }
 
+  /** Checks the file alone. Every file is begun before any is checked beside the others. */
+  async begin(uri: string): Promise<string> {
+    const { text } = await this.files.open(uri);
+    this.begun.set(uri, await this.triage.manifests.begin({ uri, text }));
+    return uri;
+  }
+
   async checkFile(uri: string): Promise<Reported[]> {
     const { manifests } = this.triage;
     const { text } = await this.files.open(uri);
-    const checked = await manifests.check({ uri, text });
+    const checked = await (this.begun.get(uri)?.() ?? manifests.check({ uri, text }));
+    this.begun.delete(uri);
     for (const { reason } of checked.unchecked) this.reasons.add(reason);
     for (const other of checked.elsewhere) this.elsewhere.add(other);
     for (const judged of checked.renderings) {

@@ -70,20 +70,22 @@ export async function check(flags: CheckFlags, paths: readonly string[]): Promis
 
     const dryRun = flags.serverDryRun && !unusable ? triage.manifests.startDryRun() : undefined;
     const run = new CheckRun(triage, files, new Set(uris), dryRun);
-    const results = await forEachFile('Checking', uris, (uri) => run.checkFile(uri), failures);
+    const begun = await forEachFile('Checking', uris, (uri) => run.begin(uri), failures);
+    const results = await forEachFile('Checking links', begun, (uri) => run.checkFile(uri), failures);
     const elsewhere = await forEachFile('Checking', run.filesElsewhere, (uri) => run.checkElsewhere(uri), failures);
     if (flags.fix && !unusable) noticeWithheldFixes(results.flat());
     // The cluster may have gone away after discovery, while schemas were still being fetched.
     const lost = unusable ?? whyUnusable(triage.status, flags);
-    const { withoutSchema = [] } = triage.status;
+    const { withoutSchema = [], unread } = triage.status;
     if (!lost && basis?.source !== 'bundled' && withoutSchema.length > 0) notice(describeMissingSchemas(withoutSchema));
+    if (!lost && unread) notice(`Unchecked: ${unread}`);
     return {
       findings: [...results, ...elsewhere].flat(),
       unchecked: run.unchecked,
       notDryRun: run.notDryRun,
       failures: lost ? [...failures, lost] : failures,
       scope: `${plural(results.length, 'file')}${basis ? `, checked against ${describeBasis(basis)}` : ''}`,
-      details: { basis, ...(flags.fix && { fixed: fixed.sort() }) },
+      details: { basis, ...(unread && { unread }), ...(flags.fix && { fixed: fixed.sort() }) },
     };
   });
 }

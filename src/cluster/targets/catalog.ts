@@ -15,6 +15,7 @@ import { ClusterCache } from './cache';
 import { CatalogWatch, type RefreshTrigger } from './catalog-watch';
 import { Definitions } from './definitions';
 import { apiVersionsOf, changedGroups, rereadDiscovery, type ServedApis } from './discovery';
+import { ClusterObjects } from './held-objects';
 import { KnownDiscovery } from './known-discovery';
 import { Schemas } from './schemas';
 
@@ -39,6 +40,7 @@ export class ClusterCatalog implements Catalog {
   private readonly known: KnownDiscovery;
   private readonly schemas: Schemas;
   private readonly definitions: Definitions;
+  private readonly objects: ClusterObjects | undefined;
   /** Updates run one at a time, so that an older answer never replaces a newer one. */
   private readonly inTurn = pLimit(1);
   private readonly refreshes = new Store({ load: () => this.inTurn(() => this.update()), maxAgeMs: () => 0 });
@@ -61,10 +63,16 @@ export class ClusterCatalog implements Catalog {
     const known = (this.known = new KnownDiscovery(this.stores, cluster?.context, cache));
     this.schemas = new Schemas(this.stores, known, connection, cache);
     this.definitions = new Definitions(this.stores, known, connection);
+    this.objects = connection && new ClusterObjects(this.stores, known, connection, () => this.serverVersion());
   }
 
   get discovery(): Discovery | undefined {
     return this.known.current;
+  }
+
+  /** Absent while the cluster does not answer. Objects are not cached, since they change from minute to minute. */
+  get held(): ClusterObjects | undefined {
+    return this.known.isLive ? this.objects : undefined;
   }
 
   /** Why discovery fails on a server that answers. */
@@ -94,9 +102,7 @@ export class ClusterCatalog implements Catalog {
     return served && this.definitions.deprecationOf(served);
   }
 
-  /**
-   * Such as `v1.34.3`. Undefined if neither the cluster nor its cache tells. It is asked for only to render a chart.
-   */
+  /** Such as `v1.34.3`. Undefined if neither the cluster nor its cache tells. */
   serverVersion(): Promise<string | undefined> {
     return this.versions.get(this.known.isLive);
   }
@@ -166,6 +172,7 @@ export class ClusterCatalog implements Catalog {
     const reconnected = !known.isLive;
     const groups = new Set([...changedGroups(known.lastAnswer, served), ...(trigger?.groups ?? [])]);
     const maxAgeMs = reconnected ? 0 : trigger ? Infinity : DEFINITIONS_MAX_AGE_MS;
+    if (reconnected || !trigger) this.objects?.reload();
     await known.useLive(served, () =>
       Promise.all([this.schemas.revalidate(reconnected), this.definitions.reload(groups, maxAgeMs)]),
     );

@@ -14,3 +14,9 @@ export function allOf(words: Iterable<string>): string {
 export function anyOf(words: Iterable<string>): string {
   return listOf([...new Set(words)], 'or');
 }
+
+/** As `allOf`, but a long list ends as `a, b, c, d and 9 more`. */
+export function someOf(words: Iterable<string>): string {
+  const all = [...new Set(words)];
+  return listOf(all.length > 5 ? [...all.slice(0, 4), `${all.length - 4} more`] : all, 'and');
+}

@@ -1,19 +1,24 @@
 import { Connection } from '../../cluster/client/connection';
 import { ClusterCatalog } from '../../cluster/targets/catalog';
-import type { Finding, Fix } from '../../model/finding';
+import type { DefaultNamespace } from '../../diagnostics/installs/members/surroundings';
+import type { Finding } from '../../model/finding';
 import { withUniqueIds } from '../../model/id';
+import { isError } from '../../model/rule';
 import { StoreGroup } from '../../model/store';
 import type { Target } from '../../model/target/target';
 import { withoutIgnored } from '../../sources/plain/comments';
 import { readDocuments, type ReadFile, type SourceDocument, type SourceFile } from '../../sources/plain/documents';
 import type { FileUse } from '../../sources/plain/file-use';
+import { membersOf } from '../../sources/plain/members';
 import type { Unchecked } from '../../sources/render/rendering';
 import { Workspace } from '../../sources/workspace';
-import type { Range, TextEdit } from '../../yaml/text';
+import { comparePositions, type TextEdit } from '../../yaml/text';
 import type { YamlDocument, YamlFile } from '../../yaml/tree';
 import { checkDocument, type DocumentResult } from './check-document';
 import { DryRun } from './dry-run/dry-run';
 import { fixAll } from './fix-all';
+import { type FileMembers, type KeptInstall, PlainInstall } from './installs/plain-install';
+import { movedBy } from './moved-findings';
 import { combine, standsFor, uncheckedIn } from './renderings/combine';
 import { confirmedEdits } from './renderings/fixes';
 import type { Judged } from './renderings/judge';
@@ -29,12 +34,14 @@ export interface CheckedFile {
   /** The other files in which there are findings of the renderings that this one stands for. */
   readonly elsewhere: readonly string[];
   readonly unchecked: readonly Unchecked[];
+  readonly install?: KeptInstall;
 }
 
 interface Dependencies {
   readonly connection?: Connection;
   readonly catalog: ClusterCatalog;
   readonly workspace: Workspace;
+  readonly defaultNamespace: DefaultNamespace;
   readonly signal: AbortSignal;
 }
 
@@ -49,11 +56,13 @@ interface KeptResult extends DocumentResult {
 export class ManifestJob {
   readonly target: Target;
   readonly renderings: RenderJob;
+  readonly plain: PlainInstall;
   private readonly results = new WeakMap<YamlDocument, KeptResult>();
 
   constructor(private readonly deps: Dependencies) {
     this.target = targetOf(deps.catalog, (kind) => deps.workspace.definitionsOf(kind));
     this.renderings = new RenderJob(deps);
+    this.plain = new PlainInstall({ ...deps, target: this.target });
   }
 
   /**
@@ -62,8 +71,9 @@ export class ManifestJob {
    */
   checkNow(source: SourceFile, previous?: CheckedFile): CheckedFile {
     const { catalog, workspace } = this.deps;
+    const use = workspace.useOf(source.uri);
     // Until its use is known, a patch or a template would look like a broken manifest.
-    const { yaml, documents } = this.read(source, workspace.useOf(source.uri) ?? { as: 'input' }, previous?.file);
+    const { yaml, documents } = this.read(source, use ?? { as: 'input' }, previous?.file);
     const revision = `${catalog.stores.revision} ${workspace.stores.revision} ${String(source.template)}`;
     const results = documents.map((one) => {
       const {
@@ -72,19 +82,50 @@ export class ManifestJob {
       } = one.placed;
       const inputs = `${revision} ${String(one.partial)}`;
       const kept = this.results.get(document);
-      if (kept?.inputs === inputs) return movedBy(line - kept.line, kept);
+      if (kept?.inputs === inputs) return { ...kept, findings: movedBy(line - kept.line, kept.findings) };
       const result = checkDocument(one, this.target);
       this.results.set(document, { ...result, inputs, line });
       return result;
     });
-    return this.withRenderings(source, { yaml, documents }, findingsIn(results), this.renderings.now(source.uri));
+    const checked = this.withRenderings(
+      source,
+      { yaml, documents },
+      findingsIn(results),
+      this.renderings.now(source.uri),
+    );
+    if (use) workspace.members.offer(source.uri, source.text, documents.flatMap(membersOf));
+    const { findings, install } = this.plain.now(source.uri, documents, previous?.install);
+    return { ...checked, findings: together(checked.findings, findings), install };
   }
 
   /** Waits for all that the rules ask for. */
   async check(source: SourceFile): Promise<CheckedFile> {
-    const read = this.read(source, await this.prepare(source));
-    const [results, renderings] = await Promise.all([this.checkFully(read.documents), this.renderings.of(source.uri)]);
-    return this.withRenderings(source, read, findingsIn(results), renderings);
+    return (await this.begin(source, { keepsTree: true }))();
+  }
+
+  /**
+   * `check` in two halves: the file alone, and then beside the others. To begin every file before any is finished has
+   * each parsed once, and keeps no tree meanwhile.
+   */
+  async begin(source: SourceFile, { keepsTree = false } = {}): Promise<() => Promise<CheckedFile>> {
+    const use = await this.prepare(source);
+    const read = this.read(source, use);
+    const members = read.documents.map(membersOf);
+    this.deps.workspace.members.offer(source.uri, source.text, members.flat());
+    const [results, judged] = await Promise.all([this.checkFully(read.documents), this.renderings.of(source.uri)]);
+    const { findings, renderings, elsewhere, unchecked } = this.withRenderings(
+      source,
+      read,
+      findingsIn(results),
+      judged,
+    );
+    return this.finishing(
+      source,
+      use,
+      members,
+      { findings, renderings, elsewhere, unchecked },
+      keepsTree ? read : undefined,
+    );
   }
 
   /** For a file that was not asked for: only what these renderings find in it. */
@@ -120,6 +161,27 @@ export class ManifestJob {
 
   startDryRun(): DryRun {
     return new DryRun(this.deps);
+  }
+
+  private finishing(
+    source: SourceFile,
+    use: FileUse,
+    members: FileMembers,
+    alone: Omit<CheckedFile, 'file'>,
+    tree: ReadFile | undefined,
+  ): () => Promise<CheckedFile> {
+    return async () => {
+      let known = tree;
+      const read = (): ReadFile => (known ??= this.read(source, use));
+      const beside = await this.plain.check(source.uri, members, () => read().documents);
+      return {
+        ...alone,
+        findings: together(alone.findings, beside),
+        get file() {
+          return read().yaml;
+        },
+      };
+    };
   }
 
   private withRenderings(
@@ -168,23 +230,12 @@ function findingsIn(results: readonly DocumentResult[]): Finding[] {
   return results.some(({ isManifest }) => isManifest) ? withUniqueIds(results.flatMap(({ findings }) => findings)) : [];
 }
 
-/** The result of a document that has moved down by some lines. All its ranges and edits lie within the document. */
-function movedBy(lines: number, result: DocumentResult): DocumentResult {
-  if (lines === 0 || result.findings.length === 0) return result;
-  const moved = ({ start, end }: Range): Range => ({
-    start: { ...start, line: start.line + lines },
-    end: { ...end, line: end.line + lines },
-  });
-  const movedFix = (fix: Fix): Fix => {
-    const edits = Object.entries(fix.edits).map(
-      ([uri, some]) => [uri, some.map((edit) => ({ ...edit, range: moved(edit.range) }))] as const,
-    );
-    return { ...fix, edits: Object.fromEntries(edits) };
-  };
-  const findings = result.findings.map((finding) => ({
-    ...finding,
-    range: finding.range && moved(finding.range),
-    fixes: finding.fixes?.map(movedFix),
-  }));
-  return { isManifest: result.isManifest, findings };
+function together(alone: Finding[], beside: readonly Finding[]): Finding[] {
+  if (beside.length === 0) return alone;
+  // A value that is refused as it stands need not be found missing as well.
+  const refused = new Set(alone.filter(isError).map(({ range }) => JSON.stringify(range)));
+  const added = beside.filter(({ range }) => !refused.has(JSON.stringify(range)));
+  return [...alone, ...withUniqueIds(added)].sort((a, b) =>
+    a.range && b.range ? comparePositions(a.range.start, b.range.start) : 0,
+  );
 }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { ClusterCatalog } from '../../../cluster/targets/catalog';
+import type { DefaultNamespace } from '../../../diagnostics/installs/members/surroundings';
 import { leastMinorVersion } from '../../../diagnostics/manifests/built-in/release';
 import { assertExpected } from '../../../model/errors';
 import { Store, StoreGroup } from '../../../model/store';
@@ -8,6 +9,7 @@ import { type Capabilities, notRendered, type Rendered, type Rendering } from '.
 import type { SourceTexts } from '../../../sources/render/source-texts';
 import { render } from '../../../sources/renderings';
 import type { Workspace } from '../../../sources/workspace';
+import { installRulesFor } from '../installs/rendered-install';
 import { type Judged, ownFindingOf, placeProblems, problemsIn } from './judge';
 import { targetFor } from '../target/printed-definitions';
 
@@ -22,6 +24,7 @@ const UNUSED_MS = 10 * 60_000;
 interface Dependencies {
   readonly catalog: ClusterCatalog;
   readonly workspace: Workspace;
+  readonly defaultNamespace: DefaultNamespace;
   readonly signal: AbortSignal;
 }
 
@@ -163,9 +166,13 @@ export class RenderJob {
     const ofObjects = async (): Promise<Pick<Judged, 'sites' | 'findings'>> => {
       if (!catalog.discovery) await catalog.ready();
       const target = targetFor(rendered, catalog, workspace);
-      const sites = await StoreGroup.untilLoaded([catalog.stores, workspace.stores], () =>
-        problemsIn(rendered, target),
-      );
+      const problemsOfInstall = await installRulesFor(rendering, rendered, this.deps);
+      const groups = [catalog.stores, workspace.stores];
+      const both = await Promise.all([
+        StoreGroup.untilLoaded(groups, () => problemsIn(rendered, target)),
+        StoreGroup.untilLoaded(groups, () => problemsOfInstall(target)),
+      ]);
+      const sites = both.flat();
       if (known.run) known.run.judgedAt = this.targetRevision;
       return { sites, findings: await placeProblems(sites, rendered, signal) };
     };

@@ -1,0 +1,89 @@
+import { groupBy } from '../../../model/group-by';
+import type { Member } from './member';
+import type { Provided } from './provided';
+import type { Selection } from './selection';
+
+export interface Provider extends Provided {
+  readonly member: Member;
+}
+
+/** Members, found by what a rule asks for. Each table is made when it is first needed. */
+export class MemberIndex {
+  private readonly byName = lazy(() => groupBy(this.providers(), ({ kind, name }) => [`${kind} ${name}`]));
+  private readonly byKind = lazy(() => groupBy(this.providers(), ({ kind }) => [kind]));
+  private readonly byLabel = lazy(() => groupBy(this.workloads(), ({ pods }) => pairsOf(pods?.labels)));
+  private readonly bySelector = lazy(() =>
+    groupBy(this.members, ({ selection }) => pairsOf(selection?.labels).slice(0, 1)),
+  );
+  private readonly byWord = lazy(() => groupBy(this.members, ({ making }) => wordsIn(making.mentions)));
+  private readonly byOperatedName = lazy(() =>
+    groupBy(this.members, ({ making, name }) => (making.isOperated && name ? [name] : [])),
+  );
+  private readonly powers = lazy(() => new Set(this.members.flatMap(({ making }) => making.powers)));
+  private readonly providers = lazy(() =>
+    this.members.flatMap((member) => member.provides.map((provided): Provider => ({ ...provided, member }))),
+  );
+  readonly workloads = lazy(() => this.members.filter(({ pods }) => pods));
+  readonly openWorkloads = lazy(() => this.workloads().filter(({ pods }) => pods?.isOpen));
+  readonly replacedFolders = lazy(() => this.members.flatMap(({ making }) => making.replacesIn));
+
+  constructor(readonly members: readonly Member[]) {}
+
+  get hasOperated(): boolean {
+    return this.byOperatedName().size > 0;
+  }
+
+  named(kind: string, name: string): readonly Provider[] {
+    return this.byName().get(`${kind} ${name}`) ?? [];
+  }
+
+  ofKind(kind: string): readonly Provider[] {
+    return this.byKind().get(kind) ?? [];
+  }
+
+  /** Few workloads, among which are all that the selector matches. */
+  candidatesFor({ labels }: Pick<Selection, 'labels'>): readonly Member[] {
+    const lists = pairsOf(labels).map((pair) => this.byLabel().get(pair) ?? []);
+    return lists.reduce((shortest, list) => (list.length < shortest.length ? list : shortest), this.workloads());
+  }
+
+  /** Few members, among which are all the Services that select these labels. */
+  selectorsFor(labels: Selection['labels']): Member[] {
+    return pairsOf(labels).flatMap((pair) => this.bySelector().get(pair) ?? []);
+  }
+
+  /** Those whose commands or settings hold the word. */
+  mentioning(word: string): readonly Member[] {
+    return this.byWord().get(word) ?? [];
+  }
+
+  /** The custom resources that the name is made from, as `db-app` and `owner.db.credentials` are from `db`. */
+  namesakesOf(name: string): Member[] {
+    const parts = name.slice(0, 253).split(/([-.])/);
+    const found: Member[] = [];
+    for (let from = 0; from < parts.length && this.hasOperated; from += 2) {
+      for (let to = from + 1; to <= parts.length; to += 2) {
+        found.push(...(this.byOperatedName().get(parts.slice(from, to).join('')) ?? []));
+      }
+    }
+    return found;
+  }
+
+  may(verb: string, resource: string): boolean {
+    return [verb, '*'].some((one) => this.powers().has(`${one} ${resource}`) || this.powers().has(`${one} *`));
+  }
+}
+
+function pairsOf(labels: Selection['labels'] = {}): string[] {
+  return Object.entries(labels).map(([key, value = '']) => `${key}=${value}`);
+}
+
+/** A name may hold dots, and may also be the first part of a host's. */
+function wordsIn(text: string): string[] {
+  return (text.match(/\w[\w.-]*/g) ?? []).flatMap((word) => [word, word.split('.', 1).join('')]);
+}
+
+function lazy<T>(make: () => T): () => T {
+  let made: T | undefined;
+  return () => (made ??= make());
+}

@@ -1,0 +1,110 @@
+import type { HeldObjects } from '../../../model/target/held-objects';
+import { COMPUTED, type Member } from './member';
+import type { MemberIndex, Provider } from './member-index';
+
+/** The namespace of the objects that name none. */
+export interface DefaultNamespace {
+  readonly name: string;
+  /** `context`: it is what kubectl would use, unless it is given `-n`. `guessed`: it only stands in for the real one. */
+  readonly certainty: 'named' | 'context' | 'guessed';
+}
+
+/** The objects that are applied together. */
+export interface InstallMembers {
+  /** Those of the same rendering, or of the same file. */
+  readonly own: MemberIndex;
+  /** For plain files: those of the same folder, and those of all files. Undefined until they have been read. */
+  wider(): readonly MemberIndex[] | undefined;
+}
+
+interface Guesses {
+  /** The install may really have more objects, or other names. */
+  readonly isUncertain?: boolean;
+  /** A word in its names that stands in for the release's name. */
+  readonly standIn?: string;
+}
+
+const CLUSTER_SCOPED =
+  /^(Namespace|ClusterRole(Binding)?|CustomResourceDefinition|(Storage|Ingress|Gateway|Priority|Runtime)Class)$/;
+
+/** What an object meets when it is deployed: the rest of its install, and what the cluster holds. */
+export class Surroundings {
+  constructor(
+    readonly install: InstallMembers,
+    readonly defaultNamespace: DefaultNamespace,
+    /** Absent without a cluster that answers. */
+    readonly held: HeldObjects | undefined,
+    private readonly guesses: Guesses = {},
+  ) {}
+
+  /** The files nearest first. Undefined until they have been read. */
+  get scopes(): readonly MemberIndex[] | undefined {
+    const wider = this.install.wider();
+    return wider && [this.install.own, ...wider];
+  }
+
+  /** Those close enough to be surely applied with the object. */
+  get neighbours(): readonly MemberIndex[] {
+    return this.scopes?.slice(0, 2) ?? [this.install.own];
+  }
+
+  /**
+   * What the nearest scope that has any gives, since files further away may be another environment's. Undefined while
+   * that is not known.
+   */
+  nearest<T>(find: (scope: MemberIndex) => readonly T[]): readonly T[] | undefined {
+    const own = find(this.install.own);
+    if (own.length > 0) return own;
+    const wider = this.install.wider();
+    for (const scope of wider ?? []) {
+      const found = find(scope);
+      if (found.length > 0) return found;
+    }
+    return wider && [];
+  }
+
+  providersOf(kind: string, name: string, namespace: string | undefined): readonly Provider[] | undefined {
+    return this.nearest((scope) => scope.named(kind, name).filter((provider) => this.reaches(provider, namespace)));
+  }
+
+  /** Whether an object in the namespace can use what is provided. */
+  reaches({ kind, member, isEverywhere }: Provider, namespace: string | undefined): boolean {
+    return isEverywhere === true || !isNamespaced(kind) || this.mayBeIn(member, namespace);
+  }
+
+  mayBeIn(member: Pick<Member, 'namespace'>, namespace: string | undefined): boolean {
+    const [a, b] = [this.certainNamespace(member.namespace), this.certainNamespace(namespace)];
+    return a === undefined || b === undefined || a === b;
+  }
+
+  /** Undefined where it depends on how the install is deployed. */
+  certainNamespace(written: string | undefined): string | undefined {
+    return written === undefined && this.defaultNamespace.certainty === 'context'
+      ? undefined
+      : this.namespaceInCluster(written);
+  }
+
+  /** The namespace to look in. Undefined where there is no telling. */
+  namespaceInCluster(written: string | undefined): string | undefined {
+    const { name, certainty } = this.defaultNamespace;
+    const namespace = written ?? name;
+    return namespace === COMPUTED || (certainty === 'guessed' && namespace === name) ? undefined : namespace;
+  }
+
+  /** Whether the real install is sure to ask for these names, so that the cluster's lack of them counts. */
+  isSureOf(...names: (string | undefined)[]): boolean {
+    const { isUncertain, standIn } = this.guesses;
+    return !isUncertain && !(standIn && names.some((name) => name?.includes(standIn)));
+  }
+
+  /** Such as `namespace shop of prod`, for an object that writes this namespace. */
+  describePlace(written: string | undefined): string {
+    const { held, defaultNamespace } = this;
+    const why = written === undefined && defaultNamespace.certainty === 'context' ? " (the context's)" : '';
+    return `namespace ${written ?? defaultNamespace.name}${why} of ${held?.context ?? 'the cluster'}`;
+  }
+}
+
+export function isNamespaced(kind: string): boolean {
+  return !CLUSTER_SCOPED.test(kind);
+}
