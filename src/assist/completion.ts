@@ -21,6 +21,12 @@ export interface Completion {
   readonly text: string;
 }
 
+export interface Completions {
+  readonly items: readonly Completion[];
+  /** More may be known when the editor asks again. */
+  readonly isIncomplete: boolean;
+}
+
 export type Suggestion = Omit<Completion, 'span'>;
 
 const TYPE_FIELDS: Schema = {
@@ -121,7 +127,7 @@ function kinds(object: YamlMap, gap: Gap, target: Target): Suggestion[] {
 }
 
 /** A CRD's words are quoted where YAML would read them otherwise, as it would `True` or `on`. */
-function written(value: unknown, { quote, isJson }: Gap): string {
+export function written(value: unknown, { quote, isJson }: Gap): string {
   if (typeof value !== 'string') return JSON.stringify(value);
   if (quote) return quote === '"' ? JSON.stringify(value).slice(1, -1) : value.replaceAll("'", "''");
   return !isJson && /^[\w./-]+$/.test(value) ? toYaml(value).trimEnd() : JSON.stringify(value);

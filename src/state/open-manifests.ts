@@ -131,10 +131,11 @@ export class OpenManifests {
     if (!source || !result) return { items: [], isIncomplete: false };
     const { checked, triage } = result;
     const offset = document.buffer.offsetAt(position);
-    const { items, isIncomplete } = (await triage.values.complete(source, offset)) ?? {
-      items: complete(checked.file, offset, triage.manifests.target),
-      isIncomplete: false,
-    };
+    const { items, isIncomplete } = (await triage.values.complete(source, offset)) ??
+      (await triage.manifests.names.complete(source, checked.file, offset)) ?? {
+        items: complete(checked.file, offset, triage.manifests.target),
+        isIncomplete: false,
+      };
     // The user may have typed on meanwhile, so the buffer no longer has these offsets.
     const lines = new Lines(source.text);
     return { items: items.map((item) => ({ ...item, range: lines.rangeOf(item.span) })), isIncomplete };
@@ -151,9 +152,12 @@ export class OpenManifests {
   }
 
   async definitions(document: OpenDocument, position: Position): Promise<Location[]> {
-    const source = this.sourceOf(document);
-    if (!source) return [];
-    return this.deps.contexts.forFile(source.uri).values.definitions(source, document.buffer.offsetAt(position));
+    const [source, result] = [this.sourceOf(document), this.check(document)];
+    if (!source || !result) return [];
+    const { checked, triage } = result;
+    const offset = document.buffer.offsetAt(position);
+    const ofValue = await triage.values.definitions(source, offset);
+    return ofValue.length > 0 ? ofValue : triage.manifests.names.definitions(source, checked.file, offset);
   }
 
   private notesOn({ canonicalUri: uri }: OpenDocument, { unchecked, renderings }: CheckedFile): Finding[] {

@@ -17,6 +17,7 @@ import type { YamlDocument, YamlFile } from '../../yaml/tree';
 import { checkDocument, type DocumentResult } from './check-document';
 import { DryRun } from './dry-run/dry-run';
 import { fixAll } from './fix-all';
+import { NameJob } from './installs/name-job';
 import { type FileMembers, type KeptInstall, PlainInstall } from './installs/plain-install';
 import { movedBy } from './moved-findings';
 import { combine, standsFor, uncheckedIn } from './renderings/combine';
@@ -56,13 +57,15 @@ interface KeptResult extends DocumentResult {
 export class ManifestJob {
   readonly target: Target;
   readonly renderings: RenderJob;
-  readonly plain: PlainInstall;
+  readonly names: NameJob;
+  private readonly plain: PlainInstall;
   private readonly results = new WeakMap<YamlDocument, KeptResult>();
 
   constructor(private readonly deps: Dependencies) {
     this.target = targetOf(deps.catalog, (kind) => deps.workspace.definitionsOf(kind));
     this.renderings = new RenderJob(deps);
     this.plain = new PlainInstall({ ...deps, target: this.target });
+    this.names = new NameJob({ ...deps, plain: this.plain });
   }
 
   /**

@@ -1,4 +1,4 @@
-import type { Completion } from '../../assist/completion';
+import type { Completions } from '../../assist/completion';
 import { GAP, gapAt } from '../../assist/gap';
 import type { HoverText } from '../../assist/hover';
 import { describeValue, suggestInValues, type ValueFacts } from '../../assist/values/assist-values';
@@ -14,7 +14,7 @@ import type { SourceFile } from '../../sources/plain/documents';
 import type { Workspace } from '../../sources/workspace';
 import { nodeAt, stringAt } from '../../yaml/tree';
 import type { ManifestJob } from '../check/check-job';
-import { briefly, LATE } from './briefly';
+import { briefly, LATE } from '../../model/briefly';
 import { definitionsAt } from './definitions';
 import { EditedChart } from './edited-chart';
 import { Landings } from './landings';
@@ -25,12 +25,6 @@ interface Dependencies {
   readonly workspace: Workspace;
   readonly manifests: ManifestJob;
   readonly signal: AbortSignal;
-}
-
-export interface Completions {
-  readonly items: readonly Completion[];
-  /** More may be known when the editor asks again. */
-  readonly isIncomplete: boolean;
 }
 
 /** Helps with a chart's values. Completion and hover give undefined for a place that holds none. */

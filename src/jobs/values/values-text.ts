@@ -11,7 +11,7 @@ import {
 } from '../../sources/render/rendering';
 import { originAt, originWithin, type SourceText, type SourceTexts } from '../../sources/render/source-texts';
 import type { Workspace } from '../../sources/workspace';
-import { briefly, LATE } from './briefly';
+import { briefly, LATE } from '../../model/briefly';
 import type { EditedChart } from './edited-chart';
 
 const IS_MANIFEST = /^apiVersion:/m;

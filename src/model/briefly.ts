@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { surfaceIfBug } from '../../model/errors';
+import { surfaceIfBug } from './errors';
 
 /** How long a request of the editor waits for helm, the cluster or a scan of the workspace. */
 const WAIT_MS = 700;
