@@ -1,5 +1,4 @@
 // Completion and go to definition where one object names another, or a key or a port of another.
-import { heldContent, heldNames } from '../diagnostics/installs/links/references';
 import type { Member } from '../diagnostics/installs/members/member';
 import type { Provider } from '../diagnostics/installs/members/member-index';
 import type { Reference } from '../diagnostics/installs/members/references';
@@ -28,9 +27,7 @@ export interface Named {
 /** What may stand where the member has the gap, those of the nearest files first. */
 export function namesForGap(member: Member, around: Surroundings): KnownName[] {
   const found = [
-    ...member.references.flatMap((reference) =>
-      forReference(reference, reference.namespace ?? member.namespace, around),
-    ),
+    ...member.references.flatMap((reference) => forReference(reference, around)),
     ...(member.pods?.probes ?? []).flatMap(({ port, declared }) => (port === GAP ? portNames(declared) : [])),
     ...(member.selection?.targetPorts.some(({ port }) => port === GAP)
       ? selectedBy(member, around).flatMap(({ pods, uri }) => portNames(pods?.ports ?? [], uri))
@@ -50,32 +47,32 @@ export function namedAt(member: Member, root: YamlNode, offset: number, around: 
   if (selection && [selection.path, ...selection.targetPorts.map(({ path }) => path)].some(isHere)) {
     return selectedBy(member, around).map((workload) => ({ member: workload, path: ['metadata', 'name'] }));
   }
-  return references.flatMap(({ kind, name, namespace = member.namespace, path, keys, port }): Named[] => {
+  return references.flatMap((reference): Named[] => {
+    const { kind, path, keys, port } = reference;
     const key = keys.find((one) => isHere(one.path))?.key;
     if (key === undefined && !isHere(path) && !(port && isHere(port.path))) return [];
-    return (around.providersOf(kind, name, namespace) ?? []).map((provider) => ({
+    return (around.providersOf(reference) ?? []).map((provider) => ({
       member: provider.member,
       path: key !== undefined && provider.member.kind === kind ? ['data', key] : provider.path,
     }));
   });
 }
 
-function forReference(reference: Reference, namespace: string | undefined, around: Surroundings): KnownName[] {
-  const { kind, name, keys, port } = reference;
+function forReference(reference: Reference, around: Surroundings): KnownName[] {
+  const { kind, name, namespace, keys, port } = reference;
   if (name === GAP) {
     const written = (around.scopes ?? [around.install.own]).flatMap((scope) => scope.ofKind(kind));
     return [
       ...written
         .filter((provider) => around.reaches(provider, namespace))
         .map(({ name, member }) => ({ name, uri: member.uri })),
-      ...[...(heldNames(reference, namespace, around) ?? [])].map((held) => ({ name: held })),
+      ...[...(around.heldNames(reference) ?? [])].map((held) => ({ name: held })),
     ];
   }
   const wantsKey = keys.some(({ key }) => key === GAP);
   if (!wantsKey && port?.value !== GAP) return [];
-  const providers = around.providersOf(kind, name, namespace) ?? [];
-  const contents: readonly Partial<Provider>[] =
-    providers.length > 0 ? providers : heldContent(reference, namespace, around);
+  const providers = around.providersOf(reference) ?? [];
+  const contents: readonly Partial<Provider>[] = providers.length > 0 ? providers : around.heldContent(reference);
   return contents.flatMap(({ keys: own = [], ports = [], member }): KnownName[] => {
     const uri = member?.uri;
     if (wantsKey) return own.map((key) => ({ name: key, uri }));

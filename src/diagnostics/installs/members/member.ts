@@ -42,16 +42,16 @@ export function memberOf(object: KubeObject, { uri, isWhole }: Pick<Member, 'uri
   const { apiVersion, kind, root } = object;
   const { group } = splitApiVersion(apiVersion);
   const metadata = nodeAt(root, 'metadata');
-  const isComputed = nodeAt(metadata, 'namespace')?.type === 'unknown';
+  const written = nodeAt(metadata, 'namespace');
+  const namespace = written?.type === 'unknown' ? COMPUTED : (stringAt(written) ?? '') || undefined;
   const provides = providedBy(object, group);
   const pods = podTemplateOf(object);
   return {
-    ...{ apiVersion, group, kind, uri, isWhole },
+    ...{ apiVersion, group, kind, namespace, uri, isWhole },
     name: stringAt(metadata, 'name'),
-    namespace: isComputed ? COMPUTED : (stringAt(metadata, 'namespace') ?? '') || undefined,
     provides: isWhole ? provides : provides.map((one) => ({ ...one, isOpen: true })),
     making: makingOf(object, group),
-    references: referencesIn(object, group),
+    references: referencesIn(object, group, namespace),
     selection: selectionOf(object, group),
     pods: pods && !isWhole ? { ...pods, ports: undefined, isOpen: true } : pods,
     labels: kind === 'Namespace' && group === '' ? labelsAt(metadata).labels : undefined,

@@ -1,6 +1,9 @@
 import type { HeldObjects } from '../../../model/target/held-objects';
+import { nodeOf } from '../../../yaml/value';
 import { COMPUTED, type Member } from './member';
 import type { MemberIndex, Provider } from './member-index';
+import { type Content, contentOf } from './provided';
+import type { Reference } from './references';
 
 /** The namespace of the objects that name none. */
 export interface DefaultNamespace {
@@ -63,8 +66,19 @@ export class Surroundings {
     return wider && [];
   }
 
-  providersOf(kind: string, name: string, namespace: string | undefined): readonly Provider[] | undefined {
+  providersOf({ kind, name, namespace }: Reference): readonly Provider[] | undefined {
     return this.nearest((scope) => scope.named(kind, name).filter((provider) => this.reaches(provider, namespace)));
+  }
+
+  /** Those of the kind, in the namespace that is meant. */
+  heldNames(reference: Reference): ReadonlySet<string> | undefined {
+    return this.held?.namesOf(reference, this.namespaceInCluster(reference.namespace));
+  }
+
+  /** Of the cluster's ConfigMap or Service. A Secret is known by its name only. */
+  heldContent({ kind, name, namespace }: Reference): Content[] {
+    const object = this.held?.objectOf({ apiVersion: 'v1', kind }, this.namespaceInCluster(namespace), name);
+    return typeof object === 'object' ? [contentOf(nodeOf(object), kind)] : [];
   }
 
   /** Whether an object in the namespace can use what is provided. */

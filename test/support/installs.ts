@@ -1,0 +1,51 @@
+import { stringify } from 'yaml';
+
+/** An object with its apiVersion and kind written as `apps/v1 Deployment`. */
+export function object(
+  type,
+  name,
+  { namespace = undefined, annotations = undefined, labels = undefined, ...rest }: any = {},
+) {
+  const [apiVersion, kind] = type.split(' ');
+  return { apiVersion, kind, metadata: { name, namespace, annotations, labels }, ...rest };
+}
+
+/** A Deployment whose pods have the label `app: NAME`. `container` and `pod` add to its container and its pod spec. */
+export function deployment(name, { container = {}, pod = {}, labels = { app: name }, ...metadata }: any = {}) {
+  const spec = { containers: [{ name: 'main', image: 'example.com/shop:1', ...container }], ...pod };
+  const template = { metadata: { labels }, spec };
+  return object('apps/v1 Deployment', name, { ...metadata, spec: { selector: { matchLabels: labels }, template } });
+}
+
+export function service(
+  name,
+  { selector = undefined, ports = [{ port: 80 }], namespace = undefined, ...spec }: any = {},
+) {
+  return object('v1 Service', name, { namespace, spec: { selector, ports, ...spec } });
+}
+
+export function role(verbs, resources) {
+  return object('rbac.authorization.k8s.io/v1 Role', 'own', { rules: [{ apiGroups: [''], verbs, resources }] });
+}
+
+export function ingress(backend, { spec = {}, ...metadata }: any = {}) {
+  return object('networking.k8s.io/v1 Ingress', 'shop', {
+    ...metadata,
+    spec: { defaultBackend: { service: backend }, ...spec },
+  });
+}
+
+export const readsSecret = (name, key = 'word') => ({
+  env: [{ name: 'A', valueFrom: { secretKeyRef: { name, key } } }],
+});
+
+export function fileOf(...objects) {
+  return objects.map((one) => stringify(one, { aliasDuplicateObjects: false })).join('---\n');
+}
+
+/** The squiggles of the rules for installs, without their lines. */
+export function ofInstall(squiggles) {
+  const codes =
+    / (reference-missing|selector-matches-nothing|port-mismatch|duplicate-object|pod-security|immutable-field) /;
+  return squiggles.filter((one) => codes.test(one)).map((one) => one.replace(/^warning | \d+(?=:)/g, ''));
+}
