@@ -1,9 +1,10 @@
 import { stringify } from 'yaml';
 
-/** A manifest that the API server accepts: in turn a Deployment, a Service and a ConfigMap. */
+/** A manifest that deploys: in turn a Deployment, its ConfigMap and its Service. */
 export function manifest(index: number): string {
-  const name = `app-${index}`;
-  const labels = { app: name, team: `team-${index % 17}` };
+  const app = Math.floor(index / 3);
+  const name = `app-${app}`;
+  const labels = { app: name, team: `team-${app % 17}` };
   const metadata = { name, namespace: 'default', labels };
   const container = {
     name: 'web',
@@ -25,13 +26,13 @@ export function manifest(index: number): string {
       metadata,
       spec: { replicas: 2, selector: { matchLabels: labels }, template },
     },
+    { apiVersion: 'v1', kind: 'ConfigMap', metadata, data: { mode: 'fast', retries: '3' } },
     {
       apiVersion: 'v1',
       kind: 'Service',
       metadata,
       spec: { selector: labels, ports: [{ port: 80, targetPort: 'http' }] },
     },
-    { apiVersion: 'v1', kind: 'ConfigMap', metadata, data: { mode: 'fast', retries: '3' } },
   ];
   return stringify(objects[index % objects.length], { aliasDuplicateObjects: false });
 }
@@ -39,7 +40,7 @@ export function manifest(index: number): string {
 /** Many documents, to at least this many lines. */
 export function manifestsOf(lines: number): string {
   const documents: string[] = [];
-  for (let count = 0; count < lines; count += documents.at(-1)?.split('\n').length ?? 0)
+  for (let count = 0; count < lines || documents.length % 3 > 0; count += documents.at(-1)?.split('\n').length ?? 0)
     documents.push(manifest(documents.length));
   return documents.join('---\n');
 }

@@ -85,10 +85,11 @@ describeWith('cluster')("the API server's audit log, after a run of every featur
       const requests = requestsOf(`${role}-user`);
       expect(writesAmong(requests)).not.toEqual([]);
       expect(writesAmong(requests).filter(({ requestURI }) => !requestURI.includes('dryRun=All'))).toEqual([]);
-      // Applying a Secret, even as a dry run, would answer with its stored data.
-      expect(requests.filter(({ objectRef, verb }) => objectRef?.resource === 'secrets' && verb !== 'create')).toEqual(
-        [],
+      // Applying a Secret, even as a dry run, would answer with its stored data. Its name alone may be asked for.
+      const ofSecrets = requests.filter(
+        ({ objectRef, verb }) => objectRef?.resource === 'secrets' && verb !== 'create',
       );
+      expect(ofSecrets.filter(({ requestURI }) => !requestURI.includes('includeObject=None'))).toEqual([]);
 
       const cached = readdirSync(cache, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
       expect(cached).not.toEqual([]);

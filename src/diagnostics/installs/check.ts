@@ -1,6 +1,7 @@
 // The rules that judge an object together with the rest of its install, and with what the cluster holds.
 import type { KubeObject } from '../../model/object';
 import { doubtful, isError, type Problem } from '../../model/rule';
+import { servedKind } from '../../model/target/discovery';
 import type { JsonObject, Labels } from '../../model/target/held-objects';
 import type { Target } from '../../model/target/target';
 import { nodeAt, stringAt } from '../../yaml/tree';
@@ -55,6 +56,8 @@ function checkAdmission(member: Member, object: () => KubeObject, context: Insta
   const name = member.pods && around.namespaceInCluster(member.namespace);
   const labelled = name === undefined ? undefined : namespaceLabels(name, context);
   if (name === undefined || labelled?.labels[ENFORCE] === undefined) return [];
+  // OpenShift fills in a pod's security settings before they are judged.
+  if (servedKind(context.target.discovery, 'security.openshift.io/v1', 'SecurityContextConstraints')) return [];
   return checkPodSecurity(object(), { name, ...labelled }, around.held?.minorVersion());
 }
 
@@ -83,10 +86,12 @@ function checkUpdate(
 ): Problem[] {
   const { apiVersion, kind, name, namespace } = member;
   const { held } = around;
-  if (!held || !name || !hasImmutableFields(member)) return [];
+  if (!held || !name) return [];
+  const schema = target.schemaOf(apiVersion, kind);
+  if (!hasImmutableFields(member, schema)) return [];
   const live = held.objectOf(member, around.namespaceInCluster(namespace), name);
   if (typeof live !== 'object' || isRecreated(object())) return [];
-  const server = { minorVersion: held.minorVersion(), schema: target.schemaOf(apiVersion, kind) };
+  const server = { minorVersion: held.minorVersion(), schema };
   const problems = checkImmutable(object(), live, held.context, server);
   if (problems.length === 0 || applying.isReplacing()) return [];
   const doubt = applying.doubt ?? doubtOf(member, live, around, applying);

@@ -44,7 +44,9 @@ describe('which documents are manifests', () => {
   });
 
   test('every document is checked, in its own lines, with its object', async () => {
-    const repo = repository({ 'a.yaml': `---\n# empty\n---\n${SERVICE}---\n${SERVICE}` });
+    const repo = repository({
+      'a.yaml': `---\n# empty\n---\n${SERVICE}---\n${SERVICE.replace('name: web', 'name: api')}`,
+    });
     expect(await repo.squiggles('a.yaml')).toEqual(['error unknown-field 9: prots', 'error unknown-field 19: prots']);
     const [{ object, message }] = await repo.findings('a.yaml');
     expect(object).toEqual({ kind: 'Service', name: 'web' });
@@ -60,7 +62,11 @@ describe('which documents are manifests', () => {
           - &first {apiVersion: v1, kind: ConfigMap, metadata: {name: a}, dat: {}}
           - *first
           - {apiVersion: batch/v1beta1, kind: CronJob, metadata: {name: b}}`),
-    ).toEqual(['error unknown-field 4: dat', 'error kind-not-served 6: batch/v1beta1']);
+    ).toEqual([
+      'warning duplicate-object 4: a',
+      'error unknown-field 4: dat',
+      'error kind-not-served 6: batch/v1beta1',
+    ]);
   });
 
   test('a custom kind is unchecked without a cluster', async () => {
@@ -285,7 +291,7 @@ describe('safe fixes', () => {
 
 describe('while typing', () => {
   test('only the changed document is judged again, and the others move with their lines', async () => {
-    const repo = repository({ 'a.yaml': `${SERVICE}---\n${SERVICE}` });
+    const repo = repository({ 'a.yaml': `${SERVICE}---\n${SERVICE.replace('name: web', 'name: api')}` });
     const source = repo.source('a.yaml');
     expect(repo.job.checkNow(source).findings).toEqual([]);
     await Promise.all([repo.job.check(source), repo.workspace.stores.settled()]);

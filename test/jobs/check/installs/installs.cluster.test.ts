@@ -27,7 +27,6 @@ describeWith('cluster', 'helm')('an install beside what the cluster holds', () =
       object('v1 Namespace', namespace),
       object('v1 Namespace', 'strict', { labels: { [ENFORCE]: 'restricted' } }),
       ...[
-        object('v1 ServiceAccount', 'default'),
         object('v1 Secret', 'login', { stringData: { word: 'sesame' } }),
         object('v1 ConfigMap', 'settings', { data: { mode: 'fast' } }),
         service('cache', { ports: [{ port: 6379 }] }),
@@ -179,26 +178,28 @@ describeWith('cluster', 'helm')('an install beside what the cluster holds', () =
     expect(stderr).toContain(unread);
   });
 
-  test('the controllers fail on what is warned of, and on nothing else', async () => {
-    const [sound, noAccount, insecure] = [
+  test('the controllers fail on what is warned of, and start the sound workload', async () => {
+    const scaleTargetRef = { apiVersion: 'apps/v1', kind: 'Deployment', name: 'absent' };
+    const [sound, autoscaler, insecure] = [
       inShop(deployment('sound', { container: HTTP })),
-      inShop(deployment('no-account', { pod: { serviceAccountName: 'absent' } })),
+      inShop(object('autoscaling/v2 HorizontalPodAutoscaler', 'h', { spec: { maxReplicas: 2, scaleTargetRef } })),
       deployment('insecure', { namespace: 'strict' }),
     ];
-    const text = fileOf(sound, noAccount, insecure);
+    const text = fileOf(sound, autoscaler, insecure);
     expect(ofInstall(await openWindow(plane().kubeconfig, { files: { 'a.yaml': text } }).squiggles('a.yaml'))).toEqual([
       'reference-missing: absent',
       'pod-security: main',
     ]);
-    await plane().apply(object('v1 ServiceAccount', 'default', { namespace: 'strict' }), sound, noAccount, insecure);
+    await plane().apply(sound, autoscaler, insecure);
     const manager = plane().run('kube-controller-manager', [
       `--kubeconfig=${plane().kubeconfig}`,
-      '--controllers=deployment,replicaset',
+      '--controllers=deployment,replicaset,horizontalpodautoscaling',
+      '--horizontal-pod-autoscaler-sync-period=1s',
       '--leader-elect=false',
       '--secure-port=0',
     ]);
     const events = () => plane().kubectl(['get', 'events', '-A']);
-    for (const outcome of [/Created pod: sound-/, /serviceaccount "absent" not found/, /violates PodSecurity/]) {
+    for (const outcome of [/Created pod: sound-/, /FailedGetScale.*"absent" not found/, /violates PodSecurity/]) {
       await waitFor(String(outcome), async () => outcome.test(await events()), 40_000);
     }
     manager.kill();
