@@ -4,14 +4,14 @@ import { stringify } from 'yaml';
 export function object(
   type,
   name,
-  { namespace = undefined, annotations = undefined, labels = undefined, ...rest }: any = {},
+  { namespace = undefined, annotations = undefined, labels = undefined, ...rest } = {},
 ) {
   const [apiVersion, kind] = type.split(' ');
   return { apiVersion, kind, metadata: { name, namespace, annotations, labels }, ...rest };
 }
 
 /** A Deployment whose pods have the label `app: NAME`. `container` and `pod` add to its container and its pod spec. */
-export function deployment(name, { container = {}, pod = {}, labels = { app: name }, ...metadata }: any = {}) {
+export function deployment(name, { container = {}, pod = {}, labels = { app: name }, ...metadata } = {}) {
   const spec = { containers: [{ name: 'main', image: 'example.com/shop:1', ...container }], ...pod };
   const template = { metadata: { labels }, spec };
   return object('apps/v1 Deployment', name, { ...metadata, spec: { selector: { matchLabels: labels }, template } });
@@ -19,7 +19,7 @@ export function deployment(name, { container = {}, pod = {}, labels = { app: nam
 
 export function service(
   name,
-  { selector = undefined, ports = [{ port: 80 }], namespace = undefined, ...spec }: any = {},
+  { selector = undefined, ports = [{ port: 80 }], namespace = undefined, ...spec } = {},
 ) {
   return object('v1 Service', name, { namespace, spec: { selector, ports, ...spec } });
 }
@@ -28,7 +28,7 @@ export function role(verbs, resources) {
   return object('rbac.authorization.k8s.io/v1 Role', 'own', { rules: [{ apiGroups: [''], verbs, resources }] });
 }
 
-export function ingress(backend, { spec = {}, ...metadata }: any = {}) {
+export function ingress(backend, { spec = {}, ...metadata } = {}) {
   return object('networking.k8s.io/v1 Ingress', 'shop', {
     ...metadata,
     spec: { defaultBackend: { service: backend }, ...spec },

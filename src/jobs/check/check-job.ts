@@ -19,7 +19,7 @@ import { DryRun } from './dry-run/dry-run';
 import { fixAll } from './fix-all';
 import { NameJob } from './installs/name-job';
 import { type FileMembers, type KeptInstall, PlainInstall } from './installs/plain-install';
-import { movedBy } from './moved-findings';
+import { movedBy } from '../../model/moved-findings';
 import { combine, standsFor, uncheckedIn } from './renderings/combine';
 import { confirmedEdits } from './renderings/fixes';
 import type { Judged } from './renderings/judge';

@@ -15,7 +15,7 @@ import { memberObjectsOf, membersOf } from '../../../sources/plain/members';
 import type { WrittenObject } from '../../../sources/plain/objects';
 import type { Workspace } from '../../../sources/workspace';
 import type { YamlDocument } from '../../../yaml/tree';
-import { movedBy } from '../moved-findings';
+import { movedBy } from '../../../model/moved-findings';
 
 interface Dependencies {
   readonly catalog: ClusterCatalog;

@@ -1,5 +1,5 @@
-import type { Finding, Fix } from '../../model/finding';
-import type { Range } from '../../yaml/text';
+import type { Finding, Fix } from './finding';
+import type { Range } from '../yaml/text';
 
 /** The findings of a document that has moved down by some lines. All their ranges and edits lie within the document. */
 export function movedBy(lines: number, findings: readonly Finding[]): readonly Finding[] {
