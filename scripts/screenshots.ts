@@ -34,6 +34,15 @@ async function takePictures(workbench: Workbench): Promise<void> {
   await page.getByText('Switch apiVersion to kubeflow.org/v1').waitFor();
   await shoot('squiggle');
   await page.keyboard.press('Escape');
+
+  await workbench.openFile('checkout.yaml');
+  await page.locator('.squiggly-warning').first().waitFor();
+  await page.keyboard.press('Control+End');
+  await page.keyboard.press('ArrowLeft');
+  await page.keyboard.press('Control+.');
+  await page.getByText('Change to checkout-settings').waitFor();
+  await shoot('install');
+  await page.keyboard.press('Escape');
   await workbench.runCommand('View: Toggle Panel Visibility');
 
   await workbench.runCommand('Kube Triage: Scan Operator Logs');

@@ -33,10 +33,10 @@ async function demonstrate(): Promise<void> {
     cleanUps.push(() => plane.stop());
     const demo = await stageDemo(plane);
     cleanUps.push(() => demo.stop());
-    for (const args of [['doctor'], ['check', 'manifests', 'charts'], ['operators']]) await show(args, env);
+    for (const args of [['doctor'], ['check', 'manifests', 'installs', 'charts'], ['operators']]) await show(args, env);
   } else {
     const logs = readdirSync(join(EXAMPLES, 'logs')).map((name) => join('logs', name));
-    await show(['check', 'manifests', 'charts', '--offline'], env);
+    await show(['check', 'manifests', 'installs', 'charts', '--offline'], env);
     await show(['logs', ...logs, '--offline'], env);
   }
   if (!atTerminal) return;

@@ -52,6 +52,21 @@ const STEPS = {
     assert.match(await kubectl('apply', '-f', document.uri.fsPath), /mnist created/);
   },
 
+  async 'mends a misspelt ConfigMap, and then goes to it'() {
+    const { document } = await window.showTextDocument(example('installs/checkout.yaml'));
+    const missing = () => squiggles(document.uri).find(({ code }) => code === 'reference-missing');
+    const { range } = await waitFor('the squiggle', missing);
+    const { items } = await commands.executeCommand('vscode.executeCompletionItemProvider', document.uri, range.start);
+    assert.equal(items[0].label, 'checkout-settings');
+
+    const actions = await commands.executeCommand('vscode.executeCodeActionProvider', document.uri, range);
+    await workspace.applyEdit(actions.find(({ title }) => title === 'Change to checkout-settings').edit);
+    await waitFor('the squiggle to go', () => !missing());
+    const [definition] = await commands.executeCommand('vscode.executeDefinitionProvider', document.uri, range.start);
+    assert.equal(definition.range.start.line, 3);
+    await commands.executeCommand('workbench.action.revertAndCloseActiveEditor');
+  },
+
   async 'notices a removed CRD with no keystroke'() {
     await kubectl('delete', 'crd', 'tfjobs.kubeflow.org');
     const squiggle = await waitFor('the squiggle', () => squiggles(example('manifests/tfjob.yaml'))[0], 15_000);
