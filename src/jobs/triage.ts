@@ -10,6 +10,7 @@ import { LogJob } from './logs/log-job';
 import { Refusals } from './logs/refusals';
 import { OperatorJob } from './operators/operator-job';
 import { ValuesJob } from './values/values-job';
+import { WhyJob } from './why/why-job';
 
 export interface TriageOptions extends ConnectionOptions {
   /** No request leaves the process. */
@@ -39,6 +40,7 @@ export class Triage {
   readonly refusals: Refusals;
   /** Absent where there is no cluster to ask. */
   readonly operators: OperatorJob | undefined;
+  readonly why: WhyJob | undefined;
   private readonly lifetime = new AbortController();
   private readonly opened: Connection | ConnectionError;
   private readonly catalog: ClusterCatalog;
@@ -60,6 +62,7 @@ export class Triage {
     this.refusals = new Refusals({ connection, catalog, workspace });
     this.logs = new LogJob({ connection, catalog, workspace, refusals: this.refusals });
     this.operators = connection && new OperatorJob({ connection, catalog, workspace, logs: this.logs });
+    this.why = connection && new WhyJob({ connection, catalog, workspace, logs: this.logs });
   }
 
   /** Equal for two instances that would ask the same cluster as the same user. */

@@ -28,6 +28,8 @@ const INSTALL_CODES = [
   'duplicate-object',
 ] as const;
 
+const LIVE_CODES = ['no-controller', 'not-reconciled', 'condition-failed', 'stuck-finalizer'] as const;
+
 const CONNECTION_CODES = [
   'no-kubeconfig',
   'kubeconfig-invalid',
@@ -47,10 +49,10 @@ const CONNECTION_CODES = [
 export type ManifestCode = (typeof MANIFEST_CODES | typeof INSTALL_CODES)[number];
 export type LogCode = (typeof LOG_CODES)[number];
 export type ConnectionCode = (typeof CONNECTION_CODES)[number];
-export type Code = ManifestCode | LogCode | ConnectionCode;
+export type Code = ManifestCode | LogCode | ConnectionCode | (typeof LIVE_CODES)[number];
 
 export const CODES: readonly Code[] = [
-  ...new Set([...MANIFEST_CODES, ...INSTALL_CODES, ...LOG_CODES, ...CONNECTION_CODES]),
+  ...new Set([...MANIFEST_CODES, ...INSTALL_CODES, ...LOG_CODES, ...LIVE_CODES, ...CONNECTION_CODES]),
 ];
 
 /** Whether such a finding depends on other objects than its own. */

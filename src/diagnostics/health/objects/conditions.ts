@@ -1,0 +1,83 @@
+import type { JsonObject } from '../../../model/target/held-objects';
+import { asObject, asObjects } from '../../../model/target/linked-schema';
+import { isBadState, isConditionBad } from '../../logs/entries/health';
+import { objectsAt, textAt, timeAt, valueAt } from './fields';
+
+/** One thing in a status that reports trouble: a condition, a phase or an error field. */
+export interface Complaint {
+  /** Such as `Ready=False` or `health Degraded`. */
+  readonly label: string;
+  /** The condition's type, or the field. */
+  readonly type: string;
+  readonly reason: string;
+  readonly message: string;
+  readonly since?: number;
+  /** It says that work is under way, which is trouble only if it lasts. */
+  readonly isPassing: boolean;
+}
+
+const PASSING =
+  /^(?:Pending|Progressing|InProgress|Reconciling|Provisioning|Initializing|Installing|Creating|Updating|Upgrading|Issuing|Waiting|Starting|Deploying|OutOfSync)$/i;
+/** What these say is a choice or a fact, whichever way they point. */
+const NEUTRAL = /^(?:Scaling)?(?:Paused|Suspended|Limited)$|^(?:Active|Fallback|DisruptionAllowed)$/;
+/** Older API conventions give a phase or a state instead of conditions. */
+const STATE_FIELDS = ['phase', 'state', 'status', 'health'];
+const MESSAGE_FIELDS = ['message', 'errorMessage', 'failureMessage', 'failureReason', 'error', 'reason'];
+
+export function conditionOf(object: JsonObject, type: string): JsonObject | undefined {
+  return objectsAt(object, 'status', 'conditions').findLast((condition) => condition.type === type);
+}
+
+/** Of the status itself and of its direct parts, as a route has one for each Gateway. */
+export function complaintsOf(object: JsonObject): Complaint[] {
+  const status = asObject(object.status) ?? {};
+  const parts = Object.entries(status).filter(([key]) => !/^(?:conditions$|history|last|previous)/.test(key));
+  const conditions = [status, ...parts.flatMap(([, part]) => asObjects(part) ?? [asObject(part) ?? {}])];
+  const fromConditions = conditions.flatMap((part) => latestConditions(part).flatMap(conditionComplaint));
+  // A phase is only a summary of the conditions, where there is a Ready condition.
+  if (conditionOf(object, 'Ready')) return fromConditions;
+  return [
+    ...fromConditions,
+    ...stateComplaint(status, ''),
+    ...parts.flatMap(([key, part]) => stateComplaint(part, key)),
+  ];
+}
+
+/** A few words for a status without complaints. */
+export function summaryOf(object: JsonObject): string | undefined {
+  const met = ['Ready', 'Available', 'Complete', 'Succeeded', 'Programmed', 'Established', 'Accepted'].find(
+    (type) => conditionOf(object, type)?.status === 'True',
+  );
+  const states = STATE_FIELDS.map((key) => textAt(object, 'status', key) ?? textAt(object, 'status', key, 'status'));
+  return met ?? states.find((state) => state && state.length < 40);
+}
+
+/** Some controllers append a condition for each change, so the last of a type is the one that holds. */
+function latestConditions(part: JsonObject): JsonObject[] {
+  return [...new Map(objectsAt(part, 'conditions').map((condition) => [condition.type, condition])).values()];
+}
+
+function conditionComplaint(condition: JsonObject): Complaint[] {
+  const [type = '', reason = '', message = ''] = ['type', 'reason', 'message'].map((key) => textAt(condition, key));
+  // Argo CD's conditions have no status: one that is listed holds.
+  const status = textAt(condition, 'status') ?? (condition.status === false ? 'False' : 'True');
+  const isUndecided = status === 'Unknown' && type === 'Ready';
+  // "Degraded=False" with the reason "NoErrors" is good news, and so is "Active=False" for what merely idles.
+  const isBad = NEUTRAL.test(type) ? false : isConditionBad(type, status, reason, message);
+  if (!isBad && !isUndecided) return [];
+  const since = timeAt(condition, 'lastTransitionTime');
+  const isPassing = PASSING.test(reason) || (status === 'Unknown' && !/Fail|Err|Unknown/.test(reason));
+  return [{ label: `${type}=${status}`, type, reason, message, since, isPassing }];
+}
+
+function stateComplaint(part: unknown, name: string): Complaint[] {
+  const message = MESSAGE_FIELDS.map((key) => textAt(part, key)).find(Boolean) ?? '';
+  const since = timeAt(part, 'lastTransitionTime') ?? timeAt(part, 'finishedAt');
+  for (const key of STATE_FIELDS) {
+    const state = valueAt(part, key);
+    if (typeof state !== 'string' || !(isBadState(state) || PASSING.test(state))) continue;
+    const type = name || key;
+    return [{ label: `${type} ${state}`, type, reason: '', message, since, isPassing: PASSING.test(state) }];
+  }
+  return [];
+}

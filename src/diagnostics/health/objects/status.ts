@@ -1,0 +1,153 @@
+// What an object of any kind says of itself, by Kubernetes' API conventions.
+import { type Finding, worstFirst } from '../../../model/finding';
+import { describeAge } from '../../../model/target/discovery';
+import type { JsonObject } from '../../../model/target/held-objects';
+import { asObject } from '../../../model/target/linked-schema';
+import { classifyMessage } from '../../logs/scan';
+import { allOf } from '../../text/lists';
+import type { ObjectState } from './chain';
+import { type Complaint, complaintsOf, summaryOf } from './conditions';
+import { nameOf, numberAt, objectsAt, textAt, textsAt, timeAt, valueAt } from './fields';
+import { GRACE_MS, liveFinding, quoted, sentence } from './live-finding';
+
+export interface StatusFacts {
+  /** Whether a controller is meant to write a status for this kind. Undefined where that is not known. */
+  readonly hasStatus: boolean | undefined;
+  readonly now: number;
+}
+
+export interface Status extends ObjectState {
+  /** The cause comes first. While the object is `progressing`, they are warnings. */
+  readonly findings: Finding[];
+}
+
+export function statusOf(object: JsonObject, facts: StatusFacts): Status {
+  const deleted = timeAt(object, 'metadata', 'deletionTimestamp');
+  if (deleted !== undefined) return withState('Terminating', stuckFinalizer(object, facts.now - deleted));
+  const complaints = complaintsOf(object);
+  const failed = complaintFindings(object, complaints, facts.now);
+  const unseen = notReconciled(object, facts);
+  const [first] = complaints;
+  if (first && failed.length > 0) {
+    const state = quoted(`${first.label}${first.reason && ` (${first.reason})`}`);
+    return withState(state, [...failed, ...unseen]);
+  }
+  if (unseen.length > 0) return withState('not reconciled', unseen);
+  return {
+    health: 'healthy',
+    state: isPaused(object) ? 'suspended' : quoted(summaryOf(object) ?? 'exists'),
+    findings: [],
+  };
+}
+
+export function isPaused(object: JsonObject): boolean {
+  return ['suspend', 'paused'].some((key) => valueAt(object, 'spec', key) === true);
+}
+
+function withState(state: string, findings: Finding[]): Status {
+  const health = findings.some(({ severity }) => severity === 'error') ? 'failing' : 'progressing';
+  return { health, state, findings: findings.toSorted(worstFirst) };
+}
+
+function stuckFinalizer(object: JsonObject, ageMs: number): Finding[] {
+  const finalizers = [...textsAt(object, 'metadata', 'finalizers'), ...textsAt(object, 'spec', 'finalizers')];
+  // A pod's deletion time is the end of its grace period, so it may lie ahead.
+  if (finalizers.length === 0 || ageMs < -1000) return [];
+  const names = `${finalizers.length > 1 ? 'finalizers' : 'finalizer'} ${allOf(finalizers.map(quoted))}`;
+  const remaining = objectsAt(object, 'status', 'conditions').flatMap((condition) =>
+    condition.status === 'True' && /Remaining|Fail|Delet|Terminat/.test(textAt(condition, 'type') ?? '')
+      ? (textAt(condition, 'message') ?? [])
+      : [],
+  );
+  return [
+    liveFinding(object, {
+      code: 'stuck-finalizer',
+      severity: ageMs < GRACE_MS ? 'warning' : 'error',
+      title: 'Deletion waits for a finalizer',
+      message: `${nameOf(object)} was deleted ${describeAge(ageMs)} ago, and still waits for the ${names}.`,
+      facts: { finalizer: finalizers.join(', ') },
+      evidence: [...remaining, ...complaintsOf(object).map(({ message }) => message)]
+        .filter((text, index, all) => text && all.indexOf(text) === index)
+        .map(quoted),
+      explanation: {
+        meaning: 'An object stays until each of its finalizers has been removed by the controller that added it.',
+        cause: 'That controller is gone, or its clean-up fails or waits for something.',
+        nextStep: 'Get that controller to finish. Removing the finalizer by hand skips its clean-up.',
+      },
+    }),
+  ];
+}
+
+/** Conditions repeat each other, as Ready does the one that failed, so those that say the same are one finding. */
+function complaintFindings(object: JsonObject, complaints: readonly Complaint[], now: number): Finding[] {
+  const isSummary = ({ type, message }: Complaint): number => Number(message === '') * 2 + Number(type === 'Ready');
+  const [first, ...others] = complaints
+    .toSorted((a, b) => Number(a.isPassing) - Number(b.isPassing) || isSummary(a) - isSummary(b))
+    .filter(({ message }, index, all) => !all.slice(0, index).some((earlier) => earlier.message.includes(message)))
+    .map((complaint) => complaintFinding(object, complaint, now))
+    .toSorted((a, b) => Number(a.code === 'condition-failed') - Number(b.code === 'condition-failed'));
+  if (!first) return [];
+  const causes = others.filter(({ code }) => code !== 'condition-failed' && code !== first.code);
+  const symptoms = others.filter((other) => !causes.includes(other));
+  return [symptoms.length > 0 ? { ...first, symptoms } : first, ...causes];
+}
+
+function complaintFinding(object: JsonObject, complaint: Complaint, now: number): Finding {
+  const { label, type, reason, message, isPassing } = complaint;
+  const since = complaint.since ?? timeAt(object, 'metadata', 'creationTimestamp') ?? 0;
+  const severity = isPassing && (now - since < GRACE_MS || complaint.since === undefined) ? 'warning' : 'error';
+  const said = `${nameOf(object)} has ${quoted(`${label}${reason && ` (${reason})`}`)}`;
+  const full = sentence(message ? `${said}: ${quoted(message)}` : said);
+  const known = classifyMessage(message);
+  if (known && known.code !== 'other-error' && known.severity !== 'info') {
+    return liveFinding(object, { ...known, severity, state: 'active', history: undefined, evidence: [full] }, type);
+  }
+  const facts = { condition: quoted(type), reason: quoted(reason) || undefined };
+  return liveFinding(object, { code: 'condition-failed', severity, title: quoted(label), message: full, facts }, type);
+}
+
+function notReconciled(object: JsonObject, { hasStatus, now }: StatusFacts): Finding[] {
+  // Without a status subresource, writing the status raises the generation too, so the two never meet.
+  if (hasStatus === false) return [];
+  const generation = numberAt(object, 'metadata', 'generation') ?? 0;
+  const ofConditions = objectsAt(object, 'status', 'conditions').flatMap(
+    (one) => numberAt(one, 'observedGeneration') ?? [],
+  );
+  const observed =
+    numberAt(object, 'status', 'observedGeneration') ??
+    (ofConditions.length > 0 ? Math.max(...ofConditions) : undefined);
+  const isUntouched = hasStatus === true && Object.keys(asObject(object.status) ?? {}).length === 0;
+  if (!isUntouched && (observed ?? generation) >= generation) return [];
+
+  const ageMs = now - lastChangeOf(object);
+  const isSuspended = isPaused(object);
+  const fact =
+    (observed ?? 0) > 0
+      ? `is at generation ${generation}, but its controller has seen only generation ${observed ?? 0}`
+      : 'has no status: no controller has acted on it';
+  return [
+    liveFinding(object, {
+      code: 'not-reconciled',
+      severity: ageMs < GRACE_MS || isSuspended ? 'warning' : 'error',
+      title: 'Not reconciled',
+      message: `${nameOf(object)} ${fact}. It was last changed ${describeAge(ageMs)} ago.`,
+      facts: { generation: String(generation), observedGeneration: observed?.toString() },
+      explanation: {
+        meaning: 'The status describes an earlier spec, or none, so the latest change has had no effect.',
+        cause: isSuspended
+          ? 'It is suspended.'
+          : 'Its controller is not running, does not watch this namespace, or fails before it writes the status.',
+        nextStep: isSuspended ? 'Resume it.' : 'Check that its controller runs, and read its log.',
+      },
+    }),
+  ];
+}
+
+/** The API server notes when each manager last wrote. */
+function lastChangeOf(object: JsonObject): number {
+  const writes = objectsAt(object, 'metadata', 'managedFields').filter((entry) => valueAt(entry, 'fieldsV1', 'f:spec'));
+  return Math.max(
+    timeAt(object, 'metadata', 'creationTimestamp') ?? 0,
+    ...writes.map((entry) => timeAt(entry, 'time') ?? 0),
+  );
+}
