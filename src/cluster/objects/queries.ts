@@ -1,6 +1,6 @@
 import type { CoreV1Event, V1Lease, V1Role, V1RoleBinding } from '@kubernetes/client-node';
 import type { Lease } from '../../diagnostics/health/operators/evidence';
-import { type Pod, podOf } from '../../diagnostics/health/pods/pod';
+import { type Pod, podOf, timeOf } from '../../diagnostics/health/pods/pod';
 import { type WarningEvent, warningEventOf } from '../../diagnostics/health/pods/warning-event';
 import type { Binding, Named, Role } from '../../diagnostics/rbac/policy';
 import type { Wire } from '../../model/wire';
@@ -29,11 +29,17 @@ export const LEASES: ResourceQuery<Lease> = {
   apiVersion: 'coordination.k8s.io/v1',
   resource: 'leases',
   fieldSelector: 'metadata.namespace!=kube-node-lease',
-  transform: ({ metadata, spec }: Wire<V1Lease>) => ({
-    namespace: metadata?.namespace ?? '',
-    name: metadata?.name ?? '',
-    holder: spec?.holderIdentity ?? '',
-  }),
+  transform: ({ metadata, spec }: Wire<V1Lease>) => {
+    const renewed = timeOf(spec?.renewTime as string | undefined);
+    return {
+      namespace: metadata?.namespace ?? '',
+      name: metadata?.name ?? '',
+      holder: spec?.holderIdentity ?? '',
+      // A lease is renewed every few seconds. Rounded, most renewals are no change to whoever watches it.
+      renewedAt: renewed && renewed - (renewed % 60_000),
+      durationMs: (spec?.leaseDurationSeconds ?? 0) * 1000,
+    };
+  },
 };
 
 export const ROLES = ['ClusterRole', 'Role'].map((kind) =>

@@ -25,7 +25,11 @@ interface CustomWrite extends GroupResource, BoundRole {}
 export interface Lease {
   readonly namespace: string;
   readonly name: string;
+  /** Empty if nobody holds it. */
   readonly holder: string;
+  /** By its holder's clock, rounded down to the minute. */
+  readonly renewedAt?: number;
+  readonly durationMs?: number;
 }
 
 /** A pod that may be an operator, with all that is known before its owners are fetched. */

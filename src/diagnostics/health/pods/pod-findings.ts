@@ -4,6 +4,7 @@ import { classifyMessage } from '../../logs/scan';
 import { confirmation, withConfirmation } from '../confirmation';
 import { flatten } from '../symptoms';
 import { objectKey, objectOf, type Pod } from './pod';
+import { notReady } from './readiness';
 import { hasRecovered, statusFindings } from './status-findings';
 import type { WarningEvent } from './warning-event';
 
@@ -19,6 +20,8 @@ interface MergedFinding extends Finding {
 const IN_STATUS = new Set(['BackOff', 'Failed', 'FailedScheduling', 'InspectFailed', 'ErrImageNeverPull']);
 /** These errors end the process, so a container that has since run for a while no longer has them. */
 const FATAL = new Set<string>(['panic', 'leader-election-lost', 'cache-sync-timeout', 'scheme-not-registered']);
+/** These keep a client from filling its cache, and it reports ready only once that is full. */
+const BLOCKS_SYNC = new Set<string>(['apiserver-unreachable', 'tls-untrusted', 'unauthorized', 'cache-sync-timeout']);
 
 /** One finding for each cause in a pod's logs and events, each with its own id. `logs` has the current runs first. */
 export function reportedFindings(pod: Pod, logs: readonly LogFinding[], warnings: readonly WarningEvent[]): Finding[] {
@@ -66,7 +69,32 @@ export function withStatus(
       findings[findings.indexOf(cause)] = { ...cause, severity, symptoms: [...(cause.symptoms ?? []), finding] };
     }
   }
-  return findings.map((finding) => withObject(pod, finding)).sort(worstFirst);
+  return withUnreadiness(findings, notReady(pod, now))
+    .map((finding) => withObject(pod, finding))
+    .sort(worstFirst);
+}
+
+/** The probe's own event says more than the status does, and either goes below a logged error that explains it. */
+function withUnreadiness(findings: readonly LogFinding[], unready: Finding | undefined): readonly Finding[] {
+  if (!unready) return findings;
+  const container = unready.facts?.container;
+  const event = findings.find(
+    ({ code, facts, log }) => container && code === 'probe-failed' && !log && facts?.probe !== 'liveness',
+  );
+  const evidence = [...(unready.evidence ?? []), ...(event?.evidence ?? [])];
+  const finding: Finding = event ? { ...event, severity: 'error', state: 'active', evidence } : unready;
+  const others = findings.filter((each) => each !== event);
+  const cause = others.find(
+    ({ code, facts, log, state }) =>
+      log?.previous === false &&
+      log.container === container &&
+      state !== 'resolved' &&
+      (BLOCKS_SYNC.has(code) || (code === 'rbac-forbidden' && ['list', 'watch'].includes(facts?.verb ?? ''))),
+  );
+  if (!cause) return [...others, finding];
+  return others.map((each) =>
+    each === cause ? { ...cause, severity: 'error', symptoms: [...(cause.symptoms ?? []), finding] } : each,
+  );
 }
 
 function warningFinding(pod: Pod, warning: WarningEvent): Finding | undefined {

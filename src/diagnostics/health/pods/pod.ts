@@ -13,6 +13,10 @@ export interface Pod {
   readonly phase: string;
   readonly terminating: boolean;
   readonly ready: boolean;
+  /** What its Ready condition says, while that is not true. */
+  readonly unready?: { readonly since?: number; readonly message?: string };
+  /** Whether its flags turn leader election on. Undefined if they do not say. */
+  readonly electsLeader?: boolean;
   /** The scheduler's message, while no node takes the pod. */
   readonly unschedulable?: string;
   /** Init containers first. */
@@ -30,6 +34,9 @@ export interface Container {
   readonly init: boolean;
   readonly image?: string;
   readonly restarts: number;
+  readonly ready?: boolean;
+  /** How long its probes allow it to start. */
+  readonly startupMs?: number;
   readonly running?: { readonly since?: number };
   readonly waiting?: { readonly reason: string; readonly message?: string };
   readonly exit?: Exit;
@@ -46,6 +53,7 @@ export interface Exit {
 export function podOf({ metadata = {}, spec, status = {} }: Wire<V1Pod>): Pod {
   const condition = (type: string) => status.conditions?.find((each) => each.type === type);
   const scheduled = condition('PodScheduled');
+  const ready = condition('Ready');
   return {
     namespace: metadata.namespace ?? '',
     name: metadata.name ?? '',
@@ -55,7 +63,12 @@ export function podOf({ metadata = {}, spec, status = {} }: Wire<V1Pod>): Pod {
     serviceAccount: spec?.serviceAccountName ?? 'default',
     phase: status.phase ?? 'Pending',
     terminating: metadata.deletionTimestamp !== undefined,
-    ready: condition('Ready')?.status === 'True',
+    ready: ready?.status === 'True',
+    unready:
+      ready && ready.status !== 'True'
+        ? { since: timeOf(ready.lastTransitionTime), message: ready.message }
+        : undefined,
+    electsLeader: electsLeader(spec?.containers ?? []),
     unschedulable: scheduled?.reason === 'Unschedulable' ? (scheduled.message ?? '') : undefined,
     containers: [
       ...(spec?.initContainers ?? []).map((each) => containerOf(each, true, status.initContainerStatuses)),
@@ -101,19 +114,32 @@ function reasonOf({ waiting, exit }: Container): string | undefined {
   return waiting?.reason ?? (exit && (exit.reason ?? `ExitCode:${exit.code}`));
 }
 
+function electsLeader(containers: readonly Wire<V1Container>[]): boolean | undefined {
+  const flags = containers
+    .flatMap(({ command, args }) => [command, args].flat())
+    .flatMap((word) =>
+      typeof word === 'string' && /^--?(?:enable-)?leader-elect(?:ion)?(?:=\w+)?$/.test(word) ? word : [],
+    );
+  return flags.length === 0 ? undefined : flags.some((flag) => !/=(?:false|0)$/i.test(flag));
+}
+
 function containerOf(
-  { name, image }: Wire<V1Container>,
+  { name, image, startupProbe, readinessProbe }: Wire<V1Container>,
   init: boolean,
   statuses: readonly Wire<V1ContainerStatus>[] | undefined,
 ): Container {
-  const { state = {}, lastState = {}, restartCount = 0 } = statuses?.find((each) => each.name === name) ?? {};
+  const { state = {}, lastState = {}, restartCount = 0, ready } = statuses?.find((each) => each.name === name) ?? {};
   const exitOf = ({ terminated }: typeof state): Exit | undefined =>
     terminated && { code: terminated.exitCode, reason: terminated.reason, at: timeOf(terminated.finishedAt) };
+  const { initialDelaySeconds = 0, periodSeconds = 10, failureThreshold = 3 } = startupProbe ?? {};
+  const startup = startupProbe ? initialDelaySeconds + periodSeconds * failureThreshold : 0;
   return {
     name,
     init,
     image,
     restarts: restartCount,
+    ready,
+    startupMs: (startup + (readinessProbe?.initialDelaySeconds ?? 0)) * 1000,
     running: state.running && { since: timeOf(state.running.startedAt) },
     waiting: state.waiting && { reason: state.waiting.reason ?? 'Waiting', message: state.waiting.message },
     exit: exitOf(state),

@@ -115,7 +115,8 @@ function describeExit({ code, reason }: Exit): string {
   return `exit code ${code}${reason && reason !== 'Error' ? `, ${reason}` : ''}`;
 }
 
-function active(
+/** The common part of a finding that an object's own state shows. */
+export function active(
   key: string,
   text: string,
   seen: { readonly count: number; readonly lastSeen?: number } = { count: 1 },

@@ -66,3 +66,19 @@ test.each([
   expect(rowsOf({}, { warnings, phase: 'Pending', ready: false })).toEqual([`error ${code} ×1 active`]);
   expect(rowsOf({ running: {} }, { warnings })).toEqual([`info ${code} ×1 resolved`]);
 });
+
+test('a pod that runs is a finding once it has had the time to become Ready', () => {
+  const unreadyFor = (ms, more = {}) => rowsOf({ running: { since: NOW - ms }, ...more }, { ready: false });
+  expect(unreadyFor(30_000)).toEqual([]);
+  expect(unreadyFor(HOUR / 2, { startupMs: HOUR })).toEqual([]);
+  expect(unreadyFor(HOUR / 2)).toEqual(['error probe-failed ×1 active']);
+  expect(unreadyFor(HOUR / 2, { ready: true })).toEqual(['error probe-failed ×1 active']);
+});
+
+test("a pod that is not Ready is one finding with its probe's event", () => {
+  const message = 'Readiness probe failed: HTTP probe failed with statuscode: 503';
+  const warnings = [warning({}, { reason: 'Unhealthy', message, count: 40 })];
+  expect(rowsOf({ running: { since: NOW - HOUR } }, { ready: false, warnings })).toEqual([
+    'error probe-failed ×40 active',
+  ]);
+});
