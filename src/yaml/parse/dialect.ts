@@ -12,6 +12,8 @@ const FLOW_DEPTH: Readonly<Record<string, number>> = {
   'flow-seq-end': -1,
 };
 
+const OPENS_FLOW = /[-:]\s+(?:[&!]\S{1,100}\s+)?[[{][^\]}]/;
+
 /** Rewrites what only kubectl takes into what the library takes, at unchanged offsets. */
 export function respell(text: string): string {
   return respellIndicators(joinUnindentedLines(text));
@@ -26,18 +28,29 @@ export function kubectlRefusal(text: string): YamlError | undefined {
     const code = control[0].charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');
     return errorAt(control.index, 1, `The control character U+${code} is not allowed. Escape it in double quotes.`);
   }
-  if (!/[\n-]\t|\\\//.test(text)) return undefined;
+  const mayMisreadFlow = /\?|[\s,[{]:\S/.test(text) && OPENS_FLOW.test(text);
+  if (!mayMisreadFlow && !/[\n-]\t|\\\//.test(text)) return undefined;
 
   let depth = 0;
   let indenting = false;
+  let isValue = false;
   for (const { type, source, start } of tokensOf(text)) {
     depth += FLOW_DEPTH[type ?? ''] ?? 0;
     if (type === 'space' && indenting && source.startsWith('\t')) return errorAt(start, 1, TAB_MESSAGE);
     indenting = depth === 0 && (type === 'newline' || type === 'seq-item-ind');
+    const indicator = depth > 0 && type === 'text' ? indicatorIn(source, isValue) : undefined;
+    if (indicator) return errorAt(start, source.length, `Inside [ ] or { }, a value ${indicator} must be quoted.`);
+    if (type !== 'space' && type !== 'newline') isValue = type === 'map-value-ind';
     const slash = type === 'double-quoted-scalar' ? source.replaceAll('\\\\', '  ').indexOf('\\/') : -1;
     if (slash >= 0) return errorAt(start + slash, 2, 'kubectl does not know the escape \\/. Write / or \\\\/.');
   }
   return undefined;
+}
+
+/** Where a key may start, kubectl takes a leading `?` for the mark of one. */
+function indicatorIn(plain: string, isValue: boolean): string | undefined {
+  if (plain.includes('?', isValue ? 0 : 1)) return 'with a ?';
+  return plain.startsWith(':') ? 'that starts with :' : undefined;
 }
 
 function errorAt(start: number, length: number, message: string): YamlError {
