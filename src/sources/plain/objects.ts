@@ -1,7 +1,15 @@
 import { isBuiltInGroup } from '../../model/target/built-in-groups';
 import { splitApiVersion } from '../../model/target/discovery';
 import { type KubeObject, withRoot } from '../../model/object';
-import { entryOf, nodeAt, stringAt, type YamlDocument, type YamlMap, type YamlNode } from '../../yaml/tree';
+import {
+  entryOf,
+  nodeAt,
+  stringAt,
+  type YamlDocument,
+  type YamlEntry,
+  type YamlMap,
+  type YamlNode,
+} from '../../yaml/tree';
 import { PlacedDocument } from './placed-document';
 import { TextOrigin } from './text-origin';
 import { isToolConfig } from './tool-configs';
@@ -34,7 +42,24 @@ export function mapsIn(node: YamlNode | undefined): YamlMap[] {
   // A custom kind may be called AllowList too, but it has a name.
   const isList = kind === 'List' || (kind.endsWith('List') && items && !nodeAt(node, 'metadata', 'name'));
   if (!isList) return [node];
-  return items?.type === 'list' ? items.items.flatMap(mapsIn) : [];
+  return items?.type === 'list' ? items.items.flatMap((item) => mapsIn(withTypeOf(node, kind, item))) : [];
+}
+
+/** Remembered, since an object is known by the identity of its tree. */
+const typedItems = new WeakMap<YamlNode, YamlMap>();
+
+/** kubectl takes an item of a `DeploymentList` for a Deployment, if it has neither a kind nor an apiVersion. */
+function withTypeOf(list: YamlMap, listKind: string, item: YamlNode): YamlNode {
+  if (listKind === 'List' || item.type !== 'map' || item.open) return item;
+  if (entryOf(item, 'kind') || entryOf(item, 'apiVersion')) return item;
+  const type = list.entries.flatMap(({ key, keySpan, value }): YamlEntry[] => {
+    if (value.type !== 'scalar' || (key !== 'kind' && key !== 'apiVersion')) return [];
+    const own = key === 'kind' ? { ...value, value: listKind.slice(0, -'List'.length) } : value;
+    return [{ key, keySpan, value: own, merged: true }];
+  });
+  const typed = typedItems.get(item) ?? { ...item, entries: [...item.entries, ...type] };
+  typedItems.set(item, typed);
+  return typed;
 }
 
 /** For a document whose tree cannot be trusted: whether its text has an object's apiVersion and kind at the top. */

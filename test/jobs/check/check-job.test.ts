@@ -69,6 +69,18 @@ describe('which documents are manifests', () => {
     ]);
   });
 
+  test("an item of a typed list has the list's type, unless it names its own", async () => {
+    expect(
+      await squigglesOf(`
+        apiVersion: v1
+        kind: ConfigMapList
+        items:
+          - {metadata: {name: a}, dat: {}}
+          - {metadata: {name: b}, data: {}}
+          - {apiVersion: v1, kind: Secret, metadata: {name: c}, stringData: {}}`),
+    ).toEqual(['error unknown-field 4: dat']);
+  });
+
   test('a custom kind is unchecked without a cluster', async () => {
     expect(await squigglesOf('apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: A_b}')).toEqual([]);
   });
