@@ -1,14 +1,14 @@
 import { type Cidr, type Ip, parseCidr, parseIp, parseUrl, type Url, widthOf } from '../formats/addresses';
-import { badArgument, type Library, Opaque } from './values';
+import { badArgument, inexact, type Library, Opaque } from './values';
 
 class CelIp extends Opaque<Ip> {}
 class CelCidr extends Opaque<Cidr> {}
-class CelUrl extends Opaque<Url> {}
+class CelUrl extends Opaque<Url & { readonly text: string }> {}
 
 const UNSPECIFIED = ['0.0.0.0/32', '::/128'];
 const LOOPBACK = ['127.0.0.0/8', '::1/128'];
 const LINK_LOCAL = ['169.254.0.0/16', 'fe80::/10'];
-const LINK_LOCAL_MULTICAST = ['224.0.0.0/24', 'ff02::/16', 'ff12::/16'];
+const LINK_LOCAL_MULTICAST = ['224.0.0.0/24', ...Array.from('0123456789abcdef', (flags) => `ff${flags}2::/16`)];
 const NOT_GLOBAL_UNICAST = [
   ...UNSPECIFIED,
   ...LOOPBACK,
@@ -59,7 +59,19 @@ function masked(cidr: Cidr): Cidr {
 const isIn = (ranges: readonly string[], { value }: CelIp): boolean =>
   ranges.some((range) => containsIp(cidrOf(range), value));
 
+/** Go reads these in ways of its own: `*`, no scheme before the host, a fragment right after it, an open bracket. */
+export function ordinaryUrl(text: string): string {
+  return /^\*$|^\/\/|^[^/]*\/\/[^/?]*#|^[^/]*\/\/[^/\]]*\[[^\]]*$/.test(text) ? inexact() : text;
+}
+
+function urlOf(text: string): CelUrl {
+  const url = parseUrl(ordinaryUrl(text)) ?? badArgument('a URL');
+  return new CelUrl({ ...url, text: text.slice(url.scheme.length) });
+}
+
 function queryOf({ value }: CelUrl): Map<string, string[]> {
+  // Go drops a parameter with a semicolon or a bad escape.
+  if (/;|%(?![\da-f]{2})/i.test(value.query)) inexact();
   const query = new Map<string, string[]>();
   for (const [key, item] of new URLSearchParams(value.query))
     (query.get(key) ?? query.set(key, []).get(key))?.push(item);
@@ -92,8 +104,8 @@ export const NETWORK: Library = {
   'CIDR.containsCIDR(CIDR): bool': ({ value }: CelCidr, inner: CelCidr) => containsCidr(value, inner.value),
   'CIDR.containsCIDR(string): bool': ({ value }: CelCidr, text: string) => containsCidr(value, cidrOf(text)),
 
-  'isURL(string): bool': (text: string) => parseUrl(text) !== undefined,
-  'url(string): URL': (text: string) => new CelUrl(parseUrl(text) ?? badArgument('a URL')),
+  'isURL(string): bool': (text: string) => parseUrl(ordinaryUrl(text)) !== undefined,
+  'url(string): URL': urlOf,
   'URL.getScheme(): string': ({ value }: CelUrl) => value.scheme,
   'URL.getHost(): string': ({ value }: CelUrl) => value.host,
   'URL.getHostname(): string': ({ value }: CelUrl) => value.hostname,

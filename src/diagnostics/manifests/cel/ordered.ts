@@ -1,20 +1,44 @@
 import type { Duration, UnsignedInt } from '@marcbachmann/cel-js/evaluator';
 import { parseQuantity } from '../formats/quantity';
-import { badArgument, type Library, Opaque, parseDuration } from './values';
+import { badArgument, inexact, type Library, Opaque, parseDuration } from './values';
 
-class Quantity extends Opaque<number> {}
+class Quantity extends Opaque<number> {
+  constructor(
+    amount: number,
+    /** Made of whole numbers only. */
+    readonly isCounted: boolean,
+  ) {
+    super(amount);
+  }
+}
+
 class Semver extends Opaque<{ release: readonly bigint[]; prerelease: readonly string[] }> {}
 
 const DURATION = 'google.protobuf.Duration';
 const TIMESTAMP = 'google.protobuf.Timestamp';
-const SEMVER = /^((?:0|[1-9]\d{0,18})(?:\.(?:0|[1-9]\d{0,18})){2})(?:-([a-z\d.-]+))?(?:\+[a-z\d.-]+)?$/i;
+const SEMVER = /^((?:0|[1-9]\d{0,18})(?:\.(?:0|[1-9]\d{0,18})){2})(?:-([a-z\d.-]+))?(?:\+[a-z\d-]+(?:\.[a-z\d-]+)*)?$/i;
 
-/** Quantities are decimal, so 100m and 200m make exactly 300m. */
-function quantityOf(amount: number): Quantity {
-  return new Quantity(Number.isInteger(amount) ? amount : Number(amount.toPrecision(15)));
+/** Quantities are decimal, so 100m and 200m make exactly 300m. The server's have more digits, and none below 1n. */
+function quantityOf(amount: number, isCounted: boolean): Quantity {
+  if (Number.isSafeInteger(amount)) return new Quantity(amount, isCounted && Math.abs(amount) < 1e14);
+  const isHeld = Math.abs(amount) >= 1e-9 && Math.abs(amount) < 1e12;
+  return isHeld ? new Quantity(Number(amount.toPrecision(15)), false) : inexact();
 }
 
-const isInteger = ({ value }: Quantity): boolean => Number.isInteger(value) && Math.abs(value) < 2 ** 63;
+function quantity(text: string): Quantity {
+  const amount = parseQuantity(text) ?? badArgument('a quantity');
+  return /[\d.]{16}/.test(text) ? inexact() : quantityOf(amount, /^[+-]?\d+(?:[kMGT]|[KMGT]i)?$/.test(text));
+}
+
+function add(a: Quantity, b: Quantity | bigint, sign = 1): Quantity {
+  const other = typeof b === 'bigint' ? quantityOf(Number(b), true) : b;
+  return quantityOf(a.value + sign * other.value, a.isCounted && other.isCounted);
+}
+
+/** For the server, `1000m` and `1.5Gi` are no integers. */
+function isInteger({ value, isCounted }: Quantity): boolean {
+  return Number.isInteger(value) && (isCounted || inexact());
+}
 
 function parseSemver(text: string, normalize = false): Semver | undefined {
   const [, release, suffix] = SEMVER.exec(normalize ? normalized(text) : text) ?? [];
@@ -58,16 +82,16 @@ export const ORDERED_TYPES = { Quantity, Semver };
 /** Kubernetes' quantity and semver libraries, and the standard conversions that the evaluator lacks. */
 export const ORDERED: Library = {
   'isQuantity(string): bool': (text: string) => parseQuantity(text) !== undefined,
-  'quantity(string): Quantity': (text: string) => quantityOf(parseQuantity(text) ?? badArgument('a quantity')),
+  'quantity(string): Quantity': quantity,
   'sign(Quantity): int': ({ value }: Quantity) => BigInt(Math.sign(value)),
   'Quantity.sign(): int': ({ value }: Quantity) => BigInt(Math.sign(value)),
   'Quantity.isInteger(): bool': isInteger,
   'Quantity.asInteger(): int': (amount: Quantity) => (isInteger(amount) ? BigInt(amount.value) : badArgument('whole')),
   'Quantity.asApproximateFloat(): double': ({ value }: Quantity) => value,
-  'Quantity.add(Quantity): Quantity': (a: Quantity, b: Quantity) => quantityOf(a.value + b.value),
-  'Quantity.add(int): Quantity': (a: Quantity, b: bigint) => quantityOf(a.value + Number(b)),
-  'Quantity.sub(Quantity): Quantity': (a: Quantity, b: Quantity) => quantityOf(a.value - b.value),
-  'Quantity.sub(int): Quantity': (a: Quantity, b: bigint) => quantityOf(a.value - Number(b)),
+  'Quantity.add(Quantity): Quantity': add,
+  'Quantity.add(int): Quantity': add,
+  'Quantity.sub(Quantity): Quantity': (a: Quantity, b: Quantity) => add(a, b, -1),
+  'Quantity.sub(int): Quantity': (a: Quantity, b: bigint) => add(a, b, -1),
   ...comparisons('Quantity', (a: Quantity, b: Quantity) => a.value - b.value),
 
   'isSemver(string): bool': isSemver,
@@ -83,7 +107,6 @@ export const ORDERED: Library = {
   [`goDuration(${DURATION}): ${DURATION}`]: (duration: Duration) => duration,
   [`string(${DURATION}): string`]: (duration: Duration) => duration.toString(),
   [`timestamp(${TIMESTAMP}): ${TIMESTAMP}`]: (time: Date) => time,
-  [`string(${TIMESTAMP}): string`]: (time: Date) => time.toISOString().replace(/\.?0*Z$/, 'Z'),
   [`int(${TIMESTAMP}): int`]: (time: Date) => BigInt(Math.floor(time.getTime() / 1000)),
   'int(uint): int': (amount: UnsignedInt) => amount.valueOf(),
 };

@@ -1,11 +1,12 @@
-import { Environment, EvaluationError, ParseError, type ParseResult } from '@marcbachmann/cel-js';
+import { type ASTNode, Environment, EvaluationError, ParseError, type ParseResult } from '@marcbachmann/cel-js';
 import { Budget } from './budget';
 import { COLLECTIONS } from './collections';
+import { EXACTNESS } from './exactness';
 import { NETWORK, NETWORK_TYPES } from './network';
 import { ORDERED, ORDERED_TYPES } from './ordered';
 import { STRING_TYPES, STRINGS } from './strings';
 import { stepsOf, translate } from './translate';
-import { areEqual, BAD_ARGUMENT, type Library, membersOf, plain } from './values';
+import { areEqual, BAD_ARGUMENT, isIn, type Library, membersOf } from './values';
 
 /** `fault` is why the server would fail to evaluate the rule too. With no value and no fault, the result is unknown. */
 interface Outcome {
@@ -23,7 +24,7 @@ const SERVER_FAULTS = new Set([
 const RUNTIME: Library = {
   'areEqual(dyn, dyn): bool': areEqual,
   'membersOf(dyn): list<list<dyn>>': membersOf,
-  'plain(dyn): dyn': plain,
+  'isIn(dyn, dyn): bool': isIn,
   'Budget.loop(dyn, int): dyn': (budget: Budget, range: unknown, steps: bigint) => budget.loop(range, steps),
   'Budget.read(dyn): dyn': (budget: Budget, value: unknown) => budget.read(value),
 };
@@ -31,6 +32,32 @@ const RUNTIME: Library = {
 const MOST_PROGRAMS = 5000;
 const programs = new Map<string, ParseResult | undefined>();
 let environment: Environment | undefined;
+/** Whether a part of the rule that is being evaluated had an unknown result. */
+let metUnknown = false;
+
+function isServerFault(error: unknown): error is EvaluationError {
+  return error instanceof EvaluationError && SERVER_FAULTS.has(error.code);
+}
+
+/**
+ * A macro for the operands whose errors `||`, `&&`, `all` and `exists` may drop. If one is unknown, it may have decided
+ * the rule on the server, and another's fault then proves nothing.
+ */
+function watched({ args: [operand] }: { args: ASTNode[] }): object {
+  type Step = (node: ASTNode | undefined, context: unknown) => unknown;
+  return {
+    async: false,
+    typeCheck: (checker: { check: Step }, _: unknown, context: unknown) => checker.check(operand, context),
+    evaluate(evaluator: { run: Step }, _: unknown, context: unknown) {
+      try {
+        return evaluator.run(operand, context);
+      } catch (error) {
+        metUnknown ||= !isServerFault(error);
+        throw error;
+      }
+    },
+  };
+}
 
 /** Each expression is compiled when it is first evaluated, and once, however many CRDs and versions repeat it. */
 export function evaluate(expression: string, self: unknown, budget: Budget): Outcome {
@@ -39,13 +66,13 @@ export function evaluate(expression: string, self: unknown, budget: Budget): Out
     programs.set(expression, compile(expression));
   }
   if (!budget.spend(stepsOf(expression))) return {};
+  metUnknown = false;
   try {
     const value: unknown = programs.get(expression)?.({ self, _budget: budget });
     return budget.exhausted ? {} : { value };
   } catch (error) {
     // A CRD's rule is dynamically typed code, which can make a function throw anything. Its result is then unknown.
-    const shared = error instanceof EvaluationError && SERVER_FAULTS.has(error.code) && !budget.exhausted;
-    return shared ? { fault: error.summary } : {};
+    return isServerFault(error) && !metUnknown && !budget.exhausted ? { fault: error.summary } : {};
   }
 }
 
@@ -67,6 +94,7 @@ function createEnvironment(): Environment {
   for (const [name, constructor] of Object.entries(types)) created.registerType(name, constructor);
   for (const [signature, handler] of Object.entries({
     ...RUNTIME,
+    ...EXACTNESS,
     ...STRINGS,
     ...COLLECTIONS,
     ...NETWORK,
@@ -74,5 +102,6 @@ function createEnvironment(): Environment {
   })) {
     created.registerFunction({ signature, handler, async: false });
   }
+  created.registerFunction('watched(ast): dyn', watched);
   return created.registerVariable('self', 'dyn').registerVariable('_budget', 'Budget');
 }

@@ -3,7 +3,9 @@ import type { RE2JS } from 're2js';
 import { isDnsLabel, isLetterLabel, isQualifiedName, isSubdomain } from '../formats/names';
 import { describeFormatFault } from '../formats/openapi-formats';
 import { compilePattern } from '../formats/patterns';
-import { badArgument, keyOf, type Library, Opaque } from './values';
+import { plain } from './exactness';
+import { ordinaryUrl } from './network';
+import { badArgument, inexact, keyOf, type Library, Opaque } from './values';
 
 class NamedFormat extends Opaque<string> {}
 
@@ -21,7 +23,8 @@ const FORMATS = new Map<string, (text: string) => boolean>([
   ['dns1035LabelPrefix', (text) => isLetterLabel(completed(text))],
   ['qualifiedName', isQualifiedName],
   ['labelValue', (text) => text === '' || (!text.includes('/') && isQualifiedName(text))],
-  ...['uri', 'uuid', 'byte', 'date', 'datetime'].map(
+  ['uri', (text) => !describeFormatFault(ordinaryUrl(text), 'uri')],
+  ...['uuid', 'byte', 'date', 'datetime'].map(
     (name) => [name, (text: string) => !describeFormatFault(text, name)] as const,
   ),
 ]);
@@ -35,14 +38,29 @@ function regex(pattern: string): RE2JS {
 function findAll(text: string, pattern: string, limit = -1n): string[] {
   const matcher = regex(pattern).matcher(text);
   const found: string[] = [];
-  while (found.length !== Number(limit) && matcher.find()) found.push(matcher.group() ?? '');
+  for (let end = -1; found.length !== Number(limit) && matcher.find(); end = matcher.end()) {
+    // Go skips an empty match right after another match.
+    if (matcher.end() !== end) found.push(matcher.group() ?? '');
+  }
   return found;
 }
 
 function replace(text: string, old: string, replacement: string, limit = -1n): string {
   if (text.length * replacement.length > LONGEST_RESULT) throw new RangeError('The result may be too long.');
   let left = Number(limit);
-  return text.replaceAll(old, (match) => (left === 0 ? match : (left--, replacement)));
+  return (old ? text : plain(text)).replaceAll(old, (match) => (left === 0 ? match : (left--, replacement)));
+}
+
+/** Go rounds a half to the even digit, and may group the digits of a large number. */
+function fixed(value: number, digits: number): string {
+  const differs = Math.abs(value * 10 ** digits) % 1 === 0.5 || !(Math.abs(value) < 1000);
+  return differs ? inexact() : value.toFixed(digits);
+}
+
+/** As CEL source. Go spells other values, and other characters, in its own way. */
+function written(value: unknown): string {
+  const isSimple = typeof value === 'string' ? /^[ -~]*$/.test(value) : ['bigint', 'boolean'].includes(typeof value);
+  return isSimple ? keyOf(value) : inexact();
 }
 
 function format(template: string, values: readonly unknown[]): string {
@@ -50,10 +68,10 @@ function format(template: string, values: readonly unknown[]): string {
   return template.replace(/%(?:\.(\d{1,2}))?(.)/g, (_, precision: string | undefined, verb: string) => {
     if (verb === '%') return '%';
     const value = values[next++];
-    if (verb === 'f') return Number(value).toFixed(Number(precision ?? 6));
-    if (verb !== 's' && verb !== 'd') throw new SyntaxError('The verb is not supported.');
-    if (Array.isArray(value)) return `[${value.map(keyOf).join(', ')}]`;
-    return typeof value === 'string' ? value : keyOf(value);
+    if (verb === 'f') return fixed(Number(value), Number(precision ?? 6));
+    if (verb !== 's' && verb !== 'd') return inexact();
+    if (Array.isArray(value)) return `[${plain(value).map(written).join(', ')}]`;
+    return typeof value === 'string' ? value : written(value);
   });
 }
 
@@ -71,7 +89,7 @@ export const STRINGS: Library = {
   'string.charAt(int): string': (text: string, index: bigint) =>
     [...Array.from(text), ''][Number(index)] ?? badArgument('long enough'),
   'string.format(list): string': format,
-  'strings_quote(string): string': keyOf,
+  'strings_quote(string): string': written,
   'namedFormat(string): optional<NamedFormat>': (name: string) =>
     FORMATS.has(name) ? Optional.of(new NamedFormat(name)) : Optional.none(),
   'NamedFormat.validate(string): optional<list<string>>': ({ value: name }: NamedFormat, text: string) =>

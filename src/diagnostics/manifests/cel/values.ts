@@ -13,11 +13,17 @@ export class Opaque<T> {
 
 export const BAD_ARGUMENT = 'bad_argument';
 
-const SECONDS_IN = { ns: 1e-9, us: 1e-6, µs: 1e-6, μs: 1e-6, ms: 1e-3, s: 1, m: 60, h: 3600 };
-const DURATION_PART = /(\d+(?:\.\d*)?|\.\d+)([nuµμm]s|[smh])/gy;
+const NANOSECONDS_IN = { ns: 1, us: 1e3, µs: 1e3, μs: 1e3, ms: 1e6, s: 1e9, m: 60e9, h: 3600e9 };
+const DURATION_PART = /(?=\.?\d)(\d{0,30})(?:\.(\d{0,30}))?([nuµμm]s|[smh])/gy;
 
 /** Sets and list maps, which are equal in any order. */
-const unordered = new WeakSet<object>();
+export const unordered = new WeakSet<object>();
+/** Lists that a rule made of a map, whose order on the server is random. */
+export const shuffled = new WeakSet<object>();
+/** Maps whose keys are the user's own. */
+export const freeMaps = new WeakSet<object>();
+/** A rule does not see a null field, but two objects are equal only if they have the same ones. */
+const nullFields = new WeakMap<object, string[]>();
 
 /** A decoded value as a rule sees it: the schema tells an int from a double, and a duration from a string. */
 export function celValueOf(node: YamlNode, schema: Schema | undefined): unknown {
@@ -31,35 +37,44 @@ export function celValueOf(node: YamlNode, schema: Schema | undefined): unknown 
     }
     case 'scalar':
       if (typeof node.value === 'string') return celStringOf(node.value, schema?.format);
-      return Number.isInteger(node.value) && schema?.type !== 'number' ? BigInt(node.value ?? 0) : node.value;
+      if (!Number.isInteger(node.value) || schema?.type === 'number') return node.value;
+      // The tree holds a larger integer rounded.
+      return Number.isSafeInteger(node.value) ? BigInt(node.value ?? 0) : Symbol('integer');
     case 'unknown':
       return undefined;
   }
 }
 
 function celMapOf({ entries }: YamlMap, schema: Schema | undefined): Map<string, unknown> {
-  const present = entries.filter(({ key, value }) => !(isAbsent(value) && propertyOf(schema, key)));
-  return new Map(present.map(({ key, value }) => [key, celValueOf(value, fieldOf(schema, key))]));
+  const map = new Map<string, unknown>();
+  for (const { key, value } of entries) {
+    const property = propertyOf(schema, key);
+    if (!property || !isAbsent(value)) map.set(key, celValueOf(value, fieldOf(schema, key)));
+    else if (property.nullable) nullFields.set(map, [...(nullFields.get(map) ?? []), key].sort());
+  }
+  if (!schema?.properties) freeMaps.add(map);
+  return map;
 }
 
 /** A value that only the server can convert, such as the duration `2 weeks`, makes any rule that uses it unknown. */
 function celStringOf(text: string, format: string | undefined): unknown {
   if (format === 'duration') return parseDuration(text) ?? Symbol(text);
   if (format === 'date' || format === 'date-time')
-    return Number.isNaN(Date.parse(text)) ? Symbol(text) : new Date(text);
+    return Number.isNaN(Date.parse(text)) || /\.\d{4}/.test(text) ? Symbol(text) : new Date(text);
   return format === 'byte' ? new Uint8Array(Buffer.from(text, 'base64')) : text;
 }
 
 /** Go's form, such as `1h30m`. */
 export function parseDuration(text: string): Duration | undefined {
   const unsigned = text.replace(/^[+-]/, '');
-  let [seconds, length] = [0, 0];
-  for (const [part, amount, unit] of unsigned.matchAll(DURATION_PART)) {
-    seconds += Number(amount) * SECONDS_IN[unit as keyof typeof SECONDS_IN];
+  let [amount, length] = [0n, 0];
+  for (const [part, whole = '', fraction = '', unit] of unsigned.matchAll(DURATION_PART)) {
+    const scale = BigInt(NANOSECONDS_IN[unit as keyof typeof NANOSECONDS_IN]);
+    amount += (BigInt(whole + fraction) * scale) / 10n ** BigInt(fraction.length);
     length += part.length;
   }
-  if (unsigned !== '0' && (length === 0 || length < unsigned.length || seconds * 1e9 > 2 ** 63)) return undefined;
-  const nanoseconds = BigInt(Math.round(seconds * (text.startsWith('-') ? -1e9 : 1e9)));
+  if (unsigned !== '0' && (length === 0 || length < unsigned.length || amount > 2n ** 63n)) return undefined;
+  const nanoseconds = text.startsWith('-') ? -amount : amount;
   return new Duration(nanoseconds / 1_000_000_000n, Number(nanoseconds % 1_000_000_000n));
 }
 
@@ -68,14 +83,9 @@ export function badArgument(wanted: string): never {
   throw new EvaluationError({ code: BAD_ARGUMENT, message: `A value is not ${wanted}` });
 }
 
-/**
- * Gives up on a rule where the evaluator may differ from the server, which adds to a set as to a set, counts text in
- * code points, and changes the case of ASCII letters only.
- */
-export function plain(value: unknown): unknown {
-  const differs = typeof value === 'string' ? /\P{ASCII}/u.test(value) : Array.isArray(value) && unordered.has(value);
-  if (differs) throw new TypeError('The server may get another result.');
-  return value;
+/** For a value that the server may get otherwise. The rule's result is then unknown. */
+export function inexact(): never {
+  throw new RangeError('The server may get another result.');
 }
 
 /** A list's indexes and items, or a map's keys and values. */
@@ -88,26 +98,42 @@ export function membersOf(value: unknown): [unknown, unknown][] {
 export function areEqual(left: unknown, right: unknown): boolean {
   if (typeof left === 'string' || typeof left === 'boolean') return left === right;
   if (!Array.isArray(left) || !Array.isArray(right)) return keyOf(left) === keyOf(right);
-  return keyOfList(left, unordered.has(left)) === keyOfList(right, unordered.has(left));
+  if (!unordered.has(left)) return keyOfList(left, false) === keyOfList(right, false);
+  // The server takes a list of the same length for equal if each of its items is in the set.
+  const keys = new Set(left.map(keyOf));
+  return left.length === right.length && right.every((item) => keys.has(keyOf(item)));
+}
+
+export function isIn(item: unknown, collection: unknown): boolean {
+  if (Array.isArray(collection)) {
+    const key = Array.isArray(item) ? undefined : keyOf(item);
+    return collection.some((other) => (key === undefined ? areEqual(other, item) : keyOf(other) === key));
+  }
+  if (collection instanceof Map) return collection.has(item);
+  const isWritten = typeof collection === 'object' && collection !== null && typeof item === 'string';
+  return isWritten ? Object.hasOwn(collection, item) : inexact();
 }
 
 /** The same text for values that CEL holds equal. */
 export function keyOf(value: unknown): string {
   if (typeof value === 'string') return JSON.stringify(value);
+  if (typeof value === 'symbol' || Number.isNaN(value)) inexact();
   if (typeof value !== 'object' || value === null) return String(value);
+  if (value instanceof Uint8Array) return `b${Buffer.from(value).toString('hex')}`;
   if (Array.isArray(value)) return keyOfList(value, unordered.has(value));
   if (value instanceof Date) return value.toISOString();
-  if (value instanceof Duration) return `${value.valueOf()}ms`;
+  if (value instanceof Duration) return `${value.seconds * 1_000_000_000n + BigInt(value.nanos)}ns`;
   if (value instanceof Optional) return value.hasValue() ? `?${keyOf(value.value())}` : '?';
   if (value instanceof Opaque) return keyOf(value.value);
   if (value instanceof Map || Object.getPrototypeOf(value) === Object.prototype) {
-    return `{${keyOfList(membersOf(value), true)}}`;
+    return `{${keyOfList(membersOf(value), true)}}${nullFields.get(value)?.join() ?? ''}`;
   }
-  // The string form of a type, of bytes and of an unsigned integer includes its type.
+  // What is left is a type or an unsigned integer.
   return (value as { toString(): string }).toString();
 }
 
 function keyOfList(items: readonly unknown[], anyOrder: boolean): string {
+  if (!anyOrder && shuffled.has(items)) inexact();
   const keys = items.map(keyOf);
   return `[${(anyOrder ? keys.sort() : keys).join()}]`;
 }

@@ -258,5 +258,11 @@ export const SCHEMA_EXAMPLES = {
       #                                   ^ rule-failed: must be at least 2`,
     ],
   },
+  // The server runs this one on a create too, but what it says of an update depends on the stored object.
+  ratcheted: {
+    schema: { ...string, ...rules({ rule: "self == 'a' || oldSelf.hasValue()", optionalOldSelf: true }) },
+    accepted: ['a'],
+    refused: [],
+  },
   immutable: { schema: { ...string, ...rules({ rule: 'false || self == oldSelf' }) }, accepted: ['a'], refused: [] },
 };
