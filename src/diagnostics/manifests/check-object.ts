@@ -10,6 +10,7 @@ import { checkBuiltInValues } from './built-in/check';
 import { softenedInImageVolumes } from './built-in/image-volumes';
 import { checkScale } from './schema/scale';
 import { checkSchema } from './schema/validate';
+import { checkAgainstBoth } from './schema/workspace-definition';
 
 /** Whether the apiVersion and kind are served. */
 export function checkType(object: KubeObject, target: Target): readonly Problem[] {
@@ -22,33 +23,39 @@ export function checkBody(object: KubeObject, target: Target): readonly Problem[
   const { apiVersion, kind } = object;
   if (!target.discovery) return undefined;
   const served = servedKind(target.discovery, apiVersion, kind);
+  const { group, version } = splitApiVersion(apiVersion);
   if (!served) {
-    const written = workspaceSchemaOf(object, target);
-    if (!written) return undefined;
-    const problems = checkAgainst(written.schema, object, target, false);
+    const written = target.workspaceDefinitionOf(group, kind);
+    const schema = written?.schemaOf(version);
+    if (!written || !schema) return undefined;
+    const problems = withValueRules(checkSchema(object, schema, { custom: true }), object, target, true);
     return problems.map((problem) => noted(problem, `Checked against the CRD in ${written.file}.`));
   }
 
   const schema = target.schemaOf(apiVersion, kind);
   if (!schema) return undefined;
+  const custom = comesFromDefinition(object, schema);
   const keepsStatus = !served.subresources.includes('status');
+  const check = (one: Schema): Problem[] => checkSchema(object, one, { custom, keepsStatus });
+  const written = custom ? target.workspaceDefinitionOf(group, kind) : undefined;
+  const problems = written ? checkAgainstBoth(object, schema, written, check) : check(schema);
   const basis = target.schemaBasisOf(apiVersion);
-  const problems = checkAgainst(schema, object, target, keepsStatus);
-  const written = problems.some(isError) ? workspaceSchemaOf(object, target) : undefined;
-  const refused = written && new Set(checkAgainst(written.schema, object, target, keepsStatus).map(problemKey));
-  return problems.map((problem) => {
-    const based = withBasis(basis, problem);
-    // The same commit may upgrade the CRD and its resources.
-    const accepted = written && isError(problem) && !refused?.has(problemKey(problem));
-    return accepted ? doubtful(noted(based, `The CRD in ${written.file} accepts it, so apply that first.`)) : based;
-  });
+  return withValueRules(problems, object, target, custom).map((problem) => withBasis(basis, problem));
 }
 
-function checkAgainst(schema: Schema, object: KubeObject, target: Target, keepsStatus: boolean): Problem[] {
-  // A CRD is published inline. An aggregated API refers to Go types, and checks its objects as a built-in one does.
-  const isAggregated = schema.properties?.spec?.definition !== undefined;
-  const custom = !isBuiltInGroup(splitApiVersion(object.apiVersion).group) && !isAggregated;
-  const problems = checkSchema(object, schema, { custom, keepsStatus });
+/**
+ * A CRD's schema is published inline, under its reversed group, its version and its kind. An aggregated API names and
+ * refers to Go types, and checks its objects as a built-in one does.
+ */
+function comesFromDefinition({ apiVersion, kind }: KubeObject, { definition, properties }: Schema): boolean {
+  const { group, version } = splitApiVersion(apiVersion);
+  if (isBuiltInGroup(group)) return false;
+  const name = [...group.split('.').reverse(), version, kind].join('.');
+  const refersToTypes = Object.entries(properties ?? {}).some(([key, field]) => key !== 'metadata' && field.definition);
+  return (definition ?? name) === name && !refersToTypes;
+}
+
+function withValueRules(problems: Problem[], object: KubeObject, target: Target, custom: boolean): Problem[] {
   const taken = new Set(problems.filter(isError).map(fieldKey));
   const values = [...checkBuiltInValues(object, target), ...(custom ? checkScale(object, target) : [])].filter(
     (problem) => !taken.has(fieldKey(problem)),
@@ -61,20 +68,6 @@ function checkAgainst(schema: Schema, object: KubeObject, target: Target, keepsS
 /** Equal for two problems about the same field. Several missing fields share their parent's path. */
 function fieldKey({ code, path, on, facts }: Problem): string {
   return JSON.stringify([path, on === 'key', code === 'missing-field' && facts?.field]);
-}
-
-function problemKey(problem: Problem): string {
-  return `${problem.code} ${fieldKey(problem)}`;
-}
-
-function workspaceSchemaOf(
-  { apiVersion, kind }: KubeObject,
-  target: Target,
-): { schema: Schema; file: string } | undefined {
-  const { group, version } = splitApiVersion(apiVersion);
-  const definition = isBuiltInGroup(group) ? undefined : target.workspaceDefinitionOf(group, kind);
-  const schema = definition?.schemaOf(version);
-  return definition && schema && { schema, file: definition.file };
 }
 
 function withBasis(basis: Basis | undefined, problem: Problem): Problem {

@@ -41,5 +41,7 @@ export interface WorkspaceDefinition extends Definition {
   readonly uri: string;
   /** The file as a message names it. */
   readonly file: string;
+  /** Written as apiextensions.k8s.io/v1beta1. */
+  readonly legacy: boolean;
   schemaOf(version: string): Schema | undefined;
 }

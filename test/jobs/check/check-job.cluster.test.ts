@@ -31,12 +31,40 @@ describeWith('cluster')('manifests on a cluster', () => {
       expect((await window.findings('a.yaml'))[0].message).toContain('The CRD in crd.yaml accepts it');
     });
 
-    test('refuses nothing that the cluster takes', async () => {
-      const files = {
-        'crd.yaml': stringify(definitionOf('Widget', { v1: { spec: {} } })),
-        'a.yaml': resourceOf('Widget', 'v1'),
-      };
-      expect(await open(files).squiggles('a.yaml')).toEqual([]);
+    async function findingsBeside(file, versions, spec = undefined) {
+      const files = { [file]: stringify(definitionOf('Widget', versions)), 'a.yaml': resourceOf('Widget', 'v1', spec) };
+      const findings = await open(files).findings('a.yaml');
+      return findings.map(({ severity, code, message }) => `${severity} ${code}: ${message}`);
+    }
+
+    test('says that Helm leaves the CRDs in crds/ as they are', async () => {
+      const spec = { colour: { type: 'string' } };
+      expect(await findingsBeside('shop/crds/widget.yaml', { v1: { spec } }, '{colour: red}')).toEqual([
+        expect.stringMatching(/^warning unknown-field: .* shop\/crds\/widget.yaml .* older.* Helm does not upgrade/),
+      ]);
+    });
+
+    test('is quiet where it is the same as the cluster has', async () => {
+      expect(await findingsBeside('crd.yaml', { v1: {} })).toEqual([]);
+    });
+
+    test('warns of what it refuses and the cluster takes', async () => {
+      expect(await findingsBeside('crd.yaml', { v1: { spec: { size: { type: 'integer', minimum: 2 } } } })).toEqual([
+        expect.stringMatching(/^warning invalid-value: size must be at least 2. The CRD in crd.yaml says so/),
+      ]);
+    });
+
+    test('leaves an error where both refuse, each for its own reason', async () => {
+      const spec = { colour: { type: 'string' } };
+      expect(await findingsBeside('crd.yaml', { v1: { spec } }, '{colour: 5}')).toEqual([
+        expect.stringMatching(/^error unknown-field/),
+      ]);
+    });
+
+    test('warns of a version that it no longer serves', async () => {
+      expect(await findingsBeside('crd.yaml', { v2: {} })).toEqual([
+        'warning api-deprecated: The cluster serves Widget as example.com/v1, but the CRD in crd.yaml does not.',
+      ]);
     });
 
     test('decides for a kind that is not served yet', async () => {
