@@ -28,29 +28,36 @@ export function problemsOf(
 ): Problem[] {
   const problems = new Map<string, Problem>();
   for (const violation of violations) {
-    const { field, demand, missing, clause, since = 0, until = Infinity } = violation;
+    const { field, missing, since = 0, until = Infinity, warning } = violation;
     const minor = leastMinorVersion(catalog.discovery);
     if (minor >= until) continue;
+    // What an older server does not warn of may have no successor there.
+    if (warning && since > minor) continue;
     const { reportedAt } = field;
     const place = JSON.stringify([reportedAt, field.label]);
-    const isSure = since <= minor;
+    const caveat =
+      warning?.consequence ?? (since > minor ? `Kubernetes 1.${since} and later enforce this.` : undefined);
     const earlier = problems.get(place);
-    if (earlier && (earlier.severity === 'error' || !isSure)) continue;
+    if (earlier && (earlier.severity === 'error' || caveat)) continue;
 
     const slip = missing && misspellingOf(field, missing, catalog.schemaOf(apiVersion, kind));
     // An unknown field has its own finding, with the same fix.
     if (slip?.isRefused) continue;
-    const sentence = `${field.label} ${demand}${clause ? ` when ${clause}` : ''}.`;
     problems.set(place, {
-      code: missing ? 'missing-field' : 'invalid-value',
-      severity: isSure ? 'error' : 'warning',
-      message: isSure ? sentence : `${sentence} Kubernetes 1.${since} and later enforce this.`,
+      code: warning?.isDeprecation ? 'api-deprecated' : missing ? 'missing-field' : 'invalid-value',
+      severity: caveat ? 'warning' : 'error',
+      message: caveat ? `${sentenceOf(violation)} ${caveat}` : sentenceOf(violation),
       ...(slip ? { path: slip.path, on: 'key' } : reportedAt),
       facts: missing?.[0] === undefined ? undefined : { field: missing[0] },
       fixes: problems.size < MOST_SUGGESTIONS ? respellings(violation, slip) : [],
     });
   }
   return [...problems.values()];
+}
+
+function sentenceOf({ field, demand, clause, warning }: Violation & Applicability): string {
+  const worded = warning ? demand.replace(/^must/, 'should').replace(/^is required/, 'is missing') : demand;
+  return `${field.label} ${worded}${clause ? ` when ${clause}` : ''}.`;
 }
 
 function misspellingOf(field: Field, missing: readonly string[], root: Schema | undefined): Misspelling | undefined {
@@ -73,9 +80,9 @@ function schemasDownTo({ parent, key }: Field, root: Schema | undefined): (Schem
   return [...above, typeof key === 'number' ? above.at(-1)?.items : fieldOf(above.at(-1), key)];
 }
 
-function respellings({ field, choices }: Violation, slip: Misspelling | undefined): Proposal[] {
+function respellings({ field, choices, replacement }: Violation, slip: Misspelling | undefined): Proposal[] {
   if (slip) return [renameFix(slip.path, slip.meant)];
-  const spelling = choices && field.text !== undefined && closestSpelling(field.text, choices);
+  const spelling = replacement ?? (choices && field.text !== undefined && closestSpelling(field.text, choices));
   if (!spelling) return [];
   const { path, on } = field.reportedAt;
   return [on === 'key' ? { ...renameFix(path, spelling), title: `Change to ${spelling}` } : respellFix(path, spelling)];

@@ -37,17 +37,23 @@ async function judgeOn(plane) {
 const { tables, names } = traceRules({ ...KINDS, storedObject, namespaced });
 const EXAMPLES = examples();
 
-/** The variants that break a rule, less those that repeat another's slip on the same kind. */
+/**
+ * The variants that break a rule, less those that repeat another's slip on the same kind. A rule that only warns
+ * counts where no other is broken.
+ */
 function breakingVariants() {
   const distinct = new Map();
-  for (const { object: original, listed, slipped } of EXAMPLES) {
+  for (const { object: original, listed, doubtful, slipped } of EXAMPLES) {
     const scope = original.metadata.namespace === 'default' ? tables.namespaced : [];
     const rules = [tables[`${original.apiVersion} ${original.kind}`], tables.storedObject, scope];
-    for (const variant of [...listed, ...slipped]) {
+    for (const variant of [...listed, ...doubtful, ...slipped]) {
       const manifest = manifestFor(variant.object);
-      const broken = [...new Set(violationsOf(rules, Field.root(manifest.root, false)).map(({ rule }) => rule))];
+      const violations = violationsOf(rules, Field.root(manifest.root, false));
+      const refusals = violations.filter(({ warning }) => !warning);
+      const isWarning = refusals.length === 0;
+      const broken = [...new Set((isWarning ? violations : refusals).map(({ rule }) => rule))];
       const slip = [original.kind, broken, variant.name.split(' = ').at(-1)].join();
-      if (broken.length > 0) distinct.set(slip, { ...variant, original, manifest, broken });
+      if (broken.length > 0) distinct.set(slip, { ...variant, original, manifest, broken, isWarning });
     }
   }
   return [...distinct.values()];
@@ -71,9 +77,25 @@ describeWith('cluster')(`the value rules, beside kube-apiserver ${CATALOG_VERSIO
     judge = await judgeOn(plane());
   });
 
-  test.each(EXAMPLES.map(({ object }) => [object.kind, object]))('both accept the example of %s', async (_, object) => {
-    expect(await judge.create(object)).toMatchObject({ status: 201 });
-    expect(checkBuiltInValues(manifestFor(object), judge.facts)).toEqual([]);
+  const severitiesOf = (object) => [
+    ...new Set(checkBuiltInValues(manifestFor(object), judge.facts).map(({ severity }) => severity)),
+  ];
+
+  test.each(EXAMPLES)('both accept the example of $object.kind', async ({ object, warned }) => {
+    const { status, json } = await judge.create(object);
+    expect(status, json.message).toBe(201);
+    expect(severitiesOf(object)).toEqual(warned ? ['warning'] : []);
+  });
+
+  test('both warn of each doubtful variant that an example lists, or the server lacks its feature gate', async () => {
+    const disagreements = [];
+    for (const { object, name } of EXAMPLES.flatMap(({ doubtful }) => doubtful)) {
+      const { status, headers } = await judge.create(object);
+      const isGated = checkBuiltInValues(manifestFor(object), judge.facts)[0]?.message.includes('feature gate');
+      const agrees = isGated ? status === 422 : status === 201 && headers.warning;
+      if (!agrees || severitiesOf(object).join() !== 'warning') disagreements.push(name);
+    }
+    expect(disagreements).toEqual([]);
   });
 
   test('both refuse each variant that an example lists', async () => {
@@ -90,9 +112,11 @@ describeWith('cluster')(`the value rules, beside kube-apiserver ${CATALOG_VERSIO
     expect(names.filter((rule) => !shown.has(rule))).toEqual([]);
   });
 
-  test('the server refuses every variant that breaks a rule', async () => {
+  test('the server refuses every variant that breaks a rule, or warns where we do', async () => {
     const answers = await Promise.all(breaking.map(({ object }) => judge.create(object)));
-    const accepted = breaking.filter((_, index) => !isRefusal(answers[index]));
+    const accepted = breaking.filter(
+      ({ isWarning }, index) => !isRefusal(answers[index]) && !(isWarning && answers[index].headers.warning),
+    );
     expect(accepted.map(({ name, broken }) => `${name} breaks ${broken.join()}`)).toEqual([]);
   });
 });

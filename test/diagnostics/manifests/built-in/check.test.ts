@@ -138,6 +138,56 @@ describe('a problem', () => {
   });
 });
 
+describe('what the server only warns of', () => {
+  const pod = (spec) => `
+      apiVersion: v1
+      kind: Pod
+      metadata: { name: web }
+      spec:${spec}`;
+
+  test('is a warning that says why it matters', () => {
+    expectScreen(
+      pod(`
+        containers:
+          - name: web
+            image: web
+            ports: [{ containerPort: 80 }]
+            env:
+              - { name: LEVEL, value: info }
+              - { name: LEVEL, value: debug }
+      #                 ^^^^^ invalid-value warning: env[1].name should not repeat LEVEL from env[0]. The later one hides
+          - name: admin
+            image: admin
+            ports:
+              - containerPort: 80
+      #         ^^^^^^^^^^^^^ invalid-value warning: the same containerPort and protocol as containers[0].ports[0].`),
+    );
+  });
+
+  test.each([
+    ['nodeSelector: { KEY: linux }', 'beta.kubernetes.io/os', 'kubernetes.io/os'],
+    ['overhead: { memory: KEY }', '512m', '512Mi'],
+  ])('offers what was meant in %s', (field, written, meant) => {
+    const withKey = (key) =>
+      pod(`\n        containers: [{ name: web, image: web }]\n        ${field.replace('KEY', key)}`);
+    expect(expectFix(checkBuiltInValues, facts, { before: withKey(written), after: withKey(meant) }).safe).toBe(false);
+  });
+
+  test('is quiet on variables in two branches of a template', () => {
+    const spec = `
+        containers:
+          - name: web
+            image: web
+            env:
+              {{- if .Values.debug }}
+              - { name: LEVEL, value: debug }
+              {{- else }}
+              - { name: LEVEL, value: info }
+              {{- end }}`;
+    expectScreen(pod(spec), { template: true });
+  });
+});
+
 describe('a template', () => {
   test('has its literal values checked in every branch, and branches are no duplicates', () => {
     expectScreen(
@@ -244,6 +294,40 @@ describe('a kind without a table', () => {
   ])('has its metadata checked as far as is known: %s', (_, known, fields) => {
     const problems = checkBuiltInValues(objectOf(order), targetOf(known));
     expect(problems.map(({ message }) => message.split(' must')[0])).toEqual(fields);
+  });
+});
+
+describe('a kind without a spec', () => {
+  const group = objectOf(
+    "{ apiVersion: user.shop.example/v1, kind: Group, metadata: { name: 'Shop:Admins' }, size: 0 }",
+  );
+
+  test.each([
+    ['a CRD', 'example.shop.user.v1.Group', ['error invalid-value', 'error missing-field']],
+    ['an aggregated server', 'com.github.shop.api.user.v1.Group', ['warning missing-field']],
+  ])('is held to the letter of its schema only if it comes from a CRD: %s', (_, name, expected) => {
+    const published = {
+      type: 'object',
+      required: ['users'],
+      properties: {
+        apiVersion: {},
+        kind: {},
+        metadata: { properties: { name: {} } },
+        users: {},
+        size: { type: 'integer', minimum: 1 },
+      },
+      'x-kubernetes-group-version-kind': [{ group: 'user.shop.example', version: 'v1', kind: 'Group' }],
+    };
+    const target = {
+      ...targetOf({ kinds: ['user.shop.example/v1 Group'] }),
+      schemaOf: kindSchemas({ components: { schemas: { [name]: published } } }),
+      schemaBasisOf: () => undefined,
+    };
+    expect(
+      checkBody(group, target)
+        .map(({ severity, code }) => `${severity} ${code}`)
+        .sort(),
+    ).toEqual(expected);
   });
 });
 

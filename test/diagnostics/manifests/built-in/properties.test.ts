@@ -8,7 +8,7 @@ import { applyFix, findingsOf, objectOf, targetOf } from '../../../support/scree
 import { examples, valueAt } from './examples';
 
 const facts = targetOf({ discovery: (await loadBundledCatalog()).discovery });
-const EXAMPLES = examples();
+const EXAMPLES = examples().filter(({ warned }) => !warned);
 
 /** An accepted example, and a path in it. */
 const place = fc

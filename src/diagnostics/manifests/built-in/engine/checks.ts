@@ -52,6 +52,10 @@ export function atLeast(least: number): Check {
   return must(`be at least ${least}`, ({ number = least }) => number < least);
 }
 
+export function atMost(most: number): Check {
+  return must(`be at most ${most}`, ({ number = most }) => number > most);
+}
+
 export const notNegative = must('not be negative', ({ number = 0 }) => number < 0);
 
 export function notBelow(other: FieldPath): Check {
@@ -103,25 +107,31 @@ export function unique(...paths: FieldPath[]): Check {
 
 /** `identify` gives the parts that make up a field's identity. A field with an undefined part is not compared. */
 export function uniqueBy(
-  paths: readonly FieldPath[],
+  among: readonly FieldPath[] | ((owner: Field) => readonly Field[]),
   what: string,
   identify: (field: Field) => readonly unknown[],
 ): Check {
   return (owner) => {
     if (!owner.node) return undefined;
     const seen = new Map<string, Field>();
-    return paths
-      .flatMap((path) => fieldsAt(owner, path))
-      .flatMap((field) => {
-        const parts = identify(field);
-        if (parts.includes(undefined)) return [];
-        const identity = JSON.stringify(parts);
-        const first = seen.get(identity);
-        if (first) return { field, demand: `must not have the same ${what} as ${first.label}` };
-        seen.set(identity, field);
-        return [];
-      });
+    const fields = typeof among === 'function' ? among(owner) : among.flatMap((path) => fieldsAt(owner, path));
+    return fields.flatMap((field) => {
+      const parts = identify(field);
+      if (parts.includes(undefined)) return [];
+      const identity = JSON.stringify(parts);
+      const first = seen.get(identity);
+      if (first) return { field, demand: `must not have the same ${what} as ${distinctLabel(first, field)}` };
+      seen.set(identity, field);
+      return [];
+    });
   };
+}
+
+/** Two containers may each have a `ports[0]`. */
+function distinctLabel(field: Field, other: Field): string {
+  const owner = fieldAt(field, typeof field.key === 'number' ? '^.^' : '^.^.^');
+  const isApart = field.path.slice(0, owner.path.length).some((step, index) => step !== other.path[index]);
+  return isApart && typeof owner.key === 'number' ? `${owner.label}.${field.label}` : field.label;
 }
 
 /** Each string at `references` is among those at `targets`. */

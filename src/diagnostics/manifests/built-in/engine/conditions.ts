@@ -21,6 +21,21 @@ export function where(holds: (field: Field) => boolean, ...rules: Rules[]): Scop
   return new Scope((field) => (holds(field) ? [field] : []), rules);
 }
 
+/** For what the server takes with a warning. `consequence` is a sentence that says why it matters. */
+export function warns(consequence: string, ...rules: Rules[]): Scope {
+  return new Scope((field) => [field], rules, { warning: { consequence, isDeprecation: false } });
+}
+
+/** As `warns`, for what a release has deprecated. */
+export function deprecated(consequence: string, ...rules: Rules[]): Scope {
+  return new Scope((field) => [field], rules, { warning: { consequence, isDeprecation: true } });
+}
+
+/** For what a server refuses by default, and takes with a feature gate, which discovery does not show. */
+export function unlessGate(gate: string, ...rules: Rules[]): Scope {
+  return warns(`The server refuses it unless the feature gate ${gate} is on.`, ...rules);
+}
+
 export function has(path: FieldPath): Condition {
   return { holds: (field) => fieldAt(field, path).isSet, clause: `${nameOf(path)} is set` };
 }

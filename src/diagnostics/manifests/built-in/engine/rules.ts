@@ -25,6 +25,8 @@ export interface Violation {
   readonly missing?: readonly string[];
   /** The allowed strings, from which a spelling is suggested. */
   readonly choices?: Iterable<string>;
+  /** The string to offer in its place. */
+  readonly replacement?: string;
 }
 
 export interface Applicability {
@@ -34,6 +36,8 @@ export interface Applicability {
   readonly since?: number;
   /** The minor version of the first servers that take it again. */
   readonly until?: number;
+  /** Set where the server may take the object, so that it gets only a warning. */
+  readonly warning?: { readonly consequence: string; readonly isDeprecation: boolean };
 }
 
 /** Applies rules to fields that it picks, starting from the current one. */

@@ -1,7 +1,7 @@
-import { parseCidr, parseIp } from '../../formats/addresses';
+import { parseCidr, parseIp, widthOf } from '../../formats/addresses';
 import { isDnsLabel, isLabelValue, isLetterLabel, isQualifiedName, isSubdomain } from '../../formats/names';
 import { between, must, notNegative, startsWith, textMust } from '../engine/checks';
-import { where } from '../engine/conditions';
+import { warns, where } from '../engine/conditions';
 import { type Rules, until } from '../engine/rules';
 
 const ENDS = 'with a letter or digit at each end';
@@ -24,6 +24,27 @@ export const anyCaseQualifiedName = textMust(QUALIFIED_NAME, (text) => isQualifi
 export const labelValue = textMust(`be ${WORD_RULE}`, isLabelValue);
 export const ipAddress = textMust('be an IP address', (text) => parseIp(text) !== undefined);
 export const cidr = textMust('be an address range such as 10.0.0.0/8', (text) => parseCidr(text.trim()) !== undefined);
+
+const NOT_PORTABLE = 'Programs read it in different ways, and a later Kubernetes will refuse it.';
+
+/** For an address or a range. */
+export const plainAddress: Rules = warns(
+  NOT_PORTABLE,
+  textMust('have no leading zeros, and not be an IPv4 address in IPv6 form', (text) => {
+    return !/^(?:\d+\.){0,3}0\d+(?:[./]|$)|^::ffff:\d+\./i.test(text.trim());
+  }),
+);
+
+export const plainRange: Rules = [
+  plainAddress,
+  warns(
+    NOT_PORTABLE,
+    textMust('start at the first address of its range, or be a single address', (text) => {
+      const range = parseCidr(text.trim());
+      return !range || range.ip.bits % (1n << BigInt(widthOf(range.ip) - range.prefixLength)) === 0n;
+    }),
+  ),
+];
 
 export const kindName = textMust("be at most 63 letters, digits and inner '-', and start with a letter", (text) => {
   return isLetterLabel(text.toLowerCase());

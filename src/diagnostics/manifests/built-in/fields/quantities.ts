@@ -1,7 +1,8 @@
 import { parseQuantity } from '../../formats/quantity';
 import { must } from '../engine/checks';
+import { warns } from '../engine/conditions';
 import type { Field } from '../engine/field';
-import type { Check, Violation } from '../engine/rules';
+import type { Check, Rules, Violation } from '../engine/rules';
 
 /** In thousandths, rounded away from zero as the server rounds resources. Undefined for what is no quantity. */
 export function millisOf(field: Field): number | undefined {
@@ -14,6 +15,12 @@ export function millisOf(field: Field): number | undefined {
 export const notNegativeQuantity = must('not be negative', (field) => (millisOf(field) ?? 0) < 0);
 export const positiveQuantity = must('be more than zero', (field) => (millisOf(field) ?? 1) <= 0);
 export const wholeQuantity = must('be a whole number', (field) => (millisOf(field) ?? 0) % 1000 !== 0);
+
+export const wholeBytes: Rules = warns('It is rounded up, and the suffix m means thousandths.', (field) => {
+  if ((millisOf(field) ?? 0) % 1000 === 0) return undefined;
+  const replacement = field.text && /^\d{1,5}m$/.test(field.text) ? field.text.replace('m', 'Mi') : undefined;
+  return { field, demand: 'must be a whole number of bytes', replacement };
+});
 
 /** Compares two maps of quantities, such as `requests` and `limits`, resource by resource. */
 export function notAbove(lower: string, upper: string): Check {

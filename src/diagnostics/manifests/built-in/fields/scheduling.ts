@@ -1,7 +1,19 @@
-import { atLeast, between, forbidden, must, oneOf, required, uniqueBy } from '../engine/checks';
-import { is, lacks, when } from '../engine/conditions';
-import { UNSET } from '../engine/field';
+import {
+  atLeast,
+  between,
+  forbidden,
+  must,
+  oneOf,
+  optionalOneOf,
+  required,
+  requiredEvenIfEmpty,
+  uniqueBy,
+} from '../engine/checks';
+import { is, lacks, warns, when } from '../engine/conditions';
+import { type Field, UNSET } from '../engine/field';
+import { fieldAt, fieldsAt } from '../engine/paths';
 import { each, type Rules, since, type Table } from '../engine/rules';
+import { currentNodeLabel } from './deprecations';
 import { dnsLabel, labelValue, qualifiedName, subdomain } from './formats';
 import { labelSelector, valuesFitOperator } from './selectors';
 
@@ -13,7 +25,7 @@ const singleValue: Rules = [
 const nodeSelectorTerm: Table = {
   matchExpressions: each(
     {
-      key: [required, qualifiedName],
+      key: [required, qualifiedName, currentNodeLabel],
       operator: [required, oneOf('In', 'NotIn', 'Exists', 'DoesNotExist', 'Gt', 'Lt')],
     },
     valuesFitOperator,
@@ -35,12 +47,42 @@ export const nodeSelector: Table = {
 
 const weight: Rules = [required, between(1, 100)];
 
-const podAffinityTerm: Table = {
-  topologyKey: [required, qualifiedName],
-  labelSelector,
-  namespaceSelector: since(22, labelSelector),
-  namespaces: each(dnsLabel),
-};
+const selectsPods = warns('Without one, no pod matches.', { labelSelector: requiredEvenIfEmpty });
+
+function rootOf(field: Field): Field {
+  return field.parent ? rootOf(field.parent) : field;
+}
+
+/** The server adds a Pod's own value of each such label to the selector, and then refuses a key that is there twice. */
+const notInSelector = must('not be in labelSelector too', (field) => {
+  const [object, selector, key] = [rootOf(field), fieldAt(field, '^.^.labelSelector'), field.value];
+  if (typeof key !== 'string' || object.get('kind').value !== 'Pod') return false;
+  const isSelected =
+    selector.get('matchLabels').get(key).isSet ||
+    fieldsAt(selector, 'matchExpressions[].key').some(({ value }) => value === key);
+  return isSelected && fieldAt(object, 'metadata.labels').get(key).isSet;
+});
+
+const notMismatched = must('not be in mismatchLabelKeys too', (key) => {
+  return key.isSet && fieldsAt(key, '^.^.mismatchLabelKeys[]').some(({ value }) => value === key.text);
+});
+
+const labelKeys: Rules = since(
+  31,
+  { matchLabelKeys: each(qualifiedName, notInSelector, notMismatched), mismatchLabelKeys: each(qualifiedName) },
+  when(lacks('labelSelector'), { matchLabelKeys: forbidden, mismatchLabelKeys: forbidden }),
+);
+
+const podAffinityTerm: Rules = [
+  labelKeys,
+  selectsPods,
+  {
+    topologyKey: [required, qualifiedName],
+    labelSelector,
+    namespaceSelector: since(22, labelSelector),
+    namespaces: each(dnsLabel),
+  },
+];
 
 const podAffinity: Table = {
   requiredDuringSchedulingIgnoredDuringExecution: each(podAffinityTerm),
@@ -66,20 +108,21 @@ export const tolerations: Rules = each(
   when(is('effect', 'NoSchedule', 'PreferNoSchedule', UNSET), { tolerationSeconds: forbidden }),
 );
 
-const inclusionPolicy = since(26, oneOf('Honor', 'Ignore'));
+const inclusionPolicy = since(26, optionalOneOf('Honor', 'Ignore'));
 
 export const topologySpreadConstraints: Rules = [
   each(
     {
       maxSkew: [required, atLeast(1)],
-      topologyKey: required,
+      topologyKey: [required, currentNodeLabel],
       whenUnsatisfiable: [required, oneOf('DoNotSchedule', 'ScheduleAnyway')],
       labelSelector: since(27, labelSelector),
       minDomains: since(27, atLeast(1)),
       nodeAffinityPolicy: inclusionPolicy,
       nodeTaintsPolicy: inclusionPolicy,
-      matchLabelKeys: since(27, each(qualifiedName)),
+      matchLabelKeys: since(27, each(qualifiedName, notInSelector)),
     },
+    selectsPods,
     when(lacks('labelSelector'), { matchLabelKeys: since(27, forbidden) }),
     when(is('whenUnsatisfiable', 'ScheduleAnyway'), { minDomains: since(27, forbidden) }),
   ),

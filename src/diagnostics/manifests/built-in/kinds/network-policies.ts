@@ -4,7 +4,7 @@ import { has, when } from '../engine/conditions';
 import type { Field } from '../engine/field';
 import { fieldAt } from '../engine/paths';
 import { each, type KindRules, type Rules, since } from '../engine/rules';
-import { cidr, namedPort, portNumber } from '../fields/formats';
+import { cidr, namedPort, plainRange, portNumber } from '../fields/formats';
 import { namedAsSubdomain } from '../fields/metadata';
 import { labelSelector } from '../fields/selectors';
 import { protocol } from '../workloads/containers';
@@ -22,7 +22,10 @@ const peers = each(
   {
     podSelector: labelSelector,
     namespaceSelector: labelSelector,
-    ipBlock: { cidr: [required, cidr], except: each(cidr, must('be a smaller range within cidr', liesOutsideBlock)) },
+    ipBlock: {
+      cidr: [required, cidr, plainRange],
+      except: each(cidr, plainRange, must('be a smaller range within cidr', liesOutsideBlock)),
+    },
   },
 );
 

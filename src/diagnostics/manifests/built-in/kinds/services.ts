@@ -1,31 +1,35 @@
-import { parseIp } from '../../formats/addresses';
+import { parseCidr, parseIp } from '../../formats/addresses';
 import { isSubdomain } from '../../formats/names';
 import {
   atLeastOne,
   between,
+  dictatedBy,
   forbidden,
   maxItems,
   must,
+  notEmpty,
   oneOf,
+  optionalOneOf,
   required,
   textMust,
   unique,
   uniqueBy,
 } from '../engine/checks';
-import { both, type Condition, has, is, isNot, lacks, when, where } from '../engine/conditions';
-import { UNSET } from '../engine/field';
-import { at, each, type KindRules, type Rules, since, type Table } from '../engine/rules';
+import { both, type Condition, deprecated, has, is, isNot, lacks, warns, when, where } from '../engine/conditions';
+import { type Field, UNSET } from '../engine/field';
+import { fieldAt } from '../engine/paths';
+import { at, each, eachKey, type KindRules, type Rules, since, type Table } from '../engine/rules';
+import { replacedBy } from '../fields/deprecations';
 import * as format from '../fields/formats';
 import { labels, namedAsLabel, namedAsSubdomain, nameRules } from '../fields/metadata';
-import { protocol } from '../workloads/containers';
-import { portOf, protocolOf } from '../workloads/pods';
+import { portOf, protocol, protocolOf } from '../workloads/containers';
 
 const severalPorts: Condition = {
   holds: ({ items }) => items.filter((port) => port.isSet).length > 1,
   clause: 'there are several ports',
 };
 
-const port: Table = { name: format.dnsLabel, protocol, appProtocol: format.qualifiedName };
+const port: Table = { name: format.dnsLabel, protocol, appProtocol: [notEmpty, format.qualifiedName] };
 
 const numberedPorts: Rules = [
   each(port, { port: [required, format.portNumber] }),
@@ -35,7 +39,7 @@ const numberedPorts: Rules = [
 const servicePorts: Rules = [
   numberedPorts,
   // The range of node ports is a flag of the server.
-  each({ targetPort: [format.optionalPortNumber, format.namedPort] }),
+  each({ targetPort: [format.optionalPortNumber, format.namedPort], nodePort: format.optionalPortNumber }),
   unique('[].name'),
   uniqueBy(['[]'], 'port and protocol', (item) => [portOf(item.get('port')), protocolOf(item)]),
   uniqueBy(['[]'], 'nodePort and protocol', (item) => [portOf(item.get('nodePort')), protocolOf(item)]),
@@ -52,33 +56,105 @@ const reachableAddress: Rules = [
   }),
 ];
 
+const familyOf = (field: Field | undefined): number | undefined =>
+  field?.isSet ? parseIp(field.text ?? '')?.family : undefined;
+const isFirst = (item: Field): boolean => item.key === 0 && item.isSet && item.parent?.isClosed === true;
+
+const dualStack: Rules = [
+  {
+    clusterIPs: [
+      each(
+        where(
+          isFirst,
+          dictatedBy('the same as clusterIP', (item) => {
+            const { value } = fieldAt(item, '^.^.clusterIP');
+            return typeof value === 'string' ? value : undefined;
+          }),
+        ),
+      ),
+      uniqueBy(['[]'], 'IP family', (item) => [familyOf(item) ?? item.value]),
+    ],
+    ipFamilies: each(
+      where(
+        isFirst,
+        dictatedBy("clusterIP's family", (item) => {
+          const family = familyOf(fieldAt(item, '^.^.clusterIP'));
+          return family === undefined ? undefined : `IPv${family}`;
+        }),
+      ),
+    ),
+  },
+  when(is('ipFamilyPolicy', 'SingleStack'), { ipFamilies: since(23, maxItems(1)) }),
+];
+
+const ignoredFields = warns(
+  'It has no effect.',
+  when(is('clusterIP', 'None'), {
+    loadBalancerIP: forbidden,
+    externalIPs: forbidden,
+    sessionAffinity: must('be None', ({ value }) => value === 'ClientIP'),
+  }),
+  when(is('type', 'ExternalName'), { externalIPs: forbidden }),
+  when(isNot('type', 'ExternalName'), { externalName: forbidden }),
+);
+
+const SOURCE_RANGES = 'service.beta.kubernetes.io/load-balancer-source-ranges';
+const TOPOLOGY_MODE = 'service.kubernetes.io/topology-mode';
+const TOPOLOGY_HINTS = 'service.kubernetes.io/topology-aware-hints';
+
+const serviceAnnotations: Rules = [
+  since(27, eachKey(deprecated('It is deprecated.', replacedBy({ [TOPOLOGY_HINTS]: TOPOLOGY_MODE }, true)))),
+  {
+    [SOURCE_RANGES]: [
+      when(isNot('^.^.^.spec.type', 'LoadBalancer'), forbidden),
+      where(
+        lacks('^.^.^.spec.loadBalancerSourceRanges').holds,
+        textMust('be address ranges with commas between them', (text) => {
+          return !text.trim() || text.split(',').every((range) => parseCidr(range.trim()));
+        }),
+      ),
+    ],
+    [TOPOLOGY_MODE]: since(
+      27,
+      dictatedBy(`the same as ${TOPOLOGY_HINTS}`, (mode) => {
+        const hints = mode.parent?.get(TOPOLOGY_HINTS);
+        return mode.isSet && hints?.isSet ? hints.text : undefined;
+      }),
+    ),
+  },
+];
+
 const serviceSpec: Rules = [
   {
     type: oneOf('ClusterIP', 'NodePort', 'LoadBalancer', 'ExternalName'),
     selector: labels,
     ports: servicePorts,
     clusterIP: clusterIp,
-    clusterIPs: [maxItems(2), each(clusterIp), unique('[]')],
-    externalIPs: each(reachableAddress),
+    clusterIPs: [maxItems(2), each(clusterIp)],
+    externalIPs: each(notEmpty, reachableAddress, format.plainAddress),
+    loadBalancerIP: format.plainAddress,
     ipFamilies: [each(oneOf('IPv4', 'IPv6')), unique('[]')],
-    ipFamilyPolicy: oneOf('SingleStack', 'PreferDualStack', 'RequireDualStack'),
+    ipFamilyPolicy: optionalOneOf('SingleStack', 'PreferDualStack', 'RequireDualStack'),
     sessionAffinity: oneOf('None', 'ClientIP'),
     externalTrafficPolicy: oneOf('Cluster', 'Local'),
-    loadBalancerSourceRanges: each(format.cidr),
-    loadBalancerClass: since(22, format.qualifiedName),
-    trafficDistribution: since(31, oneOf('PreferClose', 'PreferSameZone', 'PreferSameNode')),
+    loadBalancerSourceRanges: each(notEmpty, format.cidr, format.plainRange),
+    loadBalancerClass: since(22, notEmpty, format.qualifiedName),
+    trafficDistribution: since(31, optionalOneOf('PreferClose', 'PreferSameZone', 'PreferSameNode')),
   },
   where(
     isNot('type', 'ExternalName').holds,
-    { internalTrafficPolicy: since(22, oneOf('Cluster', 'Local')) },
+    { internalTrafficPolicy: since(22, optionalOneOf('Cluster', 'Local')) },
     where(isNot('clusterIP', 'None').holds, where(lacks('clusterIPs').holds, { ports: required })),
   ),
+  dualStack,
+  ignoredFields,
   when(has('clusterIPs'), { clusterIP: required }),
   when(is('type', 'ExternalName'), {
     externalName: [required, hostName],
     clusterIP: forbidden,
     ipFamilies: forbidden,
     ipFamilyPolicy: forbidden,
+    externalTrafficPolicy: forbidden,
   }),
   when(is('type', 'ClusterIP', UNSET), at('ports[].nodePort', noPort)),
   when(both(is('type', 'ClusterIP', UNSET), lacks('externalIPs')), { externalTrafficPolicy: forbidden }),
@@ -126,7 +202,7 @@ export const SERVICE_KINDS: KindRules = {
     namedAsLabel,
     nameRules(format.serviceNameStart),
     at('metadata.generateName', format.serviceNameStart),
-    { spec: [required, serviceSpec] },
+    { metadata: { annotations: serviceAnnotations }, spec: [required, serviceSpec] },
   ],
   'v1 Endpoints': [namedAsSubdomain, { subsets: each(subset) }],
   'discovery.k8s.io/v1 EndpointSlice': [namedAsSubdomain, endpointSlice],

@@ -14,7 +14,8 @@ import {
 import { has, isNot, lacks, when, where } from '../engine/conditions';
 import { UNSET } from '../engine/field';
 import { fieldAt } from '../engine/paths';
-import { at, each, type KindRules, type Rules, since } from '../engine/rules';
+import { at, each, eachKey, type KindRules, type Rules, since } from '../engine/rules';
+import { currentNodeLabel } from '../fields/deprecations';
 import * as format from '../fields/formats';
 import { finalizerName, labels, namedAsLabel, namedAsSubdomain, nameRules, subdomainName } from '../fields/metadata';
 import { resourceList } from '../fields/resources';
@@ -76,7 +77,7 @@ export const SMALL_KINDS: KindRules = {
     {
       handler: [required, format.dnsLabel],
       overhead: { podFixed: resourceList },
-      scheduling: { nodeSelector: labels, tolerations },
+      scheduling: { nodeSelector: [labels, eachKey(currentNodeLabel)], tolerations },
     },
   ],
   'apiregistration.k8s.io/v1 APIService': [nameRules(apiServiceName), { spec: [required, apiServiceSpec] }],

@@ -1,24 +1,33 @@
-import {
-  atLeast,
-  atMostOne,
-  exactlyOne,
-  forbidden,
-  must,
-  notNegative,
-  oneOf,
-  optionalOneOf,
-  required,
-  textMust,
-  unique,
-} from '../engine/checks';
+import { atLeast, exactlyOne, forbidden, must, notNegative, oneOf, required, textMust, unique } from '../engine/checks';
 import { is, lacks, when } from '../engine/conditions';
-import { UNSET } from '../engine/field';
-import { fieldAt } from '../engine/paths';
-import { each, type Rules, since, type Table } from '../engine/rules';
+import { type Field, UNSET } from '../engine/field';
+import { fieldAt, type FieldPath } from '../engine/paths';
+import { each, type Rules, Scope, since, type Table } from '../engine/rules';
 import * as format from '../fields/formats';
 import { resources } from '../fields/resources';
 import { env, envFrom } from './environment';
+import { mounts } from './mounts';
 import { containerSecurityContext } from './security-contexts';
+
+export const inAllContainers = (path: FieldPath): FieldPath[] => [`containers[].${path}`, `initContainers[].${path}`];
+
+export function containersOf(podSpec: Field): Field[] {
+  return [...podSpec.get('initContainers').items, ...podSpec.get('containers').items];
+}
+
+/** From a pod's spec to its containers, the init containers among them. */
+export const eachContainer = (...rules: Rules[]): Scope => new Scope(containersOf, rules);
+
+/** A port's protocol, with the server's default. */
+export function protocolOf(port: Field): Field['value'] {
+  const { value } = port.get('protocol');
+  return value === null ? 'TCP' : value;
+}
+
+/** The number, unless it is 0, which stands for none. */
+export function portOf(field: Field): number | undefined {
+  return field.isSet && field.number !== 0 ? field.number : undefined;
+}
 
 export const protocol = oneOf('TCP', 'UDP', 'SCTP');
 
@@ -63,17 +72,7 @@ const hook: Rules = [
   since(30, { sleep: { seconds: [notNegative, withinGracePeriod] } }),
 ];
 
-const volumeMount: Rules = [
-  { name: required, mountPath: required, subPath: format.relativePath, subPathExpr: format.relativePath },
-  atMostOne('subPath', 'subPathExpr'),
-  { mountPropagation: optionalOneOf('None', 'HostToContainer', 'Bidirectional') },
-  when(is('^.^.securityContext.privileged', false, UNSET), {
-    mountPropagation: must('not be Bidirectional', ({ value }) => value === 'Bidirectional'),
-  }),
-  since(31, { recursiveReadOnly: oneOf('Disabled', 'IfPossible', 'Enabled') }),
-];
-
-export const container: Table = {
+const containerFields: Table = {
   name: [required, format.dnsLabel],
   image: required,
   imagePullPolicy: oneOf('Always', 'IfNotPresent', 'Never'),
@@ -97,15 +96,19 @@ export const container: Table = {
       restartPolicy: [required, oneOf('NotRequired', 'RestartContainer')],
     }),
     unique('[].resourceName'),
+    when(
+      { ...is('^.^.^.restartPolicy', 'Never'), clause: "the pod's restartPolicy is Never" },
+      each({ restartPolicy: must('be NotRequired', ({ value }) => value === 'RestartContainer') }),
+    ),
   ),
-  volumeMounts: [each(volumeMount), unique('[].mountPath')],
-  volumeDevices: [each({ name: required, devicePath: [required, format.noBackstep] }), unique('[].devicePath')],
   livenessProbe: restartingProbe,
   startupProbe: restartingProbe,
   readinessProbe: [probe, { successThreshold: notNegative, terminationGracePeriodSeconds: since(25, forbidden) }],
   lifecycle: { postStart: hook, preStop: hook },
   securityContext: containerSecurityContext,
 };
+
+export const container: Rules = [containerFields, mounts];
 
 export const initContainer: Rules = [
   when(lacks('restartPolicy'), {

@@ -1,8 +1,9 @@
 import { listOf } from '../../../text/lists';
 import { isQualifiedName, isSubdomain } from '../../formats/names';
+import { parseQuantity } from '../../formats/quantity';
 import { exactlyOne, forbidden, must, oneOf, required, textMust } from '../engine/checks';
-import { has, when, where } from '../engine/conditions';
-import { each, type Rules, type Table } from '../engine/rules';
+import { has, unlessGate, when, where } from '../engine/conditions';
+import { each, type Rules, type Table, until } from '../engine/rules';
 import { dataKey, SUBDOMAIN, subdomain } from '../fields/formats';
 import { millisOf } from '../fields/quantities';
 
@@ -34,6 +35,8 @@ const podFieldInVariable = podField(
   ...['status.hostIP', 'status.hostIPs', 'status.podIP', 'status.podIPs'],
 );
 
+const BYTE_DIVISORS = new Set([0, ...[0, 1, 2, 3, 4, 5, 6].flatMap((power) => [1000 ** power, 1024 ** power])]);
+
 export const containerResourceField: Rules = [
   {
     resource: [
@@ -45,6 +48,12 @@ export const containerResourceField: Rules = [
   },
   where((selector) => String(selector.get('resource').value).endsWith('.cpu'), {
     divisor: must('be 1 or 1m for cpu', (divisor) => ![0, 1, 1000].includes(millisOf(divisor) ?? 0)),
+  }),
+  where((selector) => /\.(?:memory$|ephemeral-storage$|hugepages-)/.test(String(selector.get('resource').value)), {
+    divisor: must('be 1, or one unit such as 1k, 1M, 1Ki or 1Mi', (divisor) => {
+      const bytes = divisor.number ?? parseQuantity(divisor.text ?? '');
+      return bytes !== undefined && !BYTE_DIVISORS.has(bytes);
+    }),
   }),
 ];
 
@@ -59,6 +68,7 @@ export const env: Rules = each(when(has('value'), { valueFrom: forbidden }), {
       resourceFieldRef: containerResourceField,
       configMapKeyRef: keyReference,
       secretKeyRef: keyReference,
+      fileKeyRef: until(36, unlessGate('EnvFiles', forbidden)),
     },
   ],
 });

@@ -1,53 +1,40 @@
+import { isDnsLabel, isSubdomain } from '../../formats/names';
 import {
+  atMost,
   between,
-  exactlyOne,
+  dictatedBy,
   forbidden,
   maxLength,
   must,
+  notEmpty,
   notNegative,
   notOver,
+  notTrue,
   oneOf,
-  refersTo,
+  optionalOneOf,
   required,
   textMust,
-  unique,
 } from '../engine/checks';
-import { has, is, isNot, when, where } from '../engine/conditions';
+import { type Condition, has, is, isNot, when, where } from '../engine/conditions';
 import { UNSET } from '../engine/field';
+import { fieldAt } from '../engine/paths';
 import { at, each, eachKey, type KindRules, type Rules, since, type Table } from '../engine/rules';
 import { isCronSchedule } from '../fields/cron-schedule';
-import { qualifiedName } from '../fields/formats';
 import { namedAsSubdomain, nameRules } from '../fields/metadata';
-import { labelSelector, labelsMatchTemplate } from '../fields/selectors';
+import { expressionsMatchTemplate, labelSelector, labelsMatchTemplate } from '../fields/selectors';
+import { podFailurePolicy, successPolicy } from './job-policies';
 import { activeDeadline, podTemplate } from './pods';
 
-const failureRule: Rules = [
-  exactlyOne('onExitCodes', 'onPodConditions'),
-  {
-    action: [required, oneOf('FailJob', 'FailIndex', 'Ignore', 'Count')],
-    onExitCodes: [
-      { operator: [required, oneOf('In', 'NotIn')], values: [required, unique('[]')] },
-      when(is('operator', 'In'), { values: each(must('not be 0', ({ number }) => number === 0)) }),
-    ],
-    onPodConditions: each({ type: [required, qualifiedName], status: oneOf('True', 'False', 'Unknown') }),
-  },
-];
+const managedBy = textMust('be a domain and a path, such as example.com/controller', (text) => {
+  const [, domain = ''] = /^([^/]*)\/[-\w/.~%!$&'()*+,;=:]+$/.exec(text) ?? [];
+  return isSubdomain(domain);
+});
 
-const podFailurePolicy: Rules = [
-  { podFailurePolicy: { rules: each(failureRule) } },
-  refersTo(
-    'a container of the template',
-    ['podFailurePolicy.rules[].onExitCodes.containerName'],
-    ['template.spec.containers[].name', 'template.spec.initContainers[].name'],
-  ),
-  when(
-    has('podFailurePolicy'),
-    at(
-      'template.spec.restartPolicy',
-      must('be Never', ({ value }) => value === 'OnFailure'),
-    ),
-  ),
-];
+/** A Job's status lists its failed indexes, and must stay small. */
+const manyIndexes: Condition = {
+  holds: (spec) => spec.get('backoffLimitPerIndex').isSet && Number(spec.get('completions').value) > 100_000,
+  clause: 'backoffLimitPerIndex is set and completions is above 100000',
+};
 
 const jobSpec: Rules = [
   {
@@ -59,7 +46,8 @@ const jobSpec: Rules = [
     completionMode: since(22, oneOf('NonIndexed', 'Indexed')),
     backoffLimitPerIndex: since(29, notNegative),
     maxFailedIndexes: since(29, notNegative, notOver('completions')),
-    podReplacementPolicy: since(29, oneOf('TerminatingOrFailed', 'Failed')),
+    podReplacementPolicy: since(29, optionalOneOf('TerminatingOrFailed', 'Failed')),
+    managedBy: since(32, notEmpty, managedBy, maxLength(63)),
     // The default, Always, is not one that a Job takes.
     template: [
       required,
@@ -68,6 +56,7 @@ const jobSpec: Rules = [
     ],
   },
   since(26, podFailurePolicy),
+  since(31, successPolicy),
   since(
     22,
     when(is('completionMode', 'Indexed'), { parallelism: where(({ number = 0 }) => number > 0, between(0, 100_000)) }),
@@ -78,6 +67,7 @@ const jobSpec: Rules = [
     29,
     when(is('completionMode', 'NonIndexed', UNSET), { backoffLimitPerIndex: forbidden }),
     when(has('maxFailedIndexes'), { backoffLimitPerIndex: required }),
+    when(manyIndexes, { maxFailedIndexes: [required, atMost(10_000)], parallelism: atMost(10_000) }),
     when(has('podFailurePolicy'), { podReplacementPolicy: oneOf('Failed') }),
   ),
 ];
@@ -86,6 +76,24 @@ const jobSpec: Rules = [
 const generatedLabel = textMust('be left out', (key) =>
   /^(?:batch\.kubernetes\.io\/)?(?:controller-uid|job-name)$/.test(key),
 );
+
+const ownName = dictatedBy("the Job's name", (label) => {
+  const { value } = fieldAt(label, '^.^.^.^.^.metadata.name');
+  return label.isSet && typeof value === 'string' ? value : undefined;
+});
+
+/** The server writes these labels of a Job's pods, and refuses other values. */
+const generatedLabels: Table = {
+  'controller-uid': forbidden,
+  'job-name': ownName,
+  'batch.kubernetes.io/controller-uid': since(27, forbidden),
+  'batch.kubernetes.io/job-name': since(27, ownName),
+};
+
+const indexedHostname = must("make a DNS label with '-' and the last index, since that is a pod's hostname", (name) => {
+  const { value } = fieldAt(name, '^.^.spec.completions');
+  return typeof value === 'number' && value > 0 && name.text !== undefined && !isDnsLabel(`${name.text}-${value - 1}`);
+});
 
 const cronJobSpec: Table = {
   schedule: [
@@ -99,13 +107,14 @@ const cronJobSpec: Table = {
   // Each server has its own time zone database, so only the form of the name is checked.
   timeZone: since(
     25,
+    notEmpty,
     textMust('be a zone such as Europe/Paris', (zone) => /^[a-z][-\w+/]*$/i.test(zone) && !/^local$/i.test(zone)),
   ),
   concurrencyPolicy: oneOf('Allow', 'Forbid', 'Replace'),
   startingDeadlineSeconds: notNegative,
   successfulJobsHistoryLimit: notNegative,
   failedJobsHistoryLimit: notNegative,
-  jobTemplate: [required, { spec: [required, jobSpec, { selector: forbidden }] }],
+  jobTemplate: [required, { spec: [required, jobSpec, { selector: forbidden, manualSelector: notTrue }] }],
 };
 
 export const JOB_KINDS: KindRules = {
@@ -113,16 +122,22 @@ export const JOB_KINDS: KindRules = {
     namedAsSubdomain,
     // The name becomes a label of the pods.
     where(is('spec.manualSelector', false, UNSET).holds, nameRules(maxLength(63))),
+    since(22, when(is('spec.completionMode', 'Indexed'), nameRules(indexedHostname))),
     {
       spec: [
         required,
         jobSpec,
         when(is('manualSelector', true), { selector: required }),
-        when(isNot('manualSelector', true), at('selector.matchLabels', eachKey(generatedLabel))),
+        when(
+          isNot('manualSelector', true),
+          at('selector.matchLabels', eachKey(generatedLabel)),
+          at('template.metadata.labels', generatedLabels),
+        ),
         where(
           is('manualSelector', true).holds,
           { selector: labelSelector },
           labelsMatchTemplate('selector.matchLabels'),
+          expressionsMatchTemplate,
         ),
       ],
     },

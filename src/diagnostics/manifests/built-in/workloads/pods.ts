@@ -5,44 +5,41 @@ import {
   maxItems,
   must,
   notEmpty,
-  notTrue,
   oneOf,
+  optionalOneOf,
   refersTo,
   required,
   textMust,
   unique,
   uniqueBy,
 } from '../engine/checks';
-import { is, lacks, when } from '../engine/conditions';
-import type { Field } from '../engine/field';
+import { has, is, lacks, when } from '../engine/conditions';
 import type { FieldPath } from '../engine/paths';
-import { at, each, type KindRules, type Rules, since, type Table } from '../engine/rules';
+import { at, each, eachKey, type KindRules, type Rules, since, type Table } from '../engine/rules';
+import { currentNodeLabel } from '../fields/deprecations';
 import * as format from '../fields/formats';
 import { labels, labelsAndAnnotations, namedAsSubdomain } from '../fields/metadata';
+import { resourceList } from '../fields/resources';
 import { affinity, tolerations, topologySpreadConstraints } from '../fields/scheduling';
-import { container, initContainer } from './containers';
+import { container, eachContainer, inAllContainers, initContainer, portOf, protocolOf } from './containers';
+import { hostNamespaces } from './host-namespaces';
+import { operatingSystem } from './operating-systems';
+import { podAnnotations } from './pod-annotations';
+import { podResources, resourceClaims } from './pod-resources';
+import { podWarnings } from './pod-warnings';
 import { podSecurityContext } from './security-contexts';
 import { volumes } from './volumes';
 
-const inAllContainers = (path: FieldPath): FieldPath[] => [`containers[].${path}`, `initContainers[].${path}`];
-
-/** A port's protocol, with the server's default. */
-export function protocolOf(port: Field): Field['value'] {
-  const { value } = port.get('protocol');
-  return value === null ? 'TCP' : value;
-}
-
-/** The number, unless it is 0, which stands for none. */
-export function portOf(field: Field): number | undefined {
-  return field.isSet && field.number !== 0 ? field.number : undefined;
-}
-
-const hostPorts: Rules = [
-  uniqueBy(['containers[].ports[]'], 'hostPort, hostIP and protocol', (port) => [
+const uniqueHostPorts = (ports: FieldPath): Rules =>
+  uniqueBy([ports], 'hostPort, hostIP and protocol', (port) => [
     portOf(port.get('hostPort')),
     port.get('hostIP').value,
     protocolOf(port),
-  ]),
+  ]);
+
+const hostPorts: Rules = [
+  uniqueHostPorts('containers[].ports[]'),
+  { initContainers: each(uniqueHostPorts('ports[]')) },
   when(
     is('hostNetwork', true),
     at(
@@ -61,17 +58,21 @@ const searchDomain = textMust(
   (name) => name === '.' || isSubdomain(name.replace(/\.$/, '').replaceAll('_', 'a')),
 );
 
+const searchLength = must('have at most 2048 characters in all', ({ items }) => {
+  return items.flatMap((item) => (item.isSet ? (item.text ?? []) : [])).join(' ').length > 2048;
+});
+
 const dns: Rules = [
   {
     dnsPolicy: oneOf('ClusterFirst', 'ClusterFirstWithHostNet', 'Default', 'None'),
     dnsConfig: {
-      nameservers: [maxItems(3), each(format.ipAddress)],
-      searches: [maxItems(32), each(searchDomain)],
+      nameservers: [maxItems(3), each(notEmpty, format.ipAddress, format.plainAddress)],
+      searches: [maxItems(32), searchLength, each(searchDomain)],
       options: each({ name: required }),
     },
     hostname: format.dnsLabel,
     subdomain: format.dnsLabel,
-    hostAliases: each({ ip: [required, format.ipAddress], hostnames: each(format.subdomain) }),
+    hostAliases: each({ ip: [required, format.ipAddress, format.plainAddress], hostnames: each(format.subdomain) }),
   },
   when(is('dnsPolicy', 'None'), at('dnsConfig.nameservers', required)),
 ];
@@ -85,22 +86,26 @@ const podSpec: Rules = [
     securityContext: podSecurityContext,
     serviceAccountName: format.subdomain,
     nodeName: format.subdomain,
-    nodeSelector: labels,
+    nodeSelector: [labels, eachKey(currentNodeLabel)],
     affinity,
     tolerations,
     topologySpreadConstraints,
     priorityClassName: format.subdomain,
     runtimeClassName: [notEmpty, format.subdomain],
-    preemptionPolicy: oneOf('PreemptLowerPriority', 'Never'),
+    preemptionPolicy: optionalOneOf('PreemptLowerPriority', 'Never'),
     readinessGates: each({ conditionType: [required, format.qualifiedName] }),
     schedulingGates: since(27, each({ name: [required, format.qualifiedName] }), unique('[].name')),
-    os: since(24, { name: [required, oneOf('linux', 'windows')] }),
+    overhead: resourceList,
   },
   unique(...inAllContainers('name')),
   hostPorts,
   dns,
   when(lacks('serviceAccountName'), { serviceAccount: format.subdomain }),
-  when(is('hostPID', true), { shareProcessNamespace: notTrue }),
+  hostNamespaces,
+  operatingSystem,
+  resourceClaims,
+  podResources,
+  podWarnings,
 ];
 
 const MOUNTS = [...inAllContainers('volumeMounts[].name'), ...inAllContainers('volumeDevices[].name')];
@@ -113,7 +118,7 @@ export function podSpecWith(...claims: FieldPath[]): Rules {
 const plainPodSpec = podSpecWith();
 
 /** Each workload kind has its own rules for the template's restartPolicy and activeDeadlineSeconds. */
-export const podTemplate: Table = { metadata: labelsAndAnnotations, spec: [required, plainPodSpec] };
+export const podTemplate: Table = { metadata: [labelsAndAnnotations, podAnnotations], spec: [required, plainPodSpec] };
 
 export const activeDeadline: Table = { activeDeadlineSeconds: between(1, 2 ** 31 - 1) };
 
@@ -122,7 +127,12 @@ const anyLifetime: Rules = [{ restartPolicy: oneOf('Always', 'OnFailure', 'Never
 /** This applies only to a Pod: in a template, an admission webhook may still fill in the image. */
 const trimmedImage = textMust('not start or end with a space', (image) => image === image.trim());
 
+const onlyInPod: Rules = [
+  eachContainer({ image: trimmedImage }),
+  since(27, when(has('schedulingGates'), { nodeName: forbidden })),
+];
+
 export const POD_KINDS: KindRules = {
-  'v1 Pod': [namedAsSubdomain, { spec: [required, plainPodSpec, anyLifetime, at('containers[].image', trimmedImage)] }],
+  'v1 Pod': [namedAsSubdomain, { metadata: podAnnotations, spec: [required, plainPodSpec, anyLifetime, onlyInPod] }],
   'v1 PodTemplate': [namedAsSubdomain, { template: [required, podTemplate, { spec: anyLifetime }] }],
 };

@@ -2,6 +2,7 @@ import {
   between,
   forbidden,
   must,
+  notEmpty,
   notTrue,
   oneOf,
   optionalOneOf,
@@ -10,7 +11,7 @@ import {
   textMust,
   unique,
 } from '../engine/checks';
-import { is, when } from '../engine/conditions';
+import { is, unlessGate, when } from '../engine/conditions';
 import { each, type Rules, since, type Table } from '../engine/rules';
 import { relativePath, subdomain } from '../fields/formats';
 
@@ -23,17 +24,28 @@ const profile: Rules = [
   when(is('type', 'Localhost'), { localhostProfile: requiredEvenIfEmpty }),
 ];
 
+const appArmorName: Rules = [notEmpty, textMust('not start or end with a space', (name) => name === name.trim())];
+
+const windowsUser = textMust('be USER or DOMAIN\\USER, where USER has none of "/:;|=,+*?<>@[]', (name) => {
+  const [user = '', ...domains] = name.split('\\').reverse();
+  return domains.length <= 1 && user.length <= 104 && /[^. ]/.test(user) && !/["/:;|=,+*?<>@[\]]/.test(user);
+});
+
 const shared: Table = {
   runAsUser: id,
   runAsGroup: id,
   seccompProfile: [profile, { localhostProfile: relativePath }],
-  appArmorProfile: since(30, profile),
-  windowsOptions: { gmsaCredentialSpecName: subdomain },
+  appArmorProfile: since(30, profile, { localhostProfile: appArmorName }),
+  windowsOptions: {
+    gmsaCredentialSpecName: [notEmpty, subdomain],
+    gmsaCredentialSpec: notEmpty,
+    runAsUserName: [notEmpty, windowsUser],
+  },
 };
 
 export const containerSecurityContext: Rules = [
   shared,
-  { procMount: since(33, oneOf('Default', 'Unmasked')) },
+  { procMount: since(33, optionalOneOf('Default', 'Unmasked')) },
   when(is('allowPrivilegeEscalation', false), {
     privileged: notTrue,
     capabilities: { add: each(must('not be CAP_SYS_ADMIN', ({ value }) => value === 'CAP_SYS_ADMIN')) },
@@ -51,8 +63,15 @@ export const podSecurityContext: Rules = [
     fsGroup: id,
     supplementalGroups: each(id),
     fsGroupChangePolicy: optionalOneOf('Always', 'OnRootMismatch'),
-    supplementalGroupsPolicy: since(33, oneOf('Merge', 'Strict')),
-    seLinuxChangePolicy: since(33, oneOf('Recursive', 'MountOption')),
+    supplementalGroupsPolicy: since(33, optionalOneOf('Merge', 'Strict')),
+    seLinuxChangePolicy: since(
+      33,
+      optionalOneOf('Recursive', 'MountOption'),
+      unlessGate(
+        'SELinuxMount',
+        must('be Recursive', ({ text }) => text === 'MountOption'),
+      ),
+    ),
     sysctls: [each({ name: [required, sysctlName] }), unique('[].name')],
   },
 ];

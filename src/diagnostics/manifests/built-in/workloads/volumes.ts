@@ -1,8 +1,9 @@
-import { atMostOne, between, exactlyOne, must, required, textMust, unique } from '../engine/checks';
-import { where } from '../engine/conditions';
+import { atMostOne, between, exactlyOne, forbidden, must, required, textMust, unique } from '../engine/checks';
+import { deprecated, warns, where } from '../engine/conditions';
 import type { Field } from '../engine/field';
-import { fieldsAt } from '../engine/paths';
-import { each, type Rules, Scope, since, type Table } from '../engine/rules';
+import { type FieldPath, fieldsAt } from '../engine/paths';
+import { each, type Rules, Scope, since, type Table, type Violation } from '../engine/rules';
+import { currentDriver } from '../fields/deprecations';
 import { dnsLabel, relativePath } from '../fields/formats';
 import { labelsAndAnnotations } from '../fields/metadata';
 import { notNegativeQuantity } from '../fields/quantities';
@@ -28,6 +29,24 @@ const fieldsAsFiles: Table = {
   }),
 };
 
+/** No file lies at the path of another, or below it. */
+function separateFiles(...paths: FieldPath[]): Rules {
+  return warns('One file replaces the other, or the volume fails to mount.', (source) => {
+    const files = paths.flatMap((path) => fieldsAt(source, path)).filter((file) => file.isSet && file.text);
+    const pathOf = ({ text = '' }: Field): string => text.replace(/\/$/, '');
+    const firstAt = new Map(files.toReversed().map((file) => [pathOf(file), file]));
+    return files.flatMap((field): Violation[] => {
+      for (let path = pathOf(field); path; path = path.slice(0, Math.max(path.lastIndexOf('/'), 0))) {
+        const other = firstAt.get(path);
+        if (other && other !== field) return [{ field, demand: `must not overlap with the file ${path}` }];
+      }
+      return [];
+    });
+  });
+}
+
+const separateItems = separateFiles('items[].path');
+
 const projection: Rules = [
   atMostOne('secret', 'configMap', 'downwardAPI', 'serviceAccountToken'),
   {
@@ -38,21 +57,33 @@ const projection: Rules = [
   },
 ];
 
+const PROJECTED_FILES = ['[].secret.items[].path', '[].configMap.items[].path', '[].downwardAPI.items[].path'];
+
+/** The pod and the volume give the claim its name. */
+const claimMetadata: Rules = [labelsAndAnnotations, { name: forbidden, namespace: forbidden }];
+
 const sources: Table = {
   emptyDir: { sizeLimit: notNegativeQuantity },
-  secret: [{ secretName: required, defaultMode: fileMode }, keysAsFiles],
-  configMap: [{ name: required, defaultMode: fileMode }, keysAsFiles],
-  downwardAPI: [{ defaultMode: fileMode }, fieldsAsFiles],
+  secret: [{ secretName: required, defaultMode: fileMode }, keysAsFiles, separateItems],
+  configMap: [{ name: required, defaultMode: fileMode }, keysAsFiles, separateItems],
+  downwardAPI: [{ defaultMode: fileMode }, fieldsAsFiles, separateItems],
   projected: {
     defaultMode: fileMode,
     sources: [
       each(projection),
-      unique('[].secret.items[].path', '[].configMap.items[].path', '[].downwardAPI.items[].path'),
+      unique(...PROJECTED_FILES),
+      separateFiles(...PROJECTED_FILES, '[].serviceAccountToken.path'),
     ],
   },
   persistentVolumeClaim: { claimName: required },
-  ephemeral: { volumeClaimTemplate: [required, { metadata: labelsAndAnnotations, spec: [required, claimSpec] }] },
-  gitRepo: { repository: required, directory: relativePath },
+  ephemeral: { volumeClaimTemplate: [required, { metadata: claimMetadata, spec: [required, claimSpec] }] },
+  gitRepo: [
+    { repository: required, directory: relativePath },
+    deprecated(
+      'Kubernetes 1.33 and later do not mount it by default.',
+      must('give way to an init container that clones', ({ isSet }) => isSet),
+    ),
+  ],
 };
 
 /** A volume without a source is an emptyDir. */
@@ -61,6 +92,8 @@ const volume: Rules = [
   atMostOne(...Object.keys(sources), ...Object.keys(storageSources)),
   sources,
   storageSources,
+  { csi: { nodePublishSecretRef: { name: required } } },
+  currentDriver,
 ];
 
 /** From a pod's spec to the volumes that a StatefulSet adds to it. */

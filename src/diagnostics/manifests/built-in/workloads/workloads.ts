@@ -1,5 +1,5 @@
 import { forbidden, must, notNegative, oneOf, required } from '../engine/checks';
-import { is, lacks, when, where } from '../engine/conditions';
+import { is, lacks, warns, when, where } from '../engine/conditions';
 import { type Field, UNSET } from '../engine/field';
 import { fieldAt } from '../engine/paths';
 import { at, each, type KindRules, type Rules, since, type Table } from '../engine/rules';
@@ -12,6 +12,7 @@ import {
   labelsMatchTemplate,
   selectsSomething,
 } from '../fields/selectors';
+import { podAnnotations } from './pod-annotations';
 import { podSpecWith, podTemplate } from './pods';
 import { claimSpec } from './storage';
 import { CLAIM_TEMPLATES } from './volumes';
@@ -86,6 +87,7 @@ const retention = oneOf('Retain', 'Delete');
 const statefulSet: Table = {
   replicas: notNegative,
   minReadySeconds: since(23, notNegative),
+  revisionHistoryLimit: warns('Every old revision is kept.', notNegative),
   serviceName: since(33, dnsLabel),
   podManagementPolicy: oneOf('OrderedReady', 'Parallel'),
   ordinals: since(27, { start: notNegative }),
@@ -96,7 +98,7 @@ const statefulSet: Table = {
   ],
   // Older servers take any pod spec and claims here, and the controller then fails to create them.
   template: {
-    metadata: labelsAndAnnotations,
+    metadata: [labelsAndAnnotations, since(34, podAnnotations)],
     spec: since(34, required, podSpecWith(CLAIM_TEMPLATES)),
   },
   volumeClaimTemplates: since(34, each(at('metadata.name', required, dnsLabel), { spec: [required, claimSpec] })),

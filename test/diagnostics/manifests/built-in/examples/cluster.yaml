@@ -63,6 +63,8 @@ metadata: { name: sandboxed }
 handler: runsc
 overhead: { podFixed: { cpu: 1 } }
 scheduling: { nodeSelector: { sandbox: runsc }, tolerations: [{ key: sandbox, operator: Exists }] }
+warnedWith:
+  - scheduling.nodeSelector: { beta.kubernetes.io/os: linux }
 ---
 apiVersion: v1
 kind: ResourceQuota

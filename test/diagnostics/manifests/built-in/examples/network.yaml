@@ -26,6 +26,19 @@ refusedWith:
   - spec.externalIPs: [127.0.0.1]
   - spec.clusterIP: None
   - { spec.externalTrafficPolicy: Cluster, spec.healthCheckNodePort: 30081 }
+  - spec.ipFamilies: [IPv4, IPv6]
+  - { spec.clusterIP: 127.1.0.9, spec.ipFamilies: [IPv6] }
+  - { spec.clusterIP: 127.1.0.9, spec.clusterIPs: [127.1.0.8] }
+  - { spec.clusterIP: 127.1.0.9, spec.clusterIPs: [127.1.0.9, 127.1.0.8] }
+  - spec.loadBalancerSourceRanges: null
+    metadata.annotations: { service.beta.kubernetes.io/load-balancer-source-ranges: '192.0.2.0/24, 192.0.2.1' }
+  - metadata.annotations: { service.kubernetes.io/topology-mode: Auto, service.kubernetes.io/topology-aware-hints: Disabled }
+warnedWith:
+  - metadata.annotations: { service.kubernetes.io/topology-aware-hints: Auto }
+  - spec.externalName: shop.example
+  - spec.externalIPs: [192.0.2.01]
+  - spec.loadBalancerIP: 192.0.2.01
+  - spec.loadBalancerSourceRanges: [192.0.2.1/24]
 ---
 apiVersion: v1
 kind: Service
@@ -33,10 +46,14 @@ metadata: { name: inner }
 spec: { ports: [{ port: 80, targetPort: 0, nodePort: 0 }] }
 refusedWith:
   - spec.type: clusterip
+  - spec.clusterIP: none
+  - { spec.clusterIP: 127.1.0.9, spec.clusterIPs: [127.1.0.9, none] }
+  - spec.ipFamilies: [IPv4, IPv4]
   - spec.ports.0.nodePort: 30080
   - spec.externalTrafficPolicy: Local
   - spec.loadBalancerSourceRanges: [192.0.2.0/24]
   - spec.loadBalancerClass: example.com/balancer
+  - metadata.annotations: { service.beta.kubernetes.io/load-balancer-source-ranges: 192.0.2.0/24 }
   - spec.allocateLoadBalancerNodePorts: true
   - { spec.type: NodePort, spec.externalTrafficPolicy: Local, spec.healthCheckNodePort: 30081 }
 ---
@@ -45,7 +62,11 @@ kind: Service
 metadata: { name: headless }
 spec: { clusterIP: None, clusterIPs: [None] }
 refusedWith:
-  - { spec.clusterIP: 127.1.0.9, spec.clusterIPs: [127.1.0.9, '::2', '::3'], spec.ports: [{ port: 80 }] }
+  - { spec.clusterIP: 127.1.0.9, spec.clusterIPs: [127.1.0.9, '::2', None], spec.ports: [{ port: 80 }] }
+warnedWith:
+  - spec.loadBalancerIP: 192.0.2.1
+  - spec.externalIPs: [192.0.2.1]
+  - spec.sessionAffinity: ClientIP
 ---
 apiVersion: v1
 kind: Service
@@ -55,6 +76,9 @@ refusedWith:
   - spec.clusterIP: None
   - spec.ipFamilies: [IPv4]
   - spec.ipFamilyPolicy: SingleStack
+  - spec.externalTrafficPolicy: Local
+warnedWith:
+  - spec.externalIPs: [192.0.2.1]
 ---
 apiVersion: v1
 kind: Endpoints
@@ -120,3 +144,6 @@ refusedWith:
   - spec.ingress.0.from.1.namespaceSelector: {}
   - spec.ingress.0.ports.0.port: http
   - spec.ingress.0.ports.0.endPort: 7000
+warnedWith:
+  - spec.ingress.0.from.1.ipBlock.cidr: 10.0.0.1/8
+  - spec.ingress.0.from.1.ipBlock.except: [10.1.0.1/16]

@@ -63,6 +63,28 @@ refusedWith:
   - { spec.hostNetwork: true, spec.containers.0.ports.0.hostPort: 81 }
   - { spec.hostPID: true, spec.shareProcessNamespace: true }
   - spec.volumes.1.emptyDir: {}
+  - spec.volumes.1: { name: disk, emptyDir: {} }
+  - spec.containers.0.volumeMounts.1.name: disk
+  - spec.containers.0.volumeDevices.0.devicePath: /data
+  - spec.containers.0.volumeDevices.1: { name: disk, devicePath: /dev/other }
+  - spec.containers.0.volumeMounts.0.recursiveReadOnly: Enabled
+  - spec.containers.0.volumeMounts.0: { name: data, mountPath: /a, recursiveReadOnly: Enabled, readOnly: false }
+  - spec.containers.0.volumeMounts.0:
+      { name: data, mountPath: /a, recursiveReadOnly: IfPossible, readOnly: true, mountPropagation: HostToContainer }
+  - { spec.restartPolicy: Never, spec.containers.0.resizePolicy.0.restartPolicy: RestartContainer }
+  - spec.initContainers.0.image: ' setup'
+  - spec.initContainers.0.ports: [{ containerPort: 1, hostPort: 1 }, { containerPort: 2, hostPort: 1 }]
+  - spec.containers.0.resources: { limits: { hugepages-2Mi: 2Mi } }
+  - spec.containers.0.resources: { limits: { cpu: 1, hugepages-2Mi: 3Mi } }
+  - spec.hostUsers: false
+warnedWith:
+  - spec.containers.0.resources.requests.memory: 512m
+  - spec.containers.0.resources.limits.memory: 1.1Gi
+  - spec.containers.0.ports.3: { name: metrics, containerPort: 80 }
+  - spec.containers.0.ports.0.hostIP: 127.0.0.1
+  - spec.containers.1: { name: admin, image: admin, ports: [{ name: http, containerPort: 81 }] }
+  - spec.imagePullSecrets: [{ name: registry }, { name: registry }]
+  - spec.imagePullSecrets: [{ name: '' }]
 ---
 apiVersion: v1
 kind: Pod
@@ -78,6 +100,9 @@ spec:
       image: web
       lifecycle: { preStop: { sleep: { seconds: 5 } } }
       securityContext: { appArmorProfile: { type: RuntimeDefault } }
+refusedWith:
+  - spec.nodeName: node-1
+  - spec.securityContext: { windowsOptions: {} }
 ---
 apiVersion: v1
 kind: Pod
@@ -88,7 +113,8 @@ spec:
       image: web
       env:
         - { name: TWICE, value: a }
-        - { name: TWICE }
+        - { name: TWICE, value: '$(TWICE):b' }
+        - { name: EMPTY }
         - { name: NODE, valueFrom: { fieldRef: { apiVersion: v1, fieldPath: spec.host } } }
         - { name: APP, valueFrom: { fieldRef: { fieldPath: "metadata.labels['app']" } } }
         - { name: CPU, valueFrom: { resourceFieldRef: { resource: limits.cpu, divisor: 1m } } }
@@ -97,11 +123,17 @@ spec:
         - { prefix: SHOP_, secretRef: { name: shop- } }
 refusedWith:
   - spec.containers.0.env.0.name: A=B
-  - spec.containers.0.env.2.value: both
-  - spec.containers.0.env.2.valueFrom.secretKeyRef: { name: a, key: b }
-  - spec.containers.0.env.4.valueFrom.resourceFieldRef.divisor: 1Mi
+  - spec.containers.0.env.3.value: both
+  - spec.containers.0.env.3.valueFrom.secretKeyRef: { name: a, key: b }
+  - spec.containers.0.env.5.valueFrom.resourceFieldRef.divisor: 1Mi
+  - spec.containers.0.env.5.valueFrom.resourceFieldRef: { resource: limits.memory, divisor: 2Mi }
   - spec.containers.0.envFrom.0.prefix: A=
   - spec.containers.0.envFrom.0.configMapRef: { name: a }
+warnedWith:
+  - spec.containers.0.env.1.value: b
+  - spec.containers.0.env.1.value: $(TWICE)
+  - spec.containers.0.env.3.name: TWICE
+  - spec.containers.0.env.5.valueFrom: { fileKeyRef: { volumeName: data, path: a, key: b } }
 ---
 apiVersion: v1
 kind: PodTemplate
@@ -130,6 +162,11 @@ template:
 refusedWith:
   - template.spec.securityContext.seccompProfile.type: Unconfined
   - template.spec.containers.0.securityContext.capabilities.add: [CAP_SYS_ADMIN]
+  - template.spec.containers.0.securityContext.procMount: Unmasked
+  - template.spec.hostNetwork: true
+  - { template.spec.hostIPC: true, template.spec.securityContext.sysctls.0.name: kernel.shmmax }
+warnedWith:
+  - template.spec.securityContext.seLinuxChangePolicy: MountOption
 ---
 apiVersion: v1
 kind: PodTemplate
@@ -181,9 +218,22 @@ template:
               labelSelector: { matchExpressions: [{ key: app, operator: NotIn, values: [shop] }] }
 refusedWith:
   - template.spec.dnsConfig.searches: { repeat: [example.com], times: 33 }
+  - template.spec.dnsConfig.searches: { repeat: [a-long-name.of-a-department.in-a-region.of-a-company.that-is-large.example.com], times: 30 }
   - template.spec.tolerations.0.operator: Equal
   - template.spec.tolerations.0.value: any
   - template.spec.tolerations.1.tolerationSeconds: 5
   - template.spec.topologySpreadConstraints.0.whenUnsatisfiable: ScheduleAnyway
   - template.spec.affinity.nodeAffinity.preferredDuringSchedulingIgnoredDuringExecution.0.preference.matchExpressions.0.values:
       [a]
+warnedWith:
+  - template.spec.nodeSelector: { beta.kubernetes.io/os: linux }
+  - template.spec.nodeSelector: { beta.kubernetes.io/arch: arm64 }
+  - template.spec.nodeSelector: { beta.kubernetes.io/instance-type: large }
+  - template.spec.nodeSelector: { failure-domain.beta.kubernetes.io/region: north }
+  - template.spec.nodeSelector: { node-role.kubernetes.io/master: '' }
+  - template.spec.topologySpreadConstraints.0.topologyKey: failure-domain.beta.kubernetes.io/zone
+  - template.spec.topologySpreadConstraints.0: { maxSkew: 1, topologyKey: zone, whenUnsatisfiable: DoNotSchedule }
+  - template.spec.hostAliases.1: { ip: '::1', hostnames: [other.example] }
+  - template.spec.terminationGracePeriodSeconds: -1
+  - template.spec.hostAliases.0.ip: 192.0.2.01
+  - template.spec.dnsConfig.nameservers.0: '::ffff:192.0.2.1'

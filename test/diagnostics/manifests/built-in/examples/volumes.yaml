@@ -25,11 +25,24 @@ spec:
       ephemeral:
         volumeClaimTemplate:
           spec: { accessModes: [ReadWriteOnce], resources: { requests: { storage: 1Gi } } }
-    - { name: source, gitRepo: { repository: shop, directory: . } }
 refusedWith:
   - spec.volumes.2.configMap.items.0.path: ..data
   - spec.volumes.3.downwardAPI.items.1.fieldRef: { fieldPath: metadata.name }
   - spec.volumes.4.projected.sources.1.secret: { name: secret }
+  - spec.volumes.5.ephemeral.volumeClaimTemplate.metadata: { name: claim }
+  - spec.volumes.5.ephemeral.volumeClaimTemplate.metadata: { namespace: default }
+warnedWith:
+  - spec.volumes.2.configMap.items.1: { key: b, path: a }
+  - spec.volumes.4.projected.sources.2.serviceAccountToken.path: a/token
+  - spec.volumes.0: { name: source, gitRepo: { repository: shop } }
+  - spec.volumes.0: { name: old, cephfs: { monitors: [a] } }
+  - spec.volumes.0: { name: old, flocker: { datasetName: a } }
+  - spec.volumes.0: { name: old, glusterfs: { endpoints: a, path: b } }
+  - spec.volumes.0: { name: old, photonPersistentDisk: { pdID: a } }
+  - spec.volumes.0: { name: old, quobyte: { registry: 'disks:7861', volume: a } }
+  - spec.volumes.0: { name: old, rbd: { monitors: [a], image: b } }
+  - spec.volumes.0: { name: old, scaleIO: { gateway: a, system: b, volumeName: c } }
+  - spec.volumes.0: { name: old, storageos: { volumeName: a } }
 ---
 apiVersion: v1
 kind: Pod
@@ -39,7 +52,7 @@ spec:
   volumes:
     - { name: host, hostPath: { path: /var/log, type: Directory } }
     - { name: nfs, nfs: { server: files, path: /shop } }
-    - { name: csi, csi: { driver: Disk.example.com } }
+    - { name: csi, csi: { driver: Disk.example.com, nodePublishSecretRef: { name: a } } }
     - { name: iscsi, iscsi: { targetPortal: disks, iqn: 'iqn.2001-04.com.example:shop', lun: 0 } }
     - { name: fc, fc: { targetWWNs: [a], lun: 1 } }
     - { name: aws, awsElasticBlockStore: { volumeID: a, partition: 1 } }
@@ -58,6 +71,8 @@ spec:
     - { name: scaleio, scaleIO: { gateway: a, system: b, volumeName: c, secretRef: { name: d } } }
     - { name: storageos, storageos: { volumeName: a, volumeNamespace: b } }
     - { name: vsphere, vsphereVolume: { volumePath: a } }
+    - { name: source, gitRepo: { repository: shop, directory: . } }
+warned: true
 refusedWith:
   - spec.volumes.3.iscsi.chapAuthDiscovery: true
   - spec.volumes.3.iscsi.chapAuthSession: true
@@ -72,10 +87,15 @@ spec:
   accessModes: [ReadWriteOnce, ReadOnlyMany]
   storageClassName: fast
   volumeMode: Block
+  volumeAttributesClassName: silver
   resources: { requests: { storage: 1024 } }
   dataSourceRef: { kind: PersistentVolumeClaim, name: older }
 refusedWith:
   - spec.accessModes.1: ReadWriteOncePod
+  - spec.dataSource: { kind: PersistentVolumeClaim, name: other }
+warnedWith:
+  - spec.resources.requests.storage: 200m
+  - metadata.annotations: { volume.beta.kubernetes.io/storage-class: fast }
 ---
 apiVersion: v1
 kind: PersistentVolumeClaim
@@ -104,6 +124,11 @@ spec:
 refusedWith:
   - spec.capacity.cpu: 1
   - spec.hostPath: { path: /disks/1 }
+warnedWith:
+  - spec.persistentVolumeReclaimPolicy: Recycle
+  - metadata.annotations: { volume.beta.kubernetes.io/storage-class: fast }
+  - spec.nodeAffinity.required.nodeSelectorTerms.0.matchExpressions.0.key: beta.kubernetes.io/os
+  - { spec.local: null, spec.rbd: { monitors: [a], image: b } }
 ---
 apiVersion: v1
 kind: PersistentVolume
@@ -120,6 +145,8 @@ provisioner: Example.com/Disk
 reclaimPolicy: Retain
 volumeBindingMode: WaitForFirstConsumer
 allowedTopologies: [{ matchLabelExpressions: [{ key: zone, values: [a] }] }]
+warnedWith:
+  - allowedTopologies.0.matchLabelExpressions.0.key: failure-domain.beta.kubernetes.io/zone
 ---
 apiVersion: storage.k8s.io/v1
 kind: CSIDriver

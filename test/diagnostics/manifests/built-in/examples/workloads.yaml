@@ -67,6 +67,8 @@ spec:
 refusedWith:
   - metadata.name: db.shop
   - spec.updateStrategy.type: OnDelete
+warnedWith:
+  - spec.revisionHistoryLimit: -1
 ---
 apiVersion: v1
 kind: ReplicationController
@@ -103,6 +105,38 @@ refusedWith:
   - spec.podReplacementPolicy: TerminatingOrFailed
   - spec.template.spec.restartPolicy: OnFailure
   - spec.podFailurePolicy.rules.0.onPodConditions: [{ type: DisruptionTarget }]
+  - spec.podFailurePolicy.rules.0.onExitCodes.values: [2, 1]
+  - spec.podFailurePolicy.rules: { repeat: [{ action: Ignore, onPodConditions: [{ type: Ready }] }], times: 21 }
+  - spec.podFailurePolicy.rules.1.onPodConditions: { repeat: [{ type: Ready }], times: 21 }
+  - { spec.podFailurePolicy.rules.0.action: FailIndex, spec.backoffLimitPerIndex: null, spec.maxFailedIndexes: null }
+  - { spec.completions: 100001, spec.maxFailedIndexes: null }
+  - { spec.completions: 100001, spec.maxFailedIndexes: 10001 }
+  - { spec.completions: 100001, spec.parallelism: 10001 }
+  - metadata.name: report.daily
+  - metadata.name: { repeat: a, times: 64 }
+    spec: { template: { spec: { restartPolicy: Never, containers: [{ name: a, image: a }] } } }
+  - metadata.name: { repeat: a, times: 62 }
+---
+apiVersion: batch/v1
+kind: Job
+metadata: { name: search }
+spec:
+  completions: 6
+  completionMode: Indexed
+  managedBy: example.com/queue
+  successPolicy: { rules: [{ succeededIndexes: '0,2-4', succeededCount: 4 }, { succeededCount: 6 }] }
+  template:
+    metadata: { labels: { job-name: search, batch.kubernetes.io/job-name: search } }
+    spec: { restartPolicy: Never, containers: [{ name: search, image: search }] }
+refusedWith:
+  - spec.completionMode: NonIndexed
+  - spec.managedBy: example.com/a-controller-with-a-name-that-is-longer-than-the-server-takes
+  - spec.successPolicy.rules: { repeat: [{ succeededCount: 1 }], times: 21 }
+  - spec.successPolicy.rules.0.succeededIndexes: 2-4,0
+  - spec.successPolicy.rules.0.succeededIndexes: 0-6
+  - spec.successPolicy.rules.0.succeededCount: 5
+  - spec.template.metadata.labels: { controller-uid: '1' }
+  - spec.template.metadata.labels: { batch.kubernetes.io/controller-uid: '1' }
 ---
 apiVersion: batch/v1
 kind: Job
@@ -115,6 +149,8 @@ spec:
   template:
     metadata: { labels: { job: manual } }
     spec: { restartPolicy: OnFailure, containers: [{ name: report, image: report }] }
+refusedWith:
+  - spec.selector.matchExpressions: [{ key: job, operator: DoesNotExist }]
 ---
 apiVersion: batch/v1
 kind: CronJob
@@ -136,6 +172,7 @@ refusedWith:
   - spec.schedule: '*/0 * * * *'
   - spec.schedule: '@every 5'
   - { spec.schedule: TZ=UTC 0 0 * * *, spec.timeZone: null }
+  - spec.jobTemplate.spec.manualSelector: true
   - spec.jobTemplate.spec.selector: { matchLabels: { job: report } }
 ---
 apiVersion: autoscaling/v1

@@ -1,0 +1,49 @@
+import { deprecated } from '../engine/conditions';
+import type { Check, Rules, Table } from '../engine/rules';
+
+/** For strings that have a successor. With `isDropIn`, the successor can be written in the same place. */
+export function replacedBy(successors: Readonly<Record<string, string>>, isDropIn = false): Check {
+  return (field) => {
+    const successor = field.text && Object.hasOwn(successors, field.text) ? successors[field.text] : undefined;
+    if (!successor) return undefined;
+    const isFree = isDropIn && !field.parent?.get(successor).node;
+    return { field, demand: `must give way to ${successor}`, replacement: isFree ? successor : undefined };
+  };
+}
+
+export const currentNodeLabel: Rules = deprecated(
+  'The label is deprecated, and nodes may lack it.',
+  replacedBy(
+    {
+      'beta.kubernetes.io/arch': 'kubernetes.io/arch',
+      'beta.kubernetes.io/os': 'kubernetes.io/os',
+      'beta.kubernetes.io/instance-type': 'node.kubernetes.io/instance-type',
+      'failure-domain.beta.kubernetes.io/region': 'topology.kubernetes.io/region',
+      'failure-domain.beta.kubernetes.io/zone': 'topology.kubernetes.io/zone',
+      'node-role.kubernetes.io/master': 'node-role.kubernetes.io/control-plane',
+    },
+    true,
+  ),
+);
+
+/** By volume source, the first minor version without its driver. */
+const REMOVED_DRIVERS = {
+  photonPersistentDisk: 16,
+  scaleIO: 22,
+  flocker: 25,
+  quobyte: 25,
+  storageos: 25,
+  glusterfs: 26,
+  cephfs: 31,
+  rbd: 31,
+};
+
+/** For a pod's volume or a PersistentVolume's spec. */
+export const currentDriver: Table = Object.fromEntries(
+  Object.entries(REMOVED_DRIVERS).map(([source, minor]) => [
+    source,
+    deprecated(`Kubernetes 1.${minor} and later cannot mount it.`, (field) =>
+      field.isSet ? { field, demand: 'must give way to a CSI driver' } : undefined,
+    ),
+  ]),
+);
