@@ -26,7 +26,7 @@ const COMMON_PHRASES = LOG_CLASSES.flatMap(({ commonPhrases = [] }) => commonPhr
 /** Words that count only in an error need no mark of their own, because the error has one. */
 const CLASS_MARKS = MATCHER.wordings
   .filter(({ list, phrase }) => list !== 'errorPatterns' && !COMMON_PHRASES.includes(phrase))
-  .map(({ mark }) => mark);
+  .flatMap(({ marks }) => marks);
 const SUSPECT = new PhraseIndex([...new Set([...COMPLAINT_MARKS, ...CLASS_MARKS])].map((mark) => [mark, true]));
 const HARMLESS = LOG_CLASSES.flatMap(({ harmless = [] }) => harmless);
 

@@ -5,19 +5,19 @@ import { otherError } from './classes/other-error';
 import { type Classification, classify } from './classify';
 import { type Header, headerOf, type Level, levelOf } from './entries/level';
 import { isPrompt, prefixOf } from './entries/prefix';
-import { hintsAtFailure, statesFailure } from './entries/wording';
+import { hintsAtFailure, statesFailure, warnsOfFailure } from './entries/wording';
 import { RETRIED } from './outcome';
 import { shapeOf, summaryOf } from './summary';
 
 /** Only the start of a line is kept for this reading. */
-export const LOOSE_END_LENGTH = 2000;
+const KEPT_LENGTH = 2000;
 
 /** Says that something is not as it has to be. */
 const UNREADY =
   /\b(?:not|n't) (?:yet |been |currently ){0,2}(?:ready|available|initiali[sz]ed|healthy|provisioned|bound|synced|established)\b|\bnot (?:\w{1,20} ){1,3}yet\b|\bready condition\b|\bunavailable\W{1,4}(?:sleep|wait|retry)/i;
 /** Healthy programs announce a wait too. The waits for caches and for a lease are part of every start. */
 const WAIT =
-  /\bwaiting (?:for|on|until) (?!.{0,60}(?:caches?\b|informer|first consumer|lease|leader|signal|connections|requests|events|changes)).{1,60}/i;
+  /\bwaiting (?:for|on|until) (?!.{0,60}(?:caches?\b|informer|first consumer|manual|schedule\b|next |lease|leader|signal|connections|requests|events|changes)).{1,60}/i;
 /** These show that a wait holds something up: a controller has put its work off, or a status gives it as the reason. */
 const PUTS_OFF =
   /requeu|retry|reconcileID|\bcontroller"?[:=]|\b0 of \d|\bstill\b|pending|\(x\d+ over|^(?:reason|message|status):/i;
@@ -31,6 +31,8 @@ const SETTING = /^(?:\s{1,200}(?:- )?"?[\w ./-]{1,80}"?:(?:\s|$)|[\w ./-]{1,80}:
 const REPORT = /^[\s"-]{0,200}[\w ]{0,30}(?:message|reason|status|state|health|active|output|stderr|process|pid)"?:/i;
 /** A wait that is mentioned once counts only this near the end. */
 const LAST_LINES = 3;
+/** Someone who pastes no more lines than this means each of them. */
+const BARE_LINES = 2;
 const DEBUG = /\b(?:debug|trace|dbg|debu)\b/i;
 
 interface Line {
@@ -51,17 +53,22 @@ export interface LooseEnd {
   readonly range: Range;
 }
 
+/** The part of a line that is kept. It ends with a whole word, because half a credential would not be masked. */
+export function keptOf(line: string): string {
+  return line.length <= KEPT_LENGTH ? line : line.slice(0, Math.max(0, line.lastIndexOf(' ', KEPT_LENGTH)));
+}
+
 /** The lines that hint at a failure, and the waits, after the last line that reports a success. */
 export function looseEndsIn(rawLines: readonly string[]): { failures: LooseEnd[]; waits: LooseEnd[] } {
   const lines = outputIn(rawLines);
   const unsettled = lines.slice(lines.findLastIndex(isSuccess) + 1);
   return {
-    failures: unsettled.filter(hintsAtTrouble).flatMap(asWarning),
+    failures: troubledIn(unsettled, lines.length <= BARE_LINES).flatMap(asWarning),
     waits: stuckIn(unsettled).flatMap(asWarning),
   };
 }
 
-/** The lines that programs printed, without commands, comments and documents. */
+/** The lines that programs printed, without commands, comments, headings and documents. */
 function outputIn(rawLines: readonly string[]): Line[] {
   let isDocument = false;
   return rawLines.flatMap((coloured, line) => {
@@ -71,7 +78,7 @@ function outputIn(rawLines: readonly string[]): Line[] {
     const header = headerOf(text);
     const isCommand = !header && isPrompt(raw);
     isDocument = !isCommand && (isDocument || DOCUMENT.test(text));
-    const isSource = isDocument || /^(?:#|\/\/|\+ )/.test(text) || isSetting(body);
+    const isSource = isDocument || /^(?:#|\/\/|\+ |[A-Z]+(?:\s+[A-Z]+){3,}$)/.test(text) || isSetting(body);
     if (text === '' || isCommand || FLAG_HELP.test(text) || (!header && isSource)) return [];
     const range = { start: { line, character: 0 }, end: { line, character: coloured.trimEnd().length } };
     return { raw, text, header, level: levelOf(text, header), said: summaryOf(text, header), range };
@@ -93,9 +100,20 @@ function isSuccess({ level, said }: Line): boolean {
   );
 }
 
-function hintsAtTrouble({ text, header, level, said }: Line): boolean {
-  if (level === 'info') return header !== undefined && !DEBUG.test(text.slice(0, header.end)) && statesFailure(text);
-  return level === 'error' || hintsAtFailure(said);
+function troubledIn(lines: readonly Line[], isBare: boolean): Line[] {
+  const complaints = lines.map(({ said }) => (hintsAtFailure(said) ? shapeOf(said) : undefined));
+  return lines.filter(({ text, header, level, said }, at) => {
+    const complains = complaints[at] !== undefined;
+    if (level !== 'info') return level === 'error' || complains;
+    // A controller that is not the leader fails to get the lease for as long as it runs.
+    if (!header || DEBUG.test(text.slice(0, header.end)) || text.includes(' lease')) return false;
+    const isPlain = complains && (warnsOfFailure(said) || said.includes('not found'));
+    return statesFailure(text) || (isPlain && (isBare || isRepeated(complaints, at)));
+  });
+}
+
+function isRepeated(all: readonly unknown[], at: number): boolean {
+  return all.some((other, index) => index !== at && other === all[at]);
 }
 
 function stuckIn(lines: readonly Line[]): Line[] {
@@ -105,8 +123,7 @@ function stuckIn(lines: readonly Line[]): Line[] {
   });
   return lines.filter(({ text, said }, at) => {
     if (waits[at] === undefined) return false;
-    const isRepeated = waits.indexOf(waits[at]) !== waits.lastIndexOf(waits[at]);
-    return isRepeated || (at >= lines.length - LAST_LINES && (UNREADY.test(said) || PUTS_OFF.test(text)));
+    return isRepeated(waits, at) || (at >= lines.length - LAST_LINES && (UNREADY.test(said) || PUTS_OFF.test(text)));
   });
 }
 

@@ -8,7 +8,7 @@ import type { Entry } from './entries/entry';
 import { LineSplitter, MAX_LENGTH, SESSION_LINES } from './entries/lines';
 import { hasYear, timeOf, withYear } from './entries/time';
 import { type EntryGroup, EntryGroups, MAX_GROUPS } from './groups';
-import { LOOSE_END_LENGTH, looseEndsIn } from './loose-ends';
+import { keptOf, looseEndsIn } from './loose-ends';
 import { mergeFindings } from './merge';
 import { type Times, timesOf, timeSpanOf } from './timeline';
 
@@ -51,8 +51,7 @@ export class LogScan {
     const { unfinished } = this.lines;
     const groups = this.groups.copy();
     for (const entry of this.entries.remaining(unfinished, this.lineNumber)) this.count(entry, groups);
-    if (this.pasted && !hasCause(groups))
-      this.addLooseEnds([...this.pasted, unfinished.slice(0, LOOSE_END_LENGTH)], groups);
+    if (this.pasted && !hasCause(groups)) this.addLooseEnds([...this.pasted, keptOf(unfinished)], groups);
     const lastTime = timeOf(withoutColour(unfinished || this.lastLine));
     const ends = [this.startTime, lastTime].filter((time) => time !== undefined);
     const [reference, now] = [this.datedTime ?? ends.find(hasYear), this.options.now ?? Date.now()];
@@ -73,7 +72,7 @@ export class LogScan {
     this.entries.read(line, this.lineNumber);
     if (line.length > MAX_LENGTH) this.firstCutLine ??= this.lineNumber;
     if (this.lineNumber === SESSION_LINES) this.pasted = undefined;
-    this.pasted?.push(line.slice(0, LOOSE_END_LENGTH));
+    this.pasted?.push(keptOf(line));
     if (line !== '') this.lastLine = line;
     this.lineNumber++;
   }

@@ -1,6 +1,8 @@
 import { describe, expect, test } from 'vitest';
+import { operatorLog } from '../../../scripts/bench/operator-log';
 import { examplesOf } from '../../../scripts/log-classes/check';
 import { LOG_CLASSES } from '../../../src/diagnostics/logs/classes';
+import { isSuspect } from '../../../src/diagnostics/logs/classify';
 import { classifyMessage, scanLog } from '../../../src/diagnostics/logs/scan';
 import { refusalOf } from '../../../src/diagnostics/rbac/refusals/refusal';
 import { FORMATS } from './formats';
@@ -65,6 +67,11 @@ test.each([
   ['Error: validation: chart.metadata.name "A b" is invalid', 'other-error', {}],
 ])('reads one line of a terminal: %s', (line, code, facts) => {
   expect(scanLog(line)).toMatchObject([{ code, facts }]);
+});
+
+test('no phrase is so common that everyday lines are parsed for it', () => {
+  const lines = [...operatorLog(200_000)].join('').split('\n');
+  expect(lines.filter((line) => !line.includes('Reconciler error') && isSuspect(line))).toEqual([]);
 });
 
 test('an error field makes an info entry a complaint', () => {

@@ -156,8 +156,11 @@ export const apiserverUnreachable: LogClass = {
     /java\.net\.(?:Connect|UnknownHost|NoRouteToHost|SocketTimeout)Exception/,
     /connect E(?:CONNREFUSED|TIMEDOUT|HOSTUNREACH)/,
     /imed out connecting to/,
-    /(?:ailed|nable) to (?:connect to|contact|reach) (?:the )?(?:[Kk]ubernetes|[Kk]8s|kube-)? ?(?:API|api)(?!.{0,600}(?:nauthorized|orbidden|configuration))/,
     /server sent GOAWAY/,
+  ],
+  errorPatterns: [
+    /(?:Kubernetes API|API server|apiserver)(?: server)? (?:is )?(?:un|not )reachable/,
+    / to (?:connect to|contact|reach) (?:the )?(?:Kubernetes API|API server|(?:kube-)?apiserver)(?!.{0,600}(?:nauthorized|orbidden|configuration))/,
   ],
   commonPhrases: ['"http'],
   factPatterns: [/(?<wording>refused|no such host|Name or service not known)/],
@@ -216,6 +219,7 @@ export const apiserverUnreachable: LogClass = {
     'Kubernetes API at https://10.43.0.1:443/api: Timed out connecting to server',
     'failed to contact the API server',
     'watch of *v1.Pod ended with: http2: server sent GOAWAY and closed the connection',
+    'the Kubernetes API server is not reachable',
   ],
 };
 

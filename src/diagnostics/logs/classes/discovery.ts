@@ -23,6 +23,11 @@ export const kindNotServed: LogClass = {
     /resource mapping not found for name/,
     /ensure CRDs are installed first/,
   ],
+  errorPatterns: [
+    /contains removed kubernetes api/,
+    /it should be installed before calling Start(?!.{0,600}(?:dial|forbidden|failed to get|unable to retrieve))/,
+    /(?:CRD|CustomResourceDefinition)s? (?:\S{1,255} )?(?:is|are) not installed/,
+  ],
   facts: ({ kind, apiVersion, group, version }) =>
     version ? { kind, apiVersion: group ? `${group}/${version}` : version } : { kind, apiVersion, group },
   identity: ['kind', 'apiVersion', 'group'],
@@ -73,6 +78,9 @@ export const kindNotServed: LogClass = {
     },
     'resource mapping not found for name: "nightly" namespace: "shop" from "backup.yaml"',
     'ensure CRDs are installed first',
+    'current release manifest contains removed kubernetes api(s) for this kubernetes version',
+    'if kind is a CRD, it should be installed before calling Start',
+    'the CRD "backups.example.com" is not installed',
   ],
 };
 

@@ -23,7 +23,7 @@ export const webhookUnavailable: LogClass = {
   rank: 130,
   severity: 'error',
   patterns: [
-    /ailed calling (?:admission )?webhook(?:,? failing (?:open|closed))? ["']?(?<webhook>[\w.-]*\w)?/,
+    /ailed calling (?:admission )?webhook(?:,? failing (?:open|closed))? ?["']?(?<webhook>[\w.-]*\w)?/,
     /failed to connect to webhook "(?<webhook>[^"]{1,253})"/,
     /conversion webhook for (?<apiVersion>[\w./-]{1,320}), Kind=(?<kind>\w{1,63}) failed/,
     /failed to call webhook: /,

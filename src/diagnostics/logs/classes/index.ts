@@ -1,5 +1,6 @@
 import type { LogClass } from '../matching/log-class';
 import * as access from './access';
+import * as admission from './admission';
 import * as clients from './clients';
 import * as connection from './connection';
 import * as controllers from './controllers';
@@ -7,32 +8,40 @@ import * as definitions from './definitions';
 import * as discovery from './discovery';
 import * as extensions from './extensions';
 import * as finalizers from './finalizers';
+import * as notices from './notices';
 import * as objects from './objects';
 import * as otherError from './other-error';
 import * as routine from './routine';
 import * as answers from './services/answers';
+import * as credentials from './services/credentials';
+import * as dns from './services/dns';
 import * as network from './services/network';
-import * as trust from './services/trust';
+import * as tls from './services/tls';
 import * as containers from './workloads/containers';
 import * as pods from './workloads/pods';
 import * as references from './workloads/references';
 import * as releases from './workloads/releases';
 import * as rendering from './workloads/rendering';
+import * as stops from './workloads/stops';
 import * as storage from './workloads/storage';
 import * as waits from './workloads/waits';
 
 const TOPICS: readonly Readonly<Record<string, LogClass>>[] = [
   access,
+  admission,
   finalizers,
   answers,
   clients,
   connection,
   containers,
   controllers,
+  credentials,
   definitions,
   discovery,
+  dns,
   extensions,
   network,
+  notices,
   objects,
   otherError,
   pods,
@@ -40,8 +49,9 @@ const TOPICS: readonly Readonly<Record<string, LogClass>>[] = [
   releases,
   rendering,
   routine,
+  stops,
   storage,
-  trust,
+  tls,
   waits,
 ];
 

@@ -25,9 +25,9 @@ export function isBadState(state: string): boolean {
   return BAD_STATE.test(state) && !/^No[A-Z]/.test(state);
 }
 
-/** `age` is as kubectl prints it. */
+/** `age` is as kubectl prints it. Where a table gives none, nothing says that the state is new. */
 export function isStuck(state: string, age: string | undefined): boolean {
-  return PASSING_STATE.test(state) && isOld(age);
+  return PASSING_STATE.test(state) && (age === undefined || isOld(age));
 }
 
 export function isOld(age: string | undefined): boolean {

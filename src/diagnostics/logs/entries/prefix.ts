@@ -11,6 +11,8 @@ const PREFIX_FORMS = [
   /(?:[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:[\d.]{2,9}|\d{4}-\d\d-\d\dT[\d:.+-]{8,21}(?= \S{1,253} \S{1,80}\]:)) [a-z\d][\w.-]{0,252} [\w.@/-]{1,80}(?:\[\d{1,10}\])?:/,
   // kubectl logs --prefix, and Docker Compose
   /\[pod\/\S{1,320}\]|[a-z][\w.-]{0,80} {1,40}\|/,
+  // Jenkins
+  /\[\d{4}-\d\d-\d\dT[\d:.]{8,18}Z\](?= [a-zA-Z])/,
   // Terraform's provisioners
   /[a-z][\w.[\]"-]{1,300} \((?:local|remote)-exec\):/,
   // stern: perhaps the namespace, then the pod and the container

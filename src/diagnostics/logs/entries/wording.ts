@@ -21,6 +21,7 @@ const FAILURE = anyOf(
   / (?:failed|is forbidden): \S|: Error \d{3}: |[a-z]Exception: \S| failed with (?:error|exit|status|code)/,
   new RegExp(String.raw`(?:[\s\]]|\b[A-Z][a-z]{1,30}(?=E))[Ee]rror: ${NOTHING}`),
   /\b[1-9]\d{0,3} errors? occurred/,
+  /: (?:connect: |x509: |i\/o timeout|no such host|context deadline exceeded)/,
   new RegExp(`: (?:${SYSTEM_ERRORS.join('|')})`),
 );
 const TROUBLE =
@@ -49,6 +50,8 @@ const COMPLAINT = new RegExp(
     /denied|refused|rejected|forbidden|unauthorized|unreachable|unavailable|unhealthy|exceeded|too many/,
     /crash(?:ed|ing)?|abort(?:ed|ing)|killed|core dumped|pid terminated|giving up|rolling back|went wrong/,
     /NotReady|HEALTH_(?:WARN|ERR)|restart counter is at \d{2,9}/,
+    /error|exception|fatal|(?:is|are|was|were|has|does|did)(?: not|n't)|stuck|hung|(?:is|are) down|lost|wrong|broken/,
+    /(?:file|resource) busy|not a directory|is a directory|file exists|stale file handle|bad file descriptor/,
     /bad (?:request|gateway)|internal server error|HTTP\/[\d.]{1,3}"? 5\d\d/,
   ]
     .map(({ source }) => source)
@@ -57,10 +60,10 @@ const COMPLAINT = new RegExp(
 );
 /** Before a complaint, these make it advice, a condition or a count of what went well. */
 const HYPOTHETICAL =
-  /\b(?:if|unless|when(?:ever)?|in case|may|might|will|would|should|you|avoid|prevents?|0|no|without|on)\b[^:]{0,60}$/i;
-/** After one, the program says that it expected this, and how it goes on. */
+  /\b(?:if|unless|when(?:ever)?|in case|may|might|will|would|should|you|avoid|prevents?|0|no|without|on|level)\b[^:]{0,60}$/i;
+/** After one, the program says that it expected this, and how it goes on, or that it is only a setting. */
 const HANDLED =
-  /\b(?:creat(?:e|ing)|skip(?:ping|ped)?|ignor(?:e|ed|ing)|using|assuming|proceeding|continuing|defaulting|installing|falling back|generating|will (?:use|be))\b/i;
+  /\b(?:creat(?:e|ing)|skip(?:ping|ped)?|ignor(?:e|ed|ing)|using|use default|assuming|proceeding|continuing|defaulting|installing|falling back|generating|will (?:use|be|attempt)|(?:en|dis)abled|(?<=not )(?:needed|recommended|secure))\b/i;
 
 function anyOf(...patterns: readonly RegExp[]): RegExp {
   return new RegExp(patterns.map(({ source }) => source).join('|'));
@@ -78,7 +81,7 @@ export function statesFailure(text: string): boolean {
 
 /** Whether the words report a failure, whatever the level. */
 export function reportsFailure(text: string): boolean {
-  return ERROR_FIELD.test(text) || TROUBLE.test(text) || isWarningEvent(text);
+  return ERROR_FIELD.test(text) || (TROUBLE.test(text) && !text.includes(', assuming ')) || isWarningEvent(text);
 }
 
 /** Takes a warning. */
@@ -102,6 +105,7 @@ export function hintsAtFailure(text: string): boolean {
 function isUnhandled(complaint: RegExpExecArray | null): boolean {
   // What failed, as in "failed to create", and the cause after a colon do not say how the program goes on.
   return (
-    complaint !== null && !HANDLED.test(complaint.input.slice(complaint.index).replace(/: .*|(?:to|not|n't) \w+/g, ''))
+    complaint !== null &&
+    !HANDLED.test(complaint.input.slice(complaint.index).replace(/: .*|(?:to|can ?not|could not|n't) \w+/g, ''))
   );
 }

@@ -7,7 +7,7 @@ type Sentence = string | ((facts: Facts) => string);
  * One root cause, and all that is known of it. docs/logs.md says how to add one.
  *
  * Patterns see an entry unescaped and on one line, and their named groups are its facts. Each pattern needs some plain
- * words outside any group, because only lines that hold those words are tried (see phrases.ts).
+ * words outside any group, because only lines that hold those words are tried (see literals.ts).
  */
 export interface LogClass {
   readonly code: LogCode;

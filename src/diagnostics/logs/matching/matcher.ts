@@ -1,8 +1,9 @@
 import type { Facts } from '../../../model/finding';
 import { namesApiServer } from './api-server';
 import { capture, groupsOf } from './facts';
+import { phraseOf, phrasesOf } from './literals';
 import type { LogClass } from './log-class';
-import { PhraseIndex, phraseOf } from './phrases';
+import { PhraseIndex } from './phrases';
 
 const LISTS = ['patterns', 'clientPatterns', 'complaintPatterns', 'errorPatterns'] as const;
 /** A phrase of up to this length would be too common without its first letter. */
@@ -16,8 +17,8 @@ interface Wording {
   /** The pattern, with a first letter that can be a capital. */
   readonly anyCase: RegExp;
   readonly phrase: string;
-  /** What is searched for: the phrase, without that letter. */
-  readonly mark: string;
+  /** What is searched for. Every match holds one of these. */
+  readonly marks: readonly string[];
   readonly order: number;
 }
 
@@ -40,7 +41,9 @@ export class ClassMatcher {
         LISTS.flatMap((list) => (logClass[list] ?? []).map((pattern) => ({ logClass, list, pattern }))),
       )
       .map((wording, order) => ({ ...wording, order, ...inSentenceCaseToo(wording.pattern) }));
-    this.byPhrase = new PhraseIndex(this.wordings.map((wording) => [wording.mark, wording]));
+    this.byPhrase = new PhraseIndex(
+      this.wordings.flatMap((wording) => wording.marks.map((mark) => [mark, wording] as const)),
+    );
   }
 
   hasPhrase(text: string): boolean {
@@ -67,11 +70,15 @@ export class ClassMatcher {
 }
 
 /** Go's errors start with a small letter, and a log or a status often shows the same words with a capital. */
-function inSentenceCaseToo(pattern: RegExp): Pick<Wording, 'anyCase' | 'phrase' | 'mark'> {
+function inSentenceCaseToo(pattern: RegExp): Pick<Wording, 'anyCase' | 'phrase' | 'marks'> {
   const { source } = pattern;
-  const phrase = phraseOf(pattern);
+  const [phrase, phrases] = [phraseOf(pattern), phrasesOf(pattern)];
   const [first] = /^[a-z](?![?*+{])/.exec(source) ?? [];
-  if (!first || phrase.length <= SHORT_PHRASE) return { anyCase: pattern, phrase, mark: phrase };
-  const mark = source.startsWith(phrase) ? phrase.slice(1) : phrase;
-  return { anyCase: new RegExp(`[${first}${first.toUpperCase()}]${source.slice(1)}`), phrase, mark };
+  if (!first || phrases.some(({ length }) => length <= SHORT_PHRASE))
+    return { anyCase: pattern, phrase, marks: phrases };
+  return {
+    anyCase: new RegExp(`[${first}${first.toUpperCase()}]${source.slice(1)}`),
+    phrase,
+    marks: phrases.map((words) => (words.startsWith(first) ? words.slice(1) : words)),
+  };
 }

@@ -2,7 +2,9 @@
 const WINDOW = 4;
 /** A window is taken only this often, so a phrase is indexed by as many windows in a row, and one of them is seen. */
 const STRIDE = 3;
-const HASH_BITS = 22;
+/** The filter has to stay in the processor's cache. */
+const FILTER_BITS = 20;
+const CHAIN_BITS = 15;
 
 interface Phrase<T> {
   readonly bytes: Uint8Array;
@@ -24,9 +26,13 @@ let scratch = scratchOf(0);
  * many alternatives tries each of them at every character, which is too slow for every line of a log.
  */
 export class PhraseIndex<T> {
-  /** Has a bit for the hash of each window. Nearly all are 0, so most windows of a text need no map lookup. */
-  private readonly filter = new Int32Array(2 ** (HASH_BITS - 5));
-  private readonly byHash = new Map<number, Phrase<T>[]>();
+  /** Has a bit for the hash of each window. Nearly all are 0, so most windows of a text cost one read. */
+  private readonly filter = new Int32Array(2 ** (FILTER_BITS - 5));
+  /** A hash table, because a Map is several times slower: the first link of each chain. Link 0 ends a chain. */
+  private readonly chains = new Int32Array(2 ** CHAIN_BITS);
+  private readonly nextLinks = [0];
+  private readonly windows = [0];
+  private readonly phrases: (Phrase<T> | undefined)[] = [undefined];
 
   constructor(phrases: readonly (readonly [text: string, value: T])[]) {
     const encoded = phrases.map(([text, value]) => {
@@ -49,8 +55,10 @@ export class PhraseIndex<T> {
     let found: T[] | undefined;
     // The view starts a byte before the text, and the last window may end a byte after it.
     for (let at = 0; (at = nextWindow(view, this.filter, at, length + 2 - WINDOW)) >= 0; at += STRIDE) {
-      for (const phrase of this.byHash.get(hash(view.getInt32(at, true))) ?? []) {
-        if (!standsAt(phrase.bytes, bytes, at - 1 - phrase.offset, length)) continue;
+      const window = view.getInt32(at, true);
+      for (let link = this.chains[hash(window, CHAIN_BITS)]; link; link = this.nextLinks[link]) {
+        const phrase = this.windows[link] === window ? this.phrases[link] : undefined;
+        if (!phrase || !standsAt(phrase.bytes, bytes, at - 1 - phrase.offset, length)) continue;
         found ??= [];
         if (!found.includes(phrase.value) && found.push(phrase.value) >= most) return found;
       }
@@ -60,13 +68,16 @@ export class PhraseIndex<T> {
 
   private add(phrase: Phrase<T>): void {
     const { bytes, offset } = phrase;
-    const alone = [phrase];
     // A window that reaches past a short phrase can have any byte there.
     const values = offset < 0 || offset + WINDOW > bytes.length ? 256 : 1;
     for (let outside = 0; outside < values; outside++) {
-      const key = hash(windowAt(bytes, offset, outside));
+      const window = windowAt(bytes, offset, outside);
+      const key = hash(window, FILTER_BITS);
       this.filter[key >>> 5] = (this.filter[key >>> 5] ?? 0) | (1 << key);
-      this.byHash.set(key, this.byHash.get(key)?.concat(alone) ?? alone);
+      const chain = hash(window, CHAIN_BITS);
+      this.nextLinks.push(this.chains[chain] ?? 0);
+      this.windows.push(window);
+      this.chains[chain] = this.phrases.push(phrase) - 1;
     }
   }
 }
@@ -78,10 +89,10 @@ function scratchOf(size: number): { bytes: Uint8Array; view: DataView } {
 
 /** A window that many phrases hold, such as " for", is common in logs too. */
 function usesOfWindows(phrases: readonly Uint8Array[]): Uint16Array {
-  const uses = new Uint16Array(2 ** 16);
+  const uses = new Uint16Array(2 ** CHAIN_BITS);
   for (const bytes of phrases) {
     for (let at = 0; at + WINDOW <= bytes.length; at++) {
-      const key = hash(windowAt(bytes, at)) & 0xffff;
+      const key = hash(windowAt(bytes, at), CHAIN_BITS);
       uses[key] = (uses[key] ?? 0) + 1;
     }
   }
@@ -94,7 +105,7 @@ function rarestPlace(bytes: Uint8Array, uses: Uint16Array): number {
   for (let first = 0; first + STRIDE - 1 + WINDOW <= bytes.length; first++) {
     // Two given words meet less often than either occurs, so windows that span a space are better.
     let sum = bytes[first + 2] === 0x20 || bytes[first + 3] === 0x20 ? 0 : STRIDE;
-    for (let at = first; at < first + STRIDE; at++) sum += uses[hash(windowAt(bytes, at)) & 0xffff] ?? 0;
+    for (let at = first; at < first + STRIDE; at++) sum += uses[hash(windowAt(bytes, at), CHAIN_BITS)] ?? 0;
     if (sum < least) [best, least] = [first, sum];
   }
   return best;
@@ -109,30 +120,18 @@ function windowAt(bytes: Uint8Array, offset: number, outside = 0): number {
 /** Every line of a log goes through this loop, and V8 compiles it best on its own. */
 function nextWindow(view: DataView, filter: Int32Array, from: number, last: number): number {
   for (let at = from; at <= last; at += STRIDE) {
-    const key = hash(view.getInt32(at, true));
+    const key = hash(view.getInt32(at, true), FILTER_BITS);
     if (((filter[key >>> 5] ?? 0) & (1 << key)) !== 0) return at;
   }
   return -1;
 }
 
-function hash(window: number): number {
-  return Math.imul(window, 0x9e3779b1) >>> (32 - HASH_BITS);
+function hash(window: number, bits: number): number {
+  return Math.imul(window, 0x9e3779b1) >>> (32 - bits);
 }
 
 function standsAt(phrase: Uint8Array, text: Uint8Array, start: number, textLength: number): boolean {
   if (start < 0 || start + phrase.length > textLength) return false;
   for (let index = 0; index < phrase.length; index++) if (text[start + index] !== phrase[index]) return false;
   return true;
-}
-
-/** The longest literal text that every match must hold. It has only characters that no logger escapes. */
-export function phraseOf(pattern: RegExp): string {
-  let outline = pattern.source.replace(/\\.|\[(?:\\.|[^\]\\])*\]/g, '~');
-  while (outline.includes('(')) outline = outline.replace(/\([^()]*\)/g, '~');
-  if (outline.includes('|') || pattern.ignoreCase) throw new Error(`${String(pattern)} has no phrase of its own.`);
-  const runs = outline.replace(/.(?:[?*+]|\{[\d,]+\})/g, '~').match(/"?[\w :,=-]+/g) ?? [];
-  const longest = (all: readonly string[]): string => all.reduce((a, b) => (b.length > a.length ? b : a), '');
-  const phrase = longest(runs.map((run) => run.trim()));
-  // The spaces around a short word make it long enough to be indexed.
-  return phrase.length < WINDOW ? longest(runs) : phrase;
 }

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { PhraseIndex, phraseOf } from '../../../../src/diagnostics/logs/matching/phrases';
+import { phraseOf, phrasesOf } from '../../../../src/diagnostics/logs/matching/literals';
+import { PhraseIndex } from '../../../../src/diagnostics/logs/matching/phrases';
 
 test('the index agrees with includes', () => {
   const unit = fc.constantFrom('a', ' ', 'é');
@@ -13,6 +14,14 @@ test('the index agrees with includes', () => {
   );
 });
 
+test('a short phrase is found at either end of a text, and at any distance from its start', () => {
+  for (const phrase of ['four', 'fives', 'sixish']) {
+    const index = new PhraseIndex([[phrase, phrase]]);
+    for (const before of ['', '.', '..', '...']) expect(index.find(before + phrase)).toEqual([phrase]);
+    expect(index.find(phrase.slice(0, -1))).toBeUndefined();
+  }
+});
+
 test.each([
   [/no matches for (?<kind>a much longer text|b) in/, 'no matches for'],
   [/caches? to sync/, 'to sync'],
@@ -20,6 +29,14 @@ test.each([
   [/can't "(\w+)" not found/, '" not found'],
 ])('the phrase of %s', (pattern, phrase) => {
   expect(phraseOf(pattern)).toBe(phrase);
+});
+
+test.each([
+  [/(?:ailed|nable) to \w/, ['ailed to', 'nable to']],
+  [/(?:ailed|nable)? to be/, ['to be']],
+  [/dial(?! (?:a much longer text|another long text))/, ['dial']],
+])('the phrases of %s', (pattern, phrases) => {
+  expect(phrasesOf(pattern)).toEqual(phrases);
 });
 
 test('refuses a pattern that could match without its phrase', () => {

@@ -1,106 +1,9 @@
-// A database, a cloud, a registry or git that is not found, or does not answer.
+// A database, a cloud, a registry or git that does not answer.
 import type { LogClass } from '../../matching/log-class';
 import { isLoopback, peerIn, serviceAt, withKnownPeer } from '../../matching/peers';
 
 /** "Failed to connect" also wraps errors in the client's own settings, which are then the cause. */
 const NOT_ITS_OWN_FAULT = /(?!.{0,600}(?:nvalid |nsupported |unknown |missing |cannot parse|does not exist))/.source;
-
-export const dnsFailed: LogClass = {
-  code: 'dns-failed',
-  rank: 474,
-  severity: 'error',
-  followsLevel: true,
-  patterns: [],
-  complaintPatterns: [
-    /lookup \S{1,260}(?: on \S{1,60})?: (?:(?:read|dial|write) (?:udp|tcp) .{1,120}?: )?(?<wording>no such host|server misbehaving|i\/o timeout|read: connection refused|connect: |Try again)/,
-    /no such host/,
-    /(?<wording>Temporary) failure in name resolution/,
-    /Name or service not known/,
-    /nodename nor servname provided/,
-    /No address associated with hostname/,
-    /UnknownHostException/,
-    /UnresolvedAddressException/,
-    /getaddrinfo (?:ENOTFOUND|(?<wording>EAI)_AGAIN)/,
-    /ould not (?:resolve (?:host|proxy)|translate host name)/,
-    /Unknown (?:MySQL )?server host/,
-    /host not found in upstream/,
-    /could not be resolved \(\d/,
-    /No resolvable bootstrap urls/,
-    /name resolver error: produced zero addresses/,
-    /server can't find \S{1,260}: (?:NXDOMAIN|SERVFAIL)/,
-    /bad address '/,
-    /connection timed out; no servers could be (?<wording>reached)/,
-    /plugin\/errors: \d .{1,400}?(?<wording>i\/o timeout|connection refused|no route to host|is unreachable)/,
-    /Name does not resolve/,
-    /NameResolutionError/,
-    /nable to resolve (?:host|address|server)/,
-    /failed to lookup address information/,
-    /DNS resolution failed/,
-  ],
-  errorPatterns: [
-    /ailed to resolve (?:host|address|DNS|domain|'[\w.-]{1,253}'|[\w-]{1,63}(?:\.[\w-]{1,63}){0,6}\.svc)/,
-    /(?:annot|an't|ould not|ouldn't|nable to) resolve (?:the )?(?:host|address|DNS|domain)/,
-    /\bNXDOMAIN/,
-    /\bnxdomain\b/,
-  ],
-  commonPhrases: ['lookup'],
-  facts: ({ wording = '' }, entry) => ({
-    ...peerIn(entry),
-    wording: /^(?:no such host)?$/.test(wording) ? undefined : 'no answer',
-  }),
-  identity: ['address'],
-  partOf: withKnownPeer,
-  title: ({ address = 'A name' }) => `${address} does not resolve`,
-  message: ({ address = 'a name', wording }) =>
-    wording
-      ? `DNS gave no answer for ${address}. Check CoreDNS, and that NetworkPolicies let the pod reach port 53.`
-      : `DNS does not know ${address}. Check its spelling and, for a Service, its namespace.`,
-  meaning: 'The client could not turn a name into an address, so it never tried to connect.',
-  cause: ({ wording }) =>
-    wording
-      ? 'CoreDNS or its upstream is down, or an egress policy blocks DNS.'
-      : 'The Service is not there or is in another namespace, a headless one has no ready pod, or the name is misspelt.',
-  nextStep: ({ address, wording }) =>
-    !wording && serviceAt(address)
-      ? `Look for the Service: kubectl get services -A --field-selector metadata.name=${serviceAt(address)?.name ?? ''}`
-      : "If other pods resolve it, look at this one's policies and node; if not, at CoreDNS: kubectl logs -n kube-system -l k8s-app=kube-dns",
-  docs: { facts: { wording: '`no answer`, where DNS itself failed' } },
-  examples: [
-    { text: 'dial tcp: lookup db.shop.svc on 10.43.0.10:53: no such host', facts: { address: 'db.shop.svc' } },
-    {
-      text: 'Get "https://charts.example.com/index.yaml": dial tcp: lookup charts.example.com on 10.43.0.10:53: read udp 10.42.0.7:40112->10.43.0.10:53: i/o timeout',
-      facts: { address: 'charts.example.com', wording: 'no answer' },
-    },
-    'cannot reach the broker: no such host',
-    'socket.gaierror: [Errno -3] Temporary failure in name resolution',
-    'socket.gaierror: [Errno -2] Name or service not known',
-    'socket.gaierror: [Errno 8] nodename nor servname provided, or not known',
-    'socket.gaierror: [Errno -5] No address associated with hostname',
-    { text: 'java.net.UnknownHostException: kafka-0.kafka', facts: { address: 'kafka-0.kafka' } },
-    'java.nio.channels.UnresolvedAddressException',
-    { text: 'getaddrinfo ENOTFOUND redis', facts: { address: 'redis' } },
-    { text: 'curl: (6) Could not resolve host: git.example.com', facts: { address: 'git.example.com' } },
-    { text: "ERROR 2005 (HY000): Unknown MySQL server host 'db' (-2)", facts: { address: 'db' }, wholeLine: true },
-    'host not found in upstream "api" in /etc/nginx/nginx.conf:12',
-    'api.shop.svc could not be resolved (3: Host not found)',
-    'No resolvable bootstrap urls given in bootstrap.servers',
-    'rpc error: code = Unavailable desc = name resolver error: produced zero addresses',
-    "** server can't find db.shop: NXDOMAIN",
-    "wget: bad address 'db'",
-    ';; connection timed out; no servers could be reached',
-    'plugin/errors: 2 example.com. A: read udp 10.42.0.3:41230->192.0.2.53:53: i/o timeout',
-    'socket.gaierror: [Errno -2] Name does not resolve',
-    "urllib3.exceptions.NameResolutionError: Failed to resolve 'api'",
-    "wget: unable to resolve host address 'db'",
-    'dns error: failed to lookup address information: Try again',
-    'DNS resolution failed for collector:4317',
-    'failed to resolve db.shop.svc',
-    'cannot resolve the host of the broker',
-    'the query for db.shop gave NXDOMAIN',
-    'cannot join the peers: {error,nxdomain}',
-    'SocketException (11001): No such host is known.',
-  ],
-};
 
 export const serviceUnreachable: LogClass = {
   code: 'service-unreachable',
@@ -167,7 +70,7 @@ export const serviceUnreachable: LogClass = {
     new RegExp(
       String.raw`onnection (?:to \S{1,300} )?(?:was |has been |is )?(?:closed|lost|aborted|terminated|error|failed|failure|timeout|attempt failed)\b${NOT_ITS_OWN_FAULT}`,
     ),
-    /Lost connection to /,
+    /lost connection to /,
     /(?:is|are|was) (?:un|not )reachable/,
     /Client\.Timeout /,
     /[a-z]Connection(?:Error|Exception|Failure)\b/,
@@ -176,6 +79,14 @@ export const serviceUnreachable: LogClass = {
     /NoBrokersAvailable/,
     /\beconn(?:refused|reset)\b/,
     /driver: bad connection/,
+    /(?:Error \d{1,3}|exceeded while) connecting to /,
+    /(?:No living|no upstream|no available) connection/,
+    /no servers available/,
+    /onnection \S{1,20} to \S{1,300} timed out/,
+    /ConnectionLoss/,
+    /transport is closing/,
+    /error trying to reach service/,
+    /Timed out waiting for a node assignment/,
   ],
   commonPhrases: ['http', 'onnection', 'Timeout', 'dial'],
   facts: ({ wording, refused }, entry) => ({
@@ -278,5 +189,13 @@ export const serviceUnreachable: LogClass = {
     'kafka.errors.NoBrokersAvailable',
     'cannot join the peers: {error,econnrefused}',
     'cannot read the orders: driver: bad connection',
+    'Error 111 connecting to redis:6379',
+    'No living connections',
+    'nats: no servers available for connection',
+    'connection #12 to tcp://search:9200 timed out after 10 seconds',
+    'KeeperErrorCode = ConnectionLoss',
+    'the stream ended: transport is closing',
+    'error trying to reach service: EOF',
+    'Timed out waiting for a node assignment. Call: listNodes',
   ],
 };

@@ -22,6 +22,12 @@ export const imagePull: LogClass = {
     /pull access denied/,
     /rror pulling image/,
   ],
+  errorPatterns: [
+    /failed to resolve (?:image|reference \S{1,320}: (?:pull access|\S{1,320}: not found))/,
+    /manifest for \S{1,320} not found/,
+    /no matching manifest for /,
+    /Failed to inspect image /,
+  ],
   factPatterns: [
     ...POD_NAMES,
     /[Ii]mage(?: tag)?[ =]"(?<image>[^"]{1,300})"/,
@@ -81,6 +87,10 @@ export const imagePull: LogClass = {
     'Error: InvalidImageName',
     'pull access denied for web, repository does not exist',
     'error pulling image configuration: the blob is unknown',
+    'failed to resolve reference "registry.example.com/web:9": registry.example.com/web:9: not found',
+    'Error response from daemon: manifest for web:9 not found',
+    'no matching manifest for linux/arm64/v8 in the manifest list entries',
+    'Failed to inspect image "web:9": the layer is damaged',
   ],
 };
 
@@ -100,6 +110,7 @@ export const unschedulable: LogClass = {
     /Node didn't have enough resource/,
   ],
   complaintPatterns: [/\bFailedScheduling\b/, /eason"?[:=] ?"?Unschedulable/],
+  errorPatterns: [/\d node\(s\) (?:had|didn't|did not|were)/, /Predicate \w{1,40} failed/, /\d Unschedulable\b/],
   factPatterns: POD_NAMES,
   title: 'No node fits the pod',
   message: ({ reason }) =>
@@ -130,6 +141,9 @@ export const unschedulable: LogClass = {
     { text: 'FailedScheduling: skip schedule deleting pod web-0_shop(1f)', facts: { pod: 'web-0', namespace: 'shop' } },
     'Updating pod condition for shop/web-0 to (PodScheduled==False, Reason=Unschedulable)',
     "Pod was rejected: Node didn't have enough resource: cpu, requested: 500, used: 1900, capacity: 2000",
+    '1 node(s) had untolerated taint {dedicated: db}',
+    'Predicate NodeAffinity failed',
+    'the pod group has 2 Pending, 2 Unschedulable',
   ],
 };
 

@@ -10,9 +10,11 @@ const KINDS: Readonly<Record<string, string>> = {
   // ingress-nginx's word for a TLS Secret
   certificate: 'Secret',
   ...{ priorityclass: 'PriorityClass', runtimeclass: 'RuntimeClass' },
+  ...{ secretproviderclass: 'SecretProviderClass', providerconfig: 'ProviderConfig' },
+  ...{ secretstore: 'SecretStore', clustersecretstore: 'ClusterSecretStore' },
 };
 const KIND =
-  /[Ss]ecrets?|[Cc]onfig[Mm]aps?|[Ss]ervice[Aa]ccounts?|[Pp]ersistent[Vv]olume[Cc]laims?|(?:[Cc]luster)?[Ii]ssuers?|(?:[Ss]torage|[Ii]ngress|[Gg]ateway|[Pp]riority|[Rr]untime)[Cc]lass(?:es)?/
+  /[Ss]ecrets?|[Cc]onfig[Mm]aps?|[Ss]ervice[Aa]ccounts?|[Pp]ersistent[Vv]olume[Cc]laims?|(?:[Cc]luster)?[Ii]ssuers?|(?:[Ss]torage|[Ii]ngress|[Gg]ateway|[Pp]riority|[Rr]untime|SecretProvider)[Cc]lass(?:es)?|ProviderConfig|(?:Cluster)?SecretStore/
     .source;
 const MISSING = String.raw`\b(?<kind>${KIND})(?:\.[a-z\d.-]{1,60})? ["']?(?<name>(?:[a-z\d-]{1,63}/)?[a-z\d][\w.-]{0,252})["']?`;
 /** To delete what is gone, or to ask for it by hand, stops nothing. */
@@ -98,6 +100,12 @@ export const referenceNotFound: LogClass = {
     new RegExp(
       `${MISSING}${IS_NAMED} (?:in namespace \\S{1,65} |was |is |could )not (?:be )?found${UNHANDLED}${IS_NEEDED}`,
     ),
+    /key:? ["']?(?<key>[\w.-]{1,253})["']? does not exist in (?:the )?(?<kind>[Ss]ecret|[Cc]onfig[Mm]ap)(?: ["']?(?<name>[\w./-]{0,320}\w))?/,
+    /missing (?:required )?key ["']?(?<key>[\w.-]{1,253})["']? in (?<kind>[Ss]ecret|[Cc]onfig[Mm]ap)(?: ["']?(?<name>[\w./-]{0,320}\w))?/,
+    /(?<kind>[Ss]ecret|[Cc]onfig[Mm]ap) ["']?(?<name>[\w./-]{0,320}\w)["']? is missing\b/,
+    /no (?<kind>[Ss]ecret|[Cc]onfig[Mm]ap) (?:found with )?named? ["']?(?<name>[\w./-]{0,320}\w)/,
+    /: (?<kind>Secret) does not exist/,
+    /no default (?<kind>[Ss]torage[Cc]lass)/,
   ],
   commonPhrases: ['not found', 'does not'],
   // controller-runtime gives the namespace of the object that it reconciles, and a reference stays within that.
@@ -116,6 +124,12 @@ export const referenceNotFound: LogClass = {
     'could not find secret "db"',
     'unable to find ConfigMap shop/plan',
     'Secret "db" in namespace "shop" not found',
+    'key password does not exist in secret shop/db',
+    'missing key "token" in secret "git"',
+    'secret "db" is missing the key "password"',
+    'no secret named db',
+    'could not get secret data from provider: Secret does not exist',
+    'no default StorageClass was found',
   ],
 };
 

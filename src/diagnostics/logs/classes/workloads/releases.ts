@@ -17,7 +17,12 @@ export const ownershipConflict: LogClass = {
     /is part of (?:a different application|applications)/,
     /already exists,? (?:and|but) is not (?:managed|owned|controlled) by/,
   ],
-  errorPatterns: [/is already (?:managed|owned|claimed|controlled) by/],
+  errorPatterns: [
+    /is already (?:managed|owned|claimed|controlled) by/,
+    /is (?:owned|managed|controlled) by (?:another|a different) /,
+    /is not (?:owned|controlled) by /,
+    /conflicts? with "(?<manager>[^"]{1,128})" using \w/,
+  ],
   factPatterns: [
     /(?<kind>[A-Z]\w{0,62}) "(?<name>[^"]{1,253})" in namespace "(?<namespace>[^"]{0,63})" exists/,
     /release-name"(?: must equal "(?<release>[^"]{1,53})": current value is "(?<owner>[^"]{1,53})"|: must be set to "(?<adopter>[^"]{1,53})")/,
@@ -75,6 +80,9 @@ export const ownershipConflict: LogClass = {
     'Service/web is part of applications argocd/blue and green',
     'Resource "tls" already exists and is not managed by SealedSecret',
     'Secret tls is already managed by another Certificate',
+    'the Secret is owned by another controller',
+    'Service web is not owned by this Backup',
+    'conflict with "kube-controller-manager" using apps/v1: .spec.replicas',
   ],
 };
 

@@ -16,6 +16,7 @@ export const diskFull: LogClass = {
     /ailed to garbage collect required amount of images/,
     /ot enough (?:free )?disk space/,
   ],
+  errorPatterns: [/XMinioStorageFull/],
   factPatterns: [/(?:write|open|mkdir|file|directory) ["']?(?<path>\/[\w./-]{1,200})/],
   factForms: { path: /^\/[\w./-]{1,200}$/ },
   title: 'A disk is full',
@@ -33,6 +34,7 @@ export const diskFull: LogClass = {
     'Storage backend has reached its minimum free drive threshold.',
     'failed to garbage collect required amount of images. Attempted to free 9 bytes',
     'not enough disk space for the WAL',
+    'cannot upload: XMinioStorageFull',
   ],
 };
 
@@ -66,6 +68,11 @@ export const volumeUnavailable: LogClass = {
   errorPatterns: [
     /(?:ailed|nable) to (?:mount|unmount|attach|detach|provision|stage|publish|expand) (?:the )?(?:volume|device|disk|PVC)/,
     /\bmount\.(?:nfs4?|cifs|ceph): /,
+    /operation with the given Volume/,
+    /(?:Create|Delete|Controller(?:Publish|Unpublish|Expand)|NodeExpand)Volume (?:call )?failed/,
+    /(?:PVC|[Cc]laim) (?:\S{1,320} )?is not (?:yet )?bound/,
+    /hostPath type check failed/,
+    /wrong fs type, bad option/,
   ],
   commonPhrases: ['Failed'],
   factPatterns: POD_NAMES,
@@ -123,6 +130,11 @@ export const volumeUnavailable: LogClass = {
     'Could not mount "/dev/sdb" at "/data": wrong fs type',
     'failed to attach volume pvc-1f: the node has no free slot',
     'mount.nfs: access denied by server while mounting nfs:/exports',
+    'rpc error: code = Aborted desc = An operation with the given Volume ID pvc-1f already exists',
+    'CreateVolume failed: the pool has no room',
+    'PVC shop/data is not bound',
+    'hostPath type check failed: /data is not a directory',
+    'wrong fs type, bad option, bad superblock on /dev/sdb',
   ],
 };
 
@@ -146,7 +158,12 @@ export const filePermission: LogClass = {
     /\w\.[a-z]{2,5}["']?: [Pp]ermission denied(?! \()/,
     /(?:open|mkdir|write|remove|rename) \/\S{1,300}: operation not permitted/,
   ],
-  errorPatterns: [/^[a-z]{2,10}: .{1,300}: Permission denied$/, /UnauthorizedAccessException: Access to the path/],
+  errorPatterns: [
+    /^[a-z]{2,10}: .{1,300}: Permission denied$/,
+    /UnauthorizedAccessException: Access to the path/,
+    /attempt to write a readonly database/,
+    /you must be root/,
+  ],
   factPatterns: [/(?:^|[ "'(=])(?<path>\/[\w.-][\w./-]{0,200})(?<!\.go|\.py)(?=["':]| \(|$)/],
   facts: ({ wording, ...captured }) => ({ ...captured, wording: wording && 'read only' }),
   factForms: { path: /^\/[\w./-]{1,201}$/, port: /^\d{1,5}$/ },
@@ -181,5 +198,7 @@ export const filePermission: LogClass = {
     'open /data/lock: operation not permitted',
     { text: 'tee: report: Permission denied', wholeLine: true },
     "System.UnauthorizedAccessException: Access to the path '/data' is denied.",
+    'attempt to write a readonly database',
+    'iptables: Permission denied (you must be root)',
   ],
 };

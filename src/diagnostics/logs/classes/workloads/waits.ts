@@ -91,6 +91,9 @@ export const waitTimeout: LogClass = {
     /Timeout(?:Exception|Error)\b/,
     /[Dd]eadline (?:has )?(?:exceeded|elapsed)/,
     /exceeded max(?:imum)? (?:number of )?(?:retr|attempts|wait)/,
+    /: timeout(?:$|[".:])/,
+    /could not stabilize within/,
+    /exceeded wait attempts/,
   ],
   commonPhrases: ['waiting'],
   factPatterns: [RELEASE_NAME],
@@ -153,6 +156,9 @@ export const waitTimeout: LogClass = {
     'java.util.concurrent.TimeoutException: the members did not answer',
     'the rollout stopped: progress deadline exceeded',
     'exceeded max wait time for the stack',
+    'the drain stopped: timeout',
+    'could not stabilize within 10m0s',
+    'ResourceNotReady: exceeded wait attempts',
   ],
 };
 
@@ -173,6 +179,7 @@ export const unexplainedWait: LogClass = {
     new RegExp(String.raw`aiting (?<!(?:rror|ailed|while|when) [Ww]aiting )(?:for|on|until) ${NO_OTHER_ERROR}`),
     /\bWaitingFor[A-Z]/,
     /is unavailable\W{1,4}(?:[Ss]leep|[Ww]ait|[Rr]etry)/,
+    / not (?:healthy|available|running|found)\W{1,4}(?:[Rr]equeu|[Ww]aiting|will retry)/,
   ],
   commonPhrases: [],
   givesReason: true,
@@ -185,5 +192,6 @@ export const unexplainedWait: LogClass = {
     'Waiting for the load balancer to get an address',
     'the machine is stuck: WaitingForBootstrapData',
     'the database is unavailable - sleeping',
+    'the cluster is not healthy, requeueing',
   ],
 };
