@@ -36,8 +36,8 @@ async function takePictures(workbench: Workbench): Promise<void> {
   await page.keyboard.press('Escape');
 
   await workbench.openFile('checkout.yaml');
-  await page.locator('.squiggly-warning').first().waitFor();
   await page.keyboard.press('Control+End');
+  await page.locator('.squiggly-warning').first().waitFor();
   await page.keyboard.press('ArrowLeft');
   await page.keyboard.press('Control+.');
   await page.getByText('Change to checkout-settings').waitFor();

@@ -40,6 +40,7 @@ const CONNECTION_CODES = [
   'unauthorized',
   'apiservice-unavailable',
   'crd-not-established',
+  'crd-outdated',
   'stale-discovery-cache',
   'webhook-unavailable',
   'unschedulable',

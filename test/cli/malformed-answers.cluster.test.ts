@@ -60,8 +60,9 @@ describeWith('cluster')('the command line, on a server that answers', () => {
     test("in a CRD's versions", async () => {
       const crd = { metadata: { name: 'widgets.example.com' } };
       const spec = { group: 'example.com', names: { kind: 'Widget', plural: 'widgets' }, versions: null };
-      answer(/customresourcedefinitions\?/, { items: [crd] });
-      answer(/customresourcedefinitions\//, { ...crd, spec, status: { conditions: null } });
+      const whole = { ...crd, spec, status: { conditions: null } };
+      answer(/customresourcedefinitions\?/, { items: [whole] });
+      answer(/customresourcedefinitions\//, whole);
       expect(await kubeTriageJson(['check', 'widget.yaml'], options())).toMatchObject({ status: 1, stderr: '' });
       expect(await doctor()).toMatchObject({ status: 1, stderr: '', findings: [{ code: 'crd-not-established' }] });
     });

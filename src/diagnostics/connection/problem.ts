@@ -22,8 +22,9 @@ const MEANINGS: Record<ConnectionCode, string> = {
     'An aggregated API is registered but does not answer. Its kinds are unknown to clients, and namespaces cannot ' +
     'finish deleting.',
   'crd-not-established': 'The CRD exists, but the server does not serve its kind.',
+  'crd-outdated': 'A version cannot be removed from a CRD while status.storedVersions lists it.',
   'stale-discovery-cache': 'kubectl maps kinds to URLs from a cache on this machine, which is behind the server.',
-  'webhook-unavailable': 'The API server must call this webhook, and nothing is there to answer.',
+  'webhook-unavailable': 'The API server must call this webhook, and cannot.',
   unschedulable: 'A pod that the cluster itself needs has not started.',
   'node-not-ready': 'No new pod starts on this node, and those on it may be evicted.',
 };

@@ -12,6 +12,10 @@ export interface WebhookService {
   readonly webhooks: Webhook[];
 }
 
+export function isOptional({ failurePolicy }: Webhook): boolean {
+  return failurePolicy === 'Ignore';
+}
+
 /** A webhook with a URL has no endpoints to look at, and one without rules is never called. */
 export function servicesOf(webhooks: readonly Webhook[]): WebhookService[] {
   const services = new Map<string, WebhookService>();
@@ -27,7 +31,7 @@ export function servicesOf(webhooks: readonly Webhook[]): WebhookService[] {
 
 /** One finding for a Service, however many webhooks it serves. `backend` says what is wrong with it. */
 export function webhookUnavailable({ namespace, name, webhooks }: WebhookService, backend: string): Finding {
-  const blocking = webhooks.filter(({ failurePolicy }) => failurePolicy !== 'Ignore');
+  const blocking = webhooks.filter((webhook) => !isOptional(webhook));
   const affected = blocking.length ? blocking : webhooks;
   const names = [...new Set(affected.map((webhook) => webhook.name))];
   const requests = someOf([...new Set(affected.flatMap(requestsOf))]);

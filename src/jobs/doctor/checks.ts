@@ -1,7 +1,6 @@
 import type {
   CoreV1Event,
   V1APIService,
-  V1CustomResourceDefinition,
   V1Node,
   V1Pod,
   V1ValidatingWebhookConfiguration,
@@ -10,7 +9,6 @@ import type { AnswerShape } from '../../cluster/client/answer-shape';
 import { apiPath, type Connection } from '../../cluster/client/connection';
 import { unlessRefused } from '../../cluster/errors';
 import { readService } from '../../cluster/objects/services';
-import { DEFINITION_SHAPE, DEFINITIONS } from '../../cluster/targets/definitions';
 import type { ServedApis } from '../../cluster/targets/discovery';
 import {
   apiServiceUnavailable,
@@ -18,12 +16,12 @@ import {
   discoveryFailed,
   isUnavailable,
 } from '../../diagnostics/connection/api-services';
-import { checkEstablished } from '../../diagnostics/connection/definitions';
+import { checkCaBundle } from '../../diagnostics/connection/ca-bundles';
 import type { CheckResult } from '../../diagnostics/connection/diagnosis';
 import { type NodeState, stateOf } from '../../diagnostics/connection/nodes';
 import { tally } from '../../diagnostics/connection/problem';
 import { checkPendingPods } from '../../diagnostics/connection/system-pods';
-import { servicesOf, type Webhook, webhookUnavailable } from '../../diagnostics/connection/webhooks';
+import { isOptional, servicesOf, type Webhook, webhookUnavailable } from '../../diagnostics/connection/webhooks';
 import { describeBackend } from '../../diagnostics/health/confirm/service';
 import { plural } from '../../diagnostics/text/plural';
 import type { Wire } from '../../model/wire';
@@ -53,6 +51,13 @@ export class ClusterChecks {
         return apiServiceUnavailable(apiService, backend?.evidence);
       }),
     );
+    const expired = all.flatMap(({ metadata, spec }) => {
+      const callee = {
+        what: `APIService ${metadata?.name ?? ''}`,
+        object: { kind: 'APIService', name: metadata?.name },
+      };
+      return checkCaBundle({ code: 'apiservice-unavailable', ...callee, caBundle: spec?.caBundle }, Date.now());
+    });
     const unexplained = unknown.filter((apiVersion) => !down.some((one) => apiVersionOf(one) === apiVersion));
     const versions = [...kinds.map(({ apiVersion }) => apiVersion), ...unknown, ...all.map(apiVersionOf)];
     return {
@@ -62,27 +67,8 @@ export class ClusterChecks {
           : 'This user may not list APIServices, so this rests on discovery alone.',
         ...(versions.some((apiVersion) => apiVersion.startsWith('metrics.k8s.io/')) ? [] : [NO_METRICS]),
       ],
-      findings: [...explained, ...unexplained.map(discoveryFailed)],
+      findings: [...expired, ...explained, ...unexplained.map(discoveryFailed)],
     };
-  }
-
-  /** A whole CRD is large, so only those that discovery lacks are read. */
-  async definitions({ kinds }: ServedApis): Promise<CheckResult> {
-    const { connection, signal } = this;
-    type Definition = Wire<V1CustomResourceDefinition>;
-    const served = new Set(kinds.map(({ resource, group }) => `${resource}.${group}`));
-    const all = await connection.all<Definition>(apiPath(DEFINITIONS), { metadataOnly: true, signal });
-    const suspects = all.map(({ metadata }) => metadata?.name ?? '').filter((name) => !served.has(name));
-    const results = await Promise.all(
-      suspects.map(async (name) => {
-        const definition = await unlessRefused(
-          connection.json<Definition>(apiPath({ ...DEFINITIONS, name }), { signal, shape: DEFINITION_SHAPE }),
-        );
-        return definition && checkEstablished(definition);
-      }),
-    );
-    const findings = results.filter((finding) => finding !== undefined);
-    return { evidence: [tally(all.length, findings.length, 'CRD', 'established')], findings };
   }
 
   async webhooks(): Promise<CheckResult> {
@@ -93,6 +79,20 @@ export class ClusterChecks {
         ...describeBackend(service, await readService(this.connection, service, this.signal)),
       })),
     );
+    const called = webhooks
+      .filter(({ rules }) => rules?.length)
+      .sort((a, b) => Number(isOptional(a)) - Number(isOptional(b)));
+    const expired = called.flatMap((webhook) => {
+      const {
+        name,
+        configuration: object,
+        clientConfig: { caBundle },
+      } = webhook;
+      return checkCaBundle(
+        { code: 'webhook-unavailable', what: `webhook ${name}`, object, caBundle, isOptional: isOptional(webhook) },
+        Date.now(),
+      );
+    });
     const withUrl = webhooks.filter(({ clientConfig }) => clientConfig.url).length;
     const unready = services.filter(({ ready }) => !ready);
     return {
@@ -101,9 +101,11 @@ export class ClusterChecks {
         ...unready.filter(({ ready }) => ready === undefined).map(({ evidence }) => evidence),
         ...(withUrl ? [`Not checked: ${plural(withUrl, 'webhook')} with a URL in place of a Service.`] : []),
       ],
-      findings: unready
-        .filter(({ ready }) => ready === false)
-        .map((one) => webhookUnavailable(one.service, one.evidence)),
+      findings: [
+        ...unready.filter(({ ready }) => ready === false).map((one) => webhookUnavailable(one.service, one.evidence)),
+        // The webhooks of one configuration mostly share their bundle.
+        ...expired.filter(({ id }, index) => expired.findIndex((other) => other.id === id) === index),
+      ],
     };
   }
 

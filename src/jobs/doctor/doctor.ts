@@ -18,6 +18,7 @@ import { excerpt, tally } from '../../diagnostics/connection/problem';
 import { plural } from '../../diagnostics/text/plural';
 import { ExpectedError, unknownIfExpected } from '../../model/errors';
 import { ClusterChecks } from './checks';
+import { checkDefinitions } from './definition-checks';
 import { describeIdentity } from './identity';
 
 /** The steps that follow the login, and what each reads. */
@@ -82,7 +83,7 @@ function checkCluster(connection: Connection, storage: AbortController): Promise
     'kubectl cache': served.then((found) => checkCache(connection, found)),
     'Control plane': readiness,
     'API services': served.then((found) => checks.apiServices(found)),
-    CRDs: served.then((found) => checks.definitions(found)),
+    CRDs: checkDefinitions(connection, storage.signal),
     Webhooks: checks.webhooks(),
     Nodes: nodes.then((all) => ({
       evidence: [tally(all.length, all.filter(({ trouble }) => trouble).length, 'node', 'ready')],

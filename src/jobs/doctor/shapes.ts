@@ -1,19 +1,26 @@
 // What the doctor's rules rely on in the objects that it lists.
+import { DEFINITION_SHAPE } from '../../cluster/targets/definitions';
 
 const CONDITIONS = [{ 'reason?': 'string', 'message?': 'string' }] as const;
 const CONTAINER_STATUSES = [{ 'state?': { 'waiting?': {} } }] as const;
 const STRINGS = ['string'] as const;
+const CLIENT_CONFIG = { 'caBundle?': 'string', 'service?': { namespace: 'string', name: 'string' } } as const;
+
+export const DEFINITION_STATE_SHAPE = {
+  spec: { ...DEFINITION_SHAPE.spec, 'conversion?': { 'webhook?': { 'clientConfig?': CLIENT_CONFIG } } },
+  'status?': { 'conditions?': CONDITIONS, 'storedVersions?': STRINGS },
+} as const;
 
 export const API_SERVICE_SHAPE = {
   'metadata?': { 'name?': 'string' },
-  'spec?': { 'service?': { 'namespace?': 'string', 'name?': 'string' } },
+  'spec?': { 'caBundle?': 'string', 'service?': { 'namespace?': 'string', 'name?': 'string' } },
   'status?': { 'conditions?': CONDITIONS },
 } as const;
 
 export const WEBHOOK_CONFIGURATION_SHAPE = {
   'webhooks?': [
     {
-      clientConfig: { 'service?': { namespace: 'string', name: 'string' } },
+      clientConfig: CLIENT_CONFIG,
       'rules?': [{ 'operations?': STRINGS, 'apiGroups?': STRINGS, 'resources?': STRINGS }],
     },
   ],

@@ -164,13 +164,12 @@ describeWith('cluster')("the doctor's checks", () => {
       ]);
     });
 
-    test('a CRD that is not established is the only one read whole', async () => {
+    test('a CRD that is not established', async () => {
       expect(await failuresIn('CRDs')).toEqual([
         expect.stringMatching(
           /crd-not-established: CRD rivals.training.example.com is not established \(\w+Conflict: "\w+" is already in use/,
         ),
       ]);
-      expect(proxy().urls(/customresourcedefinitions\//)).toEqual([expect.stringContaining('/rivals.')]);
     });
 
     test('webhooks without endpoints, and what they block', async () => {
