@@ -4,9 +4,16 @@ import type { KubeObject } from './object';
 const TEMPLATE = ['spec', 'template', 'spec'];
 
 const POD_SPEC_PATHS = new Map<string, Path>([
-  ...['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet', 'DeploymentConfig', 'Job'].map(
-    (kind) => [kind, TEMPLATE] as const,
-  ),
+  ...[
+    'Deployment',
+    'StatefulSet',
+    'DaemonSet',
+    'ReplicaSet',
+    'ReplicationController',
+    'DeploymentConfig',
+    'Rollout',
+    'Job',
+  ].map((kind) => [kind, TEMPLATE] as const),
   ['CronJob', ['spec', 'jobTemplate', ...TEMPLATE]],
   ['Pod', ['spec']],
 ]);

@@ -78,14 +78,14 @@ export async function check(flags: CheckFlags, paths: readonly string[]): Promis
     const lost = unusable ?? whyUnusable(triage.status, flags);
     const { withoutSchema = [], unread } = triage.status;
     if (!lost && basis?.source !== 'bundled' && withoutSchema.length > 0) notice(describeMissingSchemas(withoutSchema));
-    if (!lost && unread) notice(`Unchecked: ${unread}`);
     return {
       findings: [...results, ...elsewhere].flat(),
       unchecked: run.unchecked,
       notDryRun: run.notDryRun,
+      unread: lost ? undefined : unread,
       failures: lost ? [...failures, lost] : failures,
       scope: `${plural(results.length, 'file')}${basis ? `, checked against ${describeBasis(basis)}` : ''}`,
-      details: { basis, ...(unread && { unread }), ...(flags.fix && { fixed: fixed.sort() }) },
+      details: { basis, ...(flags.fix && { fixed: fixed.sort() }) },
     };
   });
 }

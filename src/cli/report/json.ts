@@ -4,12 +4,13 @@ import type { Range } from '../../yaml/text';
 import { nameOf } from '../io/command-files';
 import { type Report, type Reported, withSymptoms } from './report';
 
-export function jsonReport({ findings, failures, unchecked = [], notDryRun = [], details }: Report): object {
+export function jsonReport({ findings, failures, unchecked = [], notDryRun = [], unread, details }: Report): object {
   return {
     findings: withSymptoms(findings).map(jsonFinding),
     ...details,
     ...(unchecked.length > 0 && { unrendered: unchecked }),
     ...(notDryRun.length > 0 && { notDryRun }),
+    unread,
     ...(failures.length > 0 && { failures }),
   };
 }

@@ -1,6 +1,6 @@
 import { complain, notice } from '../io/terminal';
 import { jsonReport } from './json';
-import { EXIT, type Format, type Report, withSymptoms } from './report';
+import { EXIT, type Format, gapsOf, type Report, withSymptoms } from './report';
 import { sarifReport } from './sarif';
 import { textReport } from './text';
 
@@ -9,7 +9,7 @@ export function printReport(report: Report, format: Format): number {
   const output =
     format === 'text' ? textReport(report) : stringify((format === 'json' ? jsonReport : sarifReport)(report));
   process.stdout.write(`${output}\n`);
-  for (const reason of [...(report.unchecked ?? []), ...(report.notDryRun ?? [])]) notice(`Unchecked: ${reason}`);
+  for (const reason of gapsOf(report)) notice(`Unchecked: ${reason}`);
   for (const failure of report.failures) complain(failure);
   if (report.failures.length > 0) return EXIT.notDone;
   return withSymptoms(report.findings).some(({ severity }) => severity === 'error') ? EXIT.errors : EXIT.clean;

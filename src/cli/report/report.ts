@@ -15,6 +15,8 @@ export interface Report {
   readonly unchecked?: readonly string[];
   /** What the dry run gave no answer on, and why. Nor does this change the exit status. */
   readonly notDryRun?: readonly string[];
+  /** Which of the cluster's objects could not be read. */
+  readonly unread?: string;
   /** Ends the text summary: "2 errors in …". */
   readonly scope: string;
   /** The same findings under headings, where the text report has them. */
@@ -45,4 +47,9 @@ export function withSymptoms(findings: readonly Reported[]): Reported[] {
     const symptoms = cause.symptoms?.map((symptom) => ({ file, object, ...symptom, causedBy: code })) ?? [];
     return [cause, ...withSymptoms(symptoms)];
   });
+}
+
+/** What was left unchecked, a sentence each. */
+export function gapsOf({ unchecked = [], notDryRun = [], unread }: Report): string[] {
+  return [...unchecked, ...notDryRun, ...(unread ? [unread] : [])];
 }

@@ -3,11 +3,12 @@ import { pathToFileURL } from 'node:url';
 import type { Location, Log, Notification, Result } from 'sarif';
 import { version } from '../../../package.json';
 import { nameOf } from '../io/command-files';
-import { type Report, type Reported, withSymptoms } from './report';
+import { gapsOf, type Report, type Reported, withSymptoms } from './report';
 
 const LEVELS = { error: 'error', warning: 'warning', info: 'note' } as const;
 
-export function sarifReport({ findings, failures, unchecked = [], notDryRun = [] }: Report): Log {
+export function sarifReport(report: Report): Log {
+  const { findings, failures } = report;
   const all = withSymptoms(findings);
   const codes = [...new Set(all.map(({ code }) => code))].sort();
   const resultOf = (finding: Reported): Result => ({
@@ -31,7 +32,7 @@ export function sarifReport({ findings, failures, unchecked = [], notDryRun = []
             executionSuccessful: failures.length === 0,
             toolExecutionNotifications: [
               ...failures.map((text) => notification('error', text)),
-              ...[...unchecked, ...notDryRun].map((text) => notification('warning', text)),
+              ...gapsOf(report).map((text) => notification('warning', text)),
             ],
           },
         ],

@@ -19,7 +19,7 @@ export function textReport(report: Report): string {
   return [...body, summary(report)].join('\n').trimStart();
 }
 
-function summary({ findings, failures, unchecked = [], notDryRun = [], scope }: Report): string {
+function summary({ findings, failures, unchecked = [], notDryRun = [], unread, scope }: Report): string {
   const all = withSymptoms(findings);
   const counts = (['error', 'warning', 'info'] as const).flatMap((severity) => {
     const { length } = all.filter((finding) => finding.severity === severity);
@@ -28,6 +28,7 @@ function summary({ findings, failures, unchecked = [], notDryRun = [], scope }: 
   const gaps = [
     unchecked.length > 0 ? ' Not everything could be rendered.' : '',
     notDryRun.length > 0 ? ' The dry run did not cover everything.' : '',
+    unread ? " Not all of the cluster's objects could be read." : '',
   ];
   const caveat = failures.length > 0 ? ' The job is incomplete.' : gaps.join('');
   const none = caveat ? 'No findings' : colors.green('No findings');
