@@ -112,7 +112,8 @@ export class DryRun {
     const { sites, skipped } = await this.send({ objects: rendered.objects.filter(isForCluster), rendering });
     const isRepeat = (finding: PlacedFinding): boolean =>
       ofRules.some((rule) => repeats(finding, rule, finding.location.uri === rule.location.uri));
-    return { findings: (await placeProblems(sites, rendered, signal)).filter((one) => !isRepeat(one)), skipped };
+    const placed = await placeProblems(sites.map(asSentence), rendered, signal);
+    return { findings: placed.filter((one) => !isRepeat(one)), skipped };
   }
 
   private async send(company: Company): Promise<{ sites: Site[]; skipped: Skipped[] }> {
@@ -133,6 +134,11 @@ export class DryRun {
     const named = { ...source, file: workspace.nameOf(source.uri) };
     return readDocuments(named, await workspace.readUse(source.uri), file).documents;
   }
+}
+
+/** The server ends its messages without a full stop, and a rendering's finding goes on to say where it comes from. */
+function asSentence({ object, problem }: Site): Site {
+  return { object, problem: { ...problem, message: problem.message.replace(/\.?$/, '.') } };
 }
 
 /** Those that no comment silences and no rule has reported. */

@@ -92,7 +92,8 @@ describeWith('cluster', 'helm')('the dry run of charts and overlays', () => {
 
   test("a chart changes only its release's objects, makes its hooks anew, and keeps no copy", async () => {
     const job = (name, image, metadata = '') =>
-      `apiVersion: batch/v1\nkind: Job\nmetadata: {name: ${name}, ${metadata}}\nspec:\n  template: {spec: {restartPolicy: Never, containers: [{name: a, image: ${image}}]}}\n`;
+      `apiVersion: batch/v1\nkind: Job\nmetadata: {name: ${name}, ${metadata}}\n` +
+      `spec:\n  template: {spec: {restartPolicy: Never, containers: [{name: a, image: ${image}}]}}\n`;
     await plane().kubectl(
       ['create', '-f', '-'],
       [job('own', 'a', OWNED), job('hook', 'a', OWNED), job('other', 'a', 'namespace: shop')].join('---\n'),

@@ -155,7 +155,8 @@ describeWith('cluster')('the dry run', () => {
     );
 
     const pod =
-      'apiVersion: v1\nkind: Pod\nmetadata: {name: a, namespace: tight}\nspec: {hostPID: true, containers: [{name: a, image: a}]}';
+      'apiVersion: v1\nkind: Pod\nmetadata: {name: a, namespace: tight}\n' +
+      'spec: {hostPID: true, containers: [{name: a, image: a}]}';
     const { marks, findings } = await ask(pod);
     expect(marks).toEqual(['error 4: hostPID']);
     expect(findings[0].message).toContain('violates PodSecurity');
@@ -204,7 +205,8 @@ describeWith('cluster')('the dry run', () => {
     const labels = { 'pod-security.kubernetes.io/warn': 'baseline' };
     await plane().apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'wary', labels } });
     const pod = (container) =>
-      `apiVersion: v1\nkind: Pod\nmetadata: {name: a, namespace: wary}\nspec: {containers: [{name: a, image: a, ${container}}]}`;
+      `apiVersion: v1\nkind: Pod\nmetadata: {name: a, namespace: wary}\n` +
+      `spec: {containers: [{name: a, image: a, ${container}}]}`;
     await waitFor('the label', async () => (await ask(pod('securityContext: {privileged: true}'))).marks.length > 0);
     expect((await ask(pod('securityContext: {privileged: true}'))).marks).toEqual([
       'warning pod-security 4: privileged',
