@@ -100,7 +100,7 @@ export class ContainerScan {
   }
 }
 
-function withLog(log: PodLog, { symptoms, ...finding }: Finding): PodFinding {
+export function withLog(log: PodLog, { symptoms, ...finding }: Finding): PodFinding {
   // The range is dropped: it counts lines from the start of the tail read here, and an opened log starts elsewhere.
   return { ...finding, range: undefined, log, symptoms: symptoms?.map((symptom) => withLog(log, symptom)) };
 }

@@ -50,7 +50,7 @@ export interface Operator extends Candidate {
 
 const WRITE_VERBS = new Set(['*', 'create', 'update', 'patch']);
 /** These roles may write most custom resources, but they are meant for people and CI jobs. */
-const ROLES_FOR_PEOPLE = new Set(['cluster-admin', 'admin', 'edit']);
+export const ROLES_FOR_PEOPLE = new Set(['cluster-admin', 'admin', 'edit']);
 /** Custom resources that only deploy a program, which may itself be an operator. */
 const DEPLOYERS = new Set([
   'ClusterServiceVersion',

@@ -1,0 +1,85 @@
+// How a controller stands, as findings and as links of a chain.
+import type { Finding } from '../../../model/finding';
+import { idOf } from '../../../model/id';
+import { classifyMessage } from '../../logs/scan';
+import { describeObject } from '../../rbac/wording';
+import { plural } from '../../text/plural';
+import type { ChainLink, Health } from '../objects/chain';
+import { quoted, sentence } from '../objects/live-finding';
+import { holderOf, type Lease } from '../operators/evidence';
+import { leasesOf, type Replicas } from '../operators/standing';
+import { objectKey, objectOf, type Pod, statusOf } from '../pods/pod';
+import { flatten } from '../symptoms';
+import type { Workload } from './workload';
+
+/** For a workload that should have pods, and has none. */
+export function cannotCreatePods({ object, failure }: Workload): Finding {
+  const { kind, namespace, name } = object;
+  const symptom: Finding = {
+    id: idOf('no-pods', object),
+    code: 'no-controller',
+    severity: 'error',
+    state: 'active',
+    title: 'Has no pods',
+    message: sentence(`${describeObject(object)} has no pods${failure ? `: ${quoted(failure)}` : ''}`),
+    object,
+    explanation: {
+      meaning: 'No pod of the operator exists, so it reconciles nothing.',
+      cause: 'A quota, an admission rule or a missing ServiceAccount keeps its pods from being created.',
+      nextStep: `kube-triage why ${kind.toLowerCase()}/${name} --namespace ${namespace}`,
+    },
+  };
+  const cause = classifyMessage(failure ?? '');
+  if (!cause || cause.code === 'other-error') return symptom;
+  return { ...cause, severity: 'error', state: 'active', history: undefined, object, symptoms: [symptom] };
+}
+
+/** A lease that nobody renews is a symptom of an error that stops the program, where the log has one. */
+export function withLease<T extends Finding>(logged: readonly T[], unheld: Finding | undefined): (T | Finding)[] {
+  if (!unheld) return [...logged];
+  const errors = logged.filter(({ severity }) => severity === 'error');
+  const cause =
+    errors.find(({ facts }) => facts?.resource === 'leases') ?? errors.find((each) => !each.facts?.resource);
+  if (!cause) return [unheld, ...logged];
+  return [{ ...cause, symptoms: [...(cause.symptoms ?? []), unheld] }, ...logged.filter((each) => each !== cause)];
+}
+
+/** The workload, and below it the pod that leads or is at fault. `isWhole` says that its pods and logs were read. */
+export function linksOf(
+  replicas: Replicas & { readonly wanted: number | undefined },
+  leases: readonly Lease[],
+  findings: readonly Finding[],
+  isWhole: boolean,
+): ChainLink[] {
+  const { workload, pods, wanted = pods.length } = replicas;
+  const errors = findings.filter(({ severity }) => severity === 'error');
+  const [pod] = pods;
+  const health: Health = errors.length > 0 ? 'failing' : !isWhole ? 'unknown' : pod?.ready ? 'healthy' : 'progressing';
+  const hasLost = flatten(findings).some(({ code, facts }) => code === 'leader-election-lost' && facts?.lease);
+  const leads = !hasLost && leasesOf(replicas, leases).some((lease) => holderOf(lease) === pod?.name);
+  const state = pod && describePod(pod, leads);
+  const link = { object: workload, depth: 0, relation: 'controller', health } as const;
+  if (state && workload.kind === 'Pod') return [{ ...link, state }];
+
+  const ready = `${pods.filter((each) => each.ready).length}/${wanted} ready`;
+  const own = errors.find(({ object }) => object && objectKey(object) === objectKey(workload))?.title;
+  const summary = own ? own.replace(/^./, (letter) => letter.toLowerCase()) : undefined;
+  if (!pod || !state) return [{ ...link, state: summary ?? (isWhole ? ready : 'its pods cannot be read') }];
+  const isAtFault = errors.some(({ object }) => object?.kind === 'Pod');
+  const podHealth = isAtFault ? 'failing' : health === 'failing' && pod.ready ? 'healthy' : health;
+  return [
+    { ...link, state: summary ? `${ready}, ${summary}` : ready },
+    { object: objectOf(pod), depth: 1, relation: 'owned', health: podHealth, state },
+  ];
+}
+
+function describePod(pod: Pod, leads: boolean): string {
+  const restarts = pod.containers.reduce((sum, container) => sum + container.restarts, 0);
+  const status = statusOf(pod);
+  return [
+    status,
+    ...(status === 'Running' && !pod.ready ? ['not Ready'] : []),
+    ...(restarts > 0 ? [plural(restarts, 'restart')] : []),
+    ...(leads && pod.ready ? ['holds the lease'] : []),
+  ].join(', ');
+}
