@@ -107,7 +107,11 @@ describeWith('cluster', 'helm')('the dry run of charts and overlays', () => {
       'crds/large.yaml': `apiVersion: v1\nkind: ConfigMap\nmetadata: {name: larger}\ndata: {a: ${large}}`,
     };
     const { places, notDryRun } = await check(files, ...RELEASE);
-    expect(places).toEqual([expect.stringMatching(/^error (rejected-by-server|immutable-field) templates\/a.yaml:5$/)]);
+    // The server refuses the change to the release's own Job, which a rule has said already.
+    expect(places).toContain('error immutable-field templates/a.yaml:4');
+    expect(places.filter((place) => place.includes('rejected-by-server'))).toEqual([]);
+    const patched = proxy().requests.flatMap(({ method, url }) => (method === 'PATCH' ? /\w+(?=\?)/.exec(url) : []));
+    expect(new Set(patched)).toEqual(new Set(['own']));
     expect(notDryRun).toEqual([expect.stringMatching(/1 object unchecked \(Job other\).*another Helm release/)]);
   });
 
