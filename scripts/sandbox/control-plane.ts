@@ -17,6 +17,8 @@ export interface ControlPlaneOptions {
   readonly version?: string;
   /** More flags for kube-apiserver. */
   readonly flags?: readonly string[];
+  /** Refuses a pod whose ServiceAccount does not exist. A controller must then make the `default` accounts. */
+  readonly checksAccounts?: boolean;
 }
 
 interface Answer {
@@ -56,10 +58,12 @@ export class ControlPlane {
     this.kubeconfig = this.writeKubeconfig();
   }
 
-  static async start({ version, flags = [] }: ControlPlaneOptions = {}): Promise<ControlPlane> {
+  static async start({ version, flags = [], checksAccounts }: ControlPlaneOptions = {}): Promise<ControlPlane> {
     const plane = new ControlPlane(await kubernetesPrograms(version), await freePort());
     try {
-      plane.apiServerFlags = [`--etcd-servers=${await plane.startEtcd()}`, ...plane.prepareApiServer(), ...flags];
+      const admission = checksAccounts ? [] : ['--disable-admission-plugins=ServiceAccount'];
+      const etcd = `--etcd-servers=${await plane.startEtcd()}`;
+      plane.apiServerFlags = [etcd, ...plane.prepareApiServer(), ...admission, ...flags];
       await plane.startApiServer();
       return plane;
     } catch (error) {
@@ -208,8 +212,6 @@ export class ControlPlane {
       'kubelet-preferred-address-types': 'InternalIP',
       // This plugin is what refuses blockOwnerDeletion, as on OpenShift.
       'enable-admission-plugins': 'OwnerReferencesPermissionEnforcement',
-      // No controller creates the `default` accounts that this one waits for.
-      'disable-admission-plugins': 'ServiceAccount',
     }).map(([flag, value]) => `--${flag}=${String(value)}`);
   }
 }

@@ -5,7 +5,7 @@ import envPaths from 'env-paths';
 import which from 'which';
 
 const KUBERNETES_VERSION = '1.34.3';
-const KUBERNETES_PROGRAMS = ['etcd', 'kube-apiserver', 'kube-controller-manager', 'kubectl'] as const;
+const KUBERNETES_PROGRAMS = ['etcd', 'kube-apiserver', 'kube-controller-manager', 'kube-scheduler', 'kubectl'] as const;
 
 export type KubernetesPrograms = Record<(typeof KUBERNETES_PROGRAMS)[number], string>;
 

@@ -15,13 +15,14 @@ const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
     'kube-triage logs operator.log --offline --fix --workspace ./chart',
   ],
   operators: ['kube-triage operators -n ops', 'kube-triage operators --fix --grant list:secrets'],
+  why: ['kube-triage why deployment/web -n shop', 'kube-triage why -f deploy/', 'kube-triage why -A'],
   doctor: ['kube-triage doctor --context prod-eu'],
   lsp: ['kube-triage lsp --stdio'],
 };
 
 const EXIT_HELP = `Exit status:
   0  no finding is an error
-  1  a finding is an error
+  1  a finding is an error, or for why, a warning
   2  the job could not be done, or Kube Triage ran into a bug`;
 
 export async function run(argv: readonly string[]): Promise<void> {
@@ -83,6 +84,16 @@ function defineProgram(): Command {
     .option('-l, --selector <selector>', 'also count pods with these labels as operators (repeatable)', collect)
     .option('--tail <lines>', 'how many lines to read from the end of each log', positiveInteger, 2000);
 
+  granting(
+    reporting(
+      command('why', 'follow an object to the cause of its trouble'),
+      async () => (await import('./commands/why')).why,
+    ),
+  )
+    .argument('[objects...]', 'KIND/NAME, as for kubectl (default: everything in the namespace)')
+    .option('-f, --filename <path>', 'ask about the objects in this file or folder, or - (repeatable)', collect)
+    .option('-A, --all-namespaces', 'ask about everything in the cluster');
+
   reporting(
     command('doctor', 'say why the cluster cannot be used, or what is broken in it'),
     async () => (await import('./commands/doctor')).doctor,
@@ -116,7 +127,7 @@ function reporting(command: Command, load: () => Promise<(flags: never, args: st
 
 function granting(command: Command): Command {
   return command
-    .option('--workspace <dir>', "where the roles' source is", '.')
+    .option('--workspace <dir>', 'where the source of the roles and manifests is', '.')
     .option('--fix', 'write the finalizers rule, and the grants that --grant names')
     .option('--grant <verb:resource>', 'let --fix grant this too, such as list:pods (repeatable)', grant)
     .option('--no-render', 'do not run helm or kustomize; find the roles in the text of their files');

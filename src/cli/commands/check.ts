@@ -1,14 +1,11 @@
-import { stat } from 'node:fs/promises';
-import { resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { plural } from '../../diagnostics/text/plural';
 import type { ClusterStatus } from '../../jobs/triage';
 import { describeBasis, describeMissingSchemas } from '../../model/target/discovery';
 import { ExpectedError } from '../../model/errors';
-import { findFiles, uriOf } from '../../sources/files/disk-files';
-import { MANIFEST_EXTENSIONS } from '../../sources/files/files';
-import { CommandFiles, nameOf, STANDARD_INPUT } from '../io/command-files';
+import { CommandFiles, nameOf } from '../io/command-files';
 import { causeOf, recordFailure } from '../io/failures';
+import { manifestFiles } from '../io/manifest-files';
 import { notice, withProgress } from '../io/terminal';
 import type { Report } from '../report/report';
 import { CheckRun } from './check-run';
@@ -18,7 +15,6 @@ import { withTriage } from './with-triage';
 
 /** Enough that reading and schema requests overlap with checking, and few enough to keep memory flat. */
 const FILES_AT_ONCE = 16;
-const MANIFEST_NAMES = [...MANIFEST_EXTENSIONS.map((extension) => `*.${extension}`), 'Kustomization'];
 
 interface CheckFlags extends ClusterFlags, RenderingFlags {
   readonly fix?: boolean;
@@ -102,21 +98,6 @@ function whyUnusable({ problem, state }: ClusterStatus, flags: CheckFlags): stri
   const named = flags.context !== undefined || flags.kubeconfig !== undefined;
   const needed = named || flags.serverDryRun === true || (state !== 'offline' && problem?.code !== 'no-kubeconfig');
   return problem && needed ? causeOf(problem) : undefined;
-}
-
-async function manifestFiles(paths: readonly string[], failures: string[]): Promise<string[]> {
-  const found: string[][] = [];
-  for (const path of paths) {
-    try {
-      if (path === '-') found.push([STANDARD_INPUT]);
-      else if ((await stat(path)).isDirectory())
-        found.push((await findFiles(resolve(path), MANIFEST_NAMES)).map(uriOf));
-      else found.push([uriOf(resolve(path))]);
-    } catch (error) {
-      recordFailure(failures, path, error);
-    }
-  }
-  return [...new Set(found.flat())];
 }
 
 /** One bad file never stops the others. */

@@ -7,12 +7,15 @@ import { textReport } from './text';
 /** Returns the exit status. */
 export function printReport(report: Report, format: Format): number {
   const output =
-    format === 'text' ? textReport(report) : stringify((format === 'json' ? jsonReport : sarifReport)(report));
-  process.stdout.write(`${output}\n`);
+    format === 'text'
+      ? (report.text ?? textReport(report))
+      : stringify((format === 'json' ? jsonReport : sarifReport)(report));
+  if (output) process.stdout.write(`${output}\n`);
   for (const reason of gapsOf(report)) notice(`Unchecked: ${reason}`);
   for (const failure of report.failures) complain(failure);
   if (report.failures.length > 0) return EXIT.notDone;
-  return withSymptoms(report.findings).some(({ severity }) => severity === 'error') ? EXIT.errors : EXIT.clean;
+  const failing = report.failsOnWarning ? ['error', 'warning'] : ['error'];
+  return withSymptoms(report.findings).some(({ severity }) => failing.includes(severity)) ? EXIT.errors : EXIT.clean;
 }
 
 /** JSON.stringify leaves the 8-bit controls as they are, and a terminal obeys those too. */

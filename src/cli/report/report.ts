@@ -21,6 +21,11 @@ export interface Report {
   readonly scope: string;
   /** The same findings under headings, where the text report has them. */
   readonly sections?: readonly Section[];
+  /** The whole text report, for a command that lays it out in its own way. */
+  readonly text?: string;
+  /** What could not be read. The text report and `details` already say it. */
+  readonly omissions?: readonly string[];
+  readonly failsOnWarning?: boolean;
   /** More members of the JSON report. */
   readonly details: object;
 }

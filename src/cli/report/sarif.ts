@@ -8,7 +8,7 @@ import { gapsOf, type Report, type Reported, withSymptoms } from './report';
 const LEVELS = { error: 'error', warning: 'warning', info: 'note' } as const;
 
 export function sarifReport(report: Report): Log {
-  const { findings, failures } = report;
+  const { findings, failures, omissions = [] } = report;
   const all = withSymptoms(findings);
   const codes = [...new Set(all.map(({ code }) => code))].sort();
   const resultOf = (finding: Reported): Result => ({
@@ -32,7 +32,7 @@ export function sarifReport(report: Report): Log {
             executionSuccessful: failures.length === 0,
             toolExecutionNotifications: [
               ...failures.map((text) => notification('error', text)),
-              ...gapsOf(report).map((text) => notification('warning', text)),
+              ...[...gapsOf(report), ...omissions].map((text) => notification('warning', text)),
             ],
           },
         ],

@@ -40,7 +40,7 @@ function sectionLines({ outcome, heading, notes, findings }: Section): string[] 
   return [`${MARKS[outcome]} ${colors.bold(printable(heading))}`, ...indent(below)];
 }
 
-function findingLines(finding: Reported): string[] {
+export function findingLines(finding: Reported): string[] {
   const { file, range, severity, code, message, sourceLine, history, explanation, state } = finding;
   const place = file
     ? `${printable(file)}${range ? `:${range.start.line + 1}:${range.start.character + 1}` : ''}: `

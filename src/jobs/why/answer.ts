@@ -19,3 +19,12 @@ export interface Answer {
   /** What could not be read, a sentence each. */
   readonly omissions: readonly string[];
 }
+
+/** The answers about all the objects of a namespace, or of the cluster. */
+export interface Survey {
+  /** For the objects in trouble, less those that another answer leads to. */
+  readonly answers: readonly Answer[];
+  /** How many objects were asked about. A workload's pods and ReplicaSets do not count. */
+  readonly objects: number;
+  readonly omissions: readonly string[];
+}

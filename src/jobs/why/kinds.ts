@@ -54,3 +54,9 @@ export function hasStatus(served: ServedKind): boolean | undefined {
 function rankOf(served: ServedKind): number {
   return served.group === '' ? 0 : isCustom(served) ? 2 : 1;
 }
+
+/** Each once, in its preferred version. */
+export function listableKinds({ kinds }: Discovery): ServedKind[] {
+  const preferred = new Map(kinds.toReversed().map((served) => [`${served.group} ${served.kind}`, served]));
+  return [...preferred.values()].reverse().filter(({ verbs }) => verbs.includes('list') && verbs.includes('watch'));
+}

@@ -1,9 +1,12 @@
-import type { Finding } from '../../../model/finding';
+import type { Facts, Finding } from '../../../model/finding';
 import { idOf } from '../../../model/id';
 import type { JsonObject } from '../../../model/target/held-objects';
+import { classifyMessage } from '../../logs/scan';
 import { printable, shortened } from '../../text/plain-text';
 import { maskSecrets } from '../../text/secrets';
-import { referenceOf } from './fields';
+import { isNamespaced } from '../../installs/members/surroundings';
+import { shellWord } from '../../text/shell';
+import { referenceOf, textAt } from './fields';
 
 const QUOTE_LENGTH = 400;
 
@@ -22,5 +25,34 @@ export function sentence(text: string): string {
 /** A finding that holds for the object now. `key` tells it from others of its code on that object. */
 export function liveFinding(object: JsonObject, finding: Omit<Finding, 'id'>, key = ''): Finding {
   const reference = referenceOf(object);
-  return { state: 'active', ...finding, id: idOf(reference, finding.code, key), object: reference };
+  const placed = { state: 'active', ...finding, id: idOf(reference, finding.code, key), object: reference } as const;
+  const explanation = finding.explanation && { ...finding.explanation, nextStep: filledIn(finding.explanation.nextStep, object) };
+return finding.code === 'reference-missing' ? missingFrom(reference.namespace, { ...placed, explanation }) : { ...placed, explanation };
+}
+
+/** The log class of something that the cluster says about the object, if it has one that names a fault. */
+export function knownCause(object: JsonObject, message: string): Finding | undefined {
+  const known = classifyMessage(message);
+  if (!known || known.code === 'other-error' || known.severity === 'info') return undefined;
+  return liveFinding(object, { ...known, state: 'active', history: undefined }, known.id);
+}
+
+/** A log class writes its command for any pod. Here the names are known. */
+function filledIn(nextStep: string, object: JsonObject): string {
+  const { kind, namespace, name } = referenceOf(object);
+  const node = textAt(object, 'spec', 'nodeName');
+  if (!namespace) return nextStep;
+  const words = { POD: kind === 'Pod' ? `${shellWord(name)} -n ${namespace}` : undefined, NAMESPACE: namespace, NODE: node && shellWord(node) };
+  return nextStep.replace(/\b(?:POD|NAMESPACE|NODE)\b/g, (word) => words[word as keyof typeof words] ?? word);
+}
+
+/** What is missing is one finding, whoever misses it and in whatever words. */
+function missingFrom(namespace: string | undefined, finding: Finding): Finding {
+  const { kind, name, key } = finding.facts ?? {};
+  if (!kind || !name) return finding;
+  const facts: Facts = {
+    ...finding.facts,
+    namespace: isNamespaced(kind) ? (finding.facts?.namespace ?? namespace) : undefined,
+  };
+  return { ...finding, facts, id: idOf(finding.code, kind, facts.namespace, name, key) };
 }

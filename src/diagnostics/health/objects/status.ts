@@ -3,12 +3,11 @@ import { type Finding, worstFirst } from '../../../model/finding';
 import { describeAge } from '../../../model/target/discovery';
 import type { JsonObject } from '../../../model/target/held-objects';
 import { asObject } from '../../../model/target/linked-schema';
-import { classifyMessage } from '../../logs/scan';
 import { allOf } from '../../text/lists';
 import type { ObjectState } from './chain';
 import { type Complaint, complaintsOf, summaryOf } from './conditions';
 import { nameOf, numberAt, objectsAt, textAt, textsAt, timeAt, valueAt } from './fields';
-import { GRACE_MS, liveFinding, quoted, sentence } from './live-finding';
+import { GRACE_MS, knownCause, liveFinding, quoted, sentence } from './live-finding';
 
 export interface StatusFacts {
   /** Whether a controller is meant to write a status for this kind. Undefined where that is not known. */
@@ -44,7 +43,8 @@ export function isPaused(object: JsonObject): boolean {
   return ['suspend', 'paused'].some((key) => valueAt(object, 'spec', key) === true);
 }
 
-function withState(state: string, findings: Finding[]): Status {
+export function withState(state: string, findings: readonly Finding[]): Status {
+  if (findings.length === 0) return { health: 'healthy', state, findings: [] };
   const health = findings.some(({ severity }) => severity === 'error') ? 'failing' : 'progressing';
   return { health, state, findings: findings.toSorted(worstFirst) };
 }
@@ -89,7 +89,8 @@ function complaintFindings(object: JsonObject, complaints: readonly Complaint[],
   if (!first) return [];
   const causes = others.filter(({ code }) => code !== 'condition-failed' && code !== first.code);
   const symptoms = others.filter((other) => !causes.includes(other));
-  return [symptoms.length > 0 ? { ...first, symptoms } : first, ...causes];
+  const unsaid = symptoms.filter(({ id }) => id !== first.id);
+  return [unsaid.length > 0 ? { ...first, symptoms: unsaid } : first, ...causes];
 }
 
 function complaintFinding(object: JsonObject, complaint: Complaint, now: number): Finding {
@@ -98,10 +99,8 @@ function complaintFinding(object: JsonObject, complaint: Complaint, now: number)
   const severity = isPassing && (now - since < GRACE_MS || complaint.since === undefined) ? 'warning' : 'error';
   const said = `${nameOf(object)} has ${quoted(`${label}${reason && ` (${reason})`}`)}`;
   const full = sentence(message ? `${said}: ${quoted(message)}` : said);
-  const known = classifyMessage(message);
-  if (known && known.code !== 'other-error' && known.severity !== 'info') {
-    return liveFinding(object, { ...known, severity, state: 'active', history: undefined, evidence: [full] }, type);
-  }
+  const known = knownCause(object, message);
+  if (known) return { ...known, severity, evidence: [full] };
   const facts = { condition: quoted(type), reason: quoted(reason) || undefined };
   return liveFinding(object, { code: 'condition-failed', severity, title: quoted(label), message: full, facts }, type);
 }
@@ -143,8 +142,8 @@ function notReconciled(object: JsonObject, { hasStatus, now }: StatusFacts): Fin
   ];
 }
 
-/** The API server notes when each manager last wrote. */
-function lastChangeOf(object: JsonObject): number {
+/** When its spec was last written, as the API server notes it for each field manager. */
+export function lastChangeOf(object: JsonObject): number {
   const writes = objectsAt(object, 'metadata', 'managedFields').filter((entry) => valueAt(entry, 'fieldsV1', 'f:spec'));
   return Math.max(
     timeAt(object, 'metadata', 'creationTimestamp') ?? 0,

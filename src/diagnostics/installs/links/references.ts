@@ -9,7 +9,7 @@ import { checkMissing } from './missing-object';
 import { checkBackendPort } from './ports';
 
 /** Kubernetes or OpenShift makes these by itself. */
-const ALWAYS_THERE =
+export const ALWAYS_THERE =
   /^(ServiceAccount default|ConfigMap (kube-root-ca|openshift-service-ca)\.crt|Service kubernetes|ClusterRole (cluster-admin|admin|edit|view)|PriorityClass system-(cluster|node)-critical)$/;
 
 export function checkReferences(member: Member, around: Surroundings): Problem[] {

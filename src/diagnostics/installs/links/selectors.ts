@@ -56,6 +56,12 @@ export function checkSelector(member: Member, around: Surroundings): Problem[] {
   return [problemOf(member, selection, closest, isAbsent ? around.describePlace(namespace) : undefined)];
 }
 
+/** For a selector that is known to match none of these pods. `hint` names those that come closest. */
+export function unmatched(member: Member, selection: Selection, pods: readonly Pods[]): Problem & { hint?: string } {
+  const closest = closestTo(selection, pods.slice(0, MAX_CANDIDATES));
+  return { ...problemOf(member, selection, closest, undefined), hint: closest && describeClosest(closest) };
+}
+
 function without(selection: Selection, isLeftOut: (key: string) => boolean): Selection {
   const labels = Object.fromEntries(Object.entries(selection.labels).filter(([key]) => !isLeftOut(key)));
   return { ...selection, labels, expressions: selection.expressions.filter(({ key }) => !isLeftOut(key)) };

@@ -99,7 +99,7 @@ export const unschedulable: LogClass = {
   rank: 140,
   severity: 'error',
   patterns: [
-    /\b0\/\d{1,6} nodes (?:are )?available(?:: (?<reason>[^"]{1,600}?)(?:\.? preemption:|\.?"|\.?$))?/,
+    /\b0\/\d{1,6} nodes (?:are )?available(?:: (?<reason>[^"]{1,600}?)(?:\.? preemption:|\. no new claims to|\. not found|\.?"|\.?$))?/,
     /no nodes available to schedule pods/,
     /No nodes are available that match all of the/,
     /pod has unbound (?:immediate )?PersistentVolumeClaims/,

@@ -1,0 +1,51 @@
+// The objects that a custom resource names, found by the API conventions for references.
+import { splitApiVersion } from '../../../model/target/discovery';
+import type { JsonObject } from '../../../model/target/held-objects';
+import { asObject, asObjects } from '../../../model/target/linked-schema';
+import { complaintsOf } from './conditions';
+import { textAt } from './fields';
+
+export interface Mention {
+  /** In any case, since it may be taken from a field's name. */
+  readonly kind: string;
+  /** Absent where the reference does not say. */
+  readonly group?: string;
+  readonly namespace?: string;
+  readonly name: string;
+}
+
+const MAX_DEPTH = 6;
+
+/** Those in its spec: `sourceRef: {kind, name}`, `issuerRef: {name}`, or `dependsOn` for others of its own kind. */
+export function mentionsInSpec(object: JsonObject): Mention[] {
+  const own = { kind: textAt(object, 'kind'), apiVersion: textAt(object, 'apiVersion') };
+  const search = (map: JsonObject, depth: number): Mention[] =>
+    Object.entries(map).flatMap(([key, value]) =>
+      mapsIn(value).flatMap((inner) => {
+        if (key === 'dependsOn') return mentionOf({ ...own, ...inner });
+        const word = /^(\w+?)(?:Key)?Refs?$/.exec(key)?.[1];
+        if (word) return inner.optional === true ? [] : mentionOf({ kind: word, ...inner });
+        return depth < MAX_DEPTH ? search(inner, depth + 1) : [];
+      }),
+    );
+  return search(asObject(object.spec) ?? {}, 0);
+}
+
+/** Those that its status lists with a state of their own that is not good. */
+export function mentionsInStatus(object: JsonObject): Mention[] {
+  const items = Object.values(asObject(object.status) ?? {}).flatMap(mapsIn);
+  return items.filter((item) => complaintsOf({ status: item }).length > 0).flatMap(mentionOf);
+}
+
+function mapsIn(value: unknown): JsonObject[] {
+  const map = asObject(value);
+  return map ? [map] : (asObjects(value) ?? []);
+}
+
+function mentionOf(map: JsonObject): Mention[] {
+  const [kind, name, namespace, apiVersion] = ['kind', 'name', 'namespace', 'apiVersion'].map((key) =>
+    textAt(map, key),
+  );
+  const group = apiVersion ? splitApiVersion(apiVersion).group : (textAt(map, 'group') ?? textAt(map, 'apiGroup'));
+  return kind && name ? [{ kind, group, name, namespace: namespace === '' ? undefined : namespace }] : [];
+}

@@ -1,0 +1,172 @@
+// Any kind that has no rule of its own, and so every custom resource.
+import { isDeleted } from '../../diagnostics/health/objects/built-in-status';
+import { complaintsOf, summaryOf } from '../../diagnostics/health/objects/conditions';
+import { eventFinding, warningsSince } from '../../diagnostics/health/objects/events';
+import { objectsAt, referenceOf, textAt, timeAt } from '../../diagnostics/health/objects/fields';
+import { type Mention, mentionsInSpec, mentionsInStatus } from '../../diagnostics/health/objects/mentions';
+import { lastChangeOf, type Status, withState } from '../../diagnostics/health/objects/status';
+import {
+  distinct,
+  isTrouble,
+  related,
+  type Trail,
+  trailOf,
+  unread,
+  withSymptoms,
+} from '../../diagnostics/health/objects/trail';
+import type { Finding } from '../../model/finding';
+import type { ServedKind } from '../../model/target/discovery';
+import type { JsonObject } from '../../model/target/held-objects';
+import { findKind, isCustom, listableKinds } from './kinds';
+import { Unread } from './live-reader';
+import { followNeeds, missingNeed } from './needs';
+import { followPods } from './pods';
+import { gapsIn, itemsOf, type Walk } from './walk';
+
+const WORKLOADS = /^(?:Deployment|StatefulSet|DaemonSet|Pod)$/;
+const ALSO_OWNED = /^(?:ReplicaSet|Job|CronJob|Service|PersistentVolumeClaim)$/;
+/** Some vendors have hundreds of kinds, and each costs a request. */
+const MAX_SISTER_KINDS = 30;
+const MAX_FOLLOWED = 10;
+/** For an object whose status gives no verdict, a warning counts for this long. */
+const RECENT_MS = 10 * 60_000;
+
+export async function explainResource(walk: Walk, served: ServedKind, object: JsonObject, own: Status): Promise<Trail> {
+  const isWell = own.health === 'healthy';
+  const custom = isCustom(served);
+  // An Ingress with an address has a controller, whatever its class is called.
+  const isServed = objectsAt(object, 'status', 'loadBalancer', 'ingress').length > 0;
+  const hasVerdict = !custom || summaryOf(object) !== undefined;
+  const [events, needs, owned, mentioned] = await Promise.all([
+    isWell && hasVerdict ? [] : walk.reader.events(object),
+    isDeleted(object)
+      ? []
+      : followNeeds(
+          walk,
+          object,
+          ({ kind, path }) =>
+            // The pods of a custom workload show what they lack.
+            !path.includes('template') && !(isServed && kind === 'IngressClass'),
+        ),
+    custom ? followOwned(walk, served, object, isWell) : [],
+    custom && !isWell ? followMentions(walk, served, object) : [],
+  ]);
+  const changed = timeAt(object, 'metadata', 'deletionTimestamp') ?? lastChangeOf(object);
+  const since = isWell ? Math.max(changed, walk.now - RECENT_MS) : changed;
+  // A controller that has since succeeded says so in an event of the other type.
+  const isOver = isWell && itemsOf(events)[0]?.isWarning === false;
+  const warnings = (isOver ? [] : warningsSince(itemsOf(events), since)).slice(0, 2);
+  const said = withEvents(
+    own.findings,
+    warnings.map((event) => eventFinding(object, event, 'warning')),
+  );
+  const confirmed = await walk.logs.confirm(said, { warnings });
+  // A status still holds after its cause is gone, until the controller tries again.
+  const status = withState(
+    own.state,
+    confirmed.some(isTrouble) || isWell ? confirmed.filter(isTrouble) : own.findings.map(asOutdated(confirmed)),
+  );
+  const below = [...needs, ...mentioned, ...owned];
+  const isExplained = below.some(({ findings }) => findings.some(({ severity }) => severity === 'error'));
+  const isUnseen = own.findings.some(({ code }) => code === 'not-reconciled' || code === 'stuck-finalizer');
+  const asksController = custom && status.health !== 'healthy' && (!isExplained || isUnseen);
+  const controller = asksController ? [await walk.controllerOf(served, object)] : [];
+  return trailOf(object, status, [...below, ...controller, ...gapsIn(events)]);
+}
+
+/** An event that names a known fault explains a condition that does not. Any other is only evidence. */
+function withEvents(own: readonly Finding[], events: readonly Finding[]): Finding[] {
+  const [first, ...rest] = own;
+  if (!first) return [...events];
+  const known = events.find(({ code }) => code !== 'other-error');
+  const isVague = ['condition-failed', 'not-reconciled', 'stuck-finalizer'].includes(first.code);
+  if (known && isVague) return distinct([withSymptoms(known, [first]), ...rest]);
+  const isNews = ({ code, facts }: Finding): boolean =>
+    code === 'other-error' &&
+    ![first.message, ...(first.evidence ?? [])].some((text) => text.includes(facts?.reason ?? ''));
+  const evidence = [...(first.evidence ?? []), ...events.filter(isNews).map(({ message }) => message)];
+  return [{ ...first, evidence }, ...rest];
+}
+
+function asOutdated(resolved: readonly Finding[]): (finding: Finding) => Finding {
+  const evidence = [...resolved.flatMap((one) => one.evidence ?? []), 'Its controller has yet to try again.'];
+  return (finding) => ({ ...finding, severity: 'warning', state: 'unverified', evidence });
+}
+
+/**
+ * Nothing but the owner reference ties an object to its owner, so the likely kinds are listed in the owner's namespace,
+ * as metadata. An owner that calls itself well may not have noticed that its pods fail.
+ */
+async function followOwned(walk: Walk, served: ServedKind, owner: JsonObject, isWell: boolean): Promise<Trail[]> {
+  const { reader } = walk;
+  const { namespace } = referenceOf(owner);
+  if (!namespace) return [];
+  const all = listableKinds(reader.discovery).filter(({ namespaced }) => namespaced);
+  const builtIn = all.filter(
+    (one) => !isCustom(one) && (WORKLOADS.test(one.kind) || (!isWell && ALSO_OWNED.test(one.kind))),
+  );
+  const sisters = all
+    .filter(({ group }) => !isWell && `.${group}`.endsWith(`.${served.group}`))
+    .slice(0, MAX_SISTER_KINDS);
+  const trails = [...builtIn, ...sisters].map(async (kind): Promise<Trail[]> => {
+    const found = await reader.owned(kind, owner, { metadataOnly: true });
+    if (found instanceof Unread) return gapsIn(found);
+    if (found.length === 0) return [];
+    const objects = await reader.owned(kind, owner, {});
+    if (objects instanceof Unread) return gapsIn(objects);
+    if (kind.kind === 'Pod') return followPods(walk, objects, 'owned');
+    return Promise.all(current(kind, objects).map(async (object) => related('owned', await walk.follow(object))));
+  });
+  return (await Promise.all(trails)).flat();
+}
+
+/** Objects whose names differ only in a random or numbered ending are attempts at one thing, and the last counts. */
+function current({ kind }: ServedKind, objects: readonly JsonObject[]): JsonObject[] {
+  const created = (object: JsonObject): number => timeAt(object, 'metadata', 'creationTimestamp') ?? 0;
+  const stemOf = (object: JsonObject): string =>
+    kind === 'Job' ? referenceOf(object).name.replace(/-\d+$/, '') : referenceOf(object).name;
+  const oldestFirst = objects.toSorted((a, b) => created(a) - created(b));
+  const latest = new Map(
+    oldestFirst.map((object) => [textAt(object, 'metadata', 'generateName') ?? stemOf(object), object]),
+  );
+  return [...latest.values()].slice(-MAX_FOLLOWED);
+}
+
+async function followMentions(walk: Walk, served: ServedKind, object: JsonObject): Promise<Trail[]> {
+  const complaints = complaintsOf(object)
+    .map(({ message }) => message)
+    .join('\n');
+  const follow = async (mention: Mention, isNeeded: boolean): Promise<Trail[]> => {
+    const kind = kindOf(walk, served, mention);
+    const namespace = mention.namespace ?? referenceOf(object).namespace;
+    if (!kind || (kind.namespaced && !namespace)) return [];
+    // A Secret or a ConfigMap that a spec names may be what the controller is to write.
+    const isInput = isNeeded && (isCustom(kind) || complaints.includes(mention.name));
+    const target = await walk.reader.get(kind, namespace, mention.name);
+    if (target instanceof Unread) return isInput || !isNeeded ? [unread(target.omission)] : [];
+    if (target !== 'absent') return [related(isNeeded ? 'needed' : 'owned', await walk.follow(target))];
+    return isInput ? [await missingNeed(walk, object, kind, { name: mention.name, namespace, need: 'required' })] : [];
+  };
+  const needed = isDeleted(object) ? [] : mentionsInSpec(object);
+  const trails = await Promise.all([
+    ...needed.slice(0, MAX_FOLLOWED).map((mention) => follow(mention, true)),
+    ...mentionsInStatus(object)
+      .slice(0, MAX_FOLLOWED)
+      .map((mention) => follow(mention, false)),
+  ]);
+  return trails.flat();
+}
+
+/** A reference without a group means a kind of the referrer's own vendor, or else a built-in one. */
+function kindOf({ reader }: Walk, from: ServedKind, { kind, group }: Mention): ServedKind | undefined {
+  if (group !== undefined)
+    return reader.discovery.kinds.find((one) => one.group === group && one.kind.toLowerCase() === kind.toLowerCase());
+  const vendor = from.group.split('.').slice(-2).join('.');
+  const among = (isFitting: (served: ServedKind) => boolean): ServedKind | undefined =>
+    findKind({ ...reader.discovery, kinds: reader.discovery.kinds.filter(isFitting) }, { kind });
+  return (
+    among((one) => one.group === from.group) ??
+    among((one) => !isCustom(one)) ??
+    among((one) => one.group.endsWith(vendor))
+  );
+}

@@ -1,0 +1,60 @@
+// Everything in a namespace, or in the cluster, that is worth asking about.
+import { isDeleted } from '../../diagnostics/health/objects/built-in-status';
+import { objectsAt } from '../../diagnostics/health/objects/fields';
+import { someOf } from '../../diagnostics/text/lists';
+import { ExpectedError } from '../../model/errors';
+import type { ServedKind } from '../../model/target/discovery';
+import type { JsonObject } from '../../model/target/held-objects';
+import { isCustom, listableKinds } from './kinds';
+import { type LiveReader, Unread } from './live-reader';
+import { itemsOf } from './walk';
+
+/** Each answers for the objects that it owns. */
+const WORKLOADS = ['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet', 'ReplicationController', 'CronJob', 'Job'];
+const WITH_STATE = [
+  ...WORKLOADS,
+  ...['Pod', 'Service', 'Ingress', 'PersistentVolumeClaim', 'HorizontalPodAutoscaler'],
+  ...['Node', 'Namespace', 'PersistentVolume', 'APIService'],
+];
+/** These can only be stuck in their deletion, which their metadata shows. */
+const WITHOUT_STATE = ['ConfigMap', 'ServiceAccount'];
+
+/** `namespace` is absent for the whole cluster. Rejects if nothing at all may be listed. */
+export async function listSubjects(
+  reader: LiveReader,
+  namespace: string | undefined,
+): Promise<{ objects: JsonObject[]; omissions: string[] }> {
+  const kinds = listableKinds(reader.discovery).filter(({ namespaced }) => namespaced || !namespace);
+  const read = async (served: ServedKind): Promise<readonly JsonObject[] | Unread> => {
+    if (isCustom(served) || WITH_STATE.includes(served.kind)) return reader.listAll(served, namespace);
+    const listed = await reader.list(served, namespace, { metadataOnly: true });
+    return listed instanceof Unread ? listed : listed.filter(isDeleted);
+  };
+  const lists = await Promise.all(
+    kinds
+      .filter((served) => isCustom(served) || [...WITH_STATE, ...WITHOUT_STATE].includes(served.kind))
+      .map(async (served) => ({ served, listed: await read(served) })),
+  );
+  const failed = lists.flatMap(({ served, listed }) => (listed instanceof Unread ? { served, unread: listed } : []));
+  const forbidden = failed.filter(({ unread }) => unread.isForbidden).map(({ served }) => served.resource);
+  const place = namespace ? `in namespace ${namespace}` : 'in all namespaces';
+  if (forbidden.length === lists.length) throw new ExpectedError(`You may not list anything ${place}.`);
+  const omissions = [
+    ...(forbidden.length > 0 ? [`You may not list ${someOf(forbidden)} ${place}.`] : []),
+    ...failed.flatMap(({ unread }) => (unread.isForbidden ? [] : unread.omission)),
+    ...reader.discovery.unknown.map(
+      (apiVersion) => `Discovery failed for ${apiVersion}, so its kinds were not listed.`,
+    ),
+  ];
+
+  const all = lists.flatMap(({ listed }) => itemsOf(listed));
+  const workloads = lists.filter(({ served }) => !isCustom(served) && WORKLOADS.includes(served.kind));
+  const owners = new Set(
+    workloads.flatMap(({ listed }) => itemsOf(listed)).map(({ metadata }) => (metadata as JsonObject).uid),
+  );
+  const isAnsweredFor = (object: JsonObject): boolean =>
+    !isDeleted(object) &&
+    object.kind !== 'PersistentVolumeClaim' &&
+    objectsAt(object, 'metadata', 'ownerReferences').some(({ uid }) => owners.has(uid));
+  return { objects: all.filter((object) => !isAnsweredFor(object)), omissions };
+}

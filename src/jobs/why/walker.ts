@@ -1,0 +1,51 @@
+import { isDeleted, ownStatusOf } from '../../diagnostics/health/objects/built-in-status';
+import { textAt } from '../../diagnostics/health/objects/fields';
+import type { Status } from '../../diagnostics/health/objects/status';
+import { type Trail, trailOf } from '../../diagnostics/health/objects/trail';
+import { type ServedKind, splitApiVersion } from '../../model/target/discovery';
+import type { JsonObject } from '../../model/target/held-objects';
+import { explainClaim } from './claims';
+import { hasStatus } from './kinds';
+import { explainPod } from './pods';
+import { explainResource } from './resources';
+import { explainService } from './services';
+import type { Walk } from './walk';
+import { explainCronJob, explainDeployment, explainJob, explainReplicas } from './workloads';
+
+type Step = (walk: Walk, object: JsonObject, own: Status) => Promise<Trail>;
+
+/** By `Kind.group`. */
+const STEPS = new Map<string, Step>([
+  ['Deployment.apps', explainDeployment],
+  ...['ReplicaSet.apps', 'StatefulSet.apps', 'DaemonSet.apps', 'ReplicationController.'].map(
+    (kind) => [kind, explainReplicas] as const,
+  ),
+  ['Job.batch', explainJob],
+  ['CronJob.batch', explainCronJob],
+  ['Pod.', explainPod],
+  ['Service.', explainService],
+  ['PersistentVolumeClaim.', explainClaim],
+]);
+const MAX_DEPTH = 10;
+const NOTHING: Trail = { chain: [], findings: [], omissions: [] };
+
+/** `above` are the objects that led here. Owners and references can form a circle. */
+export async function walkFrom(
+  tools: Omit<Walk, 'follow'>,
+  object: JsonObject,
+  above: readonly unknown[] = [],
+): Promise<Trail> {
+  const uid = textAt(object, 'metadata', 'uid') ?? object;
+  const { group } = splitApiVersion(textAt(object, 'apiVersion') ?? '');
+  const served = tools.reader.kind({ group, kind: textAt(object, 'kind') ?? '' });
+  if (!served || above.includes(uid) || above.length > MAX_DEPTH) return NOTHING;
+  const walk: Walk = { ...tools, follow: (next) => walkFrom(tools, next, [...above, uid]) };
+  const own = ownStatus(served, object, tools.now);
+  const step = STEPS.get(`${served.kind}.${group}`);
+  if (!step) return explainResource(walk, served, object, own);
+  return isDeleted(object) && step !== explainClaim ? trailOf(object, own) : step(walk, object, own);
+}
+
+export function ownStatus(served: ServedKind, object: JsonObject, now: number): Status {
+  return ownStatusOf(object, { hasStatus: hasStatus(served), now });
+}
