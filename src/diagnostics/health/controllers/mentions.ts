@@ -1,4 +1,5 @@
 // Which object a log entry is about.
+import { isBuiltInGroup } from '../../../model/target/built-in-groups';
 import type { ServedKind } from '../../../model/target/discovery';
 import type { Resource } from './resource';
 
@@ -42,6 +43,8 @@ const WORKING_ON = new RegExp(`^(?:${SUBJECT}|key|item|reconcil(?:e|ed|ing)|sync
 export class Mentions {
   private readonly own: ReadonlySet<string>;
   private readonly others: ReadonlySet<string>;
+  /** The kinds of its own group. */
+  private readonly siblings: ReadonlySet<string>;
   private readonly byName: RegExp;
 
   constructor(
@@ -50,37 +53,21 @@ export class Mentions {
   ) {
     const { served, name } = resource;
     this.own = new Set([served.kind.toLowerCase(), served.resource, ...served.shortNames]);
-    this.others = new Set(kinds.flatMap(({ kind, resource }) => [kind.toLowerCase(), resource]));
+    const namesOf = ({ kind, resource }: ServedKind): string[] => [kind.toLowerCase(), resource];
+    // A PostgresCluster's operator may well say "cluster", whoever else has a kind of that name.
+    const isShorthand = ({ group, kind }: ServedKind): boolean =>
+      group !== served.group && !isBuiltInGroup(group) && served.kind.includes(kind);
+    this.others = new Set(kinds.filter((each) => !isShorthand(each)).flatMap(namesOf));
+    this.siblings = new Set(kinds.filter(({ group }) => group === served.group).flatMap(namesOf));
     const literal = name.replace(/[^\w-]/g, '\\$&');
     this.byName = new RegExp(String.raw`${LABEL}[ :="'(/]{1,4}(?<name>${literal})${END}`, 'g');
   }
 
   in(text: string): Mention {
     const fields = fieldsOf(text);
-    const kind = this.controllerKind(fields);
-    if (kind === 'other') return 'other';
-    const stated = valueOf(fields, NAMESPACE_KEY) ?? STATED_NAMESPACE.exec(text)?.[1];
-
-    // A logger's own fields come before those of the message, and say which object is being reconciled.
-    const field = fields.find(([key, value]) => value && this.isNameKey(key));
-    const fieldKind = kind ?? this.kindOf(valueOf(fields, KIND_KEY) ?? '');
-    if (field && fieldKind !== 'other') {
-      const [name = '', namespace = stated] = field[1].split('/').reverse();
-      const mention = this.judge({ name, namespace });
-      if (mention !== 'other' || namespace !== undefined || kind === 'own') return mention;
-    }
-
-    const { name, uid } = this.resource;
-    for (const reference of this.referencesIn(text)) {
-      const labelled = this.kindOf(reference.label) ?? (fieldKind === 'other' ? 'other' : undefined);
-      if (labelled === 'other') continue;
-      // Paths, versions and loggers look like keys too, so one counts only if something marks it as an object's.
-      const isMarked = labelled === 'own' || WORKING_ON.test(reference.label);
-      const isKey = reference.namespace !== undefined && reference.name === name;
-      if (isMarked || isKey) return this.judge({ name: reference.name, namespace: reference.namespace ?? stated });
-    }
-    if (uid && text.includes(uid)) return 'this';
-    return field ? 'other' : 'none';
+    const kind = this.controllerKind(fields) ?? this.loggerKind(fields);
+    const mention = this.subjectOf(text, fields, kind === 'own');
+    return kind === 'other' && mention !== 'none' ? 'other' : mention;
   }
 
   /** Whether the entry says that it comes from the controller of this kind. */
@@ -88,10 +75,37 @@ export class Mentions {
     return this.controllerKind(fieldsOf(text)) === 'own';
   }
 
+  private subjectOf(text: string, fields: readonly Field[], isOwnKind: boolean): Mention {
+    const stated = valueOf(fields, NAMESPACE_KEY) ?? STATED_NAMESPACE.exec(text)?.[1];
+
+    // A logger's own fields come before those of the message, and say which object is being reconciled.
+    const field = fields.find(([key, value]) => value && this.isNameKey(key));
+    const isOtherKind = !isOwnKind && this.kindOf(valueOf(fields, KIND_KEY) ?? '') === 'other';
+    if (field) {
+      const [name = '', namespace = stated] = field[1].split('/').reverse();
+      const mention = isOtherKind ? 'other' : this.judge({ name, namespace });
+      // Without a namespace, a name field may be the logger's own.
+      if (mention !== 'other' || isOwnKind || valueOf(fields, NAMESPACE_KEY)) return mention;
+    }
+
+    const { name, uid } = this.resource;
+    for (const reference of this.referencesIn(text)) {
+      const labelled = this.kindOf(reference.label) ?? (isOtherKind ? 'other' : undefined);
+      if (labelled === 'other') continue;
+      // Paths, versions and loggers look like keys too, so one counts only if something marks it as an object's.
+      const isMarked = labelled === 'own' || WORKING_ON.test(reference.label);
+      const isKey = reference.namespace !== undefined && reference.name === name;
+      // The namespace that the text gives a cluster-scoped object is that of something else in it.
+      const namespace = reference.namespace ?? (this.resource.namespace && stated);
+      if (isMarked || isKey) return this.judge({ name: reference.name, namespace });
+    }
+    return uid && text.includes(uid) ? 'this' : 'none';
+  }
+
   private judge({ namespace, name }: Pick<Reference, 'namespace' | 'name'>): Mention {
     const { resource } = this;
     if (name !== resource.name) return 'other';
-    if (resource.namespace === undefined || namespace === resource.namespace) return 'this';
+    if ((namespace ?? '') === (resource.namespace ?? '')) return 'this';
     return namespace ? 'other' : 'namesake';
   }
 
@@ -109,6 +123,13 @@ export class Mentions {
     const stated = valueOf(fields, CONTROLLER_KIND);
     if (stated) return stated === kind ? 'own' : 'other';
     return this.kindOf(valueOf(fields, /^controller$/)?.replace(/[-_]?controller$/i, '') ?? '');
+  }
+
+  /** Operators with several kinds often name a logger after each, as in `controllers.Widget`. */
+  private loggerKind(fields: readonly Field[]): 'own' | 'other' | undefined {
+    const logger = valueOf(fields, /^(?:log\.)?logger$/)?.toLowerCase() ?? '';
+    const named = logger.split(/[^a-z\d]/).findLast((word) => this.siblings.has(word));
+    return named === undefined ? undefined : this.kindOf(named);
   }
 
   /** `name`, `Request.Name` or `widget_name`, but not `secretName`. */

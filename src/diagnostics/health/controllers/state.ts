@@ -62,7 +62,8 @@ export function linksOf(
   if (state && workload.kind === 'Pod') return [{ ...link, state }];
 
   const ready = `${pods.filter((each) => each.ready).length}/${wanted} ready`;
-  const own = errors.find(({ object }) => object && objectKey(object) === objectKey(workload))?.title;
+  const [cause] = errors;
+  const own = cause?.object && objectKey(cause.object) === objectKey(workload) ? cause.title : undefined;
   const summary = own ? own.replace(/^./, (letter) => letter.toLowerCase()) : undefined;
   if (!pod || !state) return [{ ...link, state: summary ?? (isWhole ? ready : 'its pods cannot be read') }];
   const isAtFault = errors.some(({ object }) => object?.kind === 'Pod');

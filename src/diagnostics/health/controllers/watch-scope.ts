@@ -75,7 +75,7 @@ function scopeOf(
   // An empty value means all namespaces. So, for all that is known, does one that is not a list of names.
   const namespaces = settings.flatMap(([, value = '']) => value.trim().split(/ ?[,; ] ?/));
   const [[setting] = []] = settings;
-  const isList = namespaces.every((each) => NAMESPACE.test(each) && each !== 'all');
+  const isList = namespaces.every((each) => NAMESPACE.test(each) && !['all', 'true', 'false'].includes(each));
   return setting && isList ? { setting, namespaces, ...how } : undefined;
 }
 
