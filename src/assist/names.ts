@@ -24,10 +24,16 @@ export interface Named {
   readonly path: Path;
 }
 
+export function hasGap({ references, pods, selection }: Member): boolean {
+  const ports = [...(pods?.probes ?? []), ...(selection?.targetPorts ?? [])].map(({ port }) => port);
+  const names = references.flatMap(({ name, keys, port }) => [name, port?.value, ...keys.map(({ key }) => key)]);
+  return [...ports, ...names].includes(GAP);
+}
+
 /** What may stand where the member has the gap, those of the nearest files first. */
 export function namesForGap(member: Member, around: Surroundings): KnownName[] {
   const found = [
-    ...member.references.flatMap((reference) => forReference(reference, around)),
+    ...member.references.flatMap((reference) => forReference(member, reference, around)),
     ...(member.pods?.probes ?? []).flatMap(({ port, declared }) => (port === GAP ? portNames(declared) : [])),
     ...(member.selection?.targetPorts.some(({ port }) => port === GAP)
       ? selectedBy(member, around).flatMap(({ pods, uri }) => portNames(pods?.ports ?? [], uri))
@@ -51,14 +57,14 @@ export function namedAt(member: Member, root: YamlNode, offset: number, around: 
     const { kind, path, keys, port } = reference;
     const key = keys.find((one) => isHere(one.path))?.key;
     if (key === undefined && !isHere(path) && !(port && isHere(port.path))) return [];
-    return (around.providersOf(reference) ?? []).map((provider) => ({
+    return (around.providersOf(reference, member) ?? []).map((provider) => ({
       member: provider.member,
       path: key !== undefined && provider.member.kind === kind ? ['data', key] : provider.path,
     }));
   });
 }
 
-function forReference(reference: Reference, around: Surroundings): KnownName[] {
+function forReference(from: Member, reference: Reference, around: Surroundings): KnownName[] {
   const { kind, name, namespace, keys, port } = reference;
   if (name === GAP) {
     const written = (around.scopes ?? [around.install.own]).flatMap((scope) => scope.ofKind(kind));
@@ -71,7 +77,7 @@ function forReference(reference: Reference, around: Surroundings): KnownName[] {
   }
   const wantsKey = keys.some(({ key }) => key === GAP);
   if (!wantsKey && port?.value !== GAP) return [];
-  const providers = around.providersOf(reference) ?? [];
+  const providers = around.providersOf(reference, from) ?? [];
   const contents: readonly Partial<Provider>[] = providers.length > 0 ? providers : around.heldContent(reference);
   return contents.flatMap(({ keys: own = [], ports = [], member }): KnownName[] => {
     const uri = member?.uri;

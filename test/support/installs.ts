@@ -17,15 +17,27 @@ export function deployment(name, { container = {}, pod = {}, labels = { app: nam
   return object('apps/v1 Deployment', name, { ...metadata, spec: { selector: { matchLabels: labels }, template } });
 }
 
-export function service(
-  name,
-  { selector = undefined, ports = [{ port: 80 }], namespace = undefined, ...spec } = {},
-) {
+export function service(name, { selector = undefined, ports = [{ port: 80 }], namespace = undefined, ...spec } = {}) {
   return object('v1 Service', name, { namespace, spec: { selector, ports, ...spec } });
 }
 
-export function role(verbs, resources) {
-  return object('rbac.authorization.k8s.io/v1 Role', 'own', { rules: [{ apiGroups: [''], verbs, resources }] });
+/** A Role with one rule, and its binding. */
+export function grant(
+  verbs,
+  resources,
+  { subject = { kind: 'ServiceAccount', name: 'default' }, resourceNames = undefined } = {},
+) {
+  const [rbac, name] = ['rbac.authorization.k8s.io', verbs.join('-')];
+  return [
+    object(`${rbac}/v1 Role`, name, { rules: [{ apiGroups: [''], verbs, resources, resourceNames }] }),
+    object(`${rbac}/v1 RoleBinding`, name, { roleRef: { apiGroup: rbac, kind: 'Role', name }, subjects: [subject] }),
+  ];
+}
+
+/** A Job that runs this command. */
+export function job(name, ...command) {
+  const spec = { restartPolicy: 'Never', containers: [{ name: 'main', image: 'example.com/tools:1', command }] };
+  return object('batch/v1 Job', name, { spec: { template: { spec } } });
 }
 
 export function ingress(backend, { spec = {}, ...metadata } = {}) {

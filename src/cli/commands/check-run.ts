@@ -18,6 +18,7 @@ export class CheckRun {
   private readonly asked = new Map<string, Judged>();
   private readonly including = new Map<string, Judged>();
   private readonly begun = new Map<string, () => Promise<CheckedFile>>();
+  private readonly unverified = new Set<string>();
   private readonly elsewhere = new Set<string>();
   private readonly skipped = new Set<Skipped>();
 
@@ -51,6 +52,11 @@ export class CheckRun {
     return describeSkipped(this.skipped).sort();
   }
 
+  /** What the files name and lack, where no cluster could say whether it is there. */
+  get notLookedUp(): string[] {
+    return [...this.unverified].sort();
+  }
+
   /** Checks the file alone. Every file is begun before any is checked beside the others. */
   async begin(uri: string): Promise<string> {
     const { text } = await this.files.open(uri);
@@ -64,6 +70,7 @@ export class CheckRun {
     const checked = await (this.begun.get(uri)?.() ?? manifests.check({ uri, text }));
     this.begun.delete(uri);
     for (const { reason } of checked.unchecked) this.reasons.add(reason);
+    for (const what of checked.unverified ?? []) this.unverified.add(what);
     for (const other of checked.elsewhere) this.elsewhere.add(other);
     for (const judged of checked.renderings) {
       (standsFor(uri, judged) ? this.asked : this.including).set(JSON.stringify(judged.rendering), judged);

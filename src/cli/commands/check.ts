@@ -1,4 +1,5 @@
 import pLimit from 'p-limit';
+import { someOf } from '../../diagnostics/text/lists';
 import { plural } from '../../diagnostics/text/plural';
 import type { ClusterStatus } from '../../jobs/triage';
 import { describeBasis, describeMissingSchemas } from '../../model/target/discovery';
@@ -72,18 +73,31 @@ export async function check(flags: CheckFlags, paths: readonly string[]): Promis
     if (flags.fix && !unusable) noticeWithheldFixes(results.flat());
     // The cluster may have gone away after discovery, while schemas were still being fetched.
     const lost = unusable ?? whyUnusable(triage.status, flags);
-    const { withoutSchema = [], unread } = triage.status;
+    const { withoutSchema = [], unread, state } = triage.status;
     if (!lost && basis?.source !== 'bundled' && withoutSchema.length > 0) notice(describeMissingSchemas(withoutSchema));
     return {
       findings: [...results, ...elsewhere].flat(),
       unchecked: run.unchecked,
       notDryRun: run.notDryRun,
-      unread: lost ? undefined : unread,
+      unread: describeUnread(run.notLookedUp, lost ? undefined : unread, state === 'connected'),
       failures: lost ? [...failures, lost] : failures,
       scope: `${plural(results.length, 'file')}${basis ? `, checked against ${describeBasis(basis)}` : ''}`,
       details: { basis, ...(flags.fix && { fixed: fixed.sort() }) },
     };
   });
+}
+
+/** `refused` says which of the cluster's objects could not be read. */
+function describeUnread(
+  names: readonly string[],
+  refused: string | undefined,
+  isConnected: boolean,
+): string | undefined {
+  if (names.length === 0) return refused;
+  const why = isConnected
+    ? "A chart's namespace, release or values may be unknown: give -n, --release and -f."
+    : 'That takes a cluster.';
+  return `Not in the files, and not looked up: ${someOf(names)}. ${refused ?? why}`;
 }
 
 function noticeWithheldFixes(findings: Report['findings']): void {

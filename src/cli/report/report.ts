@@ -15,7 +15,7 @@ export interface Report {
   readonly unchecked?: readonly string[];
   /** What the dry run gave no answer on, and why. Nor does this change the exit status. */
   readonly notDryRun?: readonly string[];
-  /** Which of the cluster's objects could not be read. */
+  /** What could not be looked up in the cluster, and why. */
   readonly unread?: string;
   /** Ends the text summary: "2 errors in …". */
   readonly scope: string;

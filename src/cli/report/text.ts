@@ -28,7 +28,7 @@ function summary({ findings, failures, unchecked = [], notDryRun = [], unread, s
   const gaps = [
     unchecked.length > 0 ? ' Not everything could be rendered.' : '',
     notDryRun.length > 0 ? ' The dry run did not cover everything.' : '',
-    unread ? " Not all of the cluster's objects could be read." : '',
+    unread ? ' Not everything could be looked up in a cluster.' : '',
   ];
   const caveat = failures.length > 0 ? ' The job is incomplete.' : gaps.join('');
   const none = caveat ? 'No findings' : colors.green('No findings');

@@ -79,11 +79,8 @@ function namespaceLabels(name: string, context: InstallContext): { labels: Label
   return isRemoved ? undefined : { labels: labelsAt(metadata).labels, source: around.held.context };
 }
 
-function checkUpdate(
-  member: Member,
-  object: () => KubeObject,
-  { around, applying, target }: InstallContext,
-): Problem[] {
+function checkUpdate(member: Member, object: () => KubeObject, context: InstallContext): Problem[] {
+  const { around, applying, target } = context;
   const { apiVersion, kind, name, namespace } = member;
   const { held } = around;
   if (!held || !name) return [];
@@ -94,23 +91,24 @@ function checkUpdate(
   const server = { minorVersion: held.minorVersion(), schema };
   const problems = checkImmutable(object(), live, held.context, server);
   if (problems.length === 0 || applying.isReplacing()) return [];
-  const doubt = applying.doubt ?? doubtOf(member, live, around, applying);
-  return problems.map((problem) =>
-    doubt && isError(problem) ? doubtful({ ...problem, message: `${problem.message} ${doubt}` }) : problem,
-  );
+  const doubt = applying.doubt ?? doubtOf(member, live, context);
+  const release = stringAt(nodeOf(live.metadata), 'annotations', 'meta.helm.sh/release-name');
+  return problems.map((problem) => withDoubt({ ...problem, facts: { ...problem.facts, release } }, doubt));
 }
 
-function doubtOf(
-  { namespace }: Member,
-  live: JsonObject,
-  around: Surroundings,
-  { isDeclared }: Applying,
-): string | undefined {
+export function withDoubt(problem: Problem, doubt: string | undefined): Problem {
+  return doubt && isError(problem) ? doubtful({ ...problem, message: `${problem.message} ${doubt}` }) : problem;
+}
+
+function doubtOf(member: Member, live: JsonObject, context: InstallContext): string | undefined {
+  const { around, applying } = context;
   const metadata = nodeOf(live.metadata);
   const livesIn = stringAt(metadata, 'namespace');
-  if (livesIn && around.certainNamespace(namespace) === undefined) {
+  if (livesIn && around.certainNamespace(member.namespace) === undefined) {
     return `The manifest names no namespace, so it was compared with the one in ${livesIn}.`;
   }
+  const copy = around.copiesOf(member).find(({ isWhole }) => isWhole)?.uri;
+  if (copy !== undefined) return `${context.nameOf(copy)} has this object too, and may be the one for this cluster.`;
   const [, , tool] = SYNC_MARKS.find(([map, key]) => nodeAt(metadata, map, key)) ?? [];
-  return tool && !isDeclared ? `${tool} applies it, and may be set to replace it.` : undefined;
+  return tool && !applying.isDeclared ? `${tool} applies it, and may be set to replace it.` : undefined;
 }

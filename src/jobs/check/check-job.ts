@@ -35,6 +35,8 @@ export interface CheckedFile {
   /** The other files in which there are findings of the renderings that this one stands for. */
   readonly elsewhere: readonly string[];
   readonly unchecked: readonly Unchecked[];
+  /** What its install names, and could not be looked up in a cluster. Only a whole check gives it. */
+  readonly unverified?: readonly string[];
   readonly install?: KeptInstall;
 }
 
@@ -179,7 +181,8 @@ export class ManifestJob {
       const beside = await this.plain.check(source.uri, members, () => read().documents);
       return {
         ...alone,
-        findings: together(alone.findings, beside),
+        findings: together(alone.findings, beside.findings),
+        unverified: [...beside.unverified, ...alone.renderings.flatMap(({ unverified }) => unverified)],
         get file() {
           return read().yaml;
         },

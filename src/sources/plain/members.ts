@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
-import { type Member, memberOf } from '../../diagnostics/installs/members/member';
+import { folderOf, type Member, memberOf } from '../../diagnostics/installs/members/member';
 import { MemberIndex } from '../../diagnostics/installs/members/member-index';
 import { groupBy } from '../../model/group-by';
 import { Store, StoreGroup } from '../../model/store';
@@ -97,7 +97,7 @@ export class WorkspaceMembers {
 
     const members = uris.flatMap((uri) => this.files.get(uri)?.members ?? []);
     if (previous && isDeepStrictEqual(previous.all.members, members)) return previous;
-    const folders = groupBy(members, ({ uri = '' }) => [folderOf(uri)]);
+    const folders = groupBy(members, ({ uri }) => [folderOf(uri)]);
     const all = new MemberIndex(members);
     const byFolder = new Map(
       [...folders].map(([folder, some]) => [folder, folders.size > 1 ? new MemberIndex(some) : all]),
@@ -123,8 +123,4 @@ function withoutDefinitions(text: string): string {
         .filter((part) => !DEFINITION.test(part))
         .join('')
     : text;
-}
-
-function folderOf(uri: string): string {
-  return uri.slice(0, uri.lastIndexOf('/') + 1);
 }

@@ -13,6 +13,8 @@ const FREE_TEXT = new Set([
   ...['env', 'args', 'command', 'httpHeaders', 'annotations', 'data', 'binaryData', 'parameters', 'volumeAttributes'],
   ...['options', 'repository'],
 ]);
+/** Their keys are the user's own, as in `env: prod`. */
+const LABELS = new Set(['labels', 'matchLabels']);
 /** A name, a number, a path or an image: no sentence, and no URL with a login or a query. */
 const PLAIN_WORD = /^(?!.*:\/\/)[\w./:@+-]{0,120}$/;
 
@@ -81,7 +83,10 @@ function isShown({ keys, live }: ComparedField): boolean {
 }
 
 function isPlain(value: unknown): boolean {
-  if (isMap(value)) return Object.entries(value).every(([key, below]) => !FREE_TEXT.has(key) && isPlain(below));
+  if (isMap(value))
+    return Object.entries(value).every(
+      ([key, below]) => !FREE_TEXT.has(key) && isPlain(LABELS.has(key) && isMap(below) ? Object.values(below) : below),
+    );
   return Array.isArray(value) ? value.every(isPlain) : typeof value !== 'string' || PLAIN_WORD.test(value);
 }
 

@@ -2,10 +2,12 @@ import type { Problem } from '../../../model/rule';
 import { someOf } from '../../text/lists';
 import { closestSpelling } from '../../text/spelling';
 import { resourceOf } from '../members/making';
+import type { Member } from '../members/member';
 import type { Content } from '../members/provided';
 import type { Reference } from '../members/references';
-import { changeTo, isNearMiss } from './near-miss';
+import { isNearMiss } from '../members/spellings';
 import type { Surroundings } from '../members/surroundings';
+import { changeTo } from './near-miss';
 
 /** `contents` are those of each ConfigMap or Secret that may be the one meant, which a message calls `owner`. */
 export function checkKeys(
@@ -13,12 +15,13 @@ export function checkKeys(
   owner: string,
   contents: readonly Content[],
   around: Surroundings,
+  member?: Member,
 ): Problem[] {
   const { kind, name, otherwise } = reference;
   const known = [...new Set(contents.flatMap(({ keys = [] }) => keys))];
   const mayBeFilled = (): boolean =>
     contents.some(({ isOpen }) => isOpen) ||
-    around.neighbours.some((scope) => ['update', 'patch'].some((verb) => scope.may(verb, resourceOf(kind))));
+    (member !== undefined && around.mayWrite(['update', 'patch'], resourceOf(kind), member, name));
   return reference.keys.flatMap(({ key, path }): Problem[] => {
     if (known.length === 0 || known.includes(key)) return [];
     const slip = known.find((other) => isNearMiss(key, other));

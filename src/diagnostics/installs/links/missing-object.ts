@@ -3,12 +3,20 @@ import type { Problem, Proposal } from '../../../model/rule';
 import { closestSpelling } from '../../text/spelling';
 import { resourceOf } from '../members/making';
 import type { Member } from '../members/member';
+import type { Provider } from '../members/member-index';
 import type { Reference } from '../members/references';
+import { MAX_CANDIDATES, Spellings } from '../members/spellings';
 import { isNamespaced, type Surroundings } from '../members/surroundings';
-import { changeTo, isNearMiss, MAX_CANDIDATES } from './near-miss';
+import { changeTo } from './near-miss';
 
 /** A cluster with no class of such a kind picks its controllers and volumes in another way. */
 const OPTIONAL_CLASSES = ['StorageClass', 'IngressClass', 'GatewayClass'];
+const SISTER_KINDS = [
+  ['Role', 'ClusterRole'],
+  ['ConfigMap', 'Secret'],
+  ['Deployment', 'StatefulSet', 'Rollout'],
+];
+const HELD_SPELLINGS = new WeakMap<ReadonlySet<string>, Spellings>();
 
 /** `references` are all those by which the member names the object. */
 export function checkMissing(member: Member, references: readonly Reference[], around: Surroundings): Problem[] {
@@ -17,12 +25,24 @@ export function checkMissing(member: Member, references: readonly Reference[], a
   const { kind, name, namespace, path, otherwise } = reference;
   const held = around.heldNames(reference);
   const isAbsent = held !== undefined && around.isSureOf(name) && (held.size > 0 || !OPTIONAL_CLASSES.includes(kind));
-  const known = [...namesInInstall(reference, around), ...(isAbsent ? [...held].slice(0, MAX_CANDIDATES) : [])];
-  const slip = known.find((other) => isNearMiss(name, other));
+  const isUsable = (provider: Provider): boolean =>
+    around.reaches(provider, namespace) && !around.isAlternative(provider.member, member);
+  const slip =
+    around.nearest((scope) => scope.nearlyNamed(kind, name).filter(isUsable))?.[0]?.name ??
+    (isAbsent ? spellingsOf(held).near(name)[0] : undefined);
+  if (!slip && !isAbsent) return reference.need === 'required' ? around.noteUnverified(`${kind} ${name}`) : [];
   const [elsewhere] = around.neighbours.flatMap((scope) => scope.named(kind, name));
-  if (!slip && (!isAbsent || (!elsewhere && mayDoWithout(member, reference, around)))) return [];
+  if (!slip && !elsewhere && mayDoWithout(member, reference, around)) return [];
 
-  const near = slip ?? (elsewhere ? undefined : closestSpelling(name, known));
+  const beside = around.neighbours.flatMap((scope) => scope.ofKind(kind).slice(0, MAX_CANDIDATES).filter(isUsable));
+  const near =
+    slip ??
+    (elsewhere
+      ? undefined
+      : closestSpelling(
+          name,
+          beside.map((provider) => provider.name),
+        ));
   const place = isNamespaced(kind) ? around.describePlace(namespace) : (around.held?.context ?? '');
   const fact = isAbsent
     ? `${kind} ${name} is neither in this install nor in ${place}, so ${otherwise}.`
@@ -31,7 +51,7 @@ export function checkMissing(member: Member, references: readonly Reference[], a
     ? `Did you mean ${near}?`
     : elsewhere
       ? `The install puts one in namespace ${elsewhere.member.namespace ?? around.defaultNamespace.name}.`
-      : 'Add it, or create it before you deploy.';
+      : (hintAmong(reference, beside, around) ?? 'Add it, or create it before you deploy.');
   return [
     {
       code: 'reference-missing',
@@ -44,10 +64,29 @@ export function checkMissing(member: Member, references: readonly Reference[], a
   ];
 }
 
-function namesInInstall({ kind, namespace }: Reference, around: Surroundings): string[] {
-  return (around.scopes ?? [])
-    .flatMap((scope) => scope.ofKind(kind).slice(0, MAX_CANDIDATES))
-    .flatMap((provider) => (around.reaches(provider, namespace) ? provider.name : []));
+function spellingsOf(names: ReadonlySet<string>): Spellings {
+  const spellings = HELD_SPELLINGS.get(names) ?? new Spellings(names);
+  HELD_SPELLINGS.set(names, spellings);
+  return spellings;
+}
+
+/** The object may be of a sister kind, or have been renamed. `beside` are the nearest of the right kind. */
+function hintAmong(
+  { kind, name }: Reference,
+  beside: readonly Provider[],
+  { neighbours }: Surroundings,
+): string | undefined {
+  const sister = SISTER_KINDS.find((kinds) => kinds.includes(kind))?.find((other) =>
+    neighbours.some((scope) => scope.named(other, name).length > 0),
+  );
+  if (sister) return `There is a ${sister} of that name.`;
+  const unused = new Set(
+    beside.flatMap((provider) => (neighbours.some((scope) => scope.isReferredTo(provider)) ? [] : provider.name)),
+  );
+  const isOnlyForUse = ['ConfigMap', 'Secret', 'ServiceAccount', 'PersistentVolumeClaim'].includes(kind);
+  return isOnlyForUse && unused.size === 1
+    ? `Nothing uses the ${kind} ${[...unused].join('')}: was it renamed?`
+    : undefined;
 }
 
 /** A hook or a custom resource spells out this very name, or a StatefulSet would give it to a claim. */
@@ -71,7 +110,7 @@ function mayDoWithout(member: Member, { kind, name, namespace, need }: Reference
   return (
     need === 'helpful' ||
     (isGrant && !neighbours.some((scope) => scope.workloads().some(isThere)) && namespace !== member.namespace) ||
-    neighbours.some((scope) => scope.may('create', resourceOf(kind))) ||
+    around.mayWrite(['create'], resourceOf(kind), member, name, namespace) ||
     scopes.some((scope) => scope.namesakesOf(name).some(isThere))
   );
 }

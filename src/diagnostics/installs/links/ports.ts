@@ -9,8 +9,9 @@ import type { PodTemplate } from '../members/pod-template';
 import type { Content } from '../members/provided';
 import type { Reference } from '../members/references';
 import { type Selection, selects, type TargetPort } from '../members/selection';
-import { changeTo, isNearMiss } from './near-miss';
+import { isNearMiss } from '../members/spellings';
 import type { Surroundings } from '../members/surroundings';
+import { changeTo } from './near-miss';
 
 /** A program that declares only such a port does its real work on another. */
 const SIDE_PORT = /metric|health|probe|prom|debug|admin|status|monitor|ready|live/;
@@ -102,7 +103,7 @@ export function checkProbes({ pods }: Member): Problem[] {
 function isLikelyWrong(
   member: Member,
   selection: Selection,
-  { port, protocol }: TargetPort,
+  { port, protocol, isWritten }: TargetPort,
   selected: readonly (Pods | PodTemplate)[],
   around: Surroundings,
 ): boolean {
@@ -121,11 +122,11 @@ function isLikelyWrong(
       one.protocol === protocol &&
       !services.some(({ targetPorts }) => targetPorts.some((target) => has(one, target.port))),
   );
-  const [only] = pods.ports?.length === 1 && selection.targetPorts.length === 1 ? unused : [];
-  return (
-    unused.some(({ number }) => isDigitSlip(Number(port), number)) ||
-    (only !== undefined && !SIDE_PORT.test(only.name ?? ''))
-  );
+  if (unused.some(({ number }) => isDigitSlip(Number(port), number))) return true;
+  const main = mainPorts(pods.ports ?? []);
+  // A targetPort that is written out is more often meant, so it takes more to doubt it.
+  const isAlone = selection.targetPorts.length === 1 && (isWritten ? pods.ports : main)?.length === 1;
+  return isAlone && !pods.hasSilentContainer && main.some((one) => unused.includes(one));
 }
 
 /** Two digits swapped, or one dropped or doubled, as in 8008 or 808 for 8080. 443 and 8443 are both meant. */
@@ -142,13 +143,17 @@ function isDigitSlip(port: number, declared: number | undefined): boolean {
   );
 }
 
+function mainPorts(ports: readonly Port[]): Port[] {
+  return ports.filter(({ name = '' }) => !SIDE_PORT.test(name));
+}
+
 function has({ name, number }: Port, port: string | number): boolean {
   return name === port || number === port;
 }
 
 /** Of the same sort as what is written: a name for a name, a number for a number. */
 function likeliest(written: string | number, ports: readonly Port[]): string | number | undefined {
-  const [only] = ports.length === 1 ? ports : [];
+  const [only] = [ports, mainPorts(ports)].find(({ length }) => length === 1) ?? [];
   if (typeof written === 'number') return (ports.find(({ number }) => isDigitSlip(written, number)) ?? only)?.number;
   return (
     closestSpelling(

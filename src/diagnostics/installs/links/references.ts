@@ -23,7 +23,7 @@ export function checkReferences(member: Member, around: Surroundings): Problem[]
 
 function checkObject(member: Member, references: readonly Reference[], around: Surroundings): Problem[] {
   const [first] = references;
-  const providers = first && around.providersOf(first);
+  const providers = first && around.providersOf(first, member);
   if (!first || !providers) return [];
   const { kind, name } = first;
   if (providers.length === 0 && !around.heldNames(first)?.has(name)) return checkMissing(member, references, around);
@@ -32,6 +32,6 @@ function checkObject(member: Member, references: readonly Reference[], around: S
   return references.flatMap((reference) => {
     if (reference.keys.length === 0 && !reference.port) return [];
     const contents = providers.length > 0 ? providers : around.heldContent(reference);
-    return [...checkKeys(reference, owner, contents, around), ...checkBackendPort(reference, owner, contents)];
+    return [...checkKeys(reference, owner, contents, around, member), ...checkBackendPort(reference, owner, contents)];
   });
 }

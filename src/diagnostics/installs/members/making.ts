@@ -12,7 +12,7 @@ export interface Making {
   readonly mentions: string;
   /** It is for an operator, which may make any object and will name that after it. */
   readonly isOperated: boolean;
-  /** What it may do to objects of any name, such as `create secrets`. `*` stands for any verb or resource. */
+  /** What it may write, or as a role allows to be written. `Grant` has their form. */
   readonly powers: readonly string[];
   /** Of a Flux Kustomization or an Application that replaces what it cannot patch: its folders in the repository. */
   readonly replacesIn: readonly string[];
@@ -29,7 +29,8 @@ const WRITING_VERBS = ['create', 'update', 'patch', '*'];
 const SCRIPT_THAT_MAKES = /\b(kubectl|oc)\b.*\b(create|apply|replace|patch)\b|^\s*kind: *(Secret|ConfigMap)\b/m;
 /** Annotations that ask a controller for an object of that name. */
 const ASKS_FOR = /secret-?name|serving-cert/i;
-const EVERYTHING = ['* *'];
+/** A Job whose image and command have none of these words does other work. */
+const JOB_THAT_MAKES = /secret|configmap|kube|k8s|\boc\b|cert|tls/i;
 
 export function makingOf(object: KubeObject, group: string): Making {
   const { kind, root } = object;
@@ -43,7 +44,7 @@ export function makingOf(object: KubeObject, group: string): Making {
   return {
     mentions: mentionsOf(object, isOperated).join('\n'),
     isOperated,
-    powers: isDeployer ? EVERYTHING : powersOf(object),
+    powers: isDeployer ? ['* *'] : powersOf(object),
     replacesIn: isDeployer ? replacedFolders(root) : [],
   };
 }
@@ -53,9 +54,10 @@ function mentionsOf(object: KubeObject, isOperated: boolean): string[] {
   if (isOperated) return textsIn(nodeAt(root, 'spec') ?? root);
   if (kind === 'ConfigMap') return textsIn(nodeAt(root, 'data')).filter((text) => SCRIPT_THAT_MAKES.test(text));
   const podSpec = ['Job', 'CronJob', 'Pod'].includes(kind) ? podSpecOf(object) : undefined;
-  const commands = (podSpec ? containersIn(podSpec) : []).flatMap((container) =>
-    ['command', 'args', 'env.*.value'].flatMap((pattern) => fieldsAt(container, pattern)),
+  const words = (podSpec ? containersIn(podSpec) : []).flatMap((container) =>
+    ['image', 'command', 'args', 'env.*.name', 'env.*.value'].flatMap((pattern) => fieldsAt(container, pattern)),
   );
+  const commands = words.some(({ node }) => JOB_THAT_MAKES.test(textsIn(node).join(' '))) ? words : [];
   const annotations = nodeAt(root, 'metadata', 'annotations');
   const requests = annotations?.type === 'map' ? annotations.entries.filter(({ key }) => ASKS_FOR.test(key)) : [];
   const isCertified =
@@ -69,12 +71,10 @@ function mentionsOf(object: KubeObject, isOperated: boolean): string[] {
 }
 
 function powersOf({ kind, root }: KubeObject): string[] {
-  // With a name that is computed or encrypted, it may be any object of its kind.
-  const name = nodeAt(root, 'metadata', 'name');
-  if (name?.type === 'unknown' || stringAt(name)?.startsWith('ENC[')) return [`create ${resourceOf(kind)}`];
-  if (kind.endsWith('RoleBinding')) {
-    return ['cluster-admin', 'admin', 'edit'].includes(stringAt(root, 'roleRef', 'name') ?? '') ? EVERYTHING : [];
-  }
+  // With a name that is computed, encrypted or half typed, it may be any object of its kind.
+  const name = stringAt(root, 'metadata', 'name');
+  const isUnnamed = name === undefined ? !nodeAt(root, 'metadata', 'generateName') : name.startsWith('ENC[');
+  if (isUnnamed) return [`create ${resourceOf(kind)}`];
   if (kind !== 'Role' && kind !== 'ClusterRole') return [];
   const powers = itemsOf(nodeAt(root, 'rules')).flatMap((rule) => {
     const verbs = textsIn(nodeAt(rule, 'verbs')).filter((verb) => WRITING_VERBS.includes(verb));
@@ -82,7 +82,10 @@ function powersOf({ kind, root }: KubeObject): string[] {
     const resources = groups.some((one) => one === '*' || isBuiltInGroup(one))
       ? textsIn(nodeAt(rule, 'resources'))
       : [];
-    return verbs.flatMap((verb) => resources.map((resource) => `${verb} ${resource}`));
+    const names = textsIn(nodeAt(rule, 'resourceNames'));
+    const targets =
+      names.length > 0 ? resources.flatMap((resource) => names.map((one) => `${resource}/${one}`)) : resources;
+    return verbs.flatMap((verb) => targets.map((target) => `${verb} ${target}`));
   });
   return [...new Set(powers)];
 }

@@ -1,7 +1,9 @@
 import { groupBy } from '../../../model/group-by';
 import type { Member } from './member';
+import { accountOf, grantsAmong } from './powers';
 import type { Provided } from './provided';
 import type { Selection } from './selection';
+import { MAX_CANDIDATES, Spellings } from './spellings';
 
 export interface Provider extends Provided {
   readonly member: Member;
@@ -19,19 +21,25 @@ export class MemberIndex {
   private readonly byOperatedName = lazy(() =>
     groupBy(this.members, ({ making, name }) => (making.isOperated && name ? [name] : [])),
   );
-  private readonly powers = lazy(() => new Set(this.members.flatMap(({ making }) => making.powers)));
+  private readonly byOwner = lazy(() => groupBy(this.workloads(), ({ pods }) => [pods?.owner]));
+  private readonly byAccount = lazy(() => groupBy(this.workloads(), (workload) => [accountOf(workload)]));
+  private readonly byReferred = lazy(() =>
+    groupBy(this.members, ({ references }) => references.map(({ kind, name }) => `${kind} ${name}`)),
+  );
+  private readonly labelSpellings = lazy(() => new Spellings(this.byLabel().keys()));
+  private readonly nameSpellings = new Map<string, Spellings>();
   private readonly providers = lazy(() =>
     this.members.flatMap((member) => member.provides.map((provided): Provider => ({ ...provided, member }))),
   );
   readonly workloads = lazy(() => this.members.filter(({ pods }) => pods));
   readonly openWorkloads = lazy(() => this.workloads().filter(({ pods }) => pods?.isOpen));
+  readonly operated = lazy(() => this.members.filter(({ making }) => making.isOperated));
+  readonly grants = lazy(() =>
+    grantsAmong(this.members, (kind, name) => this.named(kind, name).map(({ member }) => member)),
+  );
   readonly replacedFolders = lazy(() => this.members.flatMap(({ making }) => making.replacesIn));
 
   constructor(readonly members: readonly Member[]) {}
-
-  get hasOperated(): boolean {
-    return this.byOperatedName().size > 0;
-  }
 
   named(kind: string, name: string): readonly Provider[] {
     return this.byName().get(`${kind} ${name}`) ?? [];
@@ -61,7 +69,7 @@ export class MemberIndex {
   namesakesOf(name: string): Member[] {
     const parts = name.slice(0, 253).split(/([-.])/);
     const found: Member[] = [];
-    for (let from = 0; from < parts.length && this.hasOperated; from += 2) {
+    for (let from = 0; from < parts.length && this.operated().length > 0; from += 2) {
       for (let to = from + 1; to <= parts.length; to += 2) {
         found.push(...(this.byOperatedName().get(parts.slice(from, to).join('')) ?? []));
       }
@@ -69,8 +77,30 @@ export class MemberIndex {
     return found;
   }
 
-  may(verb: string, resource: string): boolean {
-    return [verb, '*'].some((one) => this.powers().has(`${one} ${resource}`) || this.powers().has(`${one} *`));
+  /** Those whose name is one slip away. */
+  nearlyNamed(kind: string, name: string): Provider[] {
+    const spellings = this.nameSpellings.get(kind) ?? new Spellings(this.ofKind(kind).map((provider) => provider.name));
+    this.nameSpellings.set(kind, spellings);
+    return spellings.near(name).flatMap((other) => this.named(kind, other));
+  }
+
+  /** Workloads that the selector would match, but for a slip in one of its labels. */
+  nearlyMatching({ labels }: Pick<Selection, 'labels'>): Member[] {
+    const pairs = pairsOf(labels).flatMap((pair) => this.labelSpellings().near(pair));
+    return pairs.flatMap((pair) => this.byLabel().get(pair)?.slice(0, MAX_CANDIDATES) ?? []);
+  }
+
+  /** `owner` is as in `Deployment web`. */
+  workloadsNamed(owner: string): readonly Member[] {
+    return this.byOwner().get(owner) ?? [];
+  }
+
+  workloadsWith(account: string): readonly Member[] {
+    return this.byAccount().get(account) ?? [];
+  }
+
+  isReferredTo({ kind, name }: Provided): boolean {
+    return this.byReferred().has(`${kind} ${name}`);
   }
 }
 

@@ -58,3 +58,7 @@ export function memberOf(object: KubeObject, { uri, isWhole }: Pick<Member, 'uri
     isHook: HOOKS.some((key) => nodeAt(metadata, 'annotations', key)),
   };
 }
+
+export function folderOf(uri = ''): string {
+  return uri.slice(0, uri.lastIndexOf('/') + 1);
+}

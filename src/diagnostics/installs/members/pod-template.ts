@@ -12,6 +12,8 @@ export interface PodTemplate extends Pods {
   readonly isInjected: boolean;
   /** Those that its commands, variables, probes and annotations hold. A program need not declare a port it opens. */
   readonly numbers: readonly number[];
+  /** One of its containers declares no port, and may be the one that listens. */
+  readonly hasSilentContainer: boolean;
   readonly probes: readonly Probe[];
 }
 
@@ -30,6 +32,8 @@ const PROBE_PORTS = [
   'lifecycle.postStart.httpGet.port',
   'lifecycle.preStop.httpGet.port',
 ];
+/** An address that the program calls, and does not listen on. */
+const OTHER_HOST = /\/\/(?!localhost)[a-z][\w.-]{0,253}:\d+/g;
 const TEMPLATE_SPEC = ['spec', 'template', 'spec'];
 
 /** The pod spec of a workload, or of a custom resource that has a Deployment's shape, as a Rollout does. */
@@ -67,9 +71,11 @@ export function podTemplateOf(object: KubeObject): PodTemplate | undefined {
         texts
           .flatMap(textsIn)
           .join(' ')
+          .replace(OTHER_HOST, '')
           .match(/\b\d{2,5}\b/g),
       ),
     ].map(Number),
+    hasSilentContainer: containers.some(({ path, ports }) => path.at(-2) === 'containers' && ports?.length === 0),
     probes,
   };
 }

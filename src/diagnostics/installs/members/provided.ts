@@ -62,7 +62,7 @@ const COPIED_EVERYWHERE = ['ClusterExternalSecret', 'Bundle'];
 /** The annotations with which Reflector, kubernetes-replicator and kubed copy an object to other namespaces. */
 const COPIES = /reflection-auto-enabled$|\/replicate-to|^kubed\.appscode\.com\/sync$/;
 /** Those with which a controller or an operator is asked to fill it. */
-const FILLS = /inject|generate|replicate-from|reflects|service-account\.name/;
+const FILLS = /inject-ca|direct-injection|generat|replicate-from|reflects|service-account\.name/;
 
 export function providedBy({ kind, root }: KubeObject, group: string): Provided[] {
   const name = stringAt(root, 'metadata', 'name');

@@ -58,6 +58,12 @@ const storageClass = (at: string): Site => ({
 
 export const IN_POD: readonly Site[] = [
   { at: '', name: 'serviceAccountName', type: core('ServiceAccount'), otherwise: NO_POD },
+  {
+    at: '',
+    name: 'serviceAccount',
+    type: (spec) => (nodeAt(spec, 'serviceAccountName') ? undefined : core('ServiceAccount')),
+    otherwise: NO_POD,
+  },
   { at: '', name: 'priorityClassName', type: { group: 'scheduling.k8s.io', kind: 'PriorityClass' }, otherwise: NO_POD },
   { at: '', name: 'runtimeClassName', type: { group: 'node.k8s.io', kind: 'RuntimeClass' }, otherwise: NO_POD },
   { at: 'imagePullSecrets.*', type: SECRET, otherwise: 'images will be pulled without it' },
@@ -119,7 +125,13 @@ export const SITES = new Map<string, readonly Site[]>([
     'ServiceAccount.',
     [{ at: 'imagePullSecrets.*', type: SECRET, need: 'helpful', otherwise: 'images will be pulled without it' }],
   ],
-  ['StatefulSet.apps', [storageClass('spec.volumeClaimTemplates.*.spec')]],
+  [
+    'StatefulSet.apps',
+    [
+      storageClass('spec.volumeClaimTemplates.*.spec'),
+      { at: 'spec', name: 'serviceName', type: SERVICE, need: 'helpful', otherwise: 'the pods get no host names' },
+    ],
+  ],
   [`RoleBinding.${RBAC}`, BINDING],
   [`ClusterRoleBinding.${RBAC}`, BINDING],
   ['MutatingWebhookConfiguration.admissionregistration.k8s.io', WEBHOOKS],

@@ -1,7 +1,8 @@
 import type { HeldObjects } from '../../../model/target/held-objects';
 import { nodeOf } from '../../../yaml/value';
-import { COMPUTED, type Member } from './member';
+import { COMPUTED, folderOf, type Member } from './member';
 import type { MemberIndex, Provider } from './member-index';
+import { accountOf, allows, type Grant } from './powers';
 import { type Content, contentOf } from './provided';
 import type { Reference } from './references';
 
@@ -32,6 +33,9 @@ const CLUSTER_SCOPED =
 
 /** What an object meets when it is deployed: the rest of its install, and what the cluster holds. */
 export class Surroundings {
+  /** What the rules could neither find nor rule out, such as `Secret login`. */
+  readonly unverified = new Set<string>();
+
   constructor(
     readonly install: InstallMembers,
     readonly defaultNamespace: DefaultNamespace,
@@ -66,8 +70,56 @@ export class Surroundings {
     return wider && [];
   }
 
-  providersOf({ kind, name, namespace }: Reference): readonly Provider[] | undefined {
-    return this.nearest((scope) => scope.named(kind, name).filter((provider) => this.reaches(provider, namespace)));
+  providersOf({ kind, name, namespace }: Reference, from: Member): readonly Provider[] | undefined {
+    const isUsable = (provider: Provider): boolean =>
+      this.reaches(provider, namespace) && !this.isAlternative(provider.member, from);
+    return this.nearest((scope) => scope.named(kind, name).filter(isUsable));
+  }
+
+  /** Whether the one is applied with the other, into the same namespace. */
+  isBeside(other: Member, member: Member): boolean {
+    return this.mayBeIn(other, member.namespace) && !this.isAlternative(other, member);
+  }
+
+  /** Whether the other's folder has its own copy of the member, as `prod/` has of what is in `dev/`. */
+  isAlternative(other: Member, member: Member): boolean {
+    const folder = folderOf(other.uri);
+    return folder !== folderOf(member.uri) && this.copiesOf(member).some((copy) => folderOf(copy.uri) === folder);
+  }
+
+  /** The objects of other files that would take the member's place in a cluster. */
+  copiesOf({ kind, name = '', namespace, uri }: Member): Member[] {
+    const named = this.install.wider()?.at(-1)?.named(kind, name) ?? [];
+    return named.flatMap(({ member }) =>
+      member.kind === kind && member.uri !== uri && this.mayBeIn(member, namespace) ? member : [],
+    );
+  }
+
+  /** Whether something in the install may write this for the member. A pod cannot make what it needs to start. */
+  mayWrite(
+    verbs: readonly string[],
+    resource: string,
+    member: Member,
+    name?: string,
+    namespace = member.namespace,
+  ): boolean {
+    const own = accountOf(member);
+    const isShared = (account: string): boolean =>
+      account !== own ||
+      this.neighbours.some((scope) =>
+        scope.workloadsWith(account).some(({ pods }) => pods?.owner !== member.pods?.owner),
+      );
+    const holds = (grant: Grant): boolean =>
+      allows(grant, verbs, resource, name) &&
+      (!grant.within || this.mayBeIn(grant.within, namespace)) &&
+      (grant.accounts.length === 0 || grant.accounts.some(isShared));
+    return this.neighbours.some((scope) => scope.grants().some(holds));
+  }
+
+  /** For a link that the install does not end, and that could not be looked up in a cluster. It is no problem. */
+  noteUnverified(what: string): [] {
+    this.unverified.add(what);
+    return [];
   }
 
   /** Those of the kind, in the namespace that is meant. */

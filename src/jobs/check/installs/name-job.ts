@@ -1,6 +1,6 @@
 import { type Completions, written } from '../../../assist/completion';
-import { GAP, gapAt } from '../../../assist/gap';
-import { type KnownName, type Named, namedAt, namesForGap } from '../../../assist/names';
+import { gapAt } from '../../../assist/gap';
+import { hasGap, type KnownName, type Named, namedAt, namesForGap } from '../../../assist/names';
 import type { ClusterCatalog } from '../../../cluster/targets/catalog';
 import { briefly, LATE } from '../../../model/briefly';
 import type { Location } from '../../../model/origin';
@@ -27,12 +27,11 @@ export class NameJob {
     const gap = gapAt(source.text, offset);
     const documents = await this.read({ ...source, text: gap.repaired }, parsed);
     const members = documents.flatMap(membersOf);
-    const member = members.find(({ references, pods, selection }) =>
-      JSON.stringify([references, pods?.probes, selection?.targetPorts]).includes(GAP),
-    );
+    const member = members.find(hasGap);
     if (!member) return undefined;
 
-    const known = (): KnownName[] => namesForGap(member, plain.surroundingsOf(source.uri, members));
+    const known = (): KnownName[] =>
+      namesForGap(member, plain.surroundingsOf(source.uri, members, isTemplate(documents)));
     const all = await briefly(StoreGroup.untilLoaded([catalog.stores, workspace.members.stores], known));
     const items = (all === LATE ? known() : all).map(({ name, detail, uri }) => ({
       label: String(name),
@@ -50,7 +49,7 @@ export class NameJob {
     const index = parsed.documents.findLastIndex((one) => one.offset <= offset);
     const [here, start = 0] = [documents[index], parsed.documents[index]?.offset];
     if (!here) return [];
-    const around = plain.surroundingsOf(source.uri, documents.flatMap(membersOf));
+    const around = plain.surroundingsOf(source.uri, documents.flatMap(membersOf), isTemplate(documents));
     const objects = memberObjectsOf(here);
     const named = await StoreGroup.untilLoaded([workspace.members.stores], () =>
       membersOf(here).flatMap((member, at) =>
@@ -77,6 +76,11 @@ export class NameJob {
       previous,
     ).documents;
   }
+}
+
+/** A chart is an install of its own, which the plain files are no part of. */
+function isTemplate([first]: readonly SourceDocument[]): boolean {
+  return first?.use.as === 'template';
 }
 
 function locate({ member, path }: Named, documents: readonly SourceDocument[]): Location[] {

@@ -74,21 +74,29 @@ export class PlainInstall {
   }
 
   /** Waits for all that the rules ask for. `documents` is called only where a tree is needed. */
-  async check(uri: string, members: FileMembers, documents: () => readonly SourceDocument[]): Promise<Finding[]> {
+  async check(
+    uri: string,
+    members: FileMembers,
+    documents: () => readonly SourceDocument[],
+  ): Promise<{ findings: Finding[]; unverified: string[] }> {
     const { catalog, workspace } = this.deps;
-    const context = this.contextOf(uri, members.flat());
-    const problems = await StoreGroup.untilLoaded([catalog.stores, workspace.members.stores], () =>
-      members.map((some, index) => problemsOf(some, () => documents()[index], context)),
-    );
-    return problems.flatMap((some, index) => {
+    const { problems, around } = await StoreGroup.untilLoaded([catalog.stores, workspace.members.stores], () => {
+      const context = this.contextOf(uri, members.flat());
+      return {
+        ...context,
+        problems: members.map((some, index) => problemsOf(some, () => documents()[index], context)),
+      };
+    });
+    const findings = problems.flatMap((some, index) => {
       const source = some.some(({ length }) => length > 0) ? documents()[index] : undefined;
       return source ? findingsOf(source, some) : [];
     });
+    return { findings, unverified: [...around.unverified] };
   }
 
-  surroundingsOf(uri: string, members: readonly Member[]): Surroundings {
+  surroundingsOf(uri: string, members: readonly Member[], isAlone = false): Surroundings {
     const { catalog, workspace, defaultNamespace } = this.deps;
-    const install = { own: new MemberIndex(members), wider: () => workspace.members.around(uri) };
+    const install = { own: new MemberIndex(members), wider: () => (isAlone ? [] : workspace.members.around(uri)) };
     return new Surroundings(install, defaultNamespace, catalog.held);
   }
 
@@ -121,5 +129,7 @@ function findingsOf(source: SourceDocument, problems: readonly Problem[][]): rea
   const findings = memberObjectsOf(source).flatMap((object, index) =>
     (problems[index] ?? []).map((problem) => findingOf(object, problem)),
   );
-  return withoutIgnored(source.placed, findings);
+  // An alias repeats its anchor's findings.
+  const distinct = new Map(findings.map((finding) => [JSON.stringify([finding.range, finding.message]), finding]));
+  return withoutIgnored(source.placed, [...distinct.values()]);
 }

@@ -1,9 +1,11 @@
 import type { ClusterCatalog } from '../../../cluster/targets/catalog';
-import { type Applying, checkInInstall } from '../../../diagnostics/installs/check';
+import { type Applying, checkInInstall, withDoubt } from '../../../diagnostics/installs/check';
 import { replacesObjects } from '../../../diagnostics/installs/members/making';
 import { memberOf } from '../../../diagnostics/installs/members/member';
 import { MemberIndex } from '../../../diagnostics/installs/members/member-index';
 import { type DefaultNamespace, Surroundings } from '../../../diagnostics/installs/members/surroundings';
+import { isError } from '../../../model/rule';
+import { StoreGroup } from '../../../model/store';
 import type { Target } from '../../../model/target/target';
 import { isForCluster } from '../../../sources/plain/objects';
 import {
@@ -16,21 +18,70 @@ import {
 import type { SourceText } from '../../../sources/render/source-texts';
 import type { Workspace } from '../../../sources/workspace';
 
+const DIFFERS_ON_UPGRADE = /\{\{[^}]{0,300}?(\blookup(?=\s)|\.Release\.(?:Revision|IsInstall|IsUpgrade))/;
+
 interface Dependencies {
   readonly catalog: ClusterCatalog;
   readonly workspace: Workspace;
   /** That of plain files. */
   readonly defaultNamespace: DefaultNamespace;
+  readonly target: Target;
+  render(rendering: Rendering): Promise<Rendered>;
 }
 
-/** The rules for an install, ready to be run on a rendering, and again whenever the cluster has answered. */
-export async function installRulesFor(
-  rendering: Rendering,
-  rendered: Rendered,
-  { catalog, workspace, defaultNamespace }: Dependencies,
-): Promise<(target: Target) => Site[]> {
+interface Output {
+  readonly rendering: Rendering;
+  readonly rendered: Rendered;
+}
+
+interface Result {
+  readonly sites: readonly Site[];
+  readonly unverified: readonly string[];
+}
+
+/** The rules for an install, on what a chart or a kustomization prints. It waits for all that they ask for. */
+export async function checkRenderedInstall(output: Output, deps: Dependencies): Promise<Result> {
+  const result = await runRules(output, deps);
+  if (!result.sites.some(({ problem }) => isError(problem))) return result;
+
+  // Two overlays or releases may give an object one name, each in a cluster of its own.
+  const siblings = await Promise.all(
+    (await siblingsOf(output, deps.workspace)).map(async (rendering) => {
+      const rendered = await deps.render(rendering);
+      return { rendering, rendered, ...(await runRules({ rendering, rendered }, deps)) };
+    }),
+  );
+  const sites = result.sites.map(({ object, problem }) => {
+    const isSame = ({ kind, namespace, name }: Site['object']): boolean =>
+      kind === object.kind && name === object.name && namespace === object.namespace;
+    const fitting = siblings.find(
+      (other) =>
+        other.rendered.objects.some(isSame) &&
+        !other.sites.some((site) => isSame(site.object) && site.problem.code === problem.code),
+    );
+    const name = fitting && deps.workspace.nameOf(fitting.rendering.declaredIn ?? fitting.rendering.folder);
+    return {
+      object,
+      problem: withDoubt(problem, name && `The one in the cluster fits ${name}, so this may be for another cluster.`),
+    };
+  });
+  return { ...result, sites };
+}
+
+/** The other renderings of the same files, less those that only stand in for a release. */
+async function siblingsOf({ rendering, rendered }: Output, workspace: Workspace): Promise<Rendering[]> {
+  const all = (await Promise.all([...rendered.sources.keys()].map((uri) => workspace.readRenderings(uri)))).flat();
+  const distinct = new Map(all.map((one) => [JSON.stringify(one), one]));
+  distinct.delete(JSON.stringify(rendering));
+  return [...distinct.values()].filter((one) => one.renderer !== 'helm' || one.release !== DEFAULT_RELEASE);
+}
+
+async function runRules(
+  { rendering, rendered }: Output,
+  { catalog, workspace, defaultNamespace, target }: Dependencies,
+): Promise<Result> {
   // What a failed rendering lacks would look missing.
-  if (rendered.outcome !== 'rendered') return () => [];
+  if (rendered.outcome !== 'rendered') return { sites: [], unverified: [] };
   const declaration = rendering.declaredIn === undefined ? undefined : await workspace.texts.read(rendering.declaredIn);
   const members = rendered.objects
     .filter(isForCluster)
@@ -41,13 +92,14 @@ export async function installRulesFor(
   const isUncertain =
     rendering.renderer === 'helm' && (rendering.certainty === 'incomplete' || !!rendering.dependencyOf);
   const standIn = rendering.renderer === 'helm' && rendering.release === DEFAULT_RELEASE ? DEFAULT_RELEASE : undefined;
-  return (target) => {
+  return StoreGroup.untilLoaded([catalog.stores], () => {
     const around = new Surroundings(install, namespace, catalog.held, { isUncertain, standIn });
     const context = { around, applying, target, nameOf: (uri: string) => workspace.nameOf(uri) };
-    return members.flatMap(({ object, member }) =>
+    const sites = members.flatMap(({ object, member }) =>
       checkInInstall(member, () => object, context).map((problem) => ({ object, problem })),
     );
-  };
+    return { sites, unverified: [...around.unverified] };
+  });
 }
 
 function namespaceOf(rendering: Rendering, ofPlainFiles: DefaultNamespace): DefaultNamespace {
@@ -82,6 +134,6 @@ function doubtOf(
   if (rendering.certainty === 'incomplete') return 'The release has more values than its file shows.';
   if (rendering.certainty === 'guessed' && rendering.values.length > 0)
     return 'These may be the values of another release.';
-  const looksUp = [...sources.values()].some(({ text }) => /\{\{[^}]*\blookup\s/.test(text));
-  return looksUp ? 'The chart uses lookup, with which it may keep what is there.' : undefined;
+  const used = [...sources.values()].map(({ text }) => DIFFERS_ON_UPGRADE.exec(text)?.[1]).find(Boolean);
+  return used && `The chart uses ${used}, so an upgrade may print something else.`;
 }

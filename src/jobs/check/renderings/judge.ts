@@ -20,6 +20,8 @@ export interface Judged {
   readonly rendered: Rendered;
   /** What the rules found, before it was placed. */
   readonly sites: readonly Site[];
+  /** What it names, and could not be looked up in a cluster. */
+  readonly unverified: readonly string[];
   /** Of its objects. */
   readonly findings: readonly PlacedFinding[];
   /** Of its files. They do not depend on the target. */

@@ -9,7 +9,7 @@ import { type Capabilities, notRendered, type Rendered, type Rendering } from '.
 import type { SourceTexts } from '../../../sources/render/source-texts';
 import { render } from '../../../sources/renderings';
 import type { Workspace } from '../../../sources/workspace';
-import { installRulesFor } from '../installs/rendered-install';
+import { checkRenderedInstall } from '../installs/rendered-install';
 import { type Judged, ownFindingOf, placeProblems, problemsIn } from './judge';
 import { targetFor } from '../target/printed-definitions';
 
@@ -163,18 +163,19 @@ export class RenderJob {
     known: { readonly run?: Run; readonly ownFindings?: Judged['ownFindings'] } = {},
   ): Promise<Judged> {
     const { catalog, workspace } = this.deps;
-    const ofObjects = async (): Promise<Pick<Judged, 'sites' | 'findings'>> => {
+    const ofObjects = async (): Promise<Pick<Judged, 'sites' | 'findings' | 'unverified'>> => {
       if (!catalog.discovery) await catalog.ready();
       const target = targetFor(rendered, catalog, workspace);
-      const problemsOfInstall = await installRulesFor(rendering, rendered, this.deps);
-      const groups = [catalog.stores, workspace.stores];
-      const both = await Promise.all([
-        StoreGroup.untilLoaded(groups, () => problemsIn(rendered, target)),
-        StoreGroup.untilLoaded(groups, () => problemsOfInstall(target)),
+      const [alone, { sites: together, unverified }] = await Promise.all([
+        StoreGroup.untilLoaded([catalog.stores, workspace.stores], () => problemsIn(rendered, target)),
+        checkRenderedInstall(
+          { rendering, rendered },
+          { ...this.deps, target, render: (other) => this.render(other, workspace.texts, signal) },
+        ),
       ]);
-      const sites = both.flat();
+      const sites = [...alone, ...together];
       if (known.run) known.run.judgedAt = this.targetRevision;
-      return { sites, findings: await placeProblems(sites, rendered, signal) };
+      return { sites, unverified, findings: await placeProblems(sites, rendered, signal) };
     };
     const [ownFindings, found] = await Promise.all([
       known.ownFindings ?? rendered.ownProblems(signal).then((problems) => problems.map(ownFindingOf)),

@@ -3,6 +3,7 @@ import { allOf } from '../../../diagnostics/text/lists';
 import { maskSecrets } from '../../../diagnostics/text/secrets';
 import { shellWord } from '../../../diagnostics/text/shell';
 import type { KubeObject } from '../../../model/object';
+import { isError } from '../../../model/rule';
 import { isBuiltInGroup } from '../../../model/target/built-in-groups';
 import { splitApiVersion } from '../../../model/target/discovery';
 import { stringAt } from '../../../yaml/tree';
@@ -145,7 +146,7 @@ function resultOf(
       });
       const found = await traceCauses(helm, real, { texts, signal });
       const causes = new Map(real.map(({ site }, index) => [site, found[index]]));
-      return sites.map((site) => withDoubt(causes.get(site), helm));
+      return sites.map((site) => withDoubt(causes.get(site), site, helm));
     },
     async ownProblems(signal) {
       const failure = new HelmFailure(helm, answer, documents, signal);
@@ -159,9 +160,18 @@ function resultOf(
   };
 }
 
-/** A default that is left empty is one way in which a chart asks for a value. */
-function withDoubt(cause: Cause | undefined, { release, values }: Helm): Cause | undefined {
-  if (!cause || release.certainty === 'named' || !values.hasEmptyDefaultAt(cause.location)) return cause;
+function withDoubt(cause: Cause | undefined, { problem }: Site, { release, values }: Helm): Cause | undefined {
+  if (!cause || release.certainty === 'named') return cause;
+  // `helm upgrade` keeps a release's values when it is given none.
+  if (problem.code === 'immutable-field' && problem.facts?.release && cause.template && isError(problem)) {
+    return {
+      ...cause,
+      edit: undefined,
+      doubt: 'The release may have its own value for this. Give its values with -f.',
+    };
+  }
+  // A default that is left empty is one way in which a chart asks for a value.
+  if (!values.hasEmptyDefaultAt(cause.location)) return cause;
   return { ...cause, doubt: 'The value is empty. If it is given when the chart is installed, check with -f or --set.' };
 }
 

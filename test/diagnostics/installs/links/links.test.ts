@@ -1,7 +1,17 @@
 // Without a cluster, where only what the install itself shows can be a finding.
 import { describe, expect, test } from 'vitest';
 import { applyTextEdits } from '../../../../src/yaml/text';
-import { deployment, fileOf, ingress, object, ofInstall, readsSecret, role, service } from '../../../support/installs';
+import {
+  deployment,
+  fileOf,
+  grant,
+  ingress,
+  job,
+  object,
+  ofInstall,
+  readsSecret,
+  service,
+} from '../../../support/installs';
 import { repository } from '../../../support/repository';
 
 const squigglesOf = async (...objects) =>
@@ -39,6 +49,12 @@ describe('a misspelt name', () => {
     ['a projection', 'v1 ConfigMap', (name) => volume({ projected: { sources: [{ configMap: { name } }] } })],
     ['a claim', 'v1 PersistentVolumeClaim', (claimName) => volume({ persistentVolumeClaim: { claimName } })],
     ['an account', 'v1 ServiceAccount', (serviceAccountName) => inPod({ serviceAccountName })],
+    ['the old field for an account', 'v1 ServiceAccount', (serviceAccount) => inPod({ serviceAccount })],
+    [
+      "a StatefulSet's Service",
+      'v1 Service',
+      (serviceName) => object('apps/v1 StatefulSet', 's', { spec: { serviceName } }),
+    ],
     ['a pull secret', 'v1 Secret', (name) => inPod({ imagePullSecrets: [{ name }] })],
     ['a priority', 'scheduling.k8s.io/v1 PriorityClass', (priorityClassName) => inPod({ priorityClassName })],
     ["a binding's role", `${RBAC}/v1 Role`, (name) => binding({ kind: 'Role', name })],
@@ -139,7 +155,10 @@ test.each<[string, object[]]>([
     [secret(), reader('logins'), object('example.com/v1 Database', 'd', { spec: { writeTo: 'logins' } })],
   ],
   ['a key of a Secret that is there to be filled', [object('v1 Secret', 'login'), reader('login', 'token')]],
-  ['a key that the install may add', [secret(), role(['update'], ['secrets']), reader('login', 'token')]],
+  [
+    'a key that the install may add',
+    [secret(), ...grant(['update'], ['secrets']), job('fill', 'run'), reader('login', 'token')],
+  ],
   [
     'a key of an ExternalSecret that takes them all',
     [
@@ -216,6 +235,11 @@ describe('a port', () => {
     expect(await squigglesOf(...served({ targetPort: 'http', protocol: 'UDP' }))).toEqual(['port-mismatch: http']);
   });
 
+  test('is doubted beside a port for metrics, and though the program calls another host on it', async () => {
+    const container = { ports: [...ports, { name: 'metrics', containerPort: 9090 }], args: ['http://api:80'] };
+    expect(await squigglesOf(...served({}, container))).toEqual(['port-mismatch: port']);
+  });
+
   test('that a Service leaves to its default', async () => {
     const [finding] = await repository({ 'a.yaml': fileOf(...served({})) }).findings('a.yaml');
     expect(finding.message).toContain(
@@ -232,6 +256,13 @@ describe('a port', () => {
     ],
     ['the Service is headless', served({ targetPort: 1 }, {}, { clusterIP: 'None' })],
     ['a mesh adds it', served({ targetPort: 'http-envoy-prom' })],
+    [
+      'only its sidecar declares one',
+      [
+        deployment('web', { pod: { containers: [{ name: 'db' }, { name: 'exporter', ports }] } }),
+        served({ targetPort: 6379 })[1],
+      ],
+    ],
     ['it is the next one, for health', probed(8081)],
   ])('need not be declared where %s', async (_why, objects) => {
     expect(await squigglesOf(...objects)).toEqual([]);

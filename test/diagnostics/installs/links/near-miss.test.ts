@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isNearMiss } from '../../../../src/diagnostics/installs/links/near-miss';
+import { isNearMiss, Spellings } from '../../../../src/diagnostics/installs/members/spellings';
 
 test.each([
   ['db-logn', 'db-login'],
@@ -12,6 +12,7 @@ test.each([
   ['secrets', 'secret'],
 ])('%s is a slip for %s', (written, meant) => {
   expect(isNearMiss(written, meant)).toBe(true);
+  expect(new Spellings(['other', meant]).near(written)).toEqual([meant]);
 });
 
 test.each([

@@ -6,12 +6,28 @@ import { overlay, project, shopChart } from '../../../cli/rendering/project';
 import { openWindow } from '../../../support/catalog';
 import { describeWith, useControlPlane } from '../../../support/cluster';
 import { useFaultProxy } from '../../../support/fault-proxy';
-import { deployment, fileOf, ingress, object, ofInstall, readsSecret, role, service } from '../../../support/installs';
+import {
+  deployment,
+  fileOf,
+  grant,
+  ingress,
+  job,
+  object,
+  ofInstall,
+  readsSecret,
+  service,
+} from '../../../support/installs';
+import { CHART } from '../../../support/renderers';
 
 const namespace = 'shop';
 const inShop = (one) => ({ ...one, metadata: { ...one.metadata, namespace } });
 const reader = (name, key?) => deployment('web', { container: readsSecret(name, key) });
 const ENFORCE = 'pod-security.kubernetes.io/enforce';
+const sizedClaim = (storage, annotations?) =>
+  object('v1 PersistentVolumeClaim', 'data', {
+    annotations,
+    spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage } } },
+  });
 const HTTP = { ports: [{ name: 'http', containerPort: 8080 }] };
 
 describeWith('cluster', 'helm')('an install beside what the cluster holds', () => {
@@ -29,6 +45,7 @@ describeWith('cluster', 'helm')('an install beside what the cluster holds', () =
       ...[
         object('v1 Secret', 'login', { stringData: { word: 'sesame' } }),
         object('v1 ConfigMap', 'settings', { data: { mode: 'fast' } }),
+        sizedClaim('50Gi', { 'meta.helm.sh/release-name': 'prod' }),
         service('cache', { ports: [{ port: 6379 }] }),
         deployment('orders', { container: HTTP }),
         deployment('prod-shop', { labels: { app: 'old' } }),
@@ -69,7 +86,7 @@ describeWith('cluster', 'helm')('an install beside what the cluster holds', () =
     ],
     [
       'a label that the pods may give themselves',
-      [deployment('web'), role(['patch'], ['pods']), selecting({ app: 'web', active: 'true' })],
+      [deployment('web'), ...grant(['patch'], ['pods']), selecting({ app: 'web', active: 'true' })],
       [],
     ],
     [
@@ -87,7 +104,36 @@ describeWith('cluster', 'helm')('an install beside what the cluster holds', () =
       [object('example.com/v1 Database', 'pg'), reader('payments')],
       ['reference-missing: payments'],
     ],
-    ['a Secret that the install may create', [role(['create'], ['secrets']), reader('payments')], []],
+    [
+      'a Secret that the install may create',
+      [...grant(['create'], ['secrets']), job('setup', 'run'), reader('payments')],
+      [],
+    ],
+    [
+      'one that only its own pod may create',
+      [...grant(['create'], ['secrets']), reader('payments')],
+      ['reference-missing: payments'],
+    ],
+    [
+      'one that only people may create',
+      [...grant(['create'], ['secrets'], { subject: { kind: 'Group', name: 'dev' } }), reader('payments')],
+      ['reference-missing: payments'],
+    ],
+    [
+      'one whose name a Job uses for other work',
+      [job('dump', 'pg_dump', 'payments'), reader('payments')],
+      ['reference-missing: payments'],
+    ],
+    [
+      'a key, where another ConfigMap may be changed',
+      [...grant(['update'], ['configmaps'], { resourceNames: ['lock'] }), job('j', 'run'), configured('level')],
+      ['reference-missing: level'],
+    ],
+    [
+      'no pod, beside an unrelated custom resource',
+      [object('example.com/v1 Domain', 'shop'), selecting({ app: 'billing' })],
+      ['selector-matches-nothing: billing'],
+    ],
     [
       'a SealedSecret',
       [
@@ -123,6 +169,41 @@ describeWith('cluster', 'helm')('an install beside what the cluster holds', () =
     };
     const [{ message }] = await openWindow(plane().kubeconfig, { files }).findings('a.yaml');
     expect(message).toContain('The install puts one in namespace strict.');
+  });
+
+  test.each<[string, object[], string]>([
+    ['a sister kind', [object('v1 ConfigMap', 'payments'), reader('payments')], 'There is a ConfigMap of that name.'],
+    [
+      'the one that nothing uses',
+      [object('v1 Secret', 'billing'), reader('payments')],
+      'Nothing uses the Secret billing',
+    ],
+    [
+      'pods with other labels, and no fix to them',
+      [selecting({ app: 'billing' })],
+      'Closest are the pods of Deployment',
+    ],
+  ])('points to %s', async (_what, objects, hint) => {
+    expect(await open(...objects).findings('a.yaml')).toMatchObject([
+      { message: expect.stringContaining(hint), fixes: [] },
+    ]);
+  });
+
+  test("says where a selector's pods are, and does not take another environment's Secret", async () => {
+    const files = {
+      'dev/a.yaml': fileOf(
+        inShop(selecting({ app: 'api' })),
+        deployment('api', { namespace: 'default' }),
+        inShop(reader('payments')),
+      ),
+      'prod/a.yaml': fileOf(...[object('v1 Secret', 'payments'), reader('payments')].map(inShop)),
+    };
+    expect(
+      (await openWindow(plane().kubeconfig, { files }).findings('dev/a.yaml')).map(({ message }) => message),
+    ).toEqual([
+      expect.stringContaining('The pods of Deployment api do, but they are in namespace default.'),
+      expect.stringContaining('Secret payments is neither'),
+    ]);
   });
 
   test('judges a class once the cluster has any, and takes that of a volume made by hand', async () => {
@@ -174,7 +255,9 @@ describeWith('cluster', 'helm')('an install beside what the cluster holds', () =
     };
     const { squiggles, stderr, unread } = await project(files, { target: ['--kubeconfig', kubeconfig] }).check('.');
     expect(squiggles.map((one) => one.split(' ').at(-1))).toEqual(['level', 'tokns']);
-    expect(unread).toMatch(/^Some secrets of \S+ could not be read/);
+    expect(unread).toMatch(
+      /^Not in the files, and not looked up: Secret payments. Some secrets of \S+ could not be read/,
+    );
     expect(stderr).toContain(unread);
   });
 
@@ -211,6 +294,11 @@ describeWith('cluster', 'helm')('an install beside what the cluster holds', () =
       (await check(files, ...args)).findings
         .filter(({ code }) => code === 'immutable-field')
         .map(({ severity }) => severity);
+    const sized = {
+      'Chart.yaml': CHART,
+      'values.yaml': 'size: 1Gi',
+      'templates/claim.yaml': fileOf(sizedClaim('SIZE')).replace('SIZE', '{{ .Values.size }}'),
+    };
     const flux = (force) =>
       fileOf(object('kustomize.toolkit.fluxcd.io/v1 Kustomization', 'apps', { spec: { path: './apps', force } }));
 
@@ -250,6 +338,40 @@ describeWith('cluster', 'helm')('an install beside what the cluster holds', () =
         [],
         ['error'],
       ],
+      [
+        'is a warning where another file has the object too',
+        {
+          'dev/a.yaml': changed({ namespace: 'default' }),
+          'prod/a.yaml': fileOf(deployment('old', { namespace: 'default' })),
+        },
+        [],
+        ['warning'],
+      ],
+      [
+        'or another overlay fits the cluster',
+        {
+          'base/kustomization.yaml': 'resources: [a.yaml]',
+          'base/a.yaml': fileOf(deployment('old', { namespace: 'default' })),
+          'prod/kustomization.yaml': 'resources: [../base]',
+          'staging/kustomization.yaml':
+            'resources: [../base]\nlabels: [{pairs: {env: staging}, includeSelectors: true}]',
+        },
+        [],
+        ['warning'],
+      ],
+      [
+        'or an upgrade prints something else',
+        shopChart({ 'templates/NOTES.txt': 'Revision {{ .Release.Revision }}' }),
+        ['--release', 'prod', '-n', namespace],
+        ['warning'],
+      ],
+      ['or the release may have its own value', sized, ['--release', 'prod', '-n', namespace], ['warning']],
+      [
+        'but not once its values are given',
+        sized,
+        ['--release', 'prod', '-n', namespace, '--set', 'size=2Gi'],
+        ['error'],
+      ],
       ['is an error in a release that is named', shopChart(), ['--release', 'prod', '-n', namespace], ['error']],
       [
         'is nothing in a release whose name is guessed',
@@ -273,7 +395,10 @@ describeWith('cluster', 'helm')('an install beside what the cluster holds', () =
         'values.yaml:9 warning reference-missing: logn',
       ]);
       expect((await check(withSecret('login'), '-n', namespace)).squiggles).toEqual([]);
-      expect((await check(withSecret('logn'))).squiggles).toEqual([]);
+      expect(await check(withSecret('logn'))).toMatchObject({
+        squiggles: [],
+        unread: expect.stringMatching(/Secret logn.*give -n/),
+      });
     });
 
     test('an object that two templates print is a duplicate', async () => {
