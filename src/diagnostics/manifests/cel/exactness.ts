@@ -14,7 +14,7 @@ export function plain<T>(value: T): T {
   return value;
 }
 
-/** Go reads other spellings of numbers, writes large and small ones with an exponent, and keeps a time's nanoseconds. */
+/** Go reads other spellings of numbers, writes large and small ones with an exponent, and keeps nanoseconds. */
 function convertible(value: unknown, type: string): unknown {
   if (typeof value === 'string' && type === 'timestamp') return /[.,]\d{4}|,/.test(value) ? inexact() : value;
   if (typeof value === 'string' && type !== 'string' && /^$|^[+-]?0[box]|_|\d{19}|inf|nan/i.test(value)) inexact();

@@ -32,8 +32,8 @@ const RUNTIME: Library = {
 const MOST_PROGRAMS = 5000;
 const programs = new Map<string, ParseResult | undefined>();
 let environment: Environment | undefined;
-/** Whether a part of the rule that is being evaluated had an unknown result. */
-let metUnknown = false;
+/** How many operands have had an unknown result so far. */
+let unknowns = 0;
 
 function isServerFault(error: unknown): error is EvaluationError {
   return error instanceof EvaluationError && SERVER_FAULTS.has(error.code);
@@ -52,7 +52,7 @@ function watched({ args: [operand] }: { args: ASTNode[] }): object {
       try {
         return evaluator.run(operand, context);
       } catch (error) {
-        metUnknown ||= !isServerFault(error);
+        if (!isServerFault(error)) unknowns++;
         throw error;
       }
     },
@@ -66,13 +66,13 @@ export function evaluate(expression: string, self: unknown, budget: Budget): Out
     programs.set(expression, compile(expression));
   }
   if (!budget.spend(stepsOf(expression))) return {};
-  metUnknown = false;
+  const unknownsBefore = unknowns;
   try {
     const value: unknown = programs.get(expression)?.({ self, _budget: budget });
     return budget.exhausted ? {} : { value };
   } catch (error) {
     // A CRD's rule is dynamically typed code, which can make a function throw anything. Its result is then unknown.
-    return isServerFault(error) && !metUnknown && !budget.exhausted ? { fault: error.summary } : {};
+    return isServerFault(error) && unknowns === unknownsBefore && !budget.exhausted ? { fault: error.summary } : {};
   }
 }
 

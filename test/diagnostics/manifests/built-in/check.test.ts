@@ -155,7 +155,7 @@ describe('what the server only warns of', () => {
             env:
               - { name: LEVEL, value: info }
               - { name: LEVEL, value: debug }
-      #                 ^^^^^ invalid-value warning: env[1].name should not repeat LEVEL from env[0]. The later one hides
+      #                 ^^^^^ invalid-value warning: env[1].name should not repeat LEVEL from env[0]. The later
           - name: admin
             image: admin
             ports:

@@ -39,7 +39,8 @@ const numberedPorts: Rules = [
 const servicePorts: Rules = [
   numberedPorts,
   // The range of node ports is a flag of the server.
-  each({ targetPort: [format.optionalPortNumber, format.namedPort], nodePort: format.optionalPortNumber }),
+  each({ targetPort: [format.optionalPortNumber, format.namedPort] }),
+  each({ nodePort: warns('A dry run may take it, but the server cannot allocate it.', format.optionalPortNumber) }),
   unique('[].name'),
   uniqueBy(['[]'], 'port and protocol', (item) => [portOf(item.get('port')), protocolOf(item)]),
   uniqueBy(['[]'], 'nodePort and protocol', (item) => [portOf(item.get('nodePort')), protocolOf(item)]),

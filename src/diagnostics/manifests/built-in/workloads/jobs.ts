@@ -18,7 +18,7 @@ import {
 import { type Condition, has, is, isNot, when, where } from '../engine/conditions';
 import { UNSET } from '../engine/field';
 import { fieldAt } from '../engine/paths';
-import { at, each, eachKey, type KindRules, type Rules, since, type Table } from '../engine/rules';
+import { at, eachKey, type KindRules, type Rules, since, type Table } from '../engine/rules';
 import { isCronSchedule } from '../fields/cron-schedule';
 import { namedAsSubdomain, nameRules } from '../fields/metadata';
 import { expressionsMatchTemplate, labelSelector, labelsMatchTemplate } from '../fields/selectors';
