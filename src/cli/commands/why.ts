@@ -105,14 +105,14 @@ async function subjectsOfFile(files: CommandFiles, uri: string, failures: string
   }
 }
 
-/** An object that a file has and the cluster lacks is a finding. One that an argument names is a wrong argument. */
+/** An object of a file that is missing or may not be read has an answer. One that an argument names is a failure. */
 async function explainAll(job: WhyJob, subjects: readonly Subject[], failures: string[]): Promise<Survey> {
   const explain = async (subject: Subject): Promise<Answer[]> => {
     try {
       const answer = await job.explain(subject);
-      const isUnread = answer.chain[0]?.state === 'not read';
-      if (isUnread) throw new ExpectedError(answer.omissions.join(' '));
-      if (answer.health === 'missing' && !subject.apiVersion) throw new ExpectedError(answer.findings[0]?.message);
+      const isNamed = subject.apiVersion === undefined;
+      if (answer.isUnread && (isNamed || subjects.length === 1)) throw new ExpectedError(answer.omissions.join(' '));
+      if (answer.health === 'missing' && isNamed) throw new ExpectedError(answer.findings[0]?.message);
       return [answer];
     } catch (error) {
       assertExpected(error);

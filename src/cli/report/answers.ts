@@ -67,7 +67,7 @@ function treeLines(chain: readonly ChainLink[], namespace: string | undefined): 
     });
     const isElsewhere = object.namespace !== undefined && object.namespace !== (depth === 0 ? namespace : usual);
     const name = `${object.kind} ${isElsewhere ? `${object.namespace}/` : ''}${object.name ?? ''}`;
-    const role = relation === 'controller' ? colors.dim(' (controller)') : '';
+    const role = relation === 'controller' && object.kind !== 'Controller' ? colors.dim(' (controller)') : '';
     return `${colors.dim(stems.join(''))}${MARKS[health]} ${colors.bold(printable(name))}${role}: ${printable(state)}`;
   });
 }

@@ -18,6 +18,8 @@ export interface Answer {
   readonly findings: readonly PodFinding[];
   /** What could not be read, a sentence each. */
   readonly omissions: readonly string[];
+  /** The subject itself could not be read. */
+  readonly isUnread?: true;
 }
 
 /** The answers about all the objects of a namespace, or of the cluster. */

@@ -6,18 +6,38 @@ import { eventsAbout, type ObjectEvent } from '../../diagnostics/health/objects/
 import { objectsAt, referenceOf, textAt, valueAt } from '../../diagnostics/health/objects/fields';
 import { quoted } from '../../diagnostics/health/objects/live-finding';
 import { parseSelector } from '../../diagnostics/health/operators/selector';
+import { someOf } from '../../diagnostics/text/lists';
 import { groupBy } from '../../model/group-by';
 import type { Discovery, ServedKind } from '../../model/target/discovery';
 import type { GroupKind, JsonObject } from '../../model/target/held-objects';
 import { asObject } from '../../model/target/linked-schema';
-import { preferredKind } from './kinds';
+import { isCustom, preferredKind } from './kinds';
 
 /** In place of what could not be read. */
 export class Unread {
   constructor(
-    readonly omission: string,
-    readonly isForbidden = false,
+    readonly verb: 'get' | 'list',
+    readonly resource: string,
+    /** Such as ` in namespace shop`. */
+    readonly place: string,
+    /** Absent where the user may not read it. */
+    readonly failure?: string,
   ) {}
+
+  get omission(): string {
+    return describeUnread([this]).join(' ');
+  }
+}
+
+/** A sentence for each failure, and one for all that was refused in one place. */
+export function describeUnread(all: readonly Unread[]): string[] {
+  const groups = groupBy(all, ({ verb, place, failure }) => [JSON.stringify([verb, place, failure])]);
+  return [...groups.values()].flatMap((same) => {
+    const [first] = same;
+    if (!first) return [];
+    const what = `${first.verb} ${someOf(same.map(({ resource }) => resource))}${first.place}`;
+    return first.failure === undefined ? `You may not ${what}.` : `Could not ${what}: ${first.failure}`;
+  });
 }
 
 interface ListQuery {
@@ -120,6 +140,12 @@ export class LiveReader {
     return found instanceof Unread ? found : found.filter((object) => isOwnedBy(owner, object));
   }
 
+  remember<T>(key: string, work: () => Promise<T>): Promise<T> {
+    const answer = this.answers.get(key) ?? work();
+    this.answers.set(key, answer);
+    return answer as Promise<T>;
+  }
+
   private held(served: ServedKind, namespace: string | undefined): JsonObject[] | undefined {
     const all = this.whole.get(served);
     return all && (all.scope ?? namespace) === namespace ? (all.byNamespace.get(namespace ?? '') ?? []) : undefined;
@@ -128,25 +154,24 @@ export class LiveReader {
   private once<T>(
     key: string,
     verb: 'get' | 'list',
-    { resource, group, namespaced }: ServedKind,
+    served: ServedKind,
     namespace: string | undefined,
     ifAbsent: NoInfer<T>,
     read: () => Promise<T>,
   ): Promise<T | Unread> {
-    const what = `${resource}${group && `.${group}`}${namespace ? ` in namespace ${namespace}` : namespaced ? ' in all namespaces' : ''}`;
+    const { resource, group, namespaced } = served;
+    const place = namespace ? ` in namespace ${namespace}` : namespaced ? ' in all namespaces' : '';
     const failed = (error: unknown): T | Unread => {
       if (!(error instanceof ApiError)) throw error;
       if (error.status === 404) return ifAbsent;
-      if (error.status === 403) return new Unread(`You may not ${verb} ${what}.`, true);
-      return new Unread(`Could not ${verb} ${what}: ${quoted(error.message)}`);
+      const failure = error.status === 403 ? undefined : quoted(error.message);
+      return new Unread(verb, isCustom(served) ? `${resource}.${group}` : resource, place, failure);
     };
-    const answer = this.answers.get(key) ?? read().catch(failed);
-    this.answers.set(key, answer);
-    return answer as Promise<T | Unread>;
+    return this.remember(key, () => read().catch(failed));
   }
 }
 
-export function isOwnedBy(owner: JsonObject, object: JsonObject): boolean {
+function isOwnedBy(owner: JsonObject, object: JsonObject): boolean {
   const uid = textAt(owner, 'metadata', 'uid');
   return objectsAt(object, 'metadata', 'ownerReferences').some((reference) => reference.uid === uid);
 }

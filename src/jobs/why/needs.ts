@@ -46,7 +46,11 @@ async function followNeed(walk: Walk, object: JsonObject, references: readonly R
   if (!reference || !served || (served.namespaced && !reference.namespace)) return [];
   const target = await walk.reader.get(served, reference.namespace, reference.name);
   if (target instanceof Unread) return [unread(target.omission)];
-  if (target === 'absent') return [await missingNeed(walk, object, served, reference)];
+  if (target === 'absent') {
+    // Where there is no IngressClass at all, controllers go by the class's bare name.
+    const isUsual = served.kind === 'IngressClass' && (await walk.reader.names(served, undefined)).size === 0;
+    return isUsual ? [] : [await missingNeed(walk, object, served, reference)];
+  }
   const findings = missingParts(object, references, target);
   if (findings.length === 0) return INERT.test(served.kind) ? [] : [related('needed', await walk.follow(target))];
   const lacking = findings.map(({ facts }) => (facts?.key ? `no key ${facts.key}` : `no port ${facts?.port ?? ''}`));

@@ -17,6 +17,7 @@ import {
 import { type Container, hasStarted, type Pod } from '../../diagnostics/health/pods/pod';
 import { reportedFindings, withStatus } from '../../diagnostics/health/pods/pod-findings';
 import { hasRecovered } from '../../diagnostics/health/pods/status-findings';
+import type { WarningEvent } from '../../diagnostics/health/pods/warning-event';
 import { unknownIfExpected } from '../../model/errors';
 import { groupBy } from '../../model/group-by';
 import type { JsonObject } from '../../model/target/held-objects';
@@ -27,6 +28,8 @@ import { followNeeds } from './needs';
 import { gapsIn, itemsOf, type Walk } from './walk';
 
 const TAIL_LINES = 500;
+/** The kubelet repeats the event of a probe that still fails at least every five minutes. */
+const PROBE_EVENT_MS = 15 * 60_000;
 /** Pods that look alike are taken to have one fault, and this many different looks are followed. */
 const MAX_LOOKS = 3;
 /** Before the first container starts, the kubelet needs these. A pull secret is needed only if a pull fails. */
@@ -60,7 +63,8 @@ export async function followPods(
 }
 
 export async function explainPod(walk: Walk, object: JsonObject, own: Status): Promise<Trail> {
-  if (own.health === 'healthy' || isDeleted(object)) return trailOf(object, own);
+  if (own.findings.length === 0) return trailOf(object, own);
+  if (isDeleted(object)) return trailOf(object, own, await followNode(walk, object));
   const pod = readPod(object);
   const cannotPull = own.findings.some(({ code }) => code === 'image-pull');
   const isWaiting =
@@ -73,7 +77,7 @@ export async function explainPod(walk: Walk, object: JsonObject, own: Status): P
       path.includes('imagePullSecrets') ? cannotPull : isWaiting && !cannotPull && needed.test(kind),
     ),
   ]);
-  const warnings = itemsOf(events).filter((event) => event.isWarning && canStillHold(pod, event));
+  const warnings = itemsOf(events).filter((event) => event.isWarning && canStillHold(pod, event, walk.now));
   const context = { pod: { ...pod, workload: workloadOf(pod) }, warnings };
   const inNamespace = (finding: PodFinding): PodFinding =>
     finding.code === 'reference-missing'
@@ -95,7 +99,8 @@ function lookOf(pod: Pod, { findings }: Status): string {
 }
 
 /** Once a container has started, its pod's volumes and network were set up, whatever failed before. */
-function canStillHold({ containers }: Pod, { reason }: { readonly reason: string }): boolean {
+function canStillHold({ containers }: Pod, { reason, lastSeen = Infinity }: WarningEvent, now: number): boolean {
+  if (reason === 'Unhealthy') return now - lastSeen < PROBE_EVENT_MS;
   const isPastSetUp = containers.some((one) => hasStarted(one) || /Image|^Create/.test(one.waiting?.reason ?? ''));
   return !(
     isPastSetUp && /^Failed(?:Mount|AttachVolume|MapVolume|CreatePodSandBox|ToRetrieve)|^NetworkNotReady/.test(reason)
@@ -144,8 +149,8 @@ async function withLastLine({ reader }: Walk, pod: Pod, finding: TrailFinding): 
   const lines = await new LogReader(reader.connection, address, 5, reader.signal)
     .tail(!container.exit)
     .catch(unknownIfExpected);
-  const last = lines?.map((line) => quoted(line.replace(/^\d{4}-\S+Z /, ''))).findLast(Boolean);
   if (!lines) return finding;
+  const last = lines.map((line) => quoted(line.replace(/^\d{4}-\S+Z /, ''))).findLast(Boolean);
   return { ...finding, evidence: [last ? `Its log shows no error, and ends: ${last}` : 'Its log is empty.'] };
 }
 

@@ -24,7 +24,7 @@ import { followPods } from './pods';
 import { gapsIn, itemsOf, type Walk } from './walk';
 
 const WORKLOADS = /^(?:Deployment|StatefulSet|DaemonSet|Pod)$/;
-const ALSO_OWNED = /^(?:ReplicaSet|Job|CronJob|Service|PersistentVolumeClaim)$/;
+const ALSO_OWNED = /^(?:ReplicaSet|Job|CronJob|PersistentVolumeClaim)$/;
 /** Some vendors have hundreds of kinds, and each costs a request. */
 const MAX_SISTER_KINDS = 30;
 const MAX_FOLLOWED = 10;
@@ -108,23 +108,26 @@ async function followOwned(walk: Walk, served: ServedKind, owner: JsonObject, is
   const sisters = all
     .filter(({ group }) => !isWell && `.${group}`.endsWith(`.${served.group}`))
     .slice(0, MAX_SISTER_KINDS);
-  const trails = [...builtIn, ...sisters].map(async (kind): Promise<Trail[]> => {
+  const read = async (kind: ServedKind): Promise<JsonObject[] | Unread> => {
     const found = await reader.owned(kind, owner, { metadataOnly: true });
-    if (found instanceof Unread) return gapsIn(found);
-    if (found.length === 0) return [];
-    const objects = await reader.owned(kind, owner, {});
-    if (objects instanceof Unread) return gapsIn(objects);
-    if (kind.kind === 'Pod') return followPods(walk, objects, 'owned');
-    return Promise.all(current(kind, objects).map(async (object) => related('owned', await walk.follow(object))));
-  });
-  return (await Promise.all(trails)).flat();
+    return found instanceof Unread || found.length === 0 ? found : reader.owned(kind, owner, {});
+  };
+  const lists = await Promise.all([...builtIn, ...sisters].map(read));
+  const trails = lists
+    .map(itemsOf)
+    .map((objects) =>
+      objects[0]?.kind === 'Pod'
+        ? followPods(walk, objects, 'owned')
+        : Promise.all(current(objects).map(async (object) => related('owned', await walk.follow(object)))),
+    );
+  return [...(await Promise.all(trails)).flat(), ...gapsIn(...lists)];
 }
 
 /** Objects whose names differ only in a random or numbered ending are attempts at one thing, and the last counts. */
-function current({ kind }: ServedKind, objects: readonly JsonObject[]): JsonObject[] {
+function current(objects: readonly JsonObject[]): JsonObject[] {
   const created = (object: JsonObject): number => timeAt(object, 'metadata', 'creationTimestamp') ?? 0;
   const stemOf = (object: JsonObject): string =>
-    kind === 'Job' ? referenceOf(object).name.replace(/-\d+$/, '') : referenceOf(object).name;
+    object.kind === 'Job' ? referenceOf(object).name.replace(/-\d+$/, '') : referenceOf(object).name;
   const oldestFirst = objects.toSorted((a, b) => created(a) - created(b));
   const latest = new Map(
     oldestFirst.map((object) => [textAt(object, 'metadata', 'generateName') ?? stemOf(object), object]),

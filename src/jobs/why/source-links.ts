@@ -54,7 +54,6 @@ async function sourcesOf(workspace: Workspace, { kind, namespace, name = '' }: O
   return closest.map(({ object }) => object);
 }
 
-function withoutTrail(finding: TrailFinding): Finding {
-  const plain = { ...finding, holders: undefined, origin: undefined, symptoms: finding.symptoms?.map(withoutTrail) };
-  return plain;
+function withoutTrail(finding: TrailFinding): TrailFinding {
+  return { ...finding, holders: undefined, origin: undefined, symptoms: finding.symptoms?.map(withoutTrail) };
 }

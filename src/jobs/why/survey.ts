@@ -1,12 +1,11 @@
 // Everything in a namespace, or in the cluster, that is worth asking about.
 import { isDeleted } from '../../diagnostics/health/objects/built-in-status';
 import { objectsAt } from '../../diagnostics/health/objects/fields';
-import { someOf } from '../../diagnostics/text/lists';
 import { ExpectedError } from '../../model/errors';
 import type { ServedKind } from '../../model/target/discovery';
 import type { JsonObject } from '../../model/target/held-objects';
 import { isCustom, listableKinds } from './kinds';
-import { type LiveReader, Unread } from './live-reader';
+import { describeUnread, type LiveReader, Unread } from './live-reader';
 import { itemsOf } from './walk';
 
 /** Each answers for the objects that it owns. */
@@ -35,13 +34,10 @@ export async function listSubjects(
       .filter((served) => isCustom(served) || [...WITH_STATE, ...WITHOUT_STATE].includes(served.kind))
       .map(async (served) => ({ served, listed: await read(served) })),
   );
-  const failed = lists.flatMap(({ served, listed }) => (listed instanceof Unread ? { served, unread: listed } : []));
-  const forbidden = failed.filter(({ unread }) => unread.isForbidden).map(({ served }) => served.resource);
-  const place = namespace ? `in namespace ${namespace}` : 'in all namespaces';
-  if (forbidden.length === lists.length) throw new ExpectedError(`You may not list anything ${place}.`);
+  const failed = lists.flatMap(({ listed }) => (listed instanceof Unread ? listed : []));
+  if (failed.length === lists.length) throw new ExpectedError(describeUnread(failed).join(' '));
   const omissions = [
-    ...(forbidden.length > 0 ? [`You may not list ${someOf(forbidden)} ${place}.`] : []),
-    ...failed.flatMap(({ unread }) => (unread.isForbidden ? [] : unread.omission)),
+    ...describeUnread(failed),
     ...reader.discovery.unknown.map(
       (apiVersion) => `Discovery failed for ${apiVersion}, so its kinds were not listed.`,
     ),

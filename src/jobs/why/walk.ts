@@ -2,7 +2,7 @@ import { type Trail, unread } from '../../diagnostics/health/objects/trail';
 import type { ServedKind } from '../../model/target/discovery';
 import type { JsonObject } from '../../model/target/held-objects';
 import type { LogJob } from '../logs/log-job';
-import { type LiveReader, Unread } from './live-reader';
+import { describeUnread, type LiveReader, Unread } from './live-reader';
 
 /** What a step from one object to the next can use. */
 export interface Walk {
@@ -18,7 +18,7 @@ export function itemsOf<T>(answer: readonly T[] | Unread): readonly T[] {
   return answer instanceof Unread ? [] : answer;
 }
 
-/** A trail for each of the answers that could not be read. */
+/** Says which of the answers could not be read. */
 export function gapsIn(...answers: readonly unknown[]): Trail[] {
-  return answers.flatMap((answer) => (answer instanceof Unread ? unread(answer.omission) : []));
+  return describeUnread(answers.filter((answer) => answer instanceof Unread)).map(unread);
 }

@@ -43,7 +43,10 @@ export async function walkFrom(
   const own = ownStatus(served, object, tools.now);
   const step = STEPS.get(`${served.kind}.${group}`);
   if (!step) return explainResource(walk, served, object, own);
-  return isDeleted(object) && step !== explainClaim ? trailOf(object, own) : step(walk, object, own);
+  if (step !== explainPod)
+    return isDeleted(object) && step !== explainClaim ? trailOf(object, own) : step(walk, object, own);
+  // A pod is reached from its workload and from each of its Services, and its logs are read once.
+  return tools.reader.remember(`trail ${textAt(object, 'metadata', 'uid') ?? ''}`, () => step(walk, object, own));
 }
 
 export function ownStatus(served: ServedKind, object: JsonObject, now: number): Status {

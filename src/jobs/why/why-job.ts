@@ -5,6 +5,7 @@ import type { ClusterCatalog } from '../../cluster/targets/catalog';
 import type { ObjectState } from '../../diagnostics/health/objects/chain';
 import { isTrouble, type Trail } from '../../diagnostics/health/objects/trail';
 import { objectKey } from '../../diagnostics/health/pods/pod';
+import { flatten } from '../../diagnostics/health/symptoms';
 import { closestSpelling } from '../../diagnostics/text/spelling';
 import { ExpectedError } from '../../model/errors';
 import { worstFirst } from '../../model/finding';
@@ -45,7 +46,7 @@ export class WhyJob {
     const object = { kind: served.kind, namespace, name: subject.name };
     if (found instanceof Unread) {
       const chain = [{ object, depth: 0, health: 'unknown', state: 'not read' } as const];
-      return { health: 'unknown', chain, findings: [], omissions: [found.omission] };
+      return { health: 'unknown', chain, findings: [], omissions: [found.omission], isUnread: true };
     }
     if (found !== 'absent') return this.answerOf(await this.walker(reader)(found));
 
@@ -86,7 +87,8 @@ export class WhyJob {
   async stateOf(subject: Subject): Promise<ObjectState | undefined> {
     const { served, found } = await this.find(await this.open(), subject);
     if (found === 'absent') return undefined;
-    if (found instanceof Unread) return { health: 'unknown', state: found.isForbidden ? 'forbidden' : 'not read' };
+    if (found instanceof Unread)
+      return { health: 'unknown', state: found.failure === undefined ? 'forbidden' : 'not read' };
     const { health, state } = ownStatus(served, found, Date.now());
     return { health, state };
   }
@@ -112,8 +114,12 @@ export class WhyJob {
 
   private walker(reader: LiveReader): (object: JsonObject) => Promise<Trail> {
     const search = new ControllerSearch(this.deps);
-    const controllerOf = (served: ServedKind, object: JsonObject): Promise<Trail> =>
-      search.of(served, object, reader.signal);
+    const controllerOf = async (served: ServedKind, object: JsonObject): Promise<Trail> => {
+      const report = await search.of(served, object, reader.signal);
+      // What is wrong with the controller's pods is put right in the manifest of its workload.
+      const holders = report.chain.flatMap((link) => (link.depth === 0 && link.object.namespace ? link.object : []));
+      return { ...report, findings: report.findings.map((finding) => ({ ...finding, holders })) };
+    };
     const tools = { reader, logs: this.deps.logs, now: Date.now(), controllerOf };
     return (object) => walkFrom(tools, object);
   }
@@ -134,7 +140,7 @@ function topmost(trails: readonly Trail[]): Trail[] {
     .toSorted((a, b) => b.chain.length - a.chain.length)
     .filter((trail) => {
       const [subject = '', ...below] = keysOf(trail);
-      const ids = trail.findings.map(({ id }) => id);
+      const ids = flatten(trail.findings).map(({ id }) => id);
       if (ids.every((id) => shown.get(subject)?.has(id))) return false;
       for (const key of below) shown.set(key, new Set([...(shown.get(key) ?? []), ...ids]));
       return true;

@@ -1,4 +1,6 @@
 // Everyday faults. Each is staged twice under one name: as it is in `broken`, and put right in `healthy`.
+import { accountWith, rule } from '../../support/operators';
+
 interface Fault {
   readonly name: string;
   readonly kind: string;
@@ -149,6 +151,15 @@ export const FAULTS: readonly Fault[] = [
   fault('deploy/crash', 'service-unreachable', /10\.9\.8\.7:5432/, (bad, name) => [
     deployment(name, running('no-database', bad), {}, { replicas: 10 }),
   ]),
+  fault('deploy/role', 'rbac-forbidden', /may not list secrets/, (bad, name) => {
+    const [, role, binding] = accountWith(
+      bad ? 'broken' : 'healthy',
+      'checkout',
+      [rule('', 'configmaps', 'get')],
+      'Role',
+    );
+    return [deployment(name, running('refused', bad), { serviceAccountName: 'checkout' }), role, binding];
+  }),
   fault('deploy/silent', 'crash-loop', /exit code 3/, (bad, name) => [deployment(name, running('silent', bad))]),
   fault('deploy/memory', 'oom-killed', /limit of 64Mi/, (bad, name) => [
     deployment(name, { ...running('greedy', bad), resources: { limits: { memory: '64Mi' } } }),

@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { waitFor } from '../../../scripts/sandbox/processes';
@@ -7,6 +9,7 @@ import { describeWith, useControlPlane } from '../../support/cluster';
 import { folderWith, kubeTriage, kubeTriageJson } from '../../support/command';
 import { openTriage } from '../../support/operators';
 import { FAULTS } from './faults';
+import { NAMESPACE, stageResources } from './resources';
 import { namespaceFor, stageFaults } from './stage';
 
 const faultNamed = (subject: string) => FAULTS.find(({ kind, name }) => `${kind}/${name}` === subject);
@@ -110,6 +113,13 @@ error: Pod secret-… needs Secret databse, which is not in namespace broken. Di
     expect(text.split('\n')[findings[0].related[0].range.start.line].trim()).toBe(line);
   });
 
+  test('--fix writes the grant that a crashed pod was refused', async () => {
+    const cwd = folderWith({ 'role.yaml': manifestOf('deploy/role') });
+    const { status, fixed } = await kubeTriageJson(why('deploy/role', '--fix', '--grant', 'list:secrets'), { cwd });
+    expect([status, fixed]).toEqual([1, ['role.yaml']]);
+    expect(readFileSync(join(cwd, 'role.yaml'), 'utf8')).toContain('secrets');
+  });
+
   test('a healthy object gets one line and status 0, and a warning status 1', async () => {
     const healthy = await kubeTriage(why('deploy', 'backend'));
     expect(healthy).toEqual({ status: 0, stdout: '✓ Deployment backend: 1/1 ready\n', stderr: '' });
@@ -150,6 +160,37 @@ error: Pod secret-… needs Secret databse, which is not in namespace broken. Di
     });
     const twins = openTriage(await namespaceUser(plane(), 'view', 'healthy')).why;
     expect(await twins.survey('healthy')).toMatchObject({ answers: [], omissions: [] });
+  });
+
+  test('a custom resource is followed by its status, its references and what it owns', async () => {
+    await stageResources(plane());
+    const expected = {
+      'source/good': 'healthy: Source',
+      'application/plain': 'healthy: Application',
+      'application/synced': 'healthy: Application',
+      'database/recovered': 'healthy: Database',
+      'application/degraded': 'image-pull: Application Deployment ReplicaSet Pod',
+      'database/orders': 'oom-killed: Database Deployment ReplicaSet Pod',
+      'database/terse': 'reference-missing: Database Controller',
+      'database/untouched': 'no-controller: Database Controller',
+      'release/shop': 'dns-failed: Release Release Source Controller',
+      'release/typo': 'reference-missing: Release Source',
+      'release/hen': 'dependency-not-ready: Release Release Controller',
+    };
+    const job = openTriage(plane().kubeconfig).why;
+    const ask = async (subject: string) => {
+      const [kind, name] = subject.split('/');
+      const { health, findings, chain } = await job.explain({ kind, name, namespace: NAMESPACE });
+      return [
+        subject,
+        `${findings.map(({ code }) => code).join() || health}: ${chain.map(({ object }) => object.kind).join(' ')}`,
+      ];
+    };
+    const askAll = async () => {
+      await cluster.runPods();
+      return Object.fromEntries(await Promise.all(Object.keys(expected).map(ask)));
+    };
+    await expect.poll(askAll, { timeout: 40_000, interval: 200 }).toEqual(expected);
   });
 
   test.each([

@@ -20,7 +20,7 @@ const RULES = new Map<string, Rule>([
   ['v1 Pod', pod],
   ['v1 Service', service],
   ['v1 Node', node],
-['networking.k8s.io/v1 Ingress', ingress],
+  ['networking.k8s.io/v1 Ingress', ingress],
   ['batch/v1 Job', job],
   ['batch/v1 CronJob', cronJob],
 ]);
@@ -28,7 +28,12 @@ const RULES = new Map<string, Rule>([
 /** What an object of any kind says of itself, without a look at any other. */
 export function ownStatusOf(object: JsonObject, facts: StatusFacts): Status {
   const rule = RULES.get(`${textAt(object, 'apiVersion') ?? ''} ${textAt(object, 'kind') ?? ''}`);
-  return rule && !isDeleted(object) ? rule(object, facts.now) : statusOf(object, facts);
+  if (rule && !isDeleted(object)) return rule(object, facts.now);
+  const status = statusOf(object, facts);
+  const overdueMs = facts.now - (timeAt(object, 'metadata', 'deletionTimestamp') ?? facts.now);
+  if (rule !== pod || status.findings.length > 0 || overdueMs < GRACE_MS) return status;
+  const message = `${nameOf(object)} should have ended ${describeAge(overdueMs)} ago, and its node has not confirmed that.`;
+  return withState(status.state, [shortfall(object, message, true)]);
 }
 
 export function isDeleted(object: JsonObject): boolean {
@@ -59,7 +64,8 @@ function replicated(workload: JsonObject, now: number): Status {
   const progress = conditionOf(workload, 'Progressing');
   const hasStalled = progress?.status === 'False';
   const rollout = isRolling && ready > 0 ? `, ${hasStalled ? 'rollout stalled' : 'rolling out'}` : '';
-  const state = wanted + ready === 0 ? 'scaled to 0' : `${ready}/${wanted} ready${rollout}`;
+  const idle = workload.kind === 'DaemonSet' ? 'selects no node' : 'scaled to 0';
+  const state = wanted + ready === 0 ? idle : `${ready}/${wanted} ready${rollout}`;
   // Its conditions are left out: they repeat the counts, and ReplicaFailure may be an old ReplicaSet's.
   const observedGeneration = valueAt(workload, 'status', 'observedGeneration');
   const isSeen = observedGeneration !== undefined || count('replicas', 'currentNumberScheduled') > 0;

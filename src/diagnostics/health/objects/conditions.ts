@@ -22,7 +22,8 @@ const PASSING =
 const NEUTRAL = /^(?:Scaling)?(?:Paused|Suspended|Limited)$|^(?:Active|Fallback|DisruptionAllowed)$/;
 /** Older API conventions give a phase or a state instead of conditions. */
 const STATE_FIELDS = ['phase', 'state', 'status', 'health'];
-const MESSAGE_FIELDS = ['message', 'errorMessage', 'failureMessage', 'failureReason', 'error', 'reason'];
+const ERROR_FIELDS = ['errorMessage', 'failureMessage', 'error'];
+const MESSAGE_FIELDS = ['message', ...ERROR_FIELDS, 'failureReason', 'reason'];
 
 export function conditionOf(object: JsonObject, type: string): JsonObject | undefined {
   return objectsAt(object, 'status', 'conditions').findLast((condition) => condition.type === type);
@@ -33,14 +34,21 @@ export function complaintsOf(object: JsonObject): Complaint[] {
   const status = asObject(object.status) ?? {};
   const parts = Object.entries(status).filter(([key]) => !/^(?:conditions$|history|last|previous)/.test(key));
   const conditions = [status, ...parts.flatMap(([, part]) => asObjects(part) ?? [asObject(part) ?? {}])];
-  const fromConditions = conditions.flatMap((part) => latestConditions(part).flatMap(conditionComplaint));
+  const isWell = ['Ready', 'Available'].some((type) => conditionOf(object, type)?.status === 'True');
+  const fromConditions = conditions
+    .flatMap(latestConditions)
+    .filter((condition) => !isWell || !isAside(condition))
+    .flatMap(conditionComplaint);
   // A phase is only a summary of the conditions, where there is a Ready condition.
   if (conditionOf(object, 'Ready')) return fromConditions;
-  return [
-    ...fromConditions,
-    ...stateComplaint(status, ''),
-    ...parts.flatMap(([key, part]) => stateComplaint(part, key)),
-  ];
+  const ofParts = (haveEnded: boolean): Complaint[] =>
+    parts.flatMap(([key, part]) =>
+      (timeAt(part, 'finishedAt') !== undefined) === haveEnded ? stateComplaint(part, key) : [],
+    );
+  const [own] = [...stateComplaint(status, ''), ...flagComplaint(status)];
+  const current = [...fromConditions, ...(own ? [own] : []), ...ofParts(false)];
+  // An operation that has ended may explain today's trouble, but is none by itself.
+  return current.length > 0 ? [...current, ...ofParts(true)] : [];
 }
 
 /** A few words for a status without complaints. */
@@ -57,17 +65,36 @@ function latestConditions(part: JsonObject): JsonObject[] {
   return [...new Map(objectsAt(part, 'conditions').map((condition) => [condition.type, condition])).values()];
 }
 
+/** Beside Ready=True, a false condition such as UpgradeAvailable is a mere fact, unless its words report a failure. */
+function isAside(condition: JsonObject): boolean {
+  const words = `${textAt(condition, 'reason') ?? ''} ${textAt(condition, 'message') ?? ''}`;
+  const isVerdict = /^(?:Ready|Available|Healthy|Synced)$/.test(textAt(condition, 'type') ?? '');
+  return (
+    condition.status === 'False' && !isVerdict && !/fail|error|invalid|denied|not ?found|unable|cannot/i.test(words)
+  );
+}
+
 function conditionComplaint(condition: JsonObject): Complaint[] {
   const [type = '', reason = '', message = ''] = ['type', 'reason', 'message'].map((key) => textAt(condition, key));
   // Argo CD's conditions have no status: one that is listed holds.
   const status = textAt(condition, 'status') ?? (condition.status === false ? 'False' : 'True');
   const isUndecided = status === 'Unknown' && type === 'Ready';
-  // "Degraded=False" with the reason "NoErrors" is good news, and so is "Active=False" for what merely idles.
-  const isBad = NEUTRAL.test(type) ? false : isConditionBad(type, status, reason, message);
+
+  const isChosen = type !== 'Ready' && /(?:Disabled|Paused|Suspended|NotRequired|NotApplicable)$/.test(reason);
+  const isBad = NEUTRAL.test(type) || isChosen ? false : isConditionBad(type, status, reason, message);
   if (!isBad && !isUndecided) return [];
   const since = timeAt(condition, 'lastTransitionTime');
-  const isPassing = PASSING.test(reason) || (status === 'Unknown' && !/Fail|Err|Unknown/.test(reason));
+  const isPassing =
+    PASSING.test(reason) || condition.severity === 'Info' || (status === 'Unknown' && !/Fail|Err|Unknown/.test(reason));
   return [{ label: `${type}=${status}`, type, reason, message, since, isPassing }];
+}
+
+/** A status with `ready: false`, or with a sentence in a field for errors. */
+function flagComplaint(status: JsonObject): Complaint[] {
+  const error = ERROR_FIELDS.map((key) => textAt(status, key)).find((text) => text?.includes(' '));
+  if (status.ready === true || (status.ready !== false && !error)) return [];
+  const [type, label] = error ? ['error', 'an error'] : ['ready', 'ready=false'];
+  return [{ label, type, reason: '', message: error ?? textAt(status, 'message') ?? '', isPassing: !error }];
 }
 
 function stateComplaint(part: unknown, name: string): Complaint[] {

@@ -14,7 +14,7 @@ import { contentOf } from '../../installs/members/provided';
 import type { Reference } from '../../installs/members/references';
 import { Surroundings } from '../../installs/members/surroundings';
 import { closestSpelling } from '../../text/spelling';
-import { nameOf } from './fields';
+import { nameOf, objectsAt } from './fields';
 import { liveFinding, quoted } from './live-finding';
 import type { TrailFinding } from './trail';
 
@@ -81,7 +81,9 @@ export function selectsNothing(service: JsonObject, candidates: readonly Pods[],
   const { hint, ...problem } = unmatched(member, member.selection, candidates);
   const fact = `No pod in namespace ${member.namespace ?? ''} matches the selector of ${nameOf(service)} (${problem.facts?.selector ?? ''}).`;
   const message = [fact, scaledDown ? `${scaledDown} would, but it is scaled to 0.` : hint].filter(Boolean).join(' ');
-  return [findingAt(service, { ...problem, message }, 'error')];
+  // An autoscaler may have stopped the pods on purpose, and an operator keeps Services for roles that no pod has now.
+  const mayBeMeant = scaledDown !== undefined || objectsAt(service, 'metadata', 'ownerReferences').length > 0;
+  return [findingAt(service, { ...problem, message }, mayBeMeant ? 'warning' : 'error')];
 }
 
 function findingAt(object: JsonObject, problem: Problem, severity: Problem['severity']): TrailFinding {

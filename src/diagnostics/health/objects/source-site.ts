@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Finding } from '../../../model/finding';
 import type { KubeObject } from '../../../model/object';
 import type { Proposal } from '../../../model/rule';
-import { nodeAt, type Path, stringAt } from '../../../yaml/tree';
+import { nodeAt, type Path, stringAt, type YamlNode } from '../../../yaml/tree';
 import { valueOf } from '../../../yaml/value';
 import { changeTo } from '../../installs/links/near-miss';
 import { memberOf } from '../../installs/members/member';
@@ -38,11 +38,21 @@ function referenceSite(source: KubeObject, { facts = {} }: Finding): SourceSite 
     (one) => one.kind === kind && one.name === name,
   );
   const keyPath = references.flatMap(({ keys }) => keys).find((one) => one.key === key)?.path;
-  const path = keyPath ?? references[0]?.path;
+  const paths =
+    references.length > 0 ? references.map((one) => one.path) : namesIn(nodeAt(source.root, 'spec'), name, ['spec']);
+  const path = keyPath ?? paths[0];
   if (!path) return undefined;
-  const changes = references.flatMap((one) => changeTo(one.path, meant ?? '').changes);
+  const changes = paths.flatMap((one) => changeTo(one, meant ?? '').changes);
   const fixes = meant && !key ? [{ ...changeTo(path, meant), changes }] : [];
   return { path, message: `This names ${keyPath ? `the key of ${kind}` : kind} ${name}.`, fixes };
+}
+
+/** Where a custom resource names the object, in a field such as `sourceRef.name` or `secretName`. */
+function namesIn(node: YamlNode | undefined, name: string, path: Path): Path[] {
+  if (node?.type === 'list') return node.items.flatMap((item, index) => namesIn(item, name, [...path, index]));
+  if (node?.type === 'map') return node.entries.flatMap(({ key, value }) => namesIn(value, name, [...path, key]));
+  const field = path.filter((step) => typeof step === 'string').join('.');
+  return stringAt(node) === name && /(?:(?:Refs?|dependsOn)\.name|Name)$/.test(field) ? [path] : [];
 }
 
 function podSite(source: KubeObject, { code, facts = {}, message }: Finding): SourceSite | undefined {

@@ -9,6 +9,9 @@ import { type Complaint, complaintsOf, summaryOf } from './conditions';
 import { nameOf, numberAt, objectsAt, textAt, textsAt, timeAt, valueAt } from './fields';
 import { GRACE_MS, knownCause, liveFinding, quoted, sentence } from './live-finding';
 
+/** Provisioning can take this long and be well. */
+const PASSING_MS = 30 * 60_000;
+
 export interface StatusFacts {
   /** Whether a controller is meant to write a status for this kind. Undefined where that is not known. */
   readonly hasStatus: boolean | undefined;
@@ -22,14 +25,19 @@ export interface Status extends ObjectState {
 
 export function statusOf(object: JsonObject, facts: StatusFacts): Status {
   const deleted = timeAt(object, 'metadata', 'deletionTimestamp');
-  if (deleted !== undefined) return withState('Terminating', stuckFinalizer(object, facts.now - deleted));
+  if (deleted !== undefined) {
+    const stuck = stuckFinalizer(object, facts.now - deleted);
+    return stuck.length > 0
+      ? withState('Terminating', stuck)
+      : { health: 'progressing', state: 'Terminating', findings: [] };
+  }
   const complaints = complaintsOf(object);
   const failed = complaintFindings(object, complaints, facts.now);
   const unseen = notReconciled(object, facts);
   const [first] = complaints;
   if (first && failed.length > 0) {
     const state = quoted(`${first.label}${first.reason && ` (${first.reason})`}`);
-    return withState(state, [...failed, ...unseen]);
+    return withState(state, [...unseen, ...failed]);
   }
   if (unseen.length > 0) return withState('not reconciled', unseen);
   return {
@@ -94,12 +102,14 @@ function complaintFindings(object: JsonObject, complaints: readonly Complaint[],
 }
 
 function complaintFinding(object: JsonObject, complaint: Complaint, now: number): Finding {
-  const { label, type, reason, message, isPassing } = complaint;
-  const since = complaint.since ?? timeAt(object, 'metadata', 'creationTimestamp') ?? 0;
-  const severity = isPassing && (now - since < GRACE_MS || complaint.since === undefined) ? 'warning' : 'error';
+  const { label, type, reason, message, isPassing, since = now } = complaint;
+
+  const severity = isPassing && now - since < PASSING_MS ? 'warning' : 'error';
   const said = `${nameOf(object)} has ${quoted(`${label}${reason && ` (${reason})`}`)}`;
   const full = sentence(message ? `${said}: ${quoted(message)}` : said);
   const known = knownCause(object, message);
+  // The controller's own words name what it waits for better than the class's do.
+  if (known?.code === 'dependency-not-ready') return { ...known, severity, message: full, explanation: undefined };
   if (known) return { ...known, severity, evidence: [full] };
   const facts = { condition: quoted(type), reason: quoted(reason) || undefined };
   return liveFinding(object, { code: 'condition-failed', severity, title: quoted(label), message: full, facts }, type);
@@ -109,12 +119,11 @@ function notReconciled(object: JsonObject, { hasStatus, now }: StatusFacts): Fin
   // Without a status subresource, writing the status raises the generation too, so the two never meet.
   if (hasStatus === false) return [];
   const generation = numberAt(object, 'metadata', 'generation') ?? 0;
-  const ofConditions = objectsAt(object, 'status', 'conditions').flatMap(
-    (one) => numberAt(one, 'observedGeneration') ?? [],
+  // Some controllers raise the status's own only once they succeed, and that of a condition at every attempt.
+  const seen = [object.status, ...objectsAt(object, 'status', 'conditions')].flatMap(
+    (part) => numberAt(part, 'observedGeneration') ?? [],
   );
-  const observed =
-    numberAt(object, 'status', 'observedGeneration') ??
-    (ofConditions.length > 0 ? Math.max(...ofConditions) : undefined);
+  const observed = seen.length > 0 ? Math.max(...seen) : undefined;
   const isUntouched = hasStatus === true && Object.keys(asObject(object.status) ?? {}).length === 0;
   if (!isUntouched && (observed ?? generation) >= generation) return [];
 

@@ -31,7 +31,7 @@ const VAGUE: readonly Code[] = [
 /** The object, above what was found of the objects that it leads to. Those that are healthy are left out. */
 export function trailOf(object: JsonObject, own: Status, below: readonly Trail[] = []): Trail {
   const reference = referenceOf(object);
-  const troubled = below.filter((trail) => trail.findings.length > 0 || !trail.chain.every(isHealthy));
+  const troubled = below.filter((trail) => trail.findings.length > 0 || trail.chain.some(isWorthShowing));
   const omissions = [...new Set(below.flatMap((trail) => trail.omissions))];
   const causes = distinct(troubled.flatMap((trail) => trail.findings)).toSorted(worstFirst);
   const findings = withEffects(causes, own.findings).map((finding) => ({
@@ -82,7 +82,8 @@ function withEffects(causes: readonly TrailFinding[], own: readonly TrailFinding
     const at = same >= 0 ? same : result.findIndex((cause) => explains(cause, finding));
     const cause = result[at];
     if (!cause) unexplained.push(finding);
-    else if (same < 0) result[at] = withSymptoms(cause, [isStarting(cause, finding) ? { ...finding, severity: 'warning' } : finding]);
+    else if (same < 0)
+      result[at] = withSymptoms(cause, [isStarting(cause, finding) ? { ...finding, severity: 'warning' } : finding]);
     else result[at] = distinct([cause, finding])[0] ?? cause;
   }
   return [...result, ...unexplained].toSorted(worstFirst);
@@ -91,9 +92,10 @@ function withEffects(causes: readonly TrailFinding[], own: readonly TrailFinding
 function explains(cause: Finding, effect: Finding): boolean {
   if (!isTrouble(cause) || !isTrouble(effect)) return false;
   // A mere doubt about another object does not outrank what a failed condition says.
-if (effect.facts?.condition && worstFirst(effect, cause) < 0) return false;
-if (VAGUE.includes(effect.code)) return true;
-if (effect.code === cause.code) return effect.facts?.name === undefined && effect.code !== 'port-mismatch';
+  if (effect.facts?.condition && worstFirst(effect, cause) < 0) return false;
+  if (VAGUE.includes(effect.code)) return true;
+  if (effect.code === cause.code) return effect.facts?.name === undefined && effect.code !== 'port-mismatch';
+  if (effect.code === 'image-pull') return cause.facts?.kind === 'Secret';
   // The scheduler and the kubelet both wait for a pod's claims.
   const isAboutClaim = effect.code === 'volume-unavailable' || /PersistentVolumeClaim/i.test(effect.message);
   return isAboutClaim && [cause.object?.kind, cause.facts?.kind].includes('PersistentVolumeClaim');
@@ -110,6 +112,7 @@ function healthOf(findings: readonly Finding[], otherwise: Health): Health {
   return troubles.some(({ severity }) => severity === 'error') ? 'failing' : 'progressing';
 }
 
-function isHealthy({ health }: ChainLink): boolean {
-  return health === 'healthy';
+/** That its controller runs is news about an object in trouble. */
+function isWorthShowing({ health, relation }: ChainLink): boolean {
+  return health !== 'healthy' || relation === 'controller';
 }
