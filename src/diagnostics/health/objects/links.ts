@@ -78,7 +78,7 @@ export function wrongProbePorts(pod: JsonObject): TrailFinding[] {
 export function selectsNothing(service: JsonObject, candidates: readonly Pods[], scaledDown?: string): TrailFinding[] {
   const member = liveMember(service);
   if (!member.selection) return [];
-  const { hint, ...problem } = unmatched(member, member.selection, candidates);
+  const { hint, ...problem } = unmatched(member.selection, candidates);
   const fact = `No pod in namespace ${member.namespace ?? ''} matches the selector of ${nameOf(service)} (${problem.facts?.selector ?? ''}).`;
   const message = [fact, scaledDown ? `${scaledDown} would, but it is scaled to 0.` : hint].filter(Boolean).join(' ');
   // An autoscaler may have stopped the pods on purpose, and an operator keeps Services for roles that no pod has now.

@@ -64,16 +64,10 @@ export function checkSelector(member: Member, around: Surroundings): Problem[] {
 }
 
 /** For a selector that is known to match none of these pods. `hint` names those that come closest. */
-export function unmatched(_member: Member, selection: Selection, pods: readonly Pods[]): Problem & { hint?: string } {
+export function unmatched(selection: Selection, pods: readonly Pods[]): Problem & { hint?: string } {
   const closest = closestTo(selection, pods.slice(0, MAX_CANDIDATES));
   const hint = closest && describeClosest(closest);
   return { ...problemOf(selection, closest, false), message: hint ?? '', hint };
-}
-
-/** For a selector that is known to match none of these pods. `hint` names those that come closest. */
-export function unmatched(member: Member, selection: Selection, pods: readonly Pods[]): Problem & { hint?: string } {
-  const closest = closestTo(selection, pods.slice(0, MAX_CANDIDATES));
-  return { ...problemOf(member, selection, closest, undefined), hint: closest && describeClosest(closest) };
 }
 
 function without(selection: Selection, isLeftOut: (key: string) => boolean): Selection {
