@@ -58,6 +58,7 @@ interface Install {
 export function useSmallOperators(kinds: string[]) {
   const plane = useControlPlane();
   const children = new Set<ReturnType<typeof spawn>>();
+  const pods = new Set<string>();
   let kubelet: Kubelet;
 
   /** Server-side apply, without the cost of starting kubectl. */
@@ -106,20 +107,20 @@ export function useSmallOperators(kinds: string[]) {
     const spec = { serviceAccountName: name, containers: [container] };
     const grant = (rules: object[]) => apply(...accountWith(namespace, name, rules));
     await grant(options.rules ?? Object.values(rulesFor(kind)));
-    await apply({
+    const deployment = {
       ...{ apiVersion: 'apps/v1', kind: 'Deployment', metadata: { namespace, name } },
       spec: { replicas, selector: { matchLabels: labels }, template: { metadata: { labels }, spec } },
-    });
+    };
+    await apply(deployment);
 
     const pod = `${name}-${HASH}-x7k2p`;
     const log = kubelet.logOf(namespace, pod, 'manager');
     const setStatus = (status: object) => kubelet.setStatus(namespace, pod, status);
-    let hasPod = false;
     async function start() {
       const owner = { apiVersion: 'apps/v1', kind: 'ReplicaSet', name: `${name}-${HASH}`, uid: name, controller: true };
       const metadata = { namespace, name: pod, labels: { ...labels, 'pod-template-hash': HASH } };
-      if (!hasPod) await kubelet.runPod({ metadata: { ...metadata, ownerReferences: [owner] }, spec });
-      hasPod = true;
+      if (!pods.has(pod)) await kubelet.runPod({ metadata: { ...metadata, ownerReferences: [owner] }, spec });
+      pods.add(pod);
       const KUBECONFIG = await plane().kubeconfigOf(namespace, name);
       const child = spawn(process.execPath, [plane().path('operator.mjs')], {
         env: { KUBECONFIG, KIND: kind, GROUP: groupOf(kind), POD_NAME: pod, POD_NAMESPACE: namespace, ...env },
@@ -139,7 +140,7 @@ export function useSmallOperators(kinds: string[]) {
         stop: () => (child.kill('SIGKILL'), ended),
       };
     }
-    return { pod, log, grant, start, setStatus };
+    return { deployment, pod, log, grant, start, setStatus };
   }
 
   /** Asks as a new run of the command would. */

@@ -2,11 +2,14 @@ import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { namespaceUser } from '../../../scripts/sandbox/users';
 import { describeWith } from '../../support/cluster';
+import { folderWith, kubeTriage, kubeTriageJson } from '../../support/command';
 import { rulesFor, useSmallOperators } from '../../support/controllers';
 import { accountWith, containerStatus, rule } from '../../support/operators';
 
 // Each test has a kind of its own, so every search also meets the operators of all the others.
-const KINDS = 'Anvil Bolt Crate Drill Easel Flask Gear Hinge Ingot Jack Kiln Lathe Mallet Nail Oven Pump'.split(' ');
+const KINDS = 'Anvil Bolt Crate Drill Easel Flask Gear Hinge Ingot Jack Kiln Lathe Mallet Nail Oven Pump Quill'.split(
+  ' ',
+);
 const RBAC = 'rbac.authorization.k8s.io';
 const HOUR_AGO = new Date(Date.now() - 3_600_000).toISOString();
 
@@ -42,7 +45,7 @@ describeWith('cluster')('the controller of a custom resource, with a real operat
     gitOps.log.write('level=error msg="Sync failed: timed out" application=shop kind=Anvil name=web namespace=shop');
     const { codes, findings } = await search('Anvil');
     expect(codes).toEqual(['warning no-controller']);
-    expect(findings[0].evidence.join()).toContain('Deployment ops/sync-controller may write anvils');
+    expect(findings[0].evidence.join()).toContain('Deployment ops/sync-controller may read or write anvils');
 
     const operator = await install('Anvil', { name: 'forge', rules: [] });
     await apply(binding('forge-admin', 'cluster-admin', 'forge'));
@@ -211,6 +214,31 @@ describeWith('cluster')('the controller of a custom resource, with a real operat
     // The old entries stay in the log, and the other two objects go on failing.
     await apply({ apiVersion: 'v1', kind: 'Secret', metadata: { namespace: 'shop', name: secret } });
     await expectRecovery(kind, run);
+  });
+
+  test('kube-triage why leads from the object to the line that keeps its controller away', async () => {
+    const away = await install('Quill', { env: { WATCH_NAMESPACE: 'other' } });
+    await create('Quill');
+    const run = await away.start();
+    await run.logs(/Starting workers/);
+    const source = stringify(away.deployment);
+    const cwd = folderWith({ 'operator.yaml': source });
+    const why = ['why', 'quill/web', '--namespace', 'shop', '--kubeconfig', plane().kubeconfig];
+    const { status, stdout } = await kubeTriage(why, { cwd });
+    expect(status).toBe(1);
+    expect(stdout).toContain('Deployment ops/quill-operator does not watch namespace shop');
+    const line = source.split('\n').findIndex((text) => text.includes('WATCH_NAMESPACE')) + 1;
+    expect(stdout).toContain(`operator.yaml:${line}`);
+
+    // Its template is mended, and the old process still runs.
+    const mended = await install('Quill');
+    const { chain, findings } = await kubeTriageJson(why);
+    expect(chain.map(({ health }) => health).slice(1)).toEqual(['healthy', 'healthy']);
+    expect(findings.at(-1).message).toContain('runs, and the end of its log does not name Quill web');
+
+    await run.stop();
+    await (await mended.start()).logs(/Reconciled/);
+    expect((await kubeTriage(why)).status).toBe(0);
   });
 
   test('with view in one namespace, what cannot be seen is said, and nothing is called absent', async () => {

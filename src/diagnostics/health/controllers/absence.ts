@@ -8,7 +8,7 @@ import type { Resource } from './resource';
 import type { Rights } from './rights';
 import { isWatched } from './watch-scope';
 
-/** `unused` have a controller's role and no workload. `doubtful` may write the kind, and show no sign of doing so. */
+/** `unused` have a controller's role and no workload. `doubtful` have rights to the kind, and show no other sign. */
 export function noController(resource: Resource, unused: readonly Rights[], doubtful: readonly Candidate[]): Finding {
   const { kind, namespace, name, served } = resource;
   const writers = doubtful.map(({ workload }) => describeObject(workload.object));
@@ -19,7 +19,7 @@ export function noController(resource: Resource, unused: readonly Rights[], doub
     severity: writers.length > 0 ? 'warning' : 'error',
     state: writers.length > 0 ? 'unverified' : 'active',
     title: `No controller for ${kind}`,
-    message: `No controller of ${kind} (${served.group}) was found in the cluster, so nothing acts on ${name}.`,
+    message: `No controller of ${kind} (${served.group}) was found in the cluster${writers.length > 0 ? '' : `, so nothing acts on ${name}`}.`,
     object: { kind, namespace, name },
     facts: { kind, group: served.group },
     evidence: [
@@ -27,7 +27,9 @@ export function noController(resource: Resource, unused: readonly Rights[], doub
         ? `No workload runs as ${someOf(accounts)}, which may write the status of ${served.resource}.`
         : `No workload has a role that is meant for the controller of ${served.resource}.`,
       ...(writers.length > 0
-        ? [`${someOf(writers)} may write ${served.resource}, but no name, log or event shows a controller there.`]
+        ? [
+            `${someOf(writers)} may read or write ${served.resource}, but no name, log or event shows a controller there.`,
+          ]
         : []),
     ],
     explanation: {

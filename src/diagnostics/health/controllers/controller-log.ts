@@ -12,9 +12,18 @@ import type { Resource } from './resource';
 const NAMING_LENGTH = 2000;
 const SUCCESS = /\b(?:success(?:ful|fully)?|succeeded|reconciled|synced|up.to.date|is ready|finished in)\b/i;
 const RECONCILING = /reconcil|\bsync(?:ing)? ["']|\bhandler\b/i;
+/** client-go's words, before and since it logs in fields. */
+const SEEKS_LEASE =
+  /attempting to acquire leader lease(?:\.{3}.{0,120}?\block\W{1,4}| {1,2})([a-z\d-]{1,63})\/([a-z\d.-]{0,252}[a-z\d])/i;
 const RECONCILE_ID = /reconcileID\W{1,4}([\w-]{1,40})/;
 
 type LogFindings = Readonly<Record<'ofObject' | 'ofProgram', readonly Finding[]>>;
+
+export interface AwaitedLease {
+  readonly namespace: string;
+  readonly name: string;
+  readonly since: number;
+}
 
 interface LogEntry {
   readonly lines: readonly string[];
@@ -81,6 +90,16 @@ export class ControllerLog {
       ({ text, mention }) =>
         (mention === 'this' && RECONCILING.test(text) && kind.test(text)) || this.mentions.isOfController(text),
     );
+  }
+
+  /** The lease that it has asked for, if it has neither got that nor done any work since. */
+  get awaitedLease(): AwaitedLease | undefined {
+    const last = this.entries.findLast(
+      ({ text, mention }) =>
+        SEEKS_LEASE.test(text) || mention !== 'none' || /acquired lease|Starting workers/i.test(text),
+    );
+    const [, namespace, name] = SEEKS_LEASE.exec(last?.text ?? '') ?? [];
+    return last && namespace && name ? { namespace, name, since: last.time } : undefined;
   }
 
   /** When it last said that the object is in order, in a pass that had no error. */

@@ -24,9 +24,11 @@ export function isNamedFor({ kind, resource, group }: ServedKind, name: string):
   const words = wordsOf(name);
   // A kind or a label of the group may be spelt as several words, as in `tf-job`.
   const runs = new Set(words.flatMap((_, at) => [1, 2, 3, 4].map((count) => words.slice(at, at + count).join(''))));
+  // A daemon's name often ends in an extra d.
+  const has = (word: string): boolean => runs.has(word) || runs.has(`${word}d`);
   return [kind, resource, ...group.split('.')]
     .map(wordsOf)
-    .some((parts) => parts.some((part) => !COMMON.has(part)) && runs.has(parts.join('')));
+    .some((parts) => parts.some((part) => !COMMON.has(part)) && has(parts.join('')));
 }
 
 /** Whether two names can be those of one program, as a field manager's and a Deployment's. */

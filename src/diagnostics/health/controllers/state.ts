@@ -1,15 +1,18 @@
 // How a controller stands, as findings and as links of a chain.
 import type { Finding } from '../../../model/finding';
 import { idOf } from '../../../model/id';
+import { describeAge } from '../../../model/target/discovery';
 import { classifyMessage } from '../../logs/scan';
 import { describeObject } from '../../rbac/wording';
 import { plural } from '../../text/plural';
 import type { ChainLink, Health } from '../objects/chain';
-import { quoted, sentence } from '../objects/live-finding';
+import { GRACE_MS, quoted, sentence } from '../objects/live-finding';
 import { holderOf, type Lease } from '../operators/evidence';
 import { leasesOf, type Replicas } from '../operators/standing';
 import { objectKey, objectOf, type Pod, statusOf } from '../pods/pod';
 import { flatten } from '../symptoms';
+import type { AwaitedLease } from './controller-log';
+import type { Resource } from './resource';
 import type { Workload } from './workload';
 
 /** For a workload that should have pods, and has none. */
@@ -32,6 +35,51 @@ export function cannotCreatePods({ object, failure }: Workload): Finding {
   const cause = classifyMessage(failure ?? '');
   if (!cause || cause.code === 'other-error') return symptom;
   return { ...cause, severity: 'error', state: 'active', history: undefined, object, symptoms: [symptom] };
+}
+
+/** For a workload whose replicas all say that they wait for this lease, as they do when a stranger holds it. */
+export function waitsForLease(
+  { object }: Workload,
+  { namespace, name, since }: AwaitedLease,
+  leases: readonly Lease[],
+  now: number,
+): Finding | undefined {
+  if (now - since < GRACE_MS) return undefined;
+  const lease = leases.find((each) => each.namespace === namespace && each.name === name);
+  const holder = lease?.holder ? quoted(holderOf(lease)) : undefined;
+  const held = holder ? `, which ${holder} holds` : '';
+  return {
+    id: idOf('waits-for-lease', object),
+    code: 'leader-election-lost',
+    severity: holder ? 'error' : 'warning',
+    state: holder ? 'active' : 'unverified',
+    title: 'Waits for its lease',
+    message: `${describeObject(object)} has waited ${describeAge(now - since)} for Lease ${namespace}/${name}${held}.`,
+    object,
+    facts: { lease: `${namespace}/${name}`, holder },
+    explanation: {
+      meaning: 'Only the holder of the lease reconciles. The others wait, and are Ready all the same.',
+      cause: "Another install, or a copy on someone's machine, uses a lease of the same name.",
+      nextStep: `Stop the other holder, or rename one of the leases: kubectl describe lease ${name} --namespace ${namespace}`,
+    },
+  };
+}
+
+/** For a controller with which nothing is wrong, and which has not got to the object all the same. */
+export function passesOver({ object }: Workload, { kind, name }: Resource): Finding {
+  return {
+    id: idOf('passes-over', object, kind, name),
+    code: 'not-reconciled',
+    severity: 'info',
+    title: 'Runs, and does not name the object',
+    message: `${describeObject(object)} runs, and the end of its log does not name ${kind} ${name}.`,
+    object,
+    explanation: {
+      meaning: 'Nothing that could be seen keeps the controller from this object.',
+      cause: 'It takes only objects of a certain class, label or annotation, or its queue is long, or it hangs.',
+      nextStep: `Compare this ${kind} with one that works, and with the controller's flags.`,
+    },
+  };
 }
 
 /** A lease that nobody renews is a symptom of an error that stops the program, where the log has one. */

@@ -1,6 +1,5 @@
 // Which namespaces a controller is told to watch. No standard says how, so this reads the usual spellings.
-import type { V1Container, V1EnvVar, V1PodTemplateSpec } from '@kubernetes/client-node';
-import type { Wire } from '../../../model/wire';
+import { type Setting, settingsNamed } from './settings';
 
 export interface WatchScope {
   /** The flag or variable, such as `WATCH_NAMESPACE`. */
@@ -13,10 +12,6 @@ export interface WatchScope {
   readonly isCertain: boolean;
 }
 
-/** The value is undefined where it comes from a ConfigMap or a Secret. */
-type Setting = readonly [name: string, value: string | undefined];
-
-// These are matched against a setting's name in lower case, without its punctuation.
 const WATCHED = /(?:watch(?:ed|ing)?namespaces?|namespaces?towatch)$/;
 const LISTED = /^(?:(?:target|managed|included?|allowed)namespaces?|namespaces)$/;
 const EXCLUDED = /^(?:(?:excluded?|ignored?|deny|denied)namespaces?|namespaces?(?:denylist|toignore|toexclude))$/;
@@ -25,17 +20,9 @@ const OWN_ONLY = /^(?:namespaced|(?:watch)?(?:own|current)namespace(?:only)?)$/;
 const NAMESPACE = /^[a-z\d*][a-z\d*-]{0,62}$/;
 
 /** Undefined if nothing that can be read here limits it. */
-export function watchScopeOf(namespace: string, { metadata, spec }: Wire<V1PodTemplateSpec>): WatchScope | undefined {
-  const valueOf = ({ value = '', valueFrom }: Wire<V1EnvVar>): string | undefined => {
-    if (!valueFrom) return value;
-    const path = valueFrom.fieldRef?.fieldPath;
-    const annotation = /^metadata\.annotations\['(.+)'\]$/.exec(path ?? '')?.[1];
-    return path === 'metadata.namespace' ? namespace : annotation && metadata?.annotations?.[annotation];
-  };
-  const settings = (spec?.containers ?? []).flatMap((container) => settingsOf(container, valueOf));
+export function watchScopeOf(namespace: string, settings: readonly Setting[]): WatchScope | undefined {
   const isOn = ([, value]: Setting): boolean => /^(?:true|1)$/i.test(value ?? '');
-  const named = (pattern: RegExp): Setting[] =>
-    settings.filter(([name]) => pattern.test(name.toLowerCase().replace(/[^a-z]/g, '')));
+  const named = (pattern: RegExp): Setting[] => settingsNamed(settings, pattern);
 
   if (named(EVERYWHERE).some(isOn)) return undefined;
   const watched = named(WATCHED).filter(([, value]) => !/^(?:true|false)$/i.test(value ?? ''));
@@ -77,24 +64,4 @@ function scopeOf(
   const [[setting] = []] = settings;
   const isList = namespaces.every((each) => NAMESPACE.test(each) && !['all', 'true', 'false'].includes(each));
   return setting && isList ? { setting, namespaces, ...how } : undefined;
-}
-
-function settingsOf(
-  { env = [], command = [], args = [] }: Wire<V1Container>,
-  valueOf: (variable: Wire<V1EnvVar>) => string | undefined,
-): Setting[] {
-  const variables = new Map<string, string | undefined>();
-  const expand = (text: string): string =>
-    text.replace(/\$\((\w+)\)/g, (reference, name: string) => variables.get(name) ?? reference);
-  for (const variable of env) {
-    const value = valueOf(variable);
-    variables.set(variable.name, value && expand(value));
-  }
-  const words = [...command, ...args].map(expand);
-  const flags = words.flatMap((word, at): Setting[] => {
-    const [, name, value] = /^(--?[a-zA-Z][\w.-]{0,80})(?:=(.*))?$/s.exec(word) ?? [];
-    const next = words[at + 1];
-    return name ? [[name, value ?? (next === undefined || next.startsWith('-') ? 'true' : next)]] : [];
-  });
-  return [...flags, ...variables];
 }

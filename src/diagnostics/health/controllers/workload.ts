@@ -3,21 +3,30 @@ import { groupBy } from '../../../model/group-by';
 import type { Wire } from '../../../model/wire';
 import type { Account } from '../../rbac/policy';
 import { hasFinished, ownerOf, type OwnerReference, type Pod, podOf } from '../pods/pod';
+import { type ConfigMaps, configMapsOf, settingsNamed, settingsOf } from './settings';
 import { type WatchScope, watchScopeOf } from './watch-scope';
 
 /** A Deployment, StatefulSet or DaemonSet, or a pod that belongs to none of them. */
-export interface Workload {
+export interface Workload extends Configuration {
   readonly object: { readonly kind: string; readonly namespace: string; readonly name: string };
   readonly account: Account;
   readonly owner?: OwnerReference;
   /** Its own name, then those of its images and commands. A client calls itself by one of these. */
   readonly names: readonly string[];
-  readonly scope?: WatchScope;
+  /** The ConfigMaps that may add to its configuration. */
+  readonly configMaps: readonly string[];
   /** Absent where it has no such field. */
   readonly replicas?: number;
   /** Why it cannot create its pods. */
   readonly failure?: string;
   has(pod: Pod): boolean;
+  configuredBy(configMaps: ConfigMaps): Configuration;
+}
+
+/** What its flags and environment say. */
+interface Configuration {
+  readonly scope?: WatchScope;
+  readonly leaseNamespace?: string;
 }
 
 /** The fields that are read here are the same in a StatefulSet and a DaemonSet. */
@@ -52,18 +61,22 @@ export function workloadsOfStrays(pods: readonly Wire<V1Pod>[], known: readonly 
   });
 }
 
-function fromTemplate(
-  object: Workload['object'],
-  template: Wire<V1PodTemplateSpec>,
-): Pick<Workload, 'object' | 'account' | 'names' | 'scope'> {
+function fromTemplate(object: Workload['object'], template: Wire<V1PodTemplateSpec>): Omit<Workload, 'has'> {
   const { namespace, name } = object;
   const programs = (template.spec?.containers ?? []).flatMap(({ image = '', command = [] }) =>
     [image.replace(/@.*/, ''), ...command.slice(0, 1)].map((path) => path.replace(/^.*\/|:[^/]*$/g, '')),
   );
+  const configuredBy = (configMaps: ConfigMaps): Configuration => {
+    const settings = settingsOf(namespace, template, configMaps);
+    const [[, leaseNamespace] = []] = settingsNamed(settings, /leaderelect(?:ion)?(?:resource)?namespace$/);
+    return { scope: watchScopeOf(namespace, settings), leaseNamespace };
+  };
   return {
     object,
     account: { namespace, name: template.spec?.serviceAccountName ?? 'default' },
     names: [name, ...programs],
-    scope: watchScopeOf(namespace, template),
+    configMaps: configMapsOf(template),
+    configuredBy,
+    ...configuredBy(new Map()),
   };
 }

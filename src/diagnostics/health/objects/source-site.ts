@@ -73,6 +73,8 @@ function podSite(source: KubeObject, { code, facts = {}, message }: Finding): So
       message: key ? `This sets the ${what}.` : `This sets no ${what}.`,
     };
   };
+  if (facts.replicas) return { path: ['spec', 'replicas'], message: 'This sets the replicas.' };
+  if (facts.setting) return settingSite(containers, facts.setting);
   const probes = [facts.probe, 'readiness', 'startup', 'liveness'].map((probe) => [`${probe ?? ''}Probe`]);
   switch (code) {
     case 'image-pull':
@@ -96,4 +98,17 @@ function podSite(source: KubeObject, { code, facts = {}, message }: Finding): So
     default:
       return undefined;
   }
+}
+
+/** Where a container is given this variable or flag. */
+function settingSite(containers: ReturnType<typeof containersIn>, setting: string): SourceSite | undefined {
+  const paths = containers.flatMap(({ node, path }) =>
+    ['env', 'args', 'command'].flatMap((field) => {
+      const list = nodeAt(node, field);
+      const names = list?.type === 'list' ? list.items.map((item) => stringAt(item, 'name') ?? stringAt(item)) : [];
+      const index = names.findIndex((name) => name?.split('=')[0] === setting);
+      return index < 0 ? [] : [[...path, field, index]];
+    }),
+  );
+  return paths[0] && { path: paths[0], message: `This sets ${setting}.` };
 }

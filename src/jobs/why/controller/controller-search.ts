@@ -1,7 +1,12 @@
 import { AccessReviews } from '../../../cluster/objects/access-reviews';
 import type { ClusterCatalog } from '../../../cluster/targets/catalog';
 import { noController, withoutClaimOfAbsence } from '../../../diagnostics/health/controllers/absence';
-import { competition, describeSigns, isBoundIn } from '../../../diagnostics/health/controllers/candidates';
+import {
+  competition,
+  describeSigns,
+  isBoundIn,
+  likelihoodOf,
+} from '../../../diagnostics/health/controllers/candidates';
 import { Mentions } from '../../../diagnostics/health/controllers/mentions';
 import { type Resource, resourceOf } from '../../../diagnostics/health/controllers/resource';
 import { mayWriteStatus, otherHolders, rightsOf } from '../../../diagnostics/health/controllers/rights';
@@ -69,7 +74,9 @@ export class ControllerSearch {
 
     const reports = await Promise.all(
       controllers.map(async (controller) => {
-        const report = await new Examination(controller, { ...question, logs, reviews, policy, events }).report();
+        const isCertain = likelihoodOf(controller, traces) === 'certain';
+        const deps = { ...question, logs, reviews, policy, events, isCertain };
+        const report = await new Examination(controller, deps).report();
         const signs = describeSigns(controller, traces);
         const findings = report.findings.map((each, at) =>
           at > 0 ? each : { ...each, evidence: [...(each.evidence ?? []), signs] },

@@ -9,8 +9,15 @@ import {
   isAboutKind,
   mayBlock,
 } from '../../../diagnostics/health/controllers/relevance';
-import { cannotCreatePods, linksOf, withLease } from '../../../diagnostics/health/controllers/state';
+import {
+  cannotCreatePods,
+  linksOf,
+  passesOver,
+  waitsForLease,
+  withLease,
+} from '../../../diagnostics/health/controllers/state';
 import type { ChainLink } from '../../../diagnostics/health/objects/chain';
+import type { TrailFinding } from '../../../diagnostics/health/objects/trail';
 import { scaledToNothing, withoutLease } from '../../../diagnostics/health/operators/standing';
 import { objectOf, type Pod } from '../../../diagnostics/health/pods/pod';
 import { reportedFindings, withStatus } from '../../../diagnostics/health/pods/pod-findings';
@@ -31,7 +38,7 @@ export interface ControllerReport {
   /** Depths start at 0. */
   readonly chain: ChainLink[];
   /** The root cause comes first. */
-  readonly findings: PodFinding[];
+  readonly findings: (PodFinding & TrailFinding)[];
   readonly omissions: string[];
 }
 
@@ -39,6 +46,8 @@ interface Dependencies extends Question {
   readonly logs: LogJob;
   readonly reviews: AccessReviews;
   readonly policy: Policy;
+  /** Whether the workload is beyond doubt the controller. */
+  readonly isCertain: boolean;
   /** Those of the object. */
   readonly events: readonly WarningEvent[];
 }
@@ -81,24 +90,39 @@ export class Examination {
     const blockers = [
       ...coverage,
       ...(await this.absentPods()),
-      ...withLease(logged, withoutLease(replicas, leases.items, this.now)),
+      ...withLease(logged, withoutLease(replicas, leases.items, this.now) ?? this.waiting()),
     ];
 
     const name = describeObject(workload.object);
     if (pods.gap) this.omissions.push(`${pods.gap}, so whether ${name} runs is unknown.`);
     if (runs.gap) this.omissions.push(`${runs.gap}, so what ${name} says of ${resource.name} is unknown.`);
-    if (leases.gap && first?.electsLeader) this.omissions.push(`${leases.gap}, so whether ${name} leads is unknown.`);
+    if (leases.gap && first?.ready && first.electsLeader !== false)
+      this.omissions.push(`${leases.gap}, so whether ${name} leads is unknown.`);
     const isWhole = pods.gap === undefined && runs.gap === undefined;
+    const findings = distinct([...blockers, ...ofObject, ...refused]).sort(worstFirst);
+    const isSilent = isWhole && first?.ready && !resource.isStatusCurrent && this.activity.mentionedAt === 0;
+    if (findings.length === 0 && isSilent) findings.push(passesOver(workload, resource));
     return {
       chain: linksOf({ ...replicas, wanted: workload.replicas }, leases.items, [...blockers, ...refused], isWhole),
-      findings: distinct([...blockers, ...ofObject, ...refused]).sort(worstFirst),
+      findings: findings.map((finding) => ({ ...finding, holders: [workload.object] })),
       omissions: this.omissions,
     };
   }
 
+  private waiting(): Finding | undefined {
+    const { workload, pods, runs, leases } = this.controller;
+    const awaited = pods.items.map(
+      ({ name }) =>
+        runs.items.find(({ address, log }) => address.pod === name && !address.previous && log.awaitedLease)?.log
+          .awaitedLease,
+    );
+    const [lease] = awaited;
+    return lease && awaited.every(Boolean) ? waitsForLease(workload, lease, leases.items, this.now) : undefined;
+  }
+
   private async absentPods(): Promise<Finding[]> {
     const { workload, pods } = this.controller;
-    if (workload.replicas === 0) return [scaledToNothing(workload.object)];
+    if (workload.replicas === 0) return [{ ...scaledToNothing(workload.object), facts: { replicas: '0' } }];
     if (pods.gap !== undefined || pods.items.length > 0) return [];
     return this.deps.logs.confirm([cannotCreatePods(workload)]);
   }
@@ -174,7 +198,7 @@ export class Examination {
     const { object, account } = workload;
     const pod = { ...object, name: pods.items[0]?.name ?? object.name, serviceAccount: account.name, workload: object };
     // A controller that has written the current status gets by somehow.
-    const severity = resource.isStatusCurrent ? 'warning' : 'error';
+    const severity = resource.isStatusCurrent || !this.deps.isCertain ? 'warning' : 'error';
     return (await logs.confirm(findings, { pod })).map((finding) => ({ ...finding, object, severity }));
   }
 

@@ -7,7 +7,7 @@ import { holderOf, type Lease } from '../../../diagnostics/health/operators/evid
 import { type Container, hasFinished, hasStarted, type Pod, podOf } from '../../../diagnostics/health/pods/pod';
 import { flatten } from '../../../diagnostics/health/symptoms';
 import type { PodLog } from '../../operators/report';
-import type { ControllerReader, Listing } from './reader';
+import { type ControllerReader, type Listing, together } from './reader';
 
 /** One replica reconciles and the rest stand by, so a few logs are enough. */
 const MAX_PODS = 3;
@@ -31,11 +31,17 @@ export interface Question {
   readonly mentions: Mentions;
 }
 
-export async function inspect(candidate: Candidate, question: Question): Promise<Inspected> {
-  const { workload } = candidate;
+export async function inspect(found: Candidate, question: Question): Promise<Inspected> {
   const { reader, resource } = question;
-  const [listed, leases] = await Promise.all([reader.pods(workload.account), reader.leases(workload.object.namespace)]);
-  const holders = new Set(leases.items.map(holderOf));
+  const { account, configMaps } = found.workload;
+  const [listed, nearby, data] = await Promise.all([
+    reader.pods(account),
+    reader.leases(account.namespace),
+    reader.configMaps(account.namespace, configMaps),
+  ]);
+  const workload = { ...found.workload, ...found.workload.configuredBy(data) };
+  const candidate = { ...found, workload };
+  const holders = new Set(nearby.items.map(holderOf));
   const rankOf = ({ name, ready }: Pod): number => Number(holders.has(name)) * 2 + Number(ready);
   const pods = listed.items
     .map(podOf)
@@ -47,7 +53,10 @@ export async function inspect(candidate: Candidate, question: Question): Promise
       .slice(0, MAX_PODS)
       .flatMap((pod) => pod.containers.filter(hasStarted).map((container) => readRuns(pod, container, question))),
   );
-  const runs = read.flatMap(({ items }) => items);
+  const { items: runs, gap } = together(read);
+  const elsewhere = runs.find(({ log }) => log.awaitedLease)?.log.awaitedLease?.namespace ?? workload.leaseNamespace;
+  const leases =
+    elsewhere && elsewhere !== account.namespace ? together([nearby, await reader.leases(elsewhere)]) : nearby;
   if (runs.some(({ log }) => log.hasNamesakes) && (await isOnlyOfItsName(candidate, question))) {
     for (const { log } of runs) log.adoptNamesakes();
   }
@@ -55,7 +64,7 @@ export async function inspect(candidate: Candidate, question: Question): Promise
     ...candidate,
     pods: { items: pods, gap: listed.gap },
     leases,
-    runs: { items: runs, gap: read.find(({ gap }) => gap)?.gap },
+    runs: { items: runs, gap },
     log: signsOf(runs, resource),
     isRunning: pods.some(({ ready }) => ready),
   };

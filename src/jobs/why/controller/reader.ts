@@ -1,4 +1,4 @@
-import type { CoreV1Event, V1Deployment, V1Pod } from '@kubernetes/client-node';
+import type { CoreV1Event, V1ConfigMap, V1Deployment, V1Pod } from '@kubernetes/client-node';
 import type { Connection } from '../../../cluster/client/connection';
 import { ApiError, ConnectionError } from '../../../cluster/errors';
 import { Informer, type ResourceQuery } from '../../../cluster/objects/informer';
@@ -6,6 +6,7 @@ import { isGone, LogReader } from '../../../cluster/objects/pod-logs';
 import { LEASES, PODS, WARNINGS } from '../../../cluster/objects/queries';
 import { readPolicy } from '../../../cluster/objects/rbac';
 import type { Resource } from '../../../diagnostics/health/controllers/resource';
+import type { ConfigMaps } from '../../../diagnostics/health/controllers/settings';
 import { type Workload, workloadFrom } from '../../../diagnostics/health/controllers/workload';
 import type { Lease } from '../../../diagnostics/health/operators/evidence';
 import { type WarningEvent, warningEventOf } from '../../../diagnostics/health/pods/warning-event';
@@ -30,6 +31,10 @@ export interface Listing<T> {
   readonly items: readonly T[];
   /** Why some are missing, as the start of a sentence. */
   readonly gap?: string;
+}
+
+export function together<T>(listings: readonly Listing<T>[]): Listing<T> {
+  return { items: listings.flatMap(({ items }) => items), gap: listings.find(({ gap }) => gap)?.gap };
 }
 
 /** The reads of a search for a controller. Each rejects only if the cluster cannot be used. */
@@ -58,7 +63,7 @@ export class ControllerReader {
   /** Without a namespace, those of the whole cluster. */
   async workloads(namespace?: string): Promise<Listing<Workload>> {
     const lists = await Promise.all(WORKLOADS.map((query) => this.list(query, namespace)));
-    return { items: lists.flatMap(({ items }) => items), gap: lists.find(({ gap }) => gap)?.gap };
+    return together(lists);
   }
 
   /** Whole, since a pod that belongs to no workload has to show its own flags. */
@@ -67,6 +72,16 @@ export class ControllerReader {
     // The server fills in the default account only where the admission plugin for that is on.
     const selected = name === 'default' ? PODS : { ...PODS, fieldSelector };
     return this.list({ ...selected, transform: (pod: Wire<V1Pod>) => pod }, namespace);
+  }
+
+  /** Those that exist and may be read. */
+  async configMaps(namespace: string, names: readonly string[]): Promise<ConfigMaps> {
+    const lists = names.map((name) => {
+      const transform = ({ data = {} }: Wire<V1ConfigMap>) => [name, data] as const;
+      const fieldSelector = `metadata.name=${name}`;
+      return this.list({ apiVersion: 'v1', resource: 'configmaps', fieldSelector, transform }, namespace);
+    });
+    return new Map((await Promise.all(lists)).flatMap(({ items }) => items));
   }
 
   leases(namespace: string): Promise<Listing<Lease>> {

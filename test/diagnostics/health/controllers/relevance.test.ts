@@ -2,6 +2,8 @@ import { expect, test } from 'vitest';
 import { ControllerLog } from '../../../../src/diagnostics/health/controllers/controller-log';
 import { Mentions } from '../../../../src/diagnostics/health/controllers/mentions';
 import { blockingErrors, currentErrors } from '../../../../src/diagnostics/health/controllers/relevance';
+import { waitsForLease } from '../../../../src/diagnostics/health/controllers/state';
+import { workloadFrom } from '../../../../src/diagnostics/health/controllers/workload';
 import { refusal } from '../../../support/operators';
 import { at, KINDS, widget } from './widget';
 
@@ -21,6 +23,7 @@ function read(log: Record<number, string>, resource = widget(), hasCrashed = fal
   const lines = Object.entries(log).map(([minute, text]) => `${at(Number(minute))} ${text}\n`);
   const {
     findings,
+    awaitedLease,
     succeededAt = 0,
     mentionedAt = 0,
     workedAt = 0,
@@ -30,7 +33,7 @@ function read(log: Record<number, string>, resource = widget(), hasCrashed = fal
     ...blockingErrors(findings.ofProgram, resource, activity, Date.parse(at(10))),
     ...currentErrors(findings.ofObject, resource, activity),
   ].map(({ severity, code }) => `${severity} ${code}`);
-  return { codes, findings };
+  return { codes, findings, awaitedLease };
 }
 
 test('an error stands until the object itself is reconciled, in a later pass', () => {
@@ -75,4 +78,17 @@ test("a crashed run's last error belongs to the program, whichever object it nam
   const log = { 2: failure('no size', 'api') };
   expect(read(log, widget(), true).findings.ofProgram).toHaveLength(1);
   expect(read(log, widget(), false).findings.ofProgram).toEqual([]);
+});
+
+test.each([
+  'I0105 10:02:00.000000 1 leaderelection.go:250] attempting to acquire leader lease locks/1a2b.acme.io...',
+  'I0105 10:02:00.000000 1 leaderelection.go:258] "Attempting to acquire leader lease..." lock="locks/1a2b.acme.io"',
+])('a controller waits for a lease that a stranger holds: %s', (attempt) => {
+  const workload = workloadFrom('Deployment', { metadata: { namespace: 'ops', name: 'acme' } });
+  const leases = [{ namespace: 'locks', name: '1a2b.acme.io', holder: 'laptop_77' }];
+  const messageAt = (minute: number) =>
+    waitsForLease(workload, read({ 2: attempt }).awaitedLease, leases, Date.parse(at(minute)))?.message;
+  expect(messageAt(3)).toBeUndefined();
+  expect(messageAt(10)).toBe('Deployment ops/acme has waited 8 min for Lease locks/1a2b.acme.io, which laptop holds.');
+  expect(read({ 2: attempt, 3: 'successfully acquired lease locks/1a2b.acme.io' }).awaitedLease).toBeUndefined();
 });

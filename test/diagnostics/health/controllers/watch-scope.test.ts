@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { settingsOf } from '../../../../src/diagnostics/health/controllers/settings';
 import { isWatched, watchScopeOf } from '../../../../src/diagnostics/health/controllers/watch-scope';
 
 const own = { valueFrom: { fieldRef: { fieldPath: 'metadata.namespace' } } };
@@ -16,6 +17,8 @@ test.each([
   ['no', { args: ['--watch-all-namespaces=false'] }],
   ['no', { args: ['--namespaced', '--leader-elect'] }],
   ['no', { command: ['operator', '--namespace=team-*'] }],
+  ['no', { envFrom: [{ configMapRef: { name: 'read' } }] }],
+  ['no', variable('WATCH_NAMESPACES', { valueFrom: { configMapKeyRef: { name: 'read', key: 'WATCH_NAMESPACE' } } })],
   ['perhaps not', { args: ['--namespace=$(HOME)'], ...variable('HOME', own) }],
   ['perhaps not', { args: ['--deny-namespaces=shop'] }],
   ['yes', variable('WATCH_NAMESPACE', '')],
@@ -32,6 +35,6 @@ test.each([
   ['yes', { args: ['--deny-namespaces=kube-system'] }],
 ])('%s: %j', (answer, container) => {
   const template = { metadata: { annotations: { targets: 'a' } }, spec: { containers: [{ name: 'm', ...container }] } };
-  const scope = watchScopeOf('ops', template);
+  const scope = watchScopeOf('ops', settingsOf('ops', template, new Map([['read', { WATCH_NAMESPACE: 'a' }]])));
   expect(isWatched(scope, 'shop') ? 'yes' : scope.isCertain ? 'no' : 'perhaps not').toBe(answer);
 });
