@@ -14,7 +14,7 @@ const KEPT_LENGTH = 2000;
 
 /** Says that something is not as it has to be. */
 const UNREADY =
-  /\b(?:not|n't) (?:yet |been |currently ){0,2}(?:ready|available|initiali[sz]ed|healthy|provisioned|bound|synced|established)\b|\bnot (?:\w{1,20} ){1,3}yet\b|\bready condition\b|\bunavailable\W{1,4}(?:sleep|wait|retry)/i;
+  /\b(?:not|n't) (?:yet |been |currently ){0,2}(?:ready|available|initiali[sz]ed|healthy|provisioned|bound|synced|established)\b|\bnot (?:\w{1,20} ){1,3}yet\b|\bready condition\b|\bwaiting (?:indefinitely|forever)\b|\bunavailable\W{1,4}(?:sleep|wait|retry)/i;
 /** Healthy programs announce a wait too. The waits for caches and for a lease are part of every start. */
 const WAIT =
   /\bwaiting (?:for|on|until) (?!.{0,60}(?:caches?\b|informer|first consumer|manual|schedule\b|next |lease|leader|signal|connections|requests|events|changes)).{1,60}/i;
@@ -29,7 +29,7 @@ const FLAG_HELP = /(?:^|\s\s)--?[a-z][\w-]{1,80}(?:[ ,=]|$)/;
 /** A field of a manifest or a description. Its name and value are no sentence: "Failure Policy: Fail". */
 const SETTING = /^(?:\s{1,200}(?:- )?"?[\w ./-]{1,80}"?:(?:\s|$)|[\w ./-]{1,80}:(?:\s{2}|\s?\S{0,200}$))/;
 const REPORT = /^[\s"-]{0,200}[\w ]{0,30}(?:message|reason|status|state|health|active|output|stderr|process|pid)"?:/i;
-/** A wait that is mentioned once counts only this near the end. */
+/** A wait or a warning that is mentioned once counts only this near the end. */
 const LAST_LINES = 3;
 /** Someone who pastes no more lines than this means each of them. */
 const BARE_LINES = 2;
@@ -104,6 +104,7 @@ function troubledIn(lines: readonly Line[], isBare: boolean): Line[] {
   const complaints = lines.map(({ said }) => (hintsAtFailure(said) ? shapeOf(said) : undefined));
   return lines.filter(({ text, header, level, said }, at) => {
     const complains = complaints[at] !== undefined;
+    if (level === 'warning') return complains && (at >= lines.length - LAST_LINES || isRepeated(complaints, at));
     if (level !== 'info') return level === 'error' || complains;
     // A controller that is not the leader fails to get the lease for as long as it runs.
     if (!header || DEBUG.test(text.slice(0, header.end)) || text.includes(' lease')) return false;

@@ -34,6 +34,10 @@ test.each([
   ['a wait that is only announced', [WAIT]],
   ['a wait that has ended', [UNREADY, UNREADY, SUCCESS]],
   ['a wait after which the program went on', [UNREADY, info('One'), info('Two'), info('Three')]],
+  [
+    'a warning after which it went on',
+    ['level=warn msg="The plan is not set"', info('One'), info('Two'), info('Three')],
+  ],
   ['the waits of every start', [info('Waiting for caches to sync'), info('Waiting for caches to sync')]],
   ['an error that the program got over', [info('Trying again', 'error="it has no window"'), SUCCESS]],
   ['an error in a debug entry', ['level=debug msg="Probing" error="it has no window"']],

@@ -164,6 +164,11 @@ non-zero return code`,
     'E0304 10:00:01.000000       1 sync.go:41] cannot reach the archive of backup shop/nightly: connect: conne\nction refused',
     'error service-unreachable',
   ],
+  'a claim without its headings': ['persistentvolumeclaim/data   Pending     fast   75s', 'warning volume-unavailable'],
+  'a list of checks': [
+    '√ the plan is there\n× the plan has a window\n√ the bucket is there',
+    'error other-error: window',
+  ],
   'a quotation': ['> error: the plan is empty', 'error other-error: the plan is empty'],
   'conditions as jsonpath prints them': [
     JSON.stringify([

@@ -31,5 +31,5 @@ export function isStuck(state: string, age: string | undefined): boolean {
 }
 
 export function isOld(age: string | undefined): boolean {
-  return /^(?:\d+[hdy]|(?:[2-9]|\d\d+)m)/.test(age ?? '');
+  return /^(?:\d+[mhdy]|(?:[6-9]\d|\d{3})s)/.test(age ?? '');
 }

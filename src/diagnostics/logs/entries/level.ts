@@ -61,16 +61,17 @@ const KLOG_MARKS = ['W', 'E', 'F'].flatMap((level) =>
 export const COMPLAINT_MARKS: readonly string[] = [
   // Not "errors", which healthy lines count.
   ...[' ', '\t', ':', '=', '"', '\\', ']', ','].map((next) => `rror${next}`),
-  ...['ERRO', 'ERR ', 'ERR]', 'ERR!', 'err=', 'err"', '=err', 'SEVERE', 'level":50', 'level":60', ' E |', ' C |'],
-  ...[' [E] ', ' [F] ', ' [C] ', ' [W] ', 'Z E! ', 'Z W! ', '"s":"E', '"s":"F', '"s":"W', '<Error>', 'fail: '],
+  ...['ERRO', 'ERR ', 'ERR]', 'ERR!', 'err=', 'err"', '=err', 'SEVERE', 'l":50', 'l":60', ' E |', ' C |'],
+  ...[' [E] ', ' [F] ', ' [C] ', ' [W] ', 'Z E! ', 'Z W! ', '":"E"', '":"F"', '":"W"', 'rror>', 'fail: '],
   ...['Exiting due to', 'errors occurred', ...SYSTEM_ERRORS],
   ...['atal', 'FATA', 'FTL ', 'anic', 'PANIC', 'crit', 'CRIT', 'emerg', 'EMERG', 'alert', 'ALERT'],
-  ...['warn', 'Warn', 'WARN', 'WRN ', 'level":40', ' W |'],
+  ...['warn', 'Warn', 'WARN', 'WRN ', 'l":40', ' W |'],
   ...['ailed', 'is forbidden', 'AILED', 'nable to', 'ould not', "ouldn't", 'Cannot ', "Can't ", 'UNREACHABLE'],
   ...['xception', 'Traceback', 'aused by: ', 'curl: (', 'terminated with exit', '✗ ', '✖ ', '✖]', '✘ ', '❌ '],
   ...KLOG_MARKS,
   // The rows of a table that is pasted without its headings
   ...[' 0/1', ' 0/2', ' 1/2', ' 0/3', ' 1/3', ' 2/3', '  False', '\tFalse'],
+  ...['  Pending  ', '  Terminating  ', '  NotReady  '],
   // A condition in JSON on one line
   '"status":"False"',
 ];
@@ -79,6 +80,8 @@ export const COMPLAINT_MARKS: readonly string[] = [
 export function headerOf(line: string): Header | undefined {
   // In indented JSON, a line that holds only the level is no header: the error is on another line.
   if (/^"\w{1,20}": "\w{1,11}",?$/.test(line)) return undefined;
+  // Most lines of a Go stack are one long word, which is costly to search and holds no level.
+  if (/^[\w./][^\s="[<]{40,400}$/.test(line)) return undefined;
   // In JSON and logfmt the level can stand anywhere, and the message before it can quote another logger.
   const keyed = /^(?:\{|\w{1,20}=)/.test(line) ? LEVEL_KEY.exec(line) : null;
   const match = keyed ?? HEADER.exec(line.slice(0, HEADER_LENGTH));

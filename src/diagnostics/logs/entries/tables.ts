@@ -9,8 +9,24 @@ const POD_ROW =
 /** So is a row of `flux get`. Its READY is the cell just before the message. */
 const READY_ROW =
   /^(?:[a-z\d-]{1,63}\s{2,80})?(?<NAME>[a-z\d][\w./-]{0,260})(?:\s{2}|\s?\t).{0,300}?(?<=\s)(?<READY>False)(?:\s{2}|\s?\t)\s{0,20}(?!True|False|Unknown)(?<MESSAGE>[A-Za-z]\S{0,200} \S.{0,4000})/;
+/** So is any row with a state in its second or third cell and an age, if the state is one that should not last. */
+const STATE_ROW =
+  /^(?:[a-z\d-]{1,63}\s{2,80})?(?<NAME>[a-z\d][\w./-]{0,260})\s{2,200}(?<STATUS>Pending|Terminating|NotReady)\s{2}.{0,300}?(?<=\s)(?<AGE>\d[\dsmhdy]{0,6}[smhdy])(?:\s|$)/;
 
 const STATE_COLUMNS = ['STATUS', 'HEALTH', 'HEALTH STATUS', 'PHASE', 'STATE', 'CONDITION', 'REASON'];
+const FLAG_COLUMNS = [
+  'READY',
+  'SYNCED',
+  'HEALTHY',
+  'AVAILABLE',
+  'PROGRAMMED',
+  'INSTALLED',
+  'SUCCEEDED',
+  'ACCEPTED',
+  'RECONCILED',
+  'ESTABLISHED',
+  'READYTOUSE',
+];
 const MESSAGE_COLUMNS = ['MESSAGE', 'Message', 'DESCRIPTION', 'STATUS', 'REASON', 'Reason', 'ERROR'];
 
 export type Row = Readonly<Partial<Record<string, string>>>;
@@ -63,7 +79,7 @@ export class Table {
 
 /** A row that can be told without its headings. */
 export function loneRowOf(line: string): Row | undefined {
-  return (POD_ROW.exec(line) ?? READY_ROW.exec(line))?.groups;
+  return (POD_ROW.exec(line) ?? READY_ROW.exec(line) ?? STATE_ROW.exec(line))?.groups;
 }
 
 /** Undefined for a healthy row. */
@@ -73,7 +89,8 @@ export function troubleIn(row: Row): Trouble | undefined {
   const subject = [row.KIND, row.NAME].filter(Boolean).join(' ');
   const words = MESSAGE_COLUMNS.map((column) => row[column]).find((cell) => cell?.includes(' ')) ?? row.Reason;
   // Only a claim has a class and is pending.
-  const isClaim = row.STORAGECLASS !== undefined && state === 'Pending';
+  const isClaim =
+    (row.STORAGECLASS !== undefined || row.NAME?.startsWith('persistentvolumeclaim/') === true) && state === 'Pending';
   const said = [subject, isClaim ? 'the claim is Pending' : state, words].filter(Boolean).join(': ');
   return { message: said, isVague: words === undefined };
 }
@@ -84,9 +101,7 @@ function badStateIn(row: Row): string | undefined {
     return isConditionBad(type, status, row.Reason, row.Message) ? `${type} is ${status}` : undefined;
   const state = STATE_COLUMNS.map((column) => row[column] ?? '').find((cell) => isBadState(cell) || isStuck(cell, age));
   if (state) return state;
-  const flag = ['READY', 'SYNCED', 'HEALTHY', 'AVAILABLE', 'PROGRAMMED', 'INSTALLED'].find((column) =>
-    /^false\b/i.test(row[column] ?? ''),
-  );
+  const flag = FLAG_COLUMNS.find((column) => /^false\b/i.test(row[column] ?? ''));
   if (flag) return `${flag} is ${row[flag] ?? ''}`;
   if (row.DEGRADED === 'True') return 'Degraded';
   if (isOld(age) && row['EXTERNAL-IP'] === '<pending>') return 'it has no external address';

@@ -48,7 +48,7 @@ const COMPLAINT = new RegExp(
     /invalid|illegal|malformed|corrupt(?:ed|ion)?|unexpected|unsupported|unrecognized|incompatible|mismatch|insufficient/,
     /unknown (?:flag|option|command|field|key|argument|type|error)|syntax error|errors? (?:in|on|at|during|while|when)/,
     /denied|refused|rejected|forbidden|unauthorized|unreachable|unavailable|unhealthy|exceeded|too many/,
-    /crash(?:ed|ing)?|abort(?:ed|ing)|killed|core dumped|pid terminated|giving up|rolling back|went wrong/,
+    /crash(?:ed|ing)?|abort(?:ed|ing)|killed|core dumped|pid terminated|giving up|rolling back|went wrong|restarted \d{1,9} times/,
     /NotReady|HEALTH_(?:WARN|ERR)|restart counter is at \d{2,9}/,
     /error|exception|fatal|(?:is|are|was|were|has|does|did)(?: not|n't)|stuck|hung|(?:is|are) down|lost|wrong|broken/,
     /(?:file|resource) busy|not a directory|is a directory|file exists|stale file handle|bad file descriptor/,
@@ -63,7 +63,7 @@ const HYPOTHETICAL =
   /\b(?:if|unless|when(?:ever)?|in case|may|might|will|would|should|you|avoid|prevents?|0|no|without|on|level)\b[^:]{0,60}$/i;
 /** After one, the program says that it expected this, and how it goes on, or that it is only a setting. */
 const HANDLED =
-  /\b(?:creat(?:e|ing)|skip(?:ping|ped)?|ignor(?:e|ed|ing)|using|use default|assuming|proceeding|continuing|defaulting|installing|falling back|generating|will (?:use|be|attempt)|(?:en|dis)abled|(?<=not )(?:needed|recommended|secure))\b/i;
+  /\b(?:creat(?:e|ing)|skip(?:ping|ped)?|ignor(?:e|ed|ing)|using|use default|assuming|proceeding|continuing|defaulting|installing|fall(?:ing)? ?back|generating|will (?:use|be|attempt)|(?:en|dis)abled|(?<=not )(?:needed|recommended|secure))\b/i;
 
 function anyOf(...patterns: readonly RegExp[]): RegExp {
   return new RegExp(patterns.map(({ source }) => source).join('|'));
@@ -91,6 +91,8 @@ export function warnsOfFailure(text: string): boolean {
 
 /** Whether a sentence (no row, no field) reads like a complaint. Less is enough in one that `answers` a command. */
 export function findsFault(text: string, answers: boolean): boolean {
+  // In a list of checks, the marks of one that failed and of one that is in doubt
+  if (/^\s{0,8}[×⚠‼]/.test(text)) return text.includes('×') || hintsAtFailure(text);
   if (!/^[A-Za-z]/.test(text) || /\s\s|\t|\w=\S/.test(text)) return false;
   return GIVING_UP.test(text) || (answers && !text.startsWith('Warning: ') && isUnhandled(OBJECTION.exec(text)));
 }

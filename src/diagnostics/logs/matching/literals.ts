@@ -12,8 +12,8 @@ export function phraseOf(pattern: RegExp): string {
 }
 
 /** Phrases of which every match holds one. A short phrase is bettered by spelling out a choice: `(?:a|b) to`. */
-export function phrasesOf(pattern: RegExp): string[] {
-  let best = [phraseOf(pattern)];
+export function phrasesOf(pattern: RegExp, phrase = phraseOf(pattern)): string[] {
+  let best = [phrase];
   if (shortestOf(best) >= TELLING_LENGTH) return best;
   const outline = outlineOf(pattern);
   for (const { 0: choice, 1: options = '', index } of outline.matchAll(/\(\?:([^()]+)\)(?![?*+{])/g)) {

@@ -32,7 +32,7 @@ interface Match {
 /** Tries the patterns of all classes by rank, but only those whose phrase is in the text. */
 export class ClassMatcher {
   readonly wordings: readonly Wording[];
-  private readonly byPhrase: PhraseIndex<Wording>;
+  private readonly byPhrase: PhraseIndex<readonly Wording[]>;
 
   constructor(classes: readonly LogClass[]) {
     this.wordings = classes
@@ -41,9 +41,11 @@ export class ClassMatcher {
         LISTS.flatMap((list) => (logClass[list] ?? []).map((pattern) => ({ logClass, list, pattern }))),
       )
       .map((wording, order) => ({ ...wording, order, ...inSentenceCaseToo(wording.pattern) }));
-    this.byPhrase = new PhraseIndex(
-      this.wordings.flatMap((wording) => wording.marks.map((mark) => [mark, wording] as const)),
-    );
+    const byMark = new Map<string, Wording[]>();
+    for (const wording of this.wordings) {
+      for (const mark of wording.marks) byMark.set(mark, [...(byMark.get(mark) ?? []), wording]);
+    }
+    this.byPhrase = new PhraseIndex([...byMark]);
   }
 
   hasPhrase(text: string): boolean {
@@ -52,8 +54,7 @@ export class ClassMatcher {
 
   /** Takes an unescaped entry, whether it reports a failure, and whether it does so as an error. */
   firstMatch(text: string, complains: boolean, isError = complains): Match | undefined {
-    for (const { logClass, list, pattern, anyCase } of this.byPhrase.find(text)?.sort((a, b) => a.order - b.order) ??
-      []) {
+    for (const { logClass, list, pattern, anyCase } of byOrder(this.byPhrase.find(text) ?? [])) {
       if ((list === 'complaintPatterns' && !complains) || (list === 'errorPatterns' && !isError)) continue;
       const match = anyCase.exec(text);
       if (!match || (list === 'clientPatterns' && !namesApiServer(text))) continue;
@@ -69,10 +70,24 @@ export class ClassMatcher {
   }
 }
 
+/** The lists as one. There are about ten wordings, and inserting each is several times faster than `sort`. */
+function byOrder(lists: readonly (readonly Wording[])[]): Wording[] {
+  const sorted: Wording[] = [];
+  for (const list of lists) {
+    for (const wording of list) {
+      let at = sorted.length;
+      for (let before; at > 0 && (before = sorted[at - 1]) && before.order > wording.order; at--) sorted[at] = before;
+      sorted[at] = wording;
+    }
+  }
+  return sorted;
+}
+
 /** Go's errors start with a small letter, and a log or a status often shows the same words with a capital. */
 function inSentenceCaseToo(pattern: RegExp): Pick<Wording, 'anyCase' | 'phrase' | 'marks'> {
   const { source } = pattern;
-  const [phrase, phrases] = [phraseOf(pattern), phrasesOf(pattern)];
+  const phrase = phraseOf(pattern);
+  const phrases = phrasesOf(pattern, phrase);
   const [first] = /^[a-z](?![?*+{])/.exec(source) ?? [];
   if (!first || phrases.some(({ length }) => length <= SHORT_PHRASE))
     return { anyCase: pattern, phrase, marks: phrases };

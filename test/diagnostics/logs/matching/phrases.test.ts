@@ -14,6 +14,13 @@ test('the index agrees with includes', () => {
   );
 });
 
+test('the index finds the same after it has fitted itself to a long log', () => {
+  const phrases = ['four', 'fives', 'the plan is empty', 'the plan has no window'];
+  const index = new PhraseIndex(phrases.map((phrase) => [phrase, phrase]));
+  for (let line = 0; line < 300; line++) expect(index.find('the plan is there. '.repeat(100))).toBeUndefined();
+  for (const before of ['', '.', '..']) expect(index.find(before + phrases.join(', '))).toEqual(phrases);
+});
+
 test('a short phrase is found at either end of a text, and at any distance from its start', () => {
   for (const phrase of ['four', 'fives', 'sixish']) {
     const index = new PhraseIndex([[phrase, phrase]]);

@@ -80,6 +80,7 @@ export const serviceError: LogClass = {
     /[:"] ?Bad Gateway/,
     /UNKNOWN_TOPIC_OR_PARTITION/,
     /Quota exceeded for /,
+    /: (?<status>404) page not found/,
   ],
   commonPhrases: ['tatus', 'Error', 'code', 'Errors'],
   facts: (captured, entry) => ({ ...captured, ...peerIn(entry) }),
@@ -170,5 +171,6 @@ export const serviceError: LogClass = {
     'cannot push the batch: Bad Gateway',
     'the metadata of orders: UNKNOWN_TOPIC_OR_PARTITION',
     'Quota exceeded for cores: Requested 8, but already used 20 of 20',
+    'cannot call the function: 404 page not found',
   ],
 };
