@@ -49,13 +49,21 @@ export interface OperatorView {
 export interface Row {
   /** Unique among its siblings, and the same in the next update. */
   readonly id: string;
-  readonly kind: 'namespace' | 'workload' | 'pod' | 'finding' | 'fix' | 'place' | 'cluster' | 'note';
+  readonly kind:
+    'group' | 'namespace' | 'workload' | 'pod' | 'kind' | 'resource' | 'finding' | 'fix' | 'place' | 'cluster' | 'note';
   readonly label: string;
   readonly description?: string;
   /** Markdown. */
   readonly tooltip?: string;
-  /** The worst of the row and the rows below it. */
-  readonly health?: Severity | 'healthy' | 'unknown';
+  /** The worst of the row and the rows below it. It is `unknown` while loading, and `unread` if reading failed. */
+  readonly health?: Severity | 'healthy' | 'unknown' | 'unread';
+  /** The object that a pod's or a resource's row stands for. */
+  readonly subject?: {
+    readonly apiVersion: string;
+    readonly kind: string;
+    readonly namespace?: string;
+    readonly name: string;
+  };
   readonly children?: readonly Row[];
   /** A pod's logs, or the one that a finding was read in. */
   readonly logs?: readonly LogAddress[];

@@ -82,6 +82,7 @@ function defineProgram(): Command {
     ),
   )
     .option('-l, --selector <selector>', 'also count pods with these labels as operators (repeatable)', collect)
+    .option('--all', 'take every pod, not only operators and other API clients')
     .option('--tail <lines>', 'how many lines to read from the end of each log', positiveInteger, 2000);
 
   granting(

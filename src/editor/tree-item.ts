@@ -7,10 +7,13 @@ const HEALTH: Record<NonNullable<Row['health']>, { readonly icon: string; readon
   info: { icon: 'info', color: 'problemsInfoIcon.foreground' },
   healthy: { icon: 'pass', color: 'testing.iconPassed' },
   unknown: { icon: 'loading~spin' },
+  unread: { icon: 'question' },
 };
 
-/** Pods and findings are not listed, because their icon is their health. */
+/** Pods, resources and findings are not listed, because their icon is their health. */
 const ICONS: Partial<Record<Row['kind'], string>> = {
+  group: 'plug',
+  kind: 'symbol-class',
   namespace: 'symbol-namespace',
   workload: 'layers',
   cluster: 'server',

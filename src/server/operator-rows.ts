@@ -1,6 +1,9 @@
+import { objectKey } from '../diagnostics/health/pods/pod';
 import { escapeMarkdown, findingAsMarkdown } from '../diagnostics/text/markdown';
 import { plural } from '../diagnostics/text/plural';
-import type { OperatorPod, PodFinding } from '../jobs/operators/report';
+import type { KindReport, OperatorPod, OperatorReport, PodFinding } from '../jobs/operators/report';
+import { describeKind, describeUnreadReplicas, GROUP_TITLES } from '../jobs/operators/summaries';
+import { groupBy } from '../model/group-by';
 import { describeAge } from '../model/target/discovery';
 import { type Finding, worstFirst } from '../model/finding';
 import type { Row } from '../protocol';
@@ -8,7 +11,9 @@ import type { Workspace } from '../sources/workspace';
 import type { PodAddress } from '../state/documents';
 
 const BARS = '▁▂▃▄▅▆▇█';
-const HEALTH_ORDER: readonly Row['health'][] = ['error', 'warning', 'unknown', 'healthy'];
+const HEALTH_ORDER: readonly Row['health'][] = ['error', 'warning', 'unknown', 'unread', 'healthy'];
+/** More kinds without objects than this are folded into one row. */
+const EMPTY_KINDS_SHOWN = 3;
 
 interface RowOptions {
   readonly context: string;
@@ -16,30 +21,42 @@ interface RowOptions {
   readonly workspace: Pick<Workspace, 'nameOf'>;
 }
 
-/** Namespaces, their workloads, their pods, their findings: worst first at every level. */
-export function operatorRows(pods: readonly OperatorPod[], options: RowOptions): Row[] {
-  const workloadRows = (inNamespace: readonly OperatorPod[]): Row[] =>
+/** Namespaces, their workloads, their pods and kinds, their findings: worst first at every level. */
+export function operatorRows({ pods, kinds }: Pick<OperatorReport, 'pods' | 'kinds'>, options: RowOptions): Row[] {
+  const kindsOf = groupBy(kinds, ({ workload }) => [objectKey(workload)]);
+  const workloadRow = (members: readonly OperatorPod[], id: string): Row => {
+    const { workload = { kind: '' } } = members[0] ?? {};
+    return {
+      id,
+      kind: 'workload',
+      label: workload.name ?? '',
+      description: [workload.kind, describeUnreadReplicas(members)].filter(Boolean).join(' · '),
+      children: [
+        ...sorted(members.map((pod) => podRow(pod, options))),
+        ...kindRows(kindsOf.get(objectKey(workload)) ?? [], options),
+      ],
+    };
+  };
+  const namespaceRows = (some: readonly OperatorPod[]): Row[] =>
     groupRows(
-      inNamespace,
-      ({ workload }) => `${workload.kind}/${workload.name ?? ''}`,
+      some,
+      ({ namespace }) => namespace,
       (members, id) => {
-        const [kind, label = ''] = id.split('/');
-        return {
-          id,
-          kind: 'workload',
-          label,
-          description: kind,
-          children: sorted(members.map((pod) => podRow(pod, options))),
-        };
+        const children = groupRows(members, ({ workload }) => `${workload.kind}/${workload.name ?? ''}`, workloadRow);
+        return { id, kind: 'namespace', label: id, children };
       },
     );
-  return groupRows(
-    pods,
-    ({ namespace }) => namespace,
-    (members, id) => {
-      return { id, kind: 'namespace', label: id, children: workloadRows(members) };
-    },
-  );
+  const clients = namespaceRows(pods.filter(({ group }) => group !== 'operator'));
+  const clientsRow: Row = {
+    id: ':clients',
+    kind: 'group',
+    label: GROUP_TITLES.client,
+    tooltip: 'Pods that are no operators, and whose ServiceAccount has a binding of its own.',
+    health: worstOf(clients),
+    children: clients,
+  };
+  const operators = namespaceRows(pods.filter(({ group }) => group === 'operator'));
+  return clients.length > 0 ? [...operators, clientsRow] : operators;
 }
 
 export function clusterRow(findings: readonly Finding[], options: RowOptions): Row {
@@ -77,26 +94,62 @@ function groupRows(
   groupOf: (pod: OperatorPod) => string,
   rowOf: (members: readonly OperatorPod[], key: string) => Row,
 ): Row[] {
-  const rows = [...new Set(pods.map(groupOf))].map((key) =>
-    rowOf(
-      pods.filter((pod) => groupOf(pod) === key),
-      key,
-    ),
-  );
+  const rows = [...groupBy(pods, (pod) => [groupOf(pod)])].map(([key, members]) => rowOf(members, key));
   return sorted(rows.map((row) => ({ ...row, health: worstOf(row.children ?? []) })));
 }
 
+function kindRows(kinds: readonly KindReport[], options: RowOptions): Row[] {
+  const rowsOf = (some: readonly KindReport[]): Row[] => sorted(some.map((kind) => kindRow(kind, options)));
+  const empty = kinds.filter(({ count, coverage }) => count === 0 && coverage === 'all');
+  if (empty.length <= EMPTY_KINDS_SHOWN) return rowsOf(kinds);
+  return [
+    ...rowsOf(kinds.filter((kind) => !empty.includes(kind))),
+    { id: ':empty', kind: 'kind', label: `${empty.length} kinds`, description: 'no objects', children: rowsOf(empty) },
+  ];
+}
+
+function kindRow(report: KindReport, options: RowOptions): Row {
+  const { apiVersion, kind, coverage, failing } = report;
+  const children = failing
+    .filter(({ findings }) => findings.length > 0)
+    .map(({ namespace, name, state, findings }): Row => {
+      const label = namespace ? `${namespace}/${name}` : name;
+      const below = findingRows(findings, options);
+      return {
+        id: label,
+        kind: 'resource',
+        label,
+        description: state,
+        tooltip: bullets(findings.map(({ message }) => message)),
+        health: findings.toSorted(worstFirst)[0]?.severity,
+        subject: { apiVersion, kind, namespace, name },
+        children: below,
+      };
+    });
+  const own = ({ all: 'healthy', partial: 'unread', pending: 'unknown' } as const)[coverage];
+  return {
+    id: `${apiVersion} ${kind}`,
+    kind: 'kind',
+    label: kind,
+    description: describeKind(report),
+    tooltip: escapeMarkdown(`It serves ${kind} of ${apiVersion}.`),
+    health: worstOf([{ health: own }, ...children]),
+    children,
+  };
+}
+
 function podRow(pod: OperatorPod, options: RowOptions): Row {
-  const { namespace, name, findings } = pod;
+  const { namespace, name, object, findings } = pod;
   const { context } = options;
   const children = findingRows(findings, options, { context, namespace, name });
   const errors = findings.filter(({ severity }) => severity === 'error').length;
   const description = [
     pod.ready ? 'Ready' : pod.status === 'Running' ? 'Not ready' : pod.status,
     ...(pod.restarts > 0 ? [plural(pod.restarts, 'restart')] : []),
+    ...(pod.hasUnreadLog ? ['log not read'] : []),
     ...(errors > 0 ? [plural(errors, 'error')] : []),
   ].join(' · ');
-  const own = pod.scanned ? (pod.ready ? 'healthy' : 'warning') : 'unknown';
+  const own = !pod.scanned ? 'unknown' : !pod.ready ? 'warning' : pod.hasUnreadLog ? 'unread' : 'healthy';
   return {
     id: name,
     kind: 'pod',
@@ -106,9 +159,10 @@ function podRow(pod: OperatorPod, options: RowOptions): Row {
     tooltip: [
       `**${escapeMarkdown(`${namespace}/${name}`)}**`,
       escapeMarkdown(`${description} · ServiceAccount ${pod.serviceAccount}`),
-      'Counts as an operator because:',
+      `Counts as an ${pod.group === 'operator' ? 'operator' : 'API client'} because:`,
       bullets(pod.evidence),
     ].join('\n\n'),
+    subject: { apiVersion: object.kind === 'Pod' ? 'v1' : 'apps/v1', kind: object.kind, namespace, name },
     logs: pod.containers.flatMap(({ name: container, restarts }) =>
       (restarts > 0 ? [false, true] : [false]).map((previous) => ({
         context,

@@ -1,4 +1,4 @@
-import type { OperatorPod } from '../jobs/operators/report';
+import { type OperatorPod, resourceFindingsOf } from '../jobs/operators/report';
 import type { LogAddress, OperatorView, Row } from '../protocol';
 import type { Workspace } from '../sources/workspace';
 import type { OperatorSnapshot } from '../state/operator-feed';
@@ -24,9 +24,9 @@ export function operatorViewOf(
   if (message !== undefined) return { state: 'failed', context, message, rows, errorCount: 0 };
   if (!report) return { state: 'loading', context, rows, errorCount: 0 };
 
-  const { pods, omissions } = report;
-  const findings = [...diagnosed, ...pods.flatMap((pod) => pod.findings)];
-  rows.push(...operatorRows(pods, options), ...(omissions.length > 0 ? [omissionsRow(omissions)] : []));
+  const { pods, kinds, omissions } = report;
+  const findings = [...diagnosed, ...pods.flatMap((pod) => pod.findings), ...resourceFindingsOf(kinds)];
+  rows.push(...operatorRows(report, options), ...(omissions.length > 0 ? [omissionsRow(omissions)] : []));
   return {
     state: 'ready',
     context,
@@ -43,5 +43,5 @@ export function logsOf(
 ): LogAddress[] {
   const logsBelow = ({ kind, logs = [], children = [] }: Row): readonly LogAddress[] =>
     kind === 'pod' ? logs : children.flatMap(logsBelow);
-  return operatorRows(pods, { context, now: Date.now(), workspace }).flatMap(logsBelow);
+  return operatorRows({ pods, kinds: [] }, { context, now: Date.now(), workspace }).flatMap(logsBelow);
 }

@@ -1,5 +1,10 @@
 import type { Diagnosis } from '../diagnostics/connection/diagnosis';
-import type { OperatorPod, OperatorReport, OperatorSearch } from '../jobs/operators/report';
+import {
+  type OperatorPod,
+  type OperatorReport,
+  type OperatorSearch,
+  resourceFindingsOf,
+} from '../jobs/operators/report';
 import type { ClusterStatus, Triage } from '../jobs/triage';
 import { ExpectedError, isExpected, surfaceIfBug } from '../model/errors';
 import type { Finding } from '../model/finding';
@@ -51,9 +56,9 @@ export class OperatorFeed {
     this.publish();
   }
 
-  /** With no pod, the findings of the last diagnosis. */
+  /** With no pod, the findings of the last diagnosis and of the operators' resources. */
   findingsOf(pod: PodAddress | undefined): readonly Finding[] {
-    if (!pod) return this.diagnosed;
+    if (!pod) return [...this.diagnosed, ...resourceFindingsOf(this.report?.kinds ?? [])];
     const pods = pod.context === this.contexts.main.status.context ? this.report?.pods : undefined;
     return pods?.find(({ namespace, name }) => namespace === pod.namespace && name === pod.name)?.findings ?? [];
   }
@@ -105,6 +110,10 @@ export class OperatorFeed {
       report: report && {
         ...report,
         pods: report.pods.map((pod) => ({ ...pod, findings: settings.applySeverities(pod.findings) })),
+        kinds: report.kinds.map((kind) => ({
+          ...kind,
+          failing: kind.failing.map((each) => ({ ...each, findings: settings.applySeverities(each.findings) })),
+        })),
       },
       failure,
     });

@@ -1,10 +1,13 @@
+import type { PodGroup } from '../../diagnostics/health/operators/evidence';
+import { allOf } from '../../diagnostics/text/lists';
 import { plural } from '../../diagnostics/text/plural';
-import type { OperatorPod } from '../../jobs/operators/report';
+import { type KindReport, type OperatorPod, resourceFindingsOf } from '../../jobs/operators/report';
 import { ExpectedError } from '../../model/errors';
 import { CommandFiles } from '../io/command-files';
 import { causeOf } from '../io/failures';
 import { notice, withProgress } from '../io/terminal';
-import type { Report, Section } from '../report/report';
+import { operatorSections } from '../report/operator-sections';
+import type { Report } from '../report/report';
 import type { ClusterFlags, GrantFlags } from './flags';
 import { checkGrantFlags, writeGrants } from './grants';
 import { withScopedIds } from './scoped-ids';
@@ -12,6 +15,7 @@ import { withTriage } from './with-triage';
 
 interface OperatorFlags extends ClusterFlags, GrantFlags {
   readonly selector?: readonly string[];
+  readonly all?: boolean;
   readonly tail: number;
 }
 
@@ -27,11 +31,12 @@ export async function operators(flags: OperatorFlags): Promise<Report> {
       namespaces: flags.namespace === undefined ? [] : [flags.namespace],
       selectors: flags.selector ?? [],
       tailLines: flags.tail,
+      all: flags.all,
     };
     const report = await withProgress('Reading logs', (advance) =>
       job.inspect(search, { onUpdate: ({ pods }) => advance(pods.filter((pod) => pod.scanned).length, pods.length) }),
     );
-    const { omissions, cannotListPods } = report;
+    const { kinds, omissions, cannotListPods } = report;
     const pods = report.pods.map((pod) => ({
       ...pod,
       findings: withScopedIds(`${pod.namespace}/${pod.name}`, pod.findings),
@@ -46,25 +51,38 @@ export async function operators(flags: OperatorFlags): Promise<Report> {
         ? ['No pods could be listed, so no operator was checked.']
         : [];
     const fixed = flags.fix ? await writeGrants(triage, files, findings, flags, failures) : undefined;
-    const listed = pods.map(({ namespace, name, workload, serviceAccount, status, ready, restarts, evidence }) => {
-      return { namespace, name, workload, serviceAccount, status, ready, restarts, evidence };
-    });
+    const inGroup = (group: PodGroup): OperatorPod[] => pods.filter((pod) => pod.group === group);
+    const counted = (group: PodGroup, noun: string): string[] =>
+      group === 'operator' || inGroup(group).length > 0 ? [plural(inGroup(group).length, noun)] : [];
+    const counts = [
+      ...counted('operator', 'operator pod'),
+      ...counted('client', 'API client'),
+      ...counted('other', 'other pod'),
+    ];
     return {
-      findings,
+      findings: [...findings, ...resourceFindingsOf(kinds)],
       failures,
-      sections: pods.map(sectionOf),
-      scope: `${plural(pods.length, 'operator pod')} on ${status.context ?? ''}`,
-      details: { operators: listed, omissions, fixed },
+      sections: operatorSections(pods, kinds),
+      scope: `${allOf(counts)} on ${status.context ?? ''}`,
+      details: {
+        operators: inGroup('operator').map(podAsJson),
+        clients: inGroup('client').map(podAsJson),
+        others: flags.all && inGroup('other').map(podAsJson),
+        kinds: kinds.map(kindAsJson),
+        omissions,
+        fixed,
+      },
     };
   });
 }
 
-function sectionOf({ namespace, name, workload, status, ready, restarts, findings }: OperatorPod): Section {
-  const state = [status, ready ? 'Ready' : 'not Ready', ...(restarts > 0 ? [plural(restarts, 'restart')] : [])];
-  return {
-    outcome: findings.some(({ severity }) => severity === 'error') ? 'failed' : 'passed',
-    heading: `${namespace}/${name}`,
-    notes: [`${workload.kind} ${workload.name ?? name}: ${state.join(', ')}`],
-    findings,
-  };
+function podAsJson(pod: OperatorPod): object {
+  const { namespace, name, workload, serviceAccount, status, ready, restarts, evidence } = pod;
+  const { hasUnreadLog, unreadReplicas } = pod;
+  const gaps = { ...(hasUnreadLog && { hasUnreadLog }), unreadReplicas };
+  return { namespace, name, workload, serviceAccount, status, ready, restarts, evidence, ...gaps };
+}
+
+function kindAsJson({ failing, ...kind }: KindReport): object {
+  return { ...kind, failing: failing.map(({ namespace, name, state }) => ({ namespace, name, state })) };
 }

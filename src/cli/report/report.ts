@@ -31,6 +31,8 @@ export interface Report {
 }
 
 export interface Section {
+  /** Begins a group of sections. */
+  readonly title?: string;
   readonly outcome: 'passed' | 'failed' | 'skipped';
   readonly heading: string;
   readonly notes: readonly string[];

@@ -35,9 +35,13 @@ function summary({ findings, failures, unchecked = [], notDryRun = [], unread, s
   return `${counts.join(', ') || none} in ${printable(scope)}.${caveat}`;
 }
 
-function sectionLines({ outcome, heading, notes, findings }: Section): string[] {
+function sectionLines({ title, outcome, heading, notes, findings }: Section): string[] {
   const below = [...notes.map((note) => colors.dim(printable(note))), ...findings.flatMap(findingLines)];
-  return [`${MARKS[outcome]} ${colors.bold(printable(heading))}`, ...indent(below)];
+  return [
+    ...(title ? ['', colors.bold(title)] : []),
+    `${MARKS[outcome]} ${colors.bold(printable(heading))}`,
+    ...indent(below),
+  ];
 }
 
 export function findingLines(finding: Reported): string[] {

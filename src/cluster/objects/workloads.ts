@@ -5,6 +5,7 @@ import { ownerOf, type OwnerReference, type Pod, podOf } from '../../diagnostics
 import type { Wire } from '../../model/wire';
 import { apiPath, type Connection } from '../client/connection';
 import { unlessRefused } from '../errors';
+import type { ResourceQuery } from './informer';
 
 const METADATA = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json';
 const RESOURCES = new Map([
@@ -50,15 +51,30 @@ export async function readMissingPod(
   const path = pathOf(namespace, workload);
   const object = path && (await unlessRefused(connection.json<ReplicatedWorkload>(path, { signal })));
   if (!object) return undefined;
-  const { metadata, spec, status } = object;
+  const { spec, status } = object;
   const wanted = status?.desiredNumberScheduled ?? spec?.replicas ?? 0;
   if (wanted <= (status?.currentNumberScheduled ?? status?.replicas ?? 0)) return undefined;
+  return standInOf(object, workload, 'NotCreated');
+}
+
+/** Of Deployments and StatefulSets, nothing is kept but a stand-in for the pod of each that is scaled to 0. */
+export const SCALED_TO_ZERO = ['Deployment', 'StatefulSet'].map((kind): ResourceQuery<Pod | undefined> => ({
+  apiVersion: 'apps/v1',
+  resource: `${kind.toLowerCase()}s`,
+  shape: { 'spec?': { 'template?': { 'spec?': { 'initContainers?': [{}], 'containers?': [{}] } } } },
+  transform: (object: ReplicatedWorkload) => {
+    const owner = { apiVersion: 'apps/v1', kind, name: object.metadata?.name ?? '' };
+    return object.spec?.replicas === 0 ? standInOf(object, owner, 'ScaledToZero') : undefined;
+  },
+}));
+
+function standInOf({ metadata, spec }: ReplicatedWorkload, owner: OwnerReference, phase: string): Pod {
   const labels = spec?.template?.metadata?.labels;
   const pod = podOf({
-    metadata: { namespace, name: workload.name, uid: metadata?.uid, labels },
+    metadata: { namespace: metadata?.namespace, name: owner.name, uid: metadata?.uid, labels },
     spec: spec?.template?.spec,
   });
-  return { ...pod, owner: workload, phase: 'NotCreated', containers: [] };
+  return { ...pod, owner, phase, containers: [] };
 }
 
 type ReplicatedWorkload = Wire<V1ReplicaSet> & {

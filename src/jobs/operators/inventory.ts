@@ -1,8 +1,9 @@
 import type { Connection } from '../../cluster/client/connection';
 import { Informer, type ListFailure, type ResourceQuery } from '../../cluster/objects/informer';
 import { BINDINGS, LEASES, PODS, ROLES, WARNINGS } from '../../cluster/objects/queries';
-import { readMissingPod, readOwners } from '../../cluster/objects/workloads';
+import { readMissingPod, readOwners, SCALED_TO_ZERO } from '../../cluster/objects/workloads';
 import { findCandidates } from '../../diagnostics/health/operators/candidates';
+import { type Client, CLIENTS_READ, sampleOf, withBindings } from '../../diagnostics/health/operators/clients';
 import {
   type BoundRole,
   evidenceOf,
@@ -14,7 +15,7 @@ import {
 import { parseSelector } from '../../diagnostics/health/operators/selector';
 import { objectKey, type Pod } from '../../diagnostics/health/pods/pod';
 import type { WarningEvent } from '../../diagnostics/health/pods/warning-event';
-import { type Account, type Binding, grantsOf, type Role } from '../../diagnostics/rbac/policy';
+import { type Account, type Binding, bindingsOf, grantsOf, type Named, type Role } from '../../diagnostics/rbac/policy';
 import { sourceGrantsOf } from '../../diagnostics/rbac/source-policy';
 import { unknownIfExpected } from '../../model/errors';
 import { Store } from '../../model/store';
@@ -24,15 +25,24 @@ import type { OperatorSearch } from './report';
 
 const REPLICATED_KINDS = new Set(['ReplicaSet', 'StatefulSet', 'DaemonSet']);
 
-/** Finds the operators among the pods that this user may see. */
+/** What the cluster's policy, and the workspace where that is hidden, say of an account. */
+interface Accounts {
+  readonly rolesOf: (account: Account) => BoundRole[];
+  readonly bindingsOf: (account: Account) => Named[];
+}
+
+/** Finds the operators and the other API clients among the pods that this user may see. */
 export class OperatorInventory {
   readonly pods: Informer<Pod>;
   readonly warnings: Informer<WarningEvent>;
   /** Roles and bindings. */
   readonly policy: readonly Informer<unknown>[];
   readonly informers: readonly Informer<unknown>[];
-  private readonly namespaces: readonly string[];
-  private readonly leases: Informer<Lease>;
+  readonly leases: Informer<Lease>;
+  /** Where to look for what may not be listed across the cluster. */
+  readonly namespaces: readonly string[];
+  private readonly scaledToZero: readonly Informer<Pod | undefined>[];
+  private clientsLeftOut = 0;
   private readonly roles: readonly Informer<Role>[];
   private readonly bindings: readonly Informer<Binding>[];
   /** Replicas have the same owner, so they share one entry. */
@@ -58,27 +68,44 @@ export class OperatorInventory {
     // An operator's bindings, its lease and the objects that it reconciles may be in any namespace.
     const clusterWide = <T>(query: ResourceQuery<T>): Informer<T> => new Informer(connection, query, namespaces, true);
     this.pods = new Informer(connection, PODS, namespaces, search.namespaces.length === 0);
+    this.scaledToZero = SCALED_TO_ZERO.map(
+      (query) => new Informer(connection, query, namespaces, search.namespaces.length === 0),
+    );
     this.warnings = clusterWide(WARNINGS);
     this.leases = clusterWide(LEASES);
     this.roles = ROLES.map(clusterWide);
     this.bindings = BINDINGS.map(clusterWide);
     this.policy = [...this.roles, ...this.bindings];
-    this.informers = [this.pods, this.warnings, this.leases, ...this.policy];
+    this.informers = [this.pods, this.warnings, this.leases, ...this.policy, ...this.scaledToZero];
   }
 
   /** From what the informers hold now. */
   async operators(): Promise<Operator[]> {
     const pods = this.pods.items;
-    const [missing, rolesOf] = await Promise.all([this.findMissing(pods), this.boundRoles()]);
+    const [missing, accounts] = await Promise.all([this.findMissing(pods), this.readAccounts()]);
+    const stopped = this.scaledToZero.flatMap(({ items }) => items).filter((pod) => pod !== undefined);
     const selectors = this.search.selectors.flatMap((text) => parseSelector(text) ?? []);
-    const candidates = findCandidates({ pods: [...pods, ...missing], leases: this.leases.items, selectors, rolesOf });
+    const candidates = findCandidates({
+      pods: [...pods, ...missing, ...stopped],
+      leases: this.leases.items,
+      selectors,
+      rolesOf: accounts.rolesOf,
+    });
     const withEvidence = await Promise.all(
-      candidates.map(async (candidate) => {
+      candidates.map(async (candidate): Promise<Operator> => {
         const owners = await this.ownersOf(candidate.pod);
-        return { ...candidate, workload: workloadOf(candidate.pod, owners), evidence: evidenceOf(candidate, owners) };
+        return {
+          ...candidate,
+          group: 'operator',
+          workload: workloadOf(candidate.pod, owners),
+          evidence: evidenceOf(candidate, owners),
+        };
       }),
     );
-    return withEvidence.filter(({ evidence }) => evidence.length > 0);
+    const operators = withEvidence.filter(({ evidence }) => evidence.length > 0);
+    const taken = new Set(operators.map(({ pod }) => pod));
+    const rest = [...pods, ...missing].filter((pod) => !taken.has(pod));
+    return [...operators, ...(await this.clientsAmong(withBindings(rest, accounts.bindingsOf)))];
   }
 
   get cannotListPods(): boolean {
@@ -92,10 +119,33 @@ export class OperatorInventory {
         .filter((text) => !parseSelector(text))
         .map((text) => `"${text}" is not a label selector, so it is ignored. One reads like app=backup,tier in (a,b).`),
       ...this.describe(this.pods.listFailures, 'pods', 'operators there are not shown'),
+      ...this.describe(this.workloadFailures, 'Deployments and StatefulSets', 'an operator scaled to 0 is not shown'),
       ...this.describe(this.warnings.listFailures, 'events', 'Warning events there are left out'),
       ...this.describe(this.leases.listFailures, 'leases', 'a leader lease there marks no operator'),
       ...this.describe(policyFailures, 'roles and bindings', 'those in the workspace stand in for them'),
+      ...(this.clientsLeftOut > 0
+        ? [`Only ${CLIENTS_READ} workloads of API clients are read, which leaves out ${this.clientsLeftOut}.`]
+        : []),
     ];
+  }
+
+  /** Only where the pods could be listed. Elsewhere, it is already said that no operator is shown. */
+  private get workloadFailures(): ListFailure[] {
+    return this.scaledToZero
+      .flatMap(({ listFailures }) => listFailures)
+      .filter(({ namespace }) => this.pods.covers(namespace));
+  }
+
+  private clientsAmong(pods: readonly Client[]): Promise<Operator[]> {
+    const sample = this.search.all ? undefined : sampleOf(pods.filter(({ evidence }) => evidence.length > 0));
+    this.clientsLeftOut = sample?.workloadsLeftOut ?? 0;
+    return Promise.all(
+      (sample?.read ?? pods).map(async (client) => ({
+        ...{ ...client, writes: [], selectors: [], sharesAccount: false },
+        group: client.evidence.length > 0 ? 'client' : 'other',
+        workload: workloadOf(client.pod, await this.ownersOf(client.pod)),
+      })),
+    );
   }
 
   private describe(failures: readonly ListFailure[], what: string, consequence: string): string[] {
@@ -111,17 +161,26 @@ export class OperatorInventory {
     return [`You may not list ${what} ${where}, so ${consequence}.`];
   }
 
-  private async boundRoles(): Promise<(account: Account) => BoundRole[]> {
+  private async readAccounts(): Promise<Accounts> {
     const policy = {
       roles: this.roles.flatMap(({ items }) => items),
       bindings: this.bindings.flatMap(({ items }) => items),
     };
     const isPartial = this.policy.some(({ listFailures }) => listFailures.length > 0);
     const source = isPartial ? await readSourcePolicy(this.workspace) : undefined;
-    return (account) => [
-      ...grantsOf(policy, account),
-      ...(source ? sourceGrantsOf(source, account) : []).map(({ role }) => ({ role, file: role.location.file })),
-    ];
+    const inSource = (account: Account) => (source ? sourceGrantsOf(source, account) : []);
+    return {
+      rolesOf: (account) => [
+        ...grantsOf(policy, account).map(({ role, binding }) => ({ role, namespace: binding.namespace })),
+        ...inSource(account).map(({ role, binding }) => ({
+          role,
+          file: role.location.file,
+          // A file may leave the namespace to whoever applies it.
+          namespace: binding.kind === 'RoleBinding' ? account.namespace : undefined,
+        })),
+      ],
+      bindingsOf: (account) => [...bindingsOf(policy, account), ...inSource(account).map(({ binding }) => binding)],
+    };
   }
 
   private async ownersOf(pod: Pod): Promise<PodOwners> {

@@ -4,7 +4,6 @@ import { Informer } from '../../cluster/objects/informer';
 import { LogReader } from '../../cluster/objects/pod-logs';
 import { WARNINGS } from '../../cluster/objects/queries';
 import { readOwners, readPod } from '../../cluster/objects/workloads';
-import type { ClusterCatalog } from '../../cluster/targets/catalog';
 import { workloadOf } from '../../diagnostics/health/operators/evidence';
 import { unknownIfExpected } from '../../model/errors';
 import { Store } from '../../model/store';
@@ -33,7 +32,7 @@ export class OperatorJob {
     maxAgeMs: () => 10_000,
   });
 
-  constructor(private readonly deps: ScanDependencies & { readonly catalog: ClusterCatalog }) {}
+  constructor(private readonly deps: ScanDependencies) {}
 
   /** Looks once. Throws a ConnectionError if the cluster cannot be used. */
   async inspect(search: OperatorSearch, options: InspectOptions = {}): Promise<OperatorReport> {
@@ -46,14 +45,15 @@ export class OperatorJob {
     await Promise.all(scan.inventory.informers.map((informer) => informer.load(signal)));
     await scan.update();
     report();
-    await Promise.all(
-      scan.pods.map(async (pod) => {
+    await Promise.all([
+      scan.readResources(signal),
+      ...scan.pods.map(async (pod) => {
         await pod.read(signal);
         for (const { error } of pod.failures) if (error instanceof ConnectionError) throw error;
         await scan.confirm(pod);
         report();
       }),
-    );
+    ]);
     return scan.report();
   }
 

@@ -1,11 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
+import { isGone } from '../../cluster/objects/pod-logs';
 import { keepResolved, withHistories } from '../../diagnostics/health/carry-over';
 import type { Operator } from '../../diagnostics/health/operators/evidence';
-import { type Container, hasStarted, statusOf } from '../../diagnostics/health/pods/pod';
+import { withStanding } from '../../diagnostics/health/operators/standing';
+import { type Container, hasStarted, objectOf, statusOf } from '../../diagnostics/health/pods/pod';
 import { reportedFindings, withStatus } from '../../diagnostics/health/pods/pod-findings';
 import type { WarningEvent } from '../../diagnostics/health/pods/warning-event';
 import { flatten } from '../../diagnostics/health/symptoms';
 import { ExpectedError } from '../../model/errors';
+import type { Finding } from '../../model/finding';
 import { ContainerScan, type LogReadOptions } from './container-scan';
 import type { OperatorPod, PodFinding } from './report';
 
@@ -20,6 +23,8 @@ interface Run {
 export class PodScan {
   /** When the cluster was last asked. */
   confirmedAt = 0;
+  /** What is wrong with its workload as a whole. */
+  standing: Finding | undefined;
   private warnings: readonly WarningEvent[] = [];
   private readonly runs = new Map<string, Run>();
   private confirmed: readonly PodFinding[] = [];
@@ -85,14 +90,20 @@ export class PodScan {
   }
 
   row(now: number): OperatorPod {
-    const { pod, workload, evidence } = this.operator;
+    const { pod, group, workload, evidence, unread } = this.operator;
     const { namespace, name, serviceAccount, ready, containers } = pod;
+    const failures = [...this.runs.values()].flatMap(({ scan }) => [...scan.failures]);
     return {
+      ...{ group, object: objectOf(pod), unreadReplicas: unread },
+      hasUnreadLog: failures.some(([previous, error]) => !(previous && isGone(error))),
       ...{ namespace, name, workload, serviceAccount, status: statusOf(pod), ready, evidence, scanned: this.scanned },
       restarts: containers.reduce((sum, { restarts }) => sum + restarts, 0),
       containers: containers.map(({ name, init, restarts }) => ({ name, init, restarts })),
       // A new finding is shown only after the cluster was asked. Otherwise a resolved one would flash up as an error.
-      findings: withStatus(pod, withHistories(this.confirmed, this.findings), this.warnings, now),
+      findings: withStanding(
+        withStatus(pod, withHistories(this.confirmed, this.findings), this.warnings, now),
+        this.standing,
+      ),
     };
   }
 

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { Informer } from '../../cluster/objects/informer';
 import type { ClusterCatalog } from '../../cluster/targets/catalog';
-import { unknownIfExpected } from '../../model/errors';
+import { assertExpected, unknownIfExpected } from '../../model/errors';
 import type { OperatorScan } from './operator-scan';
 import type { PodScan } from './pod-scan';
 import type { OperatorReport } from './report';
@@ -15,6 +15,10 @@ const OTHER_LISTS_WAIT_MS = 3000;
 const RECHECK_MS = 5000;
 /** Slows that polling on a big cluster to about one pod a second. */
 const RECHECK_MS_PER_POD = 1000;
+/** Custom resources are listed again after this long, or later if they are of many kinds or slow to list. */
+const RELIST_MS = 10_000;
+const RELIST_MS_PER_KIND = 1000;
+const RELIST_PAUSE_FACTOR = 20;
 
 /** Keeps a scan current, and reports each change, until the signal aborts. */
 export async function watchOperators(
@@ -36,6 +40,7 @@ export async function watchOperators(
   const bugs: unknown[] = [];
   const onBug = (error: unknown): void => void bugs.push(error);
   const confirmDue = confirmer(scan, catalog, onBug);
+  const relistDue = relister(scan, signal, onBug);
   try {
     while (!signal.aborted) {
       if (bugs.length > 0) throw bugs[0];
@@ -44,6 +49,7 @@ export async function watchOperators(
       if (signal.aborted as boolean) return;
       for (const pod of scan.pods) pod.watch(onBug);
       confirmDue();
+      relistDue();
       const report = scan.report();
       if (reportChanged(report)) onUpdate(report);
       await pause(TICK_MS, signal);
@@ -75,6 +81,31 @@ function confirmer(scan: OperatorScan, catalog: ClusterCatalog, onBug: (error: u
         .catch(onBug)
         .finally(() => asking.delete(pod));
     }
+  };
+}
+
+/** Lists a kind's objects when the kind is new, and all of them now and then. */
+function relister(scan: OperatorScan, signal: AbortSignal, onBug: (error: unknown) => void): () => void {
+  let dueAt = 0;
+  let isListing = false;
+  let hasFailed = false;
+  return () => {
+    const start = Date.now();
+    const onlyNew = start < dueAt;
+    if (isListing || (onlyNew && (hasFailed || !scan.resources.hasUnread))) return;
+    [isListing, hasFailed] = [true, false];
+    void scan
+      .readResources(signal, { onlyNew })
+      .catch((error: unknown) => {
+        hasFailed = true;
+        assertExpected(error);
+      })
+      .catch(onBug)
+      .finally(() => {
+        const forCost = Math.max(scan.resources.size * RELIST_MS_PER_KIND, (Date.now() - start) * RELIST_PAUSE_FACTOR);
+        if (!onlyNew) dueAt = Date.now() + Math.max(RELIST_MS, hasFailed ? 0 : forCost);
+        isListing = false;
+      });
   };
 }
 

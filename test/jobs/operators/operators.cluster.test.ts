@@ -84,6 +84,7 @@ describeWith('cluster')('inspecting operators', () => {
         'elected (Pod elected): It holds the leader lease ops/leader.',
         'labelled (Pod labelled): It has the label control-plane=controller-manager.',
         'restore (Pod restore): Its ServiceAccount restore may write backups.example.com, by Role restore.',
+        'dashboard (Pod dashboard): Its ServiceAccount dashboard is bound by ClusterRoleBinding dashboard.',
       ]);
       expect(omissions).toEqual([expect.stringContaining('"tier in glue" is not a label selector')]);
     });
@@ -115,14 +116,14 @@ describeWith('cluster')('inspecting operators', () => {
       const updates = [];
       const onUpdate = ({ pods }) => updates.push([pods.length, pods.filter((pod) => pod.scanned).length]);
       await triage.operators.inspect(searchIn('ops'), { onUpdate });
-      expect(updates).toEqual([0, 1, 2, 3, 4].map((scanned) => [4, scanned]));
+      expect(updates).toEqual([0, 1, 2, 3, 4, 5].map((scanned) => [5, scanned]));
       expect(proxy().urls(/\/pods\?.*continue=/)).not.toEqual([]);
     });
 
     test('says which list failed, and goes on without it', async () => {
       proxy().inject({ status: 422 }, { match: /\/leases/ });
       const { pods, omissions } = await inspect('ops', proxy().kubeconfig);
-      expect(pods.map(({ name }) => name)).toEqual(['backup-1-a', 'labelled', 'restore']);
+      expect(pods.map(({ name }) => name)).toEqual(['backup-1-a', 'labelled', 'restore', 'dashboard']);
       expect(omissions).toEqual([expect.stringMatching(/^Could not list leases \(.*injected 422/)]);
     });
 

@@ -8,9 +8,10 @@ export function assignWarnings(
   operators: readonly Operator[],
   warnings: readonly WarningEvent[],
 ): Map<Operator, WarningEvent[]> {
-  const byObject = groupBy(operators, (operator) => [objectKey(objectOf(operator.pod))]);
-  const byReporter = groupBy(operators, ({ pod, workload }) => [workload.name, pod.serviceAccount]);
-  const byGroup = groupBy(operators, ({ writes }) => writes.map(({ group }) => group));
+  const active = operators.filter(({ pod }) => pod.phase !== 'ScaledToZero');
+  const byObject = groupBy(active, (operator) => [objectKey(objectOf(operator.pod))]);
+  const byReporter = groupBy(active, ({ pod, workload }) => [workload.name, pod.serviceAccount]);
+  const byGroup = groupBy(active, ({ writes }) => writes.map(({ group }) => group));
 
   return groupBy(warnings, ({ involved, reporter, instance }) => {
     const subject = byObject.get(objectKey(involved))?.[0];
@@ -23,7 +24,14 @@ export function assignWarnings(
         writes.some((write) => write.resource.endsWith(suffix) && isResourceOf(write, involved)),
       );
     // Many operators may write a resource, but only its own controller writes its status.
-    const suspects = [named, byReporter.get(reporter) ?? [], writers('/status'), writers('')];
+    const reporters = byReporter.get(reporter) ?? [];
+    const suspects = [
+      named,
+      reporters.filter(({ group }) => group === 'operator'),
+      reporters,
+      writers('/status'),
+      writers(''),
+    ];
     return soleAmong(suspects.find(({ length }) => length > 0) ?? [], involved.namespace);
   });
 }

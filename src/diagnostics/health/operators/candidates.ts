@@ -39,6 +39,6 @@ function leasesByReplicaSet({ pods, leases }: ClusterObjects): Map<string, Lease
 }
 
 /** The same for a pod and its replicas. */
-function replicaSetOf({ namespace, name, owner }: Pod): string {
+export function replicaSetOf({ namespace, name, owner }: Pod): string {
   return `${namespace}/${owner?.kind ?? 'Pod'}/${owner?.name ?? name}`;
 }

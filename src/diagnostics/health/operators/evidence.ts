@@ -1,7 +1,7 @@
 import { isBuiltInGroup } from '../../../model/target/built-in-groups';
 import { splitApiVersion } from '../../../model/target/discovery';
 import type { ObjectReference } from '../../../model/finding';
-import { type GroupResource, permissionsOf, type Role } from '../../rbac/policy';
+import { type GroupResource, type Permission, permissionsOf, type Role } from '../../rbac/policy';
 import { hasFinished, type OwnerReference, type Pod } from '../pods/pod';
 import type { Selector } from './selector';
 
@@ -18,9 +18,11 @@ export interface BoundRole {
   readonly role: Role;
   /** The workspace file that it was read from, if not from the cluster. */
   readonly file?: string;
+  /** Where its binding has effect. Absent for the whole cluster. */
+  readonly namespace?: string;
 }
 
-interface CustomWrite extends GroupResource, BoundRole {}
+export interface CustomWrite extends Permission, BoundRole {}
 
 export interface Lease {
   readonly namespace: string;
@@ -43,7 +45,18 @@ export interface Candidate {
   readonly selectors: readonly Selector[];
 }
 
+/** A `client` is no operator, but its account has a binding. `other` is any other pod. */
+export type PodGroup = 'operator' | 'client' | 'other';
+
+/** How many of a client's replicas are left out. */
+export interface UnreadReplicas {
+  readonly count: number;
+  readonly notReady: number;
+}
+
 export interface Operator extends Candidate {
+  readonly group: PodGroup;
+  readonly unread?: UnreadReplicas;
   readonly workload: ObjectReference;
   readonly evidence: readonly string[];
 }
@@ -75,10 +88,10 @@ export function customWritesOf(roles: readonly BoundRole[]): CustomWrite[] {
     group !== '*' && !isBuiltInGroup(group) && /^[^/]+(\/status)?$/.test(resource);
   return roles
     .filter(({ role }) => role.kind !== 'ClusterRole' || !ROLES_FOR_PEOPLE.has(role.name))
-    .flatMap(({ role, file }) =>
+    .flatMap(({ role, file, namespace }) =>
       permissionsOf(role.rules)
         .filter((permission) => WRITE_VERBS.has(permission.verb) && isCustom(permission))
-        .map(({ group, resource }) => ({ group, resource, role, file })),
+        .map((permission) => ({ ...permission, role, file, namespace })),
     );
 }
 

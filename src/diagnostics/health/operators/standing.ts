@@ -1,4 +1,4 @@
-import type { Finding, ObjectReference } from '../../../model/finding';
+import { type Finding, type ObjectReference, worstFirst } from '../../../model/finding';
 import { describeAge } from '../../../model/target/discovery';
 import { maskSecrets } from '../../text/secrets';
 import type { Pod } from '../pods/pod';
@@ -20,6 +20,7 @@ const POD_SUFFIXES: Readonly<Partial<Record<string, RegExp>>> = {
   Deployment: /^-[a-z\d]{1,10}-[a-z\d]{5}$/,
   StatefulSet: /^-\d+$/,
 };
+const CUT_OFF = new Set<string>(['apiserver-unreachable', 'tls-untrusted', 'unauthorized']);
 const RANDOM_SUFFIX = /^-[a-z\d]{5}$/;
 const USUAL_LEASE_WORDS = /[-.](?:leader|election|leaderelection|lock|lease)\b/g;
 
@@ -98,6 +99,19 @@ export function withoutLease(replicas: Replicas, leases: readonly Lease[], now: 
     severity: isCertain ? 'error' : 'warning',
     evidence: [`The lease was ${renewed}.`],
   };
+}
+
+/** Adds a workload's finding to those of its pod: below the logged error that keeps it from its lease, if any. */
+export function withStanding<T extends Finding>(
+  findings: readonly T[],
+  standing: Finding | undefined,
+): (T | Finding)[] {
+  if (!standing) return [...findings];
+  const keepsFromLease = ({ code, facts, state }: Finding): boolean =>
+    state !== 'resolved' && (CUT_OFF.has(code) || (code === 'rbac-forbidden' && facts?.resource === 'leases'));
+  const cause = standing.code === 'leader-election-lost' ? findings.find(keepsFromLease) : undefined;
+  if (!cause) return [standing, ...findings].sort(worstFirst);
+  return findings.map((each) => (each === cause ? { ...each, symptoms: [...(each.symptoms ?? []), standing] } : each));
 }
 
 function hasRunFor({ terminating, containers }: Pod, ms: number, now: number): boolean {

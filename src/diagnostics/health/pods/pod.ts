@@ -147,9 +147,14 @@ function containerOf(
   };
 }
 
-/** The pod, or the workload that fails to create it. */
+/** Whether it only stands for the pod that a workload lacks, and bears that workload's name. */
+export function isStandIn({ phase }: Pod): boolean {
+  return phase === 'NotCreated' || phase === 'ScaledToZero';
+}
+
+/** The pod, or the workload that lacks it. */
 export function objectOf(pod: Pod): ObjectReference {
-  const kind = pod.phase === 'NotCreated' ? pod.owner?.kind : undefined;
+  const kind = isStandIn(pod) ? pod.owner?.kind : undefined;
   return { kind: kind ?? 'Pod', namespace: pod.namespace, name: pod.name };
 }
 
