@@ -77,7 +77,7 @@ export function refusal(account: string, verb: string, resource: string) {
 export function treeOf(report: OperatorReport | undefined) {
   const rows = (findings, indent: string) =>
     findings.flatMap(({ severity, code, history, state, symptoms = [] }) => [
-      `${indent}${severity} ${code} ×${history?.count} ${state}`,
+      `${indent}${severity} ${code}${history ? ` ×${history.count}` : ''} ${state}`,
       ...rows(symptoms, `${indent}  `),
     ]);
   return (report?.pods ?? []).flatMap(({ name, status, findings }) => [`${name} ${status}`, ...rows(findings, '  ')]);

@@ -151,7 +151,7 @@ describeWith('cluster')('what operators serve, and the other API clients', () =>
     const account = accountWith('idle', 'reports', [rule('example.com', 'reports/status', 'patch')]);
     await plane().apply(...account, stopped('reports'), stopped('web'));
     const report = await inspect('idle');
-    expect(treeOf(report)).toEqual(['reports ScaledToZero', '  error no-controller ×1 active']);
+    expect(treeOf(report)).toEqual(['reports ScaledToZero', '  error no-controller active']);
     expect(report.kinds).toMatchObject([{ kind: 'Report', count: 0 }]);
   });
 
@@ -164,7 +164,7 @@ describeWith('cluster')('what operators serve, and the other API clients', () =>
     });
     await plane().apply(renewedAt(HOUR_AGO));
     await run('lease', 'elected', 'default');
-    expect(treeOf(await inspect('lease'))).toEqual(['elected Running', '  error leader-election-lost ×1 active']);
+    expect(treeOf(await inspect('lease'))).toEqual(['elected Running', '  error leader-election-lost active']);
     await plane().apply(renewedAt(new Date().toISOString()));
     expect(treeOf(await inspect('lease'))).toEqual(['elected Running']);
   });

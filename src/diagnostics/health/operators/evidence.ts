@@ -80,6 +80,8 @@ const NAME_LABELS = [
   'name',
   'k8s-app',
 ];
+/** Kubernetes makes the hash and the random part of a pod's name from an alphabet without vowels. */
+const DEPLOYMENT_POD = /^[a-z\d.-]{1,63}-[b-df-hj-np-tv-xz24-9]{6,10}-[b-df-hj-np-tv-xz24-9]{5}(?=-)/;
 const USUAL_NAME = /(?:^|-)(?:operator|controller|controller-manager)$/;
 
 /** The custom resources that these roles may write. A wildcard group does not count: it marks an administrator. */
@@ -95,9 +97,9 @@ export function customWritesOf(roles: readonly BoundRole[]): CustomWrite[] {
     );
 }
 
-/** client-go's identity is the host name, often followed by an underscore and a random part. */
+/** client-go's identity is the host name, often followed by an underscore and a random part, or by a dash and more. */
 export function holderOf({ holder }: Lease): string {
-  return holder.split('_', 1)[0] ?? '';
+  return DEPLOYMENT_POD.exec(holder)?.[0] ?? holder.split('_', 1)[0] ?? '';
 }
 
 export function workloadOf({ namespace, name }: Pod, { workload, managedBy }: PodOwners): ObjectReference {

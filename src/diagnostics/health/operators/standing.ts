@@ -1,8 +1,8 @@
 import { type Finding, type ObjectReference, worstFirst } from '../../../model/finding';
+import { idOf } from '../../../model/id';
 import { describeAge } from '../../../model/target/discovery';
 import { maskSecrets } from '../../text/secrets';
 import type { Pod } from '../pods/pod';
-import { active } from '../pods/status-findings';
 import { holderOf, type Lease } from './evidence';
 
 /** An operator's workload, with all of its pods. */
@@ -28,7 +28,10 @@ const USUAL_LEASE_WORDS = /[-.](?:leader|election|leaderelection|lock|lease)\b/g
 export function scaledToNothing(workload: ObjectReference): Finding {
   const { kind, namespace = '', name = '' } = workload;
   return {
+    id: idOf(workload, 'no-controller'),
     code: 'no-controller',
+    severity: 'error',
+    state: 'active',
     title: 'Scaled to nothing',
     message: `${kind} ${namespace}/${name} is scaled to 0 replicas, so it reconciles nothing.`,
     object: workload,
@@ -37,7 +40,6 @@ export function scaledToNothing(workload: ObjectReference): Finding {
       cause: 'Someone scaled it down for maintenance, or its chart or overlay sets replicas to 0.',
       nextStep: `kubectl scale ${kind.toLowerCase()}/${name} --namespace ${namespace} --replicas 1`,
     },
-    ...active('scaled-to-nothing', 'Its spec.replicas is 0.'),
   };
 }
 
@@ -85,7 +87,10 @@ export function withoutLease(replicas: Replicas, leases: readonly Lease[], now: 
   // Otherwise the lease may be left over from a time when leader election was on.
   const isCertain = isHeld(lease) || contenders.some(({ electsLeader }) => electsLeader);
   return {
+    id: idOf(workload, 'leader-election-lost'),
     code: 'leader-election-lost',
+    severity: isCertain ? 'error' : 'warning',
+    state: 'active',
     title: 'No replica leads',
     message: `Lease ${leaseName} ${state}, so no replica of ${workload.kind} ${workload.name ?? ''} leads.`,
     object: workload,
@@ -95,8 +100,6 @@ export function withoutLease(replicas: Replicas, leases: readonly Lease[], now: 
       cause: 'Its account may not get, create or update the lease, it cannot reach the API server, or it hangs.',
       nextStep: 'Look for an error about the lease in its log. If there is none, restart it.',
     },
-    ...active('without-lease', `The lease ${state}.`, { count: 1, lastSeen: lease.renewedAt }),
-    severity: isCertain ? 'error' : 'warning',
     evidence: [`The lease was ${renewed}.`],
   };
 }

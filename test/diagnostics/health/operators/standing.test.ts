@@ -22,6 +22,12 @@ function verdict(leases, { runsFor = 60, ...more } = {}) {
 test.each([
   ['its holder has stopped renewing it', [lease(LEADER, 10)], {}, 'error: has expired'],
   ['its holder is gone', [lease(GONE, 10)], { electsLeader: true }, `error: is held by ${GONE}, which is gone`],
+  [
+    'its holder, which added words to the name of its pod, is gone',
+    [lease('', 10, { holder: 'backup-55f6d8c9b-ccccc-external-backup-controller' })],
+    {},
+    'warning: is held by backup-55f6d8c9b-ccccc, which is gone',
+  ],
   ['it was released', [lease('', 10)], { electsLeader: true }, 'error: has no holder'],
   ['it may be a leftover', [lease('', 10, { name: 'backup-leader-election' })], {}, 'warning: has no holder'],
 ])('an operator is without its lease when %s', (_, leases, pods, expected) => {
