@@ -18,6 +18,7 @@ import { manifestsOf } from './manifests';
 import { memoryOf, percentile, repeated, runTimed } from './measure';
 import { operatorLog } from './operator-log';
 import { atMost, type Benchmark, megabytes, sooner, within } from './row';
+import { askingWhy } from './why';
 
 export const AUDIT_LOG = 'audit.log';
 const IDLE_MINUTES = 2;
@@ -54,13 +55,14 @@ export const bigCluster: Benchmark = async (plane, env) => {
     await client.stop();
     return { kubectl, listed, filled, peak };
   });
-  kubelet.stop();
-
   const median = (figure: keyof (typeof runs)[number]): number =>
     percentile(
       runs.map((run) => run[figure]),
       50,
     );
+  const why = await askingWhy(plane, kubelet, env, median('listed'));
+  kubelet.stop();
+
   const listing = sooner(
     '500 CRDs, 5,000 pods: server start to 100 operators listed',
     median('listed'),
@@ -71,6 +73,7 @@ export const bigCluster: Benchmark = async (plane, env) => {
   return [
     { ...listing, ours: `${listing.ours}; all logs read at ${(median('filled') / 1000).toFixed(1)} s` },
     within("the server's peak memory there", Math.max(...runs.map(({ peak }) => peak)), 300e6, megabytes),
+    ...why,
   ];
 };
 

@@ -74,6 +74,8 @@ describeWith('cluster')("the API server's audit log, after a run of every featur
         'check --fix',
         'logs logs/deploy.log',
         'operators --fix --grant list:configmaps',
+        'why -n ops',
+        'why -n ops secret/login',
       ]) {
         const result = await kubeTriage(args.split(' '), { cwd, env, input: SECRET });
         expect(result.status, result.stderr).toBeLessThan(2);
