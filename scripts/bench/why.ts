@@ -47,7 +47,7 @@ export async function askingWhy(
       (await describe(['deployment', 'cart'], /NewReplicaSet/)) +
       (await describe(['pods', '-l', 'app=cart'], /CrashLoopBackOff/)),
     deployment: await why('deployment/cart', /\[service-unreachable\]/),
-    resource: await why('widget0/stuck', /\[rbac-forbidden\]/),
+    resource: await why('widget0/stuck', /vendor0-6d4cf56db6/),
   }));
   const median = (figure: keyof (typeof runs)[number]): number =>
     percentile(
@@ -63,7 +63,7 @@ export async function askingWhy(
       2,
     ),
     sooner(
-      "`why` there, from a custom resource to its operator's log",
+      "`why` there, from a custom resource to its operator's pod",
       median('resource'),
       listedMs,
       'the operators listed',

@@ -43,7 +43,7 @@ export async function why(flags: WhyFlags, args: readonly string[]): Promise<Rep
     const namespace = flags.allNamespaces ? undefined : (flags.namespace ?? status.namespace);
     const written = (await Promise.all(uris.map((uri) => subjectsOfFile(files, uri, failures)))).flat();
     if (flags.filename && written.length === 0 && failures.length === 0)
-      failures.push('There is no object in those files.');
+      failures.push('There is no object in those files. Render a chart or an overlay first, and pipe it to -f -.');
     const subjects = [...named, ...written].map((subject) => ({
       ...subject,
       namespace: subject.namespace ?? namespace,
@@ -56,7 +56,8 @@ export async function why(flags: WhyFlags, args: readonly string[]): Promise<Rep
       atSource,
     );
     const fixed = flags.fix ? await writeGrants(triage, files, findings, flags, failures) : undefined;
-    const scope = `${plural(objects, 'object')} ${isSurvey && namespace ? `in namespace ${namespace} ` : ''}on ${status.context ?? ''}`;
+    const place = isSurvey && namespace ? `in namespace ${namespace} ` : '';
+    const scope = `${plural(objects, 'object')} ${place}on ${status.context ?? ''}`;
     return {
       findings,
       failures,

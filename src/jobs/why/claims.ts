@@ -1,10 +1,10 @@
-import { isDeleted, readPod } from '../../diagnostics/health/objects/built-in-status';
+import { isDeleted } from '../../diagnostics/health/objects/built-in-status';
 import { eventFinding } from '../../diagnostics/health/objects/events';
 import { nameOf, objectsAt, referenceOf, textAt } from '../../diagnostics/health/objects/fields';
 import { liveFinding, quoted, sentence } from '../../diagnostics/health/objects/live-finding';
 import { type Status, withState } from '../../diagnostics/health/objects/status';
 import { type Trail, trailOf } from '../../diagnostics/health/objects/trail';
-import { hasFinished } from '../../diagnostics/health/pods/pod';
+import { hasFinished, podOf } from '../../diagnostics/health/pods/pod';
 import { someOf } from '../../diagnostics/text/lists';
 import type { JsonObject } from '../../model/target/held-objects';
 import { followNeeds } from './needs';
@@ -45,7 +45,7 @@ async function explainDeletion({ reader }: Walk, claim: JsonObject, own: Status)
     .filter((pod) =>
       objectsAt(pod, 'spec', 'volumes').some((one) => textAt(one, 'persistentVolumeClaim', 'claimName') === name),
     )
-    .filter((pod) => !hasFinished(readPod(pod)));
+    .filter((pod) => !hasFinished(podOf(pod)));
   const evidence = users.length > 0 ? [`It is still mounted by ${someOf(users.map(nameOf))}.`] : [];
   return trailOf(claim, { ...own, findings: own.findings.map((finding) => ({ ...finding, evidence })) }, gapsIn(pods));
 }

@@ -1,6 +1,6 @@
 import { ApiError } from '../../cluster/errors';
 import { isGone, LogReader } from '../../cluster/objects/pod-logs';
-import { isDeleted, ownStatusOf, readPod } from '../../diagnostics/health/objects/built-in-status';
+import { isDeleted, ownStatusOf } from '../../diagnostics/health/objects/built-in-status';
 import { textAt, timeAt } from '../../diagnostics/health/objects/fields';
 import { wrongProbePorts } from '../../diagnostics/health/objects/links';
 import { quoted } from '../../diagnostics/health/objects/live-finding';
@@ -14,7 +14,7 @@ import {
   unread,
   withSymptoms,
 } from '../../diagnostics/health/objects/trail';
-import { type Container, hasStarted, type Pod } from '../../diagnostics/health/pods/pod';
+import { type Container, hasStarted, type Pod, podOf } from '../../diagnostics/health/pods/pod';
 import { reportedFindings, withStatus } from '../../diagnostics/health/pods/pod-findings';
 import { hasRecovered } from '../../diagnostics/health/pods/status-findings';
 import type { WarningEvent } from '../../diagnostics/health/pods/warning-event';
@@ -50,7 +50,7 @@ export async function followPods(
         Number(b.status.health === 'failing') - Number(a.status.health === 'failing') ||
         createdAt(b.object) - createdAt(a.object),
     );
-  const looks = [...groupBy(troubled, ({ object, status }) => [lookOf(readPod(object), status)]).values()];
+  const looks = [...groupBy(troubled, ({ object, status }) => [lookOf(podOf(object), status)]).values()];
   const trails = looks.slice(0, MAX_LOOKS).flatMap(([first, ...alike]) => {
     const more = alike.length > 0 ? ` (and ${alike.length} more like it)` : '';
     const counted = ({ chain, ...trail }: Trail): Trail => ({
@@ -65,7 +65,7 @@ export async function followPods(
 export async function explainPod(walk: Walk, object: JsonObject, own: Status): Promise<Trail> {
   if (own.findings.length === 0) return trailOf(object, own);
   if (isDeleted(object)) return trailOf(object, own, await followNode(walk, object));
-  const pod = readPod(object);
+  const pod = podOf(object);
   const cannotPull = own.findings.some(({ code }) => code === 'image-pull');
   const isWaiting =
     pod.phase === 'Pending' || pod.containers.some(({ waiting }) => waiting?.reason.startsWith('Create'));
@@ -89,7 +89,12 @@ export async function explainPod(walk: Walk, object: JsonObject, own: Status): P
   const isExplained = causes.some(({ code }) => code !== 'probe-failed');
   const node = isExplained ? [] : await followNode(walk, object);
   const status = causes.length > 0 ? withState(own.state, causes) : own;
-  return trailOf(object, status, [...node, ...needs, ...gapsIn(events), ...logs.omissions.map(unread)]);
+  const trail = trailOf(object, status, [...node, ...needs, ...gapsIn(events), ...logs.omissions.map(unread)]);
+  // A Service leads to a pod past the workload, whose manifest is the one to change.
+  return {
+    ...trail,
+    findings: trail.findings.map((one) => ({ ...one, holders: [...(one.holders ?? []), workloadOf(pod)] })),
+  };
 }
 
 /** The phases of one crash loop look alike. */
@@ -138,7 +143,7 @@ async function readLogs({ reader, now }: Walk, pod: Pod): Promise<{ findings: Po
 
 function withProbePort(object: JsonObject, cause: TrailFinding): TrailFinding {
   const [port] = cause.code === 'probe-failed' ? wrongProbePorts(object) : [];
-  return port ? withSymptoms({ ...port, holders: cause.holders }, [cause]) : cause;
+  return port ? withSymptoms(port, [cause]) : cause;
 }
 
 /** Where no entry of its log reads as an error, a crashed program's last words are the best there is. */

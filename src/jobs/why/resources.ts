@@ -17,7 +17,7 @@ import {
 import type { Finding } from '../../model/finding';
 import type { ServedKind } from '../../model/target/discovery';
 import type { JsonObject } from '../../model/target/held-objects';
-import { findKind, isCustom, listableKinds } from './kinds';
+import { isCustom, listableKinds } from './kinds';
 import { Unread } from './live-reader';
 import { followNeeds, missingNeed } from './needs';
 import { followPods } from './pods';
@@ -160,16 +160,17 @@ async function followMentions(walk: Walk, served: ServedKind, object: JsonObject
   return trails.flat();
 }
 
-/** A reference without a group means a kind of the referrer's own vendor, or else a built-in one. */
+/** A reference without a group means a kind of the referrer's group, a built-in one, or the nearest group's. */
 function kindOf({ reader }: Walk, from: ServedKind, { kind, group }: Mention): ServedKind | undefined {
-  if (group !== undefined)
-    return reader.discovery.kinds.find((one) => one.group === group && one.kind.toLowerCase() === kind.toLowerCase());
-  const vendor = from.group.split('.').slice(-2).join('.');
-  const among = (isFitting: (served: ServedKind) => boolean): ServedKind | undefined =>
-    findKind({ ...reader.discovery, kinds: reader.discovery.kinds.filter(isFitting) }, { kind });
-  return (
-    among((one) => one.group === from.group) ??
-    among((one) => !isCustom(one)) ??
-    among((one) => one.group.endsWith(vendor))
-  );
+  const named = listableKinds(reader.discovery).filter((one) => one.kind.toLowerCase() === kind.toLowerCase());
+  if (group !== undefined) return named.find((one) => one.group === group);
+  const labels = from.group.split('.');
+  const domains = labels.slice(0, -1).map((_, at) => `.${labels.slice(at).join('.')}`);
+  const circles = [
+    named.filter((one) => one.group === from.group),
+    named.filter((one) => !isCustom(one)),
+    ...domains.map((domain) => named.filter((one) => `.${one.group}`.endsWith(domain))),
+  ];
+  const nearest = circles.find(({ length }) => length > 0);
+  return nearest?.length === 1 ? nearest[0] : undefined;
 }

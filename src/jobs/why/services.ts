@@ -1,7 +1,7 @@
 import { unlessRefused } from '../../cluster/errors';
 import { readPodLabels } from '../../cluster/objects/pod-labels';
 import { readService } from '../../cluster/objects/services';
-import { isDeleted, readPod, wantedPods } from '../../diagnostics/health/objects/built-in-status';
+import { isDeleted, wantedPods } from '../../diagnostics/health/objects/built-in-status';
 import { eventFinding, warningsSince } from '../../diagnostics/health/objects/events';
 import { nameOf, referenceOf, textAt, valueAt } from '../../diagnostics/health/objects/fields';
 import { liveMember, selectsNothing, wrongTargetPorts } from '../../diagnostics/health/objects/links';
@@ -9,7 +9,7 @@ import { liveFinding } from '../../diagnostics/health/objects/live-finding';
 import { workloadOf } from '../../diagnostics/health/objects/pod-causes';
 import { lastChangeOf, type Status, withState } from '../../diagnostics/health/objects/status';
 import { related, type Trail, trailOf, unread } from '../../diagnostics/health/objects/trail';
-import { hasFinished } from '../../diagnostics/health/pods/pod';
+import { hasFinished, podOf } from '../../diagnostics/health/pods/pod';
 import { selects } from '../../diagnostics/installs/members/selection';
 import { someOf } from '../../diagnostics/text/lists';
 import { plural } from '../../diagnostics/text/plural';
@@ -26,20 +26,21 @@ export async function explainService(walk: Walk, service: JsonObject, status: St
   const warnings = warningsSince(itemsOf(events), lastChangeOf(service)).map((event) =>
     eventFinding(service, event, 'error'),
   );
-  const own = warnings.length > 0 ? withState(status.state, warnings) : status;
+  // Whether it gets an address does not depend on its pods.
+  const ofAddress = (warnings.length > 0 ? warnings : status.findings).map((one) => ({ ...one, standsAlone: true }));
+  const own = withState(status.state, ofAddress);
   const labelSelector = selectorOf(valueAt(service, 'spec', 'selector'));
   if (!labelSelector) return explainEndpoints(walk, service, own);
   const listed = await walk.reader.list({ group: '', kind: 'Pod' }, referenceOf(service).namespace, { labelSelector });
   if (listed instanceof Unread) return trailOf(service, own, gapsIn(listed));
-  const pods = listed.filter((pod) => !isDeleted(pod) && !hasFinished(readPod(pod)));
+  const pods = listed.filter((pod) => !isDeleted(pod) && !hasFinished(podOf(pod)));
   if (pods.length === 0) return explainEmpty(walk, service, own);
 
-  const ready = pods.filter((pod) => readPod(pod).ready);
-  const samples = [
-    ...new Map((ready.length > 0 ? ready : pods).map((pod) => [readPod(pod).owner?.name, pod])).values(),
-  ];
-  const owners = someOf(samples.map((pod) => workloadOf(readPod(pod))).map(({ kind, name }) => `${kind} ${name}`));
-  const state = `${ready.length}/${plural(pods.length, 'pod')} ready${own.health === 'healthy' ? '' : `, ${own.state}`}`;
+  const ready = pods.filter((pod) => podOf(pod).ready);
+  const samples = [...new Map((ready.length > 0 ? ready : pods).map((pod) => [podOf(pod).owner?.name, pod])).values()];
+  const owners = someOf(samples.map((pod) => workloadOf(podOf(pod))).map(({ kind, name }) => `${kind} ${name}`));
+  const count = `${ready.length}/${plural(pods.length, 'pod')} ready`;
+  const state = own.health === 'healthy' ? count : `${count}, ${own.state}`;
   const findings = [...wrongTargetPorts(service, samples, owners), ...own.findings];
   if (ready.length > 0) return trailOf(service, withState(state, findings));
   return trailOf(

@@ -6,15 +6,10 @@ import type { KubeObject } from '../../model/object';
 import { findingOf } from '../../model/placing';
 import type { Workspace } from '../../sources/workspace';
 
-/** Controllers make these, so a workspace is not searched for them on behalf of their owners. */
-const MADE = ['ReplicaSet'];
-
 /** Ends a root cause at the line of the user's manifests that has to change, and drops what served to find it. */
 export async function withSource(workspace: Workspace, finding: TrailFinding): Promise<Finding> {
   const plain = withoutTrail(finding);
-  const holders = (finding.holders ?? []).filter(
-    ({ kind }, index, all) => !MADE.includes(kind) || index === all.length - 1,
-  );
+  const holders = finding.holders ?? [];
   // A refusal leads to a role, and a controller's finding has its own place.
   if (finding.fixes?.length || (finding.related?.length && 'log' in finding)) return plain;
   const sources = (await Promise.all(holders.map((holder) => sourcesOf(workspace, holder)))).flat();
@@ -55,5 +50,11 @@ async function sourcesOf(workspace: Workspace, { kind, namespace, name = '' }: O
 }
 
 function withoutTrail(finding: TrailFinding): TrailFinding {
-  return { ...finding, holders: undefined, origin: undefined, symptoms: finding.symptoms?.map(withoutTrail) };
+  return {
+    ...finding,
+    holders: undefined,
+    origin: undefined,
+    standsAlone: undefined,
+    symptoms: finding.symptoms?.map(withoutTrail),
+  };
 }

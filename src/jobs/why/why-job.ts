@@ -35,7 +35,7 @@ interface Options {
 
 const OBJECTS_AT_ONCE = 16;
 
-/** Follows an object to the cause of its trouble. Each call rejects with an ExpectedError if it cannot use the cluster. */
+/** Follows an object to the cause of its trouble. A call rejects with an ExpectedError if the cluster is away. */
 export class WhyJob {
   constructor(private readonly deps: WhyDependencies) {}
 

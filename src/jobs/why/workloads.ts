@@ -1,10 +1,11 @@
-import { hasEnded, isDeleted, readPod, wantedPods } from '../../diagnostics/health/objects/built-in-status';
+import { hasEnded, isDeleted, wantedPods } from '../../diagnostics/health/objects/built-in-status';
 import { conditionOf } from '../../diagnostics/health/objects/conditions';
 import { eventFinding, warningsSince } from '../../diagnostics/health/objects/events';
 import { numberAt, referenceOf, textAt, timeAt, valueAt } from '../../diagnostics/health/objects/fields';
 import { knownCause, quoted } from '../../diagnostics/health/objects/live-finding';
 import { isPaused, lastChangeOf, type Status, withState } from '../../diagnostics/health/objects/status';
 import { related, type Trail, trailOf } from '../../diagnostics/health/objects/trail';
+import { podOf } from '../../diagnostics/health/pods/pod';
 import type { Finding } from '../../model/finding';
 import type { JsonObject } from '../../model/target/held-objects';
 import { selectorOf, Unread } from './live-reader';
@@ -28,7 +29,7 @@ export async function explainDeployment(walk: Walk, deployment: JsonObject, own:
   }
   const { namespace, name } = referenceOf(deployment);
   const pods = await walk.reader.list(POD, namespace, query);
-  const ownPods = itemsOf(pods).filter((pod) => isPresent(pod) && readPod(pod).owner?.name.startsWith(`${name}-`));
+  const ownPods = itemsOf(pods).filter((pod) => isPresent(pod) && podOf(pod).owner?.name.startsWith(`${name}-`));
   const refusal = own.health === 'healthy' ? [] : await followRefusal(walk, deployment);
   return trailOf(deployment, own, [...refusal, ...(await followPods(walk, ownPods, 'owned')), ...gapsIn(sets, pods)]);
 }
@@ -56,7 +57,7 @@ export async function explainJob(walk: Walk, job: JsonObject, own: Status): Prom
   if (own.health === 'healthy' && (hasEnded(job) || isPaused(job))) return trailOf(job, own);
   const pods = await podsOf(walk, job);
   const running = itemsOf(pods).filter(isPresent);
-  const lastFailed = newestFirst(itemsOf(pods).filter((pod) => readPod(pod).phase === 'Failed')).slice(0, 1);
+  const lastFailed = newestFirst(itemsOf(pods).filter((pod) => podOf(pod).phase === 'Failed')).slice(0, 1);
   const [refusal, below] = await Promise.all([
     running.length === 0 && (lastFailed.length === 0 || !hasEnded(job)) ? followRefusal(walk, job) : [],
     followPods(walk, running.length > 0 && own.health === 'healthy' ? running : [...running, ...lastFailed], 'owned'),

@@ -14,7 +14,7 @@ interface Fault {
 
 const tolerations = [{ key: 'pool', operator: 'Exists' }];
 
-export function template(name: string, container: object = {}, spec: object = {}) {
+function template(name: string, container: object = {}, spec: object = {}) {
   const containers = [
     { name: 'app', image: 'example.com/shop:1', ports: [{ name: 'http', containerPort: 8080 }], ...container },
   ];

@@ -101,6 +101,8 @@ export async function stageResources(plane: ControlPlane) {
     { health: { status: 'Degraded' }, sync: { status: 'Synced' }, resources },
   );
   await run('cart', 'absent');
+  const timeout = `health check failed: timeout waiting for: [Deployment/${NAMESPACE}/cart status: 'InProgress']`;
+  await create('Release', 'cart', {}, unready('HealthCheckFailed', timeout));
   const { uid } = (await create('Database', 'orders', {}, unready('Waiting', 'Waiting for the instances'))).metadata;
   await run('orders', 'greedy', [
     { apiVersion: `${GROUP}/v1`, kind: 'Database', name: 'orders', uid, controller: true },

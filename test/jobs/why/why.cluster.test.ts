@@ -174,6 +174,7 @@ error: Pod secret-… needs Secret databse, which is not in namespace broken. Di
       'database/terse': 'reference-missing: Database Controller',
       'database/untouched': 'no-controller: Database Controller',
       'release/shop': 'dns-failed: Release Release Source Controller',
+      'release/cart': 'image-pull: Release Deployment ReplicaSet Pod',
       'release/typo': 'reference-missing: Release Source',
       'release/hen': 'dependency-not-ready: Release Release Controller',
     };

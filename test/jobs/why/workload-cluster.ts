@@ -20,7 +20,9 @@ const PROGRAMS = {
   },
   refused: {
     exitCode: 1,
-    log: 'E0102 03:04:05.000000 1 main.go:71] secrets is forbidden: User "system:serviceaccount:broken:checkout" cannot list resource "secrets" in API group "" in the namespace "broken"',
+    log:
+      'E0102 03:04:05.000000 1 main.go:71] secrets is forbidden: User "system:serviceaccount:broken:checkout" ' +
+      'cannot list resource "secrets" in API group "" in the namespace "broken"',
   },
   unready: { log: 'listening', probe: 'Readiness probe failed: HTTP probe failed with statuscode: 503' },
 };

@@ -1,9 +1,9 @@
 // The built-in kinds that tell their state by counts and phases, which `statusOf` cannot read.
-import type { V1Pod } from '@kubernetes/client-node';
+
 import type { Finding } from '../../../model/finding';
 import { describeAge } from '../../../model/target/discovery';
 import type { JsonObject } from '../../../model/target/held-objects';
-import type { Wire } from '../../../model/wire';
+
 import { plural } from '../../text/plural';
 import { podOf, statusOf as podColumn } from '../pods/pod';
 import { statusFindings } from '../pods/status-findings';
@@ -50,10 +50,6 @@ export function hasEnded(job: JsonObject): boolean {
   return ['Complete', 'Failed'].some((type) => conditionOf(job, type)?.status === 'True');
 }
 
-export function readPod(object: JsonObject): ReturnType<typeof podOf> {
-  return podOf(object as Wire<V1Pod>);
-}
-
 function replicated(workload: JsonObject, now: number): Status {
   const count = (...keys: string[]): number => Math.max(...keys.map((key) => numberAt(workload, 'status', key) ?? 0));
   const wanted = wantedPods(workload);
@@ -83,7 +79,7 @@ function replicated(workload: JsonObject, now: number): Status {
 }
 
 function pod(object: JsonObject, now: number): Status {
-  const read = readPod(object);
+  const read = podOf(object);
   const restarts = read.containers.reduce((sum, container) => sum + container.restarts, 0);
   const column = (read.phase === 'Failed' ? textAt(object, 'status', 'reason') : undefined) ?? podColumn(read);
   const isUnready = column === 'Running' && !read.ready;

@@ -79,7 +79,8 @@ export function selectsNothing(service: JsonObject, candidates: readonly Pods[],
   const member = liveMember(service);
   if (!member.selection) return [];
   const { hint, ...problem } = unmatched(member.selection, candidates);
-  const fact = `No pod in namespace ${member.namespace ?? ''} matches the selector of ${nameOf(service)} (${problem.facts?.selector ?? ''}).`;
+  const selector = `the selector of ${nameOf(service)} (${problem.facts?.selector ?? ''})`;
+  const fact = `No pod in namespace ${member.namespace ?? ''} matches ${selector}.`;
   const message = [fact, scaledDown ? `${scaledDown} would, but it is scaled to 0.` : hint].filter(Boolean).join(' ');
   // An autoscaler may have stopped the pods on purpose, and an operator keeps Services for roles that no pod has now.
   const mayBeMeant = scaledDown !== undefined || objectsAt(service, 'metadata', 'ownerReferences').length > 0;

@@ -15,6 +15,7 @@ export interface Mention {
 }
 
 const MAX_DEPTH = 6;
+const FULL_NAME = /\b(?<kind>[A-Z]\w{1,62})\/(?<namespace>[a-z\d-]{1,63})\/(?<name>[a-z\d.-]{0,252}[a-z\d])/g;
 
 /** Those in its spec: `sourceRef: {kind, name}`, `issuerRef: {name}`, or `dependsOn` for others of its own kind. */
 export function mentionsInSpec(object: JsonObject): Mention[] {
@@ -31,10 +32,13 @@ export function mentionsInSpec(object: JsonObject): Mention[] {
   return search(asObject(object.spec) ?? {}, 0);
 }
 
-/** Those that its status lists with a state of their own that is not good. */
+/** Those that its status lists in a bad state, or that its complaints name as `Kind/namespace/name`. */
 export function mentionsInStatus(object: JsonObject): Mention[] {
   const items = Object.values(asObject(object.status) ?? {}).flatMap(mapsIn);
-  return items.filter((item) => complaintsOf({ status: item }).length > 0).flatMap(mentionOf);
+  const inMessages = complaintsOf(object).flatMap(({ message }) =>
+    [...message.matchAll(FULL_NAME)].map(({ groups }) => ({ ...groups })),
+  );
+  return [...items.filter((item) => complaintsOf({ status: item }).length > 0), ...inMessages].flatMap(mentionOf);
 }
 
 function mapsIn(value: unknown): JsonObject[] {

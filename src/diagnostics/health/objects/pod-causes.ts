@@ -2,12 +2,11 @@
 import { type Finding, worstFirst } from '../../../model/finding';
 import { idOf } from '../../../model/id';
 import type { JsonObject } from '../../../model/target/held-objects';
-import type { Pod } from '../pods/pod';
+import { type Pod, podOf } from '../pods/pod';
 import { flatten } from '../symptoms';
-import { readPod } from './built-in-status';
 import { objectsAt, textAt, valueAt } from './fields';
 import { knownCause, liveFinding } from './live-finding';
-import { isTrouble, type TrailFinding, withSymptoms } from './trail';
+import { isTrouble, withSymptoms } from './trail';
 
 interface ScannedFinding extends Finding {
   readonly log?: { readonly container: string };
@@ -28,8 +27,8 @@ export function workloadOf({ owner, labels, namespace, name }: Pod): { kind: str
 }
 
 /** `scanned` are the findings of the pod's status, events and logs, as the operators view has them. */
-export function podCauses(object: JsonObject, scanned: readonly ScannedFinding[]): TrailFinding[] {
-  const pod = readPod(object);
+export function podCauses(object: JsonObject, scanned: readonly ScannedFinding[]): Finding[] {
+  const pod = podOf(object);
   const current = scanned.filter(isTrouble);
   const isIdle = ({ log, symptoms = [] }: ScannedFinding): boolean =>
     log !== undefined && !flatten(symptoms).some(({ code }) => code === 'crash-loop' || code === 'probe-failed');
@@ -37,7 +36,7 @@ export function podCauses(object: JsonObject, scanned: readonly ScannedFinding[]
   const faults = current.filter((finding) => !isIdle(finding)).map((finding) => sharpened(object, pod, finding));
   const eviction = pod.phase === 'Failed' ? knownCause(object, textAt(object, 'status', 'message') ?? '') : undefined;
   const causes = eviction ? [withSymptoms(eviction, faults)] : withProbes(faults, logged);
-  return causes.map((finding) => ({ ...shared(object, pod, finding), holders: [workloadOf(pod)] })).sort(worstFirst);
+  return causes.map((finding) => shared(object, pod, finding)).sort(worstFirst);
 }
 
 /** A probe that restarts the container causes its crashes. One that only fails may follow from what the log says. */
@@ -104,13 +103,14 @@ function asExit<T extends Finding>(pod: Pod, finding: T): T {
 function outOfMemory(object: JsonObject, name: string, crash: Finding): Finding {
   const limit = valueAt(named(object, 'spec', ['containers', 'initContainers'], name), 'resources', 'limits', 'memory');
   const hasLimit = typeof limit === 'string';
+  const when = hasLimit ? `at its memory limit of ${limit}` : 'when its node ran out of memory';
   return {
     id: idOf('oom-killed', name),
     code: 'oom-killed',
     severity: crash.severity,
     state: crash.state,
     title: `${name} ran out of memory`,
-    message: `Container ${name} was killed ${hasLimit ? `at its memory limit of ${limit}` : 'when its node ran out of memory'}.`,
+    message: `Container ${name} was killed ${when}.`,
     facts: { container: name, limit: hasLimit ? limit : undefined },
     explanation: {
       meaning: 'The kernel kills a container without warning, so its log shows no cause.',

@@ -3,6 +3,7 @@ import type { Code } from '../../../model/codes';
 import { type Finding, type ObjectReference, worstFirst } from '../../../model/finding';
 import type { Problem } from '../../../model/rule';
 import type { JsonObject } from '../../../model/target/held-objects';
+import { objectKey } from '../pods/pod';
 import { flatten } from '../symptoms';
 import type { ChainLink, Health } from './chain';
 import { referenceOf } from './fields';
@@ -13,6 +14,8 @@ export interface TrailFinding extends Finding {
   readonly holders?: readonly ObjectReference[];
   /** What an install's rule reported of the live object, and the value that it has at that path. */
   readonly origin?: { readonly problem: Problem; readonly value: unknown };
+  /** Nothing below its object can cause it. */
+  readonly standsAlone?: boolean;
 }
 
 /** What was found from one object downwards. */
@@ -38,7 +41,9 @@ export function trailOf(object: JsonObject, own: Status, below: readonly Trail[]
     ...finding,
     holders: [...(finding.holders ?? []), reference],
   }));
-  const links = troubled.flatMap(({ chain }) => chain.map((link) => ({ ...link, depth: link.depth + 1 })));
+  // An object can be both owned and named.
+  const branches = new Map(troubled.map(({ chain }) => [chain[0] && objectKey(chain[0].object), chain]));
+  const links = [...branches.values()].flatMap((chain) => chain.map((link) => ({ ...link, depth: link.depth + 1 })));
   const health = healthOf(findings, omissions.length > 0 ? 'unknown' : own.health);
   return { chain: [{ object: reference, depth: 0, health, state: own.state }, ...links], findings, omissions };
 }
@@ -89,8 +94,8 @@ function withEffects(causes: readonly TrailFinding[], own: readonly TrailFinding
   return [...result, ...unexplained].toSorted(worstFirst);
 }
 
-function explains(cause: Finding, effect: Finding): boolean {
-  if (!isTrouble(cause) || !isTrouble(effect)) return false;
+function explains(cause: Finding, effect: TrailFinding): boolean {
+  if (!isTrouble(cause) || !isTrouble(effect) || effect.standsAlone) return false;
   // A mere doubt about another object does not outrank what a failed condition says.
   if (effect.facts?.condition && worstFirst(effect, cause) < 0) return false;
   if (VAGUE.includes(effect.code)) return true;
