@@ -19,7 +19,8 @@ function log(message, { namespace, name } = {}, failure = undefined) {
   const now = new Date().toISOString();
   const level = error ? 'error' : 'info';
   if (LOG_FORMAT === 'klog') {
-    const header = `${level[0].toUpperCase()}${now.slice(5, 7)}${now.slice(8, 10)} ${now.slice(11, 23)}000 1 main.js:1]`;
+    const time = `${now.slice(5, 7)}${now.slice(8, 10)} ${now.slice(11, 23)}000`;
+    const header = `${level[0].toUpperCase()}${time} 1 main.js:1]`;
     const fields = [error && `err=${JSON.stringify(error)}`, name && `${kind.toLowerCase()}="${namespace}/${name}"`];
     console.log([header, JSON.stringify(message), ...fields.filter(Boolean)].join(' '));
   } else if (LOG_FORMAT === 'plain') {

@@ -13,13 +13,14 @@ export function noController(resource: Resource, unused: readonly Rights[], doub
   const { kind, namespace, name, served } = resource;
   const writers = doubtful.map(({ workload }) => describeObject(workload.object));
   const accounts = unused.map(({ account }) => describeAccount(account));
+  const consequence = writers.length > 0 ? '' : `, so nothing acts on ${name}`;
   return {
     id: idOf('no-controller', served.group, kind),
     code: 'no-controller',
     severity: writers.length > 0 ? 'warning' : 'error',
     state: writers.length > 0 ? 'unverified' : 'active',
     title: `No controller for ${kind}`,
-    message: `No controller of ${kind} (${served.group}) was found in the cluster${writers.length > 0 ? '' : `, so nothing acts on ${name}`}.`,
+    message: `No controller of ${kind} (${served.group}) was found in the cluster${consequence}.`,
     object: { kind, namespace, name },
     facts: { kind, group: served.group },
     evidence: [
@@ -28,7 +29,7 @@ export function noController(resource: Resource, unused: readonly Rights[], doub
         : `No workload has a role that is meant for the controller of ${served.resource}.`,
       ...(writers.length > 0
         ? [
-            `${someOf(writers)} may read or write ${served.resource}, but no name, log or event shows a controller there.`,
+            `${someOf(writers)} may read or write ${served.resource}, but nothing else shows a controller there.`,
           ]
         : []),
     ],
@@ -47,6 +48,7 @@ export function notWatched({ workload }: Candidate, resource: Resource): Finding
   const { setting, namespaces, excludes, isCertain } = scope;
   const namespace = resource.namespace ?? '';
   const reason = `its ${setting} ${excludes ? 'leaves out' : 'limits it to'} ${someOf(namespaces)}`;
+  const change = excludes ? `Take ${namespace} out of` : `Add ${namespace} to`;
   return {
     ...elsewhere(object, namespace),
     ...(!isCertain && { severity: 'warning', state: 'unverified' }),
@@ -55,7 +57,7 @@ export function notWatched({ workload }: Candidate, resource: Resource): Finding
     explanation: {
       meaning: MEANING,
       cause: 'The operator was installed for some namespaces only.',
-      nextStep: `${excludes ? `Take ${namespace} out of` : `Add ${namespace} to`} its ${setting}, or ${moveOf(resource)}.`,
+      nextStep: `${change} its ${setting}, or ${moveOf(resource)}.`,
     },
   };
 }
@@ -66,10 +68,11 @@ export function notBound(candidate: Candidate, resource: Resource): Finding | un
   const { namespace, served } = resource;
   if (!rights || namespace === undefined || isBoundIn(candidate, namespace)) return undefined;
   const where = someOf(rights.bindings.flatMap((binding) => binding.namespace ?? []));
+  const reason = `it has a role for ${served.resource} only in ${where}`;
   const account = describeAccount(rights.account);
   return {
     ...elsewhere(workload.object, namespace),
-    message: `${describeObject(workload.object)} does not cover namespace ${namespace}: it has a role for ${served.resource} only in ${where}.`,
+    message: `${describeObject(workload.object)} does not cover namespace ${namespace}: ${reason}.`,
     facts: { namespace },
     evidence: [`${account} has that role by ${someOf(rights.bindings.map(describeObject))}.`],
     explanation: {

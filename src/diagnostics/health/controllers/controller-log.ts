@@ -14,7 +14,7 @@ const SUCCESS = /\b(?:success(?:ful|fully)?|succeeded|reconciled|synced|up.to.da
 const RECONCILING = /reconcil|\bsync(?:ing)? ["']|\bhandler\b/i;
 /** client-go's words, before and since it logs in fields. */
 const SEEKS_LEASE =
-  /attempting to acquire leader lease(?:\.{3}.{0,120}?\block\W{1,4}| {1,2})([a-z\d-]{1,63})\/([a-z\d.-]{0,252}[a-z\d])/i;
+  /to acquire leader lease(?:\.{3}.{0,120}?\block\W{1,4}| {1,2})([a-z\d-]{1,63})\/([a-z\d.-]{0,252}[a-z\d])/i;
 const RECONCILE_ID = /reconcileID\W{1,4}([\w-]{1,40})/;
 
 type LogFindings = Readonly<Record<'ofObject' | 'ofProgram', readonly Finding[]>>;
@@ -83,7 +83,7 @@ export class ControllerLog {
     return this.entries.findLast(({ mention }) => mention !== 'none')?.time;
   }
 
-  /** Whether it is the log of this kind's controller by its own account. A backup or a GitOps tool names objects too. */
+  /** Whether it shows this kind being reconciled. A backup or a GitOps tool names objects too. */
   get reconcilesKind(): boolean {
     const kind = new RegExp(`\\b${this.resource.kind}\\b`, 'i');
     return this.entries.some(

@@ -84,8 +84,9 @@ export class Mentions {
     if (field) {
       const [name = '', namespace = stated] = field[1].split('/').reverse();
       const mention = isOtherKind ? 'other' : this.judge({ name, namespace });
-      // Without a namespace, a name field may be the logger's own.
-      if (mention !== 'other' || isOwnKind || valueOf(fields, NAMESPACE_KEY)) return mention;
+      // On its own, a name field may be that of the logger.
+      const isOfObject = isOwnKind || fields.some(([key]) => NAMESPACE_KEY.test(key) || key === 'reconcileID');
+      if (mention !== 'other' || isOfObject) return mention;
     }
 
     const { name, uid } = this.resource;

@@ -60,7 +60,7 @@ export function waitsForLease(
     explanation: {
       meaning: 'Only the holder of the lease reconciles. The others wait, and are Ready all the same.',
       cause: "Another install, or a copy on someone's machine, uses a lease of the same name.",
-      nextStep: `Stop the other holder, or rename one of the leases: kubectl describe lease ${name} --namespace ${namespace}`,
+      nextStep: `Stop the other holder, or rename one lease. To see it: kubectl describe lease ${name} -n ${namespace}`,
     },
   };
 }

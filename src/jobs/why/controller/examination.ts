@@ -104,7 +104,7 @@ export class Examination {
     if (findings.length === 0 && isSilent) findings.push(passesOver(workload, resource));
     return {
       chain: linksOf({ ...replicas, wanted: workload.replicas }, leases.items, [...blockers, ...refused], isWhole),
-      findings: findings.map((finding) => ({ ...finding, holders: [workload.object] })),
+      findings: findings.map((each) => (ofObject.includes(each) ? each : { ...each, holders: [workload.object] })),
       omissions: this.omissions,
     };
   }
@@ -175,9 +175,8 @@ export class Examination {
     const needs = needsOf(resource);
     const answers = await Promise.all(needs.map((need) => this.isMet(need)));
     if (answers.includes(undefined)) {
-      this.omissions.push(
-        `What ${describeAccount(workload.account)} may do with ${resource.served.resource} is unknown: you may not read its roles or review its access.`,
-      );
+      const account = describeAccount(workload.account);
+      this.omissions.push(`You may not review the access of ${account}, so what it may do is unknown.`);
     }
     const said = this.refusedVerbs(logged);
     const isRead = (verb: string): boolean => verb === 'list' || verb === 'watch';

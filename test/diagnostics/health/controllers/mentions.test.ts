@@ -50,6 +50,7 @@ test.each([
   ['other', 'error syncing shop/api: it depends on Widget shop/web'],
   ['other', '{"controllerKind":"Widget","namespace":"shop","name":"api","error":"Widget shop/web is not ready"}'],
   ['other', '{"controllerKind":"Widget","controllerGroup":"rival.io","namespace":"shop","name":"web"}'],
+  ['other', '{"msg":"Reconciler error","error":"no size","name":"api","reconcileID":"7"}'],
   ['none', 'failed to pull registry.example.com/shop/web:1.2'],
   ['none', 'failed to pull shop/web:1.2'],
   ['none', 'Deployment shop/web has no pods'],

@@ -1,7 +1,7 @@
 import { resourceOf } from '../../../../src/diagnostics/health/controllers/resource';
 import type { ServedKind } from '../../../../src/model/target/discovery';
 
-export function served(kind: string, group: string): ServedKind {
+function served(kind: string, group: string): ServedKind {
   const resource = `${kind.toLowerCase()}s`;
   const apiVersion = group ? `${group}/v1` : 'v1';
   return { apiVersion, group, kind, resource, namespaced: true, verbs: [], subresources: ['status'], shortNames: [] };
