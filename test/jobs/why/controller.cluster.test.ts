@@ -4,6 +4,7 @@ import { namespaceUser } from '../../../scripts/sandbox/users';
 import { describeWith } from '../../support/cluster';
 import { folderWith, kubeTriage, kubeTriageJson } from '../../support/command';
 import { rulesFor, useSmallOperators } from '../../support/controllers';
+import { useFaultProxy } from '../../support/fault-proxy';
 import { accountWith, containerStatus, rule } from '../../support/operators';
 
 // Each test has a kind of its own, so every search also meets the operators of all the others.
@@ -15,6 +16,7 @@ const HOUR_AGO = new Date(Date.now() - 3_600_000).toISOString();
 
 describeWith('cluster')('the controller of a custom resource, with a real operator', () => {
   const { plane, apply, install, create, search, pathOf } = useSmallOperators(KINDS);
+  const proxy = useFaultProxy(plane);
 
   const binding = (name: string, role: string, account: string, namespace?: string) => ({
     apiVersion: `${RBAC}/v1`,
@@ -52,13 +54,18 @@ describeWith('cluster')('the controller of a custom resource, with a real operat
     await expectRecovery('Anvil', await operator.start());
   });
 
-  test('scaled to nothing', async () => {
+  test('scaled to nothing; it is found without a list of all pods', async () => {
     await Promise.all([create('Crate'), install('Crate', { replicas: 0 })]);
     expect(await search('Crate')).toMatchObject({
       codes: ['error no-controller'],
       links: ['Deployment crate-operator: failing, scaled to nothing'],
     });
     await expectRecovery('Crate', await (await install('Crate')).start());
+
+    await search('Crate', { kubeconfig: proxy().kubeconfig });
+    const lists = proxy().urls(/\/(?:pods|deployments|leases|events)\?/);
+    expect(lists).not.toEqual([]);
+    expect(lists.filter((url) => !url.includes('/namespaces/'))).toEqual([]);
   });
 
   test('crash-looping, with the cause in its previous log', async () => {

@@ -28,9 +28,7 @@ export function noController(resource: Resource, unused: readonly Rights[], doub
         ? `No workload runs as ${someOf(accounts)}, which may write the status of ${served.resource}.`
         : `No workload has a role that is meant for the controller of ${served.resource}.`,
       ...(writers.length > 0
-        ? [
-            `${someOf(writers)} may read or write ${served.resource}, but nothing else shows a controller there.`,
-          ]
+        ? [`${someOf(writers)} may read or write ${served.resource}, but nothing else shows a controller there.`]
         : []),
     ],
     explanation: {
