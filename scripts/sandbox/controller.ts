@@ -11,10 +11,13 @@ export async function runController(
   plane: ControlPlane,
   account: { readonly namespace: string; readonly name: string },
   log: ContainerLog,
+  flags: readonly string[] = [],
 ): Promise<() => void> {
   const kubeconfig = await plane.kubeconfigOf(account.namespace, account.name);
   const args = [`--kubeconfig=${kubeconfig}`, '--controllers=replicaset', '--leader-elect=false', '--secure-port=0'];
-  const child = spawn(plane.programs['kube-controller-manager'], args, { stdio: ['ignore', 'ignore', 'pipe'] });
+  const child = spawn(plane.programs['kube-controller-manager'], [...args, ...flags], {
+    stdio: ['ignore', 'ignore', 'pipe'],
+  });
   createInterface(child.stderr).on('line', (line) => log.write(line));
   const stop = (): void => {
     process.off('exit', stop);

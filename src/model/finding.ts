@@ -35,6 +35,8 @@ export interface Finding {
   readonly related?: readonly RelatedLocation[];
   /** Findings that this one causes. */
   readonly symptoms?: readonly Finding[];
+  /** The ids of the other findings of its log that this one stands for, since they have the same cause. */
+  readonly standsFor?: readonly string[];
   /** The best comes first. */
   readonly fixes?: readonly Fix[];
 }

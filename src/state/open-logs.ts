@@ -1,3 +1,4 @@
+import { historyIn } from '../diagnostics/health/carry-over';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LogScan } from '../diagnostics/logs/scan';
 import { surfaceIfBug } from '../model/errors';
@@ -128,17 +129,26 @@ class OpenLog {
 
   /** The cluster's last answer, with the places and counts of the text as it is now. */
   get findings(): Finding[] {
-    const current = (finding: Finding): Finding => ({
-      ...(this.confirmationOf(finding) ?? finding),
-      range: finding.range,
-      history: finding.history,
-      symptoms: finding.symptoms?.map(current),
-    });
-    return this.scanned.map(current);
+    const current = (finding: Finding): Finding => {
+      const confirmed = this.confirmationOf(finding) ?? finding;
+      return {
+        ...confirmed,
+        range: finding.range,
+        history: confirmed.standsFor ? historyIn(this.scanned, confirmed) : finding.history,
+        symptoms: finding.symptoms?.map(current),
+      };
+    };
+    return this.separate.map(current);
   }
 
   get hasUnconfirmed(): boolean {
-    return this.scanned.some((finding) => !this.confirmationOf(finding));
+    return this.separate.some((finding) => !this.confirmationOf(finding));
+  }
+
+  /** The scanned findings, less those that another one stands for. */
+  private get separate(): Finding[] {
+    const joined = new Set(this.scanned.flatMap((finding) => this.confirmationOf(finding)?.standsFor ?? []));
+    return this.scanned.filter(({ id }) => !joined.has(id));
   }
 
   get hasNewEntries(): boolean {

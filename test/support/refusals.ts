@@ -40,13 +40,16 @@ export function project(given, connection = undefined) {
 }
 
 /** The line that client-go logs. The request reads `list pods`, or `get deployments.apps/scale`. */
-export function refused(request, { namespace = undefined, account = 'ops:backup', informer = false } = {}) {
+export function refused(
+  request,
+  { namespace = undefined, name = undefined, account = 'ops:backup', informer = false } = {},
+) {
   const [, verb, plural, group = '', subresource = ''] = /^(\S+) ([^./]+)(?:\.([^/]+))?(\/.+)?$/.exec(request);
   const who = `User "system:serviceaccount:${account}"`;
   const scope = namespace ? `in the namespace "${namespace}"` : 'at the cluster scope';
   const where = informer ? 'reflector.go:150] Failed to watch *v1.Thing: failed to list *v1.Thing:' : 'sync.go:12]';
   const complaint = `${who} cannot ${verb} resource "${plural}${subresource}" in API group "${group}" ${scope}`;
-  return `E0102 03:04:05.000006       1 ${where} ${plural} is forbidden: ${complaint}\n`;
+  return `E0102 03:04:05.000006       1 ${where} ${plural}${name ? ` "${name}"` : ''} is forbidden: ${complaint}\n`;
 }
 
 export const BLOCKED =

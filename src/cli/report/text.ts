@@ -63,7 +63,7 @@ export function findingLines(finding: Reported): string[] {
       labelled('see', `${nameOf(at.uri)}:${at.range.start.line + 1} ${at.message}`),
     ),
     ...(finding.symptoms ?? []).flatMap((symptom) => labelled('effect', `${symptom.message} [${symptom.code}]`)),
-    ...(finding.fixes ?? []).flatMap(fixLines),
+    ...fixLines(finding.fixes ?? []),
   ];
   return [
     `${colors.bold(place)}${PAINT[severity](severity)}: ${printable(message)} ${colors.dim(`[${code}]`)}`,
@@ -91,8 +91,13 @@ function historyLines({ sample, count, firstSeen, lastSeen }: History): string[]
   return [colors.dim(`| ${printable(sample)}`), ...labelled('count', `${count}${when}`)];
 }
 
-function fixLines({ title, newDocument }: Fix): string[] {
-  return [...labelled('fix', title), ...indent(indent(newDocument?.trimEnd().split('\n').map(printable) ?? []))];
+/** A new document is printed only where no file can take the fix. */
+function fixLines(fixes: readonly Fix[]): string[] {
+  const hasEdits = fixes.some(({ edits }) => Object.keys(edits).length > 0);
+  return fixes.flatMap(({ title, newDocument }) => {
+    const lines = hasEdits ? undefined : newDocument?.trimEnd().split('\n');
+    return [...labelled('fix', title), ...indent(indent(lines?.map(printable) ?? []))];
+  });
 }
 
 function labelled(label: string, text: string | undefined): string[] {

@@ -71,7 +71,7 @@ function joined<T extends Finding>(first: T, second: T, keepsKey: boolean, oneLo
   });
 }
 
-function joinedHistory(first: History, second: History, oneLog: boolean): History {
+export function joinedHistory(first: History, second: History, oneLog: boolean): History {
   const times = timesOf([...bucketsOf(first), ...bucketsOf(second)]);
   const history = { ...first, count: first.count + second.count, ...times };
   if (!oneLog) return history;

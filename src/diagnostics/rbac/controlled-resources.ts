@@ -12,6 +12,16 @@ export function controls(rules: readonly Rule[], { group, resource }: GroupResou
   );
 }
 
+/** Whether the rules may read some object of the resource. */
+export function reads(
+  rules: readonly Rule[],
+  { group, resource }: GroupResource,
+  verbs = ['get', 'list', 'watch'],
+): boolean {
+  const unnamed = rules.map((rule) => ({ ...rule, resourceNames: [] }));
+  return verbs.some((verb) => allows(unnamed, { verb, group, resource }));
+}
+
 // Every refusal asks this of every role in the workspace.
 const controlledByRules = new WeakMap<readonly Rule[], readonly GroupResource[]>();
 

@@ -18,13 +18,14 @@ export interface GroupResource {
 
 export interface Permission extends GroupResource {
   readonly verb: string;
+  /** Of the one object that it is for. */
+  readonly name?: string;
 }
 
 /** A request, as the authorizer sees it. */
 export interface Access extends Permission {
   /** Absent at cluster scope. */
   readonly namespace?: string;
-  readonly name?: string;
 }
 
 /** A ServiceAccount. */
@@ -36,6 +37,8 @@ export interface Account {
 export interface Named {
   readonly kind: string;
   readonly namespace?: string;
+  /** An expression computes its namespace, so `namespace` is only the likeliest one. */
+  readonly assumed?: boolean;
   readonly name: string;
 }
 
@@ -108,6 +111,17 @@ export function allows(rules: readonly Rule[], access: Access): boolean {
     if (rule.resourceNames?.length && !rule.resourceNames.includes(name ?? '')) return false;
     return has(rule.apiGroups, group) && has(rule.resources, resource, ofAnyResource);
   });
+}
+
+/** Whether a rule hands out this resource only by name. */
+export function listsByName(rules: readonly Rule[], { group, resource }: GroupResource): boolean {
+  const base = resource.replace(/\/.*/, '');
+  return rules.some(
+    ({ apiGroups = [], resources = [], resourceNames = [] }) =>
+      resourceNames.length > 0 &&
+      apiGroups.some((one) => one === group || one === '*') &&
+      resources.some((one) => one === resource || one === base),
+  );
 }
 
 /** Every verb and resource pair that the rules spell out, wildcards as written. */

@@ -38,7 +38,8 @@ export function asInstalled(
   const placed = <T extends Named>(object: T, elsewhere = account.namespace): T => {
     const { kind, namespace = RELEASE_NAMESPACE } = object;
     if (kind.startsWith('Cluster') || !isPattern(namespace)) return object;
-    return { ...object, namespace: namespace === RELEASE_NAMESPACE ? account.namespace : elsewhere };
+    if (namespace === RELEASE_NAMESPACE) return { ...object, namespace: account.namespace };
+    return { ...object, namespace: elsewhere, assumed: namespace.includes('{{') };
   };
   const subjectOf = (subject: Named, binding: Binding): Named =>
     subject.kind === 'ServiceAccount'

@@ -1,11 +1,19 @@
-import { groupBy } from '../../model/group-by';
+import { RELEASE_NAME } from '../../model/install';
 import { allOf } from '../text/lists';
+import { leastRules } from './least-rules';
 import { isPattern } from './name-patterns';
 import type { Account, GroupResource, Named, Permission } from './policy';
 
 /** `ClusterRole backup`, `Role ops/backup`. */
-export function describeObject({ kind, namespace, name }: Named): string {
-  return `${kind} ${namespace && !isPattern(namespace) ? `${namespace}/` : ''}${name}`;
+export function describeObject({ kind, namespace, name, assumed }: Named): string {
+  return `${kind} ${namespace && !assumed && !isPattern(namespace) ? `${namespace}/` : ''}${describeName(name)}`;
+}
+
+/** A name without its template's code: `<release>-manager`. */
+export function describeName(name: string): string {
+  return name
+    .replaceAll(RELEASE_NAME, '<release>')
+    .replace(/\{\{-?\s*(?:if|with|range)\b.*\bend\s*-?\}\}|\{\{.*?\}\}/gs, '<computed>');
 }
 
 export function describeAccount({ namespace, name }: Account): string {
@@ -18,9 +26,13 @@ export function describeResource({ group, resource }: GroupResource): string {
 
 /** `get, list and watch on pods; update on jobs/finalizers (batch)`. */
 export function describePermissions(permissions: readonly Permission[]): string {
-  return [...groupBy(permissions, (permission) => [describeResource(permission)])]
-    .map(([resource, same]) => `${allOf(same.map(({ verb }) => verb))} on ${resource}`)
-    .join('; ');
+  const targets = leastRules(permissions).flatMap(({ apiGroups: [group = ''] = [], resourceNames, verbs, ...rule }) =>
+    (rule.resources ?? rule.nonResourceURLs ?? []).map((resource) => {
+      const names = resourceNames ? ` named ${allOf(resourceNames)}` : '';
+      return `${allOf(verbs)} on ${describeResource({ group, resource })}${names}`;
+    }),
+  );
+  return targets.join('; ');
 }
 
 export function describeScope(namespace: string | undefined): string {

@@ -2,21 +2,26 @@ import type { Connection } from '../../cluster/client/connection';
 import { AccessReviews } from '../../cluster/objects/access-reviews';
 import { readAccounts, readPolicy } from '../../cluster/objects/rbac';
 import type { ClusterCatalog } from '../../cluster/targets/catalog';
-import type { Account, ClusterPolicy } from '../../diagnostics/rbac/policy';
+import { type Access, type Account, bindingsOf, type ClusterPolicy, grantsOf } from '../../diagnostics/rbac/policy';
 import { generatedRules } from '../../diagnostics/rbac/refusals/additions';
+import { loginWithoutAccount, soleAccount, withoutAccount } from '../../diagnostics/rbac/refusals/accounts';
 import { analyse } from '../../diagnostics/rbac/refusals/analysis';
 import { explained, type PermissionStatus } from '../../diagnostics/rbac/refusals/explained';
-import { type MarkerRole, markerRolesOf } from '../../diagnostics/rbac/refusals/markers';
+import { type MarkerRole, markerRolesOf } from '../../diagnostics/rbac/markers';
+import { isMissing, type ListedAccounts, namespacesAround } from '../../diagnostics/rbac/refusals/misbinding';
 import { finalizersNeeds } from '../../diagnostics/rbac/refusals/needs';
 import { type OfferedFix, offersFor, type Plan, planOf } from '../../diagnostics/rbac/refusals/offers';
 import type { KnownKind, Owner, WarningEvent } from '../../diagnostics/rbac/refusals/owners';
 import {
+  isCoveredByName,
   type NeededPermission,
   type Refusal,
   refusalOf,
   type RefusedPod,
+  requestsOf,
 } from '../../diagnostics/rbac/refusals/refusal';
 import { fixOf } from '../../diagnostics/rbac/refusals/remedy';
+import { type ExplainedRefusal, oneForEachCause } from '../../diagnostics/rbac/refusals/shared-cause';
 import { describeAccount } from '../../diagnostics/rbac/wording';
 import { assertExpected, unknownIfExpected } from '../../model/errors';
 import type { Finding, Fix } from '../../model/finding';
@@ -56,35 +61,38 @@ export class Refusals {
   }
 
   /**
-   * Adds owner, state, cause, evidence and fixes to the refusals among the findings, and keeps their order. The fixes
-   * are for the files as they are now. Where the cluster cannot be asked, a refusal stays unverified.
+   * Adds owner, state, cause, evidence and fixes to the refusals among the findings, and keeps their order. Refusals
+   * that one fault in a binding causes become one finding. The fixes are for the files as they are now. Where the
+   * cluster cannot be asked, a refusal stays unverified.
    */
   async explain<T extends Finding>(findings: readonly T[], log: LogContext): Promise<T[]> {
     const refused = findings.filter(({ code }) => code === 'rbac-forbidden' || code === 'finalizers-forbidden');
     const results = await Promise.all(
-      refused.map(async (finding, index): Promise<{ result: T; outcomes: PermissionStatus[] }> => {
+      refused.map(async (finding, index): Promise<ExplainedRefusal<T>> => {
         const refusal = index < MAX_REFUSALS ? refusalOf(finding, log.pod) : undefined;
         if (refusal) {
           const needs = await this.needsOf(finding, refusal, log);
           const outcomes = await Promise.all(needs.map(({ need, owner }) => this.outcomeOf(need, owner)));
-          return { result: explained(finding, refusal, outcomes), outcomes };
+          return { finding: explained(finding, refusal, outcomes), outcomes };
         }
         const why =
           index < MAX_REFUSALS
             ? 'The entry does not name a valid request'
             : `The log is over the limit of ${MAX_REFUSALS} different refusals`;
         return {
-          result: { ...finding, state: 'unverified', evidence: [`${why}, so this one was not followed up.`] },
+          finding: { ...finding, state: 'unverified', evidence: [`${why}, so this one was not followed up.`] },
           outcomes: [],
         };
       }),
     );
-    const offers = offersFor(results.map(({ result: { id }, outcomes }) => ({ id, outcomes })));
+    const causes = oneForEachCause(results);
+    const offers = offersFor(causes.map(({ finding: { id }, outcomes }) => ({ id, outcomes })));
     for (const offer of offers.flat()) this.currentOffers.set(offer.fix.id, offer);
-    const byFinding = new Map(
-      results.map(({ result }, i) => [refused[i], { ...result, fixes: offers[i]?.map(({ fix }) => fix) }]),
+    const byId = new Map(
+      causes.map(({ finding }, at) => [finding.id, { ...finding, fixes: offers[at]?.map(({ fix }) => fix) }]),
     );
-    return findings.map((finding) => byFinding.get(finding) ?? finding);
+    const kept = findings.flatMap((finding) => (refused.includes(finding) ? (byId.get(finding.id) ?? []) : finding));
+    return Promise.all(kept.map(async (one) => (one.code === 'unauthorized' ? this.explainLogin(one, log) : one)));
   }
 
   /** For a `finalizers-rule-missing` in a role that kubebuilder markers generate, the fix that edits those too. */
@@ -113,13 +121,30 @@ export class Refusals {
     return markerRolesOf(await this.deps.workspace.markers.installs());
   }
 
+  private async explainLogin<T extends Finding>(finding: T, { pod }: LogContext): Promise<T> {
+    const { connection, workspace } = this.deps;
+    if (!connection) return finding;
+    const account = pod
+      ? { namespace: pod.namespace, name: pod.serviceAccount }
+      : soleAccount(await readSourcePolicy(workspace));
+    if (!account || !isMissing(account, await this.accountsIn([account.namespace]))) return finding;
+    // A saved log may be anyone's. The workspace's account counts only if this cluster has bindings left for it.
+    const policy = pod ? undefined : await this.policyOf({ account });
+    const isMeant = pod !== undefined || (policy !== undefined && bindingsOf(policy, account).length > 0);
+    return isMeant ? loginWithoutAccount(finding, account, await readRenderedPolicy(workspace)) : finding;
+  }
+
   private async needsOf(
     finding: Finding,
     refusal: Refusal,
     { warnings = [] }: LogContext,
   ): Promise<{ need: NeededPermission; owner?: Owner }[]> {
     const { account, access } = refusal;
-    if (access && finding.code === 'rbac-forbidden') return [{ need: { ...refusal, access } }];
+    if (access && finding.code === 'rbac-forbidden') {
+      if (account || refusal.otherUser !== undefined) return [{ need: { ...refusal, access } }];
+      const sole = soleAccount(await readRenderedPolicy(this.deps.workspace));
+      return [{ need: { ...refusal, access, account: sole, accountAssumed: sole !== undefined } }];
+    }
     const [kinds, source, policy] = await Promise.all([
       this.kinds(),
       readRenderedPolicy(this.deps.workspace),
@@ -130,28 +155,56 @@ export class Refusals {
     return finalizersNeeds(finding, refusal, { kinds, warnings, source, policy, rules });
   }
 
-  private async outcomeOf(need: NeededPermission, owner: Owner | undefined): Promise<PermissionStatus> {
+  private async outcomeOf(refused: NeededPermission, owner: Owner | undefined): Promise<PermissionStatus> {
     const { workspace } = this.deps;
-    const { account } = need;
-    const review = account && (await this.review(need, account));
-    if (need.otherUser !== undefined || (typeof review === 'object' && review.allowed)) return { need, owner, review };
+    const { account } = refused;
+    const { need, review } = account ? await this.reviewAll(refused, account) : { need: refused, review: undefined };
+    if (need.otherUser !== undefined) return { need, owner, review };
+    const isAllowed = typeof review === 'object' && review.allowed;
+    const isGone =
+      account &&
+      !need.accountAssumed &&
+      typeof review === 'object' &&
+      isMissing(account, await this.accountsIn([account.namespace]));
+    if (isAllowed && !isGone) return { need, owner, review };
 
-    const [source, markers, policy, accounts] = await Promise.all([
+    const [source, markers, policy] = await Promise.all([
       readRenderedPolicy(workspace),
       this.markers(),
       this.policyOf(need),
-      account && this.accounts.get(account.namespace).catch(unknownIfExpected),
     ]);
+    const accounts = await this.accountsIn(account ? namespacesAround(account, policy) : []);
+    const analysis = isAllowed ? undefined : analyse(need, { source, markers, live: policy && { policy, accounts } });
     return {
       need,
       owner,
       review,
       policy,
-      analysis: analyse(need, { source, markers, live: policy && { policy, accounts } }),
+      analysis: isGone ? withoutAccount(need, account, source, analysis) : analysis,
     };
   }
 
-  private async review({ access }: NeededPermission, account: Account): Promise<PermissionStatus['review']> {
+  /** Allowed only if all that the client needs is. */
+  private async reviewAll(
+    need: NeededPermission,
+    account: Account,
+  ): Promise<Pick<PermissionStatus, 'need' | 'review'>> {
+    const live = need.client === 'leader-election' ? await this.policyOf(need) : undefined;
+    const rules = live ? grantsOf(live, account).flatMap(({ role }) => role.rules) : [];
+    const requests = requestsOf(need).filter((request) => !isCoveredByName(need, request, rules));
+    const reviews = await Promise.all(requests.map((request) => this.review(request, account)));
+    const isOpen = (review: PermissionStatus['review']): boolean => typeof review !== 'object' || !review.allowed;
+    const open = reviews.findIndex(isOpen);
+    if (typeof reviews[open] !== 'object') return { need, review: reviews[Math.max(open, 0)] };
+    return { need: { ...need, lacking: requests.filter((_, at) => isOpen(reviews[at])) }, review: reviews[open] };
+  }
+
+  private async accountsIn(namespaces: readonly string[]): Promise<ListedAccounts> {
+    const lists = await Promise.all(namespaces.map((one) => this.accounts.get(one).catch(unknownIfExpected)));
+    return new Map(namespaces.map((namespace, at) => [namespace, lists[at]?.map(({ name }) => name)]));
+  }
+
+  private async review(access: Access, account: Account): Promise<PermissionStatus['review']> {
     try {
       const forbidden = `Not confirmed: you may neither send an access review for that scope nor impersonate ${describeAccount(account)}.`;
       return this.reviews && ((await this.reviews.review(account, access)) ?? forbidden);

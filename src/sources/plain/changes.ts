@@ -1,4 +1,5 @@
 import { type Change, Expression, ValueAt } from '../../model/change';
+import { isRepeated } from '../../yaml/edit/aliases';
 import { isCollection, VerbatimText } from '../../yaml/edit/render';
 import { Rewrite } from '../../yaml/edit/rewrite';
 import { quoteScalar, renameKey, replaceScalar } from '../../yaml/edit/scalar-edits';
@@ -44,6 +45,7 @@ class ChangeWriter {
   /** False if the tree has no place for the change. */
   write(change: Change): boolean {
     const [node, slot] = [nodeAt(this.root, ...change.path), this.slotAt(change.path)];
+    if (this.reachesOthers(change, node ?? slot?.map)) return false;
     switch (change.op) {
       case 'quote':
         return node?.type === 'scalar' && this.replace(...quoteScalar(node));
@@ -72,6 +74,12 @@ class ChangeWriter {
     if (!this.reshapes) return this.replacements.flat();
     for (const edits of this.replacements) this.rewrite.replace(edits[0].start, edits);
     return this.rewrite.edits();
+  }
+
+  /** What is added to one role or binding must not turn up in another, through an alias or a merge key. */
+  private reachesOthers(change: Change, target: YamlNode | undefined): boolean {
+    const grants = change.op === 'append' ? change.values.length > 0 : change.op === 'set' && namesGrantee(change.path);
+    return grants && target !== undefined && isRepeated(this.document, target);
   }
 
   private replace(...edits: [SpanEdit, ...SpanEdit[]]): true {
@@ -111,6 +119,10 @@ class ChangeWriter {
     if (map?.type !== 'map' || key === undefined || typeof key === 'number') return undefined;
     return { map, key: nameOfKey(key), entry: entryOf(map, key) };
   }
+}
+
+function namesGrantee(path: Path): boolean {
+  return path[0] === 'subjects' || path[0] === 'roleRef' || path.at(-1) === 'serviceAccountName';
 }
 
 function isScalar(value: unknown): value is string | number | boolean {

@@ -1,10 +1,8 @@
 import { type Change, type Expression, ValueAt } from '../../model/change';
 import type { FileEdit, Location, Origin, Part } from '../../model/origin';
+import { isAliased } from '../../yaml/edit/aliases';
 import { nodeAt, type Path } from '../../yaml/tree';
 import type { TextOrigin } from '../plain/text-origin';
-
-/** A tag or a comment may stand between an anchor and its value. */
-const ANCHOR_AT_END = /&([^\s,[\]{}]+)(?:\s+!\S*)?(?:\s+#.*)?\s+$/;
 
 /** The place in the user's files that a part of a rendered object comes from. */
 export interface Cause {
@@ -68,8 +66,5 @@ export function editThrough(
 function spoilsAlias({ root, placed }: TextOrigin, { op, path }: Change): boolean {
   const node = nodeAt(root, ...path);
   if (node?.type !== 'scalar' || (op !== 'quote' && op !== 'set')) return false;
-  if (node.alias) return op === 'quote';
-  const { text } = placed.document;
-  const anchor = ANCHOR_AT_END.exec(text.slice(Math.max(0, node.span.start - 200), node.span.start))?.[1];
-  return anchor !== undefined && text.includes(`*${anchor}`);
+  return node.alias ? op === 'quote' : isAliased(placed.document, node);
 }

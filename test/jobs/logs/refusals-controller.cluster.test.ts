@@ -1,5 +1,5 @@
 // Kubernetes' own ReplicaSet controller, from its refusal through the fix to a pod.
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
@@ -49,7 +49,7 @@ describeWith('cluster')('a real controller', () => {
   }
 
   /** Installs the files, waits for the refusal, fixes it, installs them again, and waits for the pod. */
-  async function expectRecovery({ name, files, render, code, cause, grants = [], changed }) {
+  async function expectRecovery({ name, files, render, code, cause, grants = [], changed, flags = [] }) {
     const connection = Connection.open({ kubeconfig: plane().kubeconfig }, lifetime.signal);
     const { texts, explain, fix } = project(files, connection);
     const install = () => plane().kubectl(['apply', '-n', 'ops', '-f', '-'], render(texts));
@@ -59,7 +59,9 @@ describeWith('cluster')('a real controller', () => {
     await plane().apply({ ...work, kind: 'ReplicaSet' });
 
     let log = '';
-    onTestFinished(await runController(plane(), { namespace: 'ops', name }, { write: (line) => (log += `${line}\n`) }));
+    onTestFinished(
+      await runController(plane(), { namespace: 'ops', name }, { write: (line) => (log += `${line}\n`) }, flags),
+    );
     const source = { pod: { namespace: 'ops', name: 'controller', serviceAccount: name } };
     const refusals = async () => (await explain(log, source)).filter((finding) => finding.code === code);
     const pods = () => plane().kubectl(['get', 'pods', '-n', 'default', '-l', `app=${name}`, '-o', 'name']);
@@ -107,6 +109,57 @@ describeWith('cluster')('a real controller', () => {
       grants: ['list:pods', 'list:replicasets'],
       changed: 'binding.yaml',
     }));
+
+  test('wins its election after one grant', () =>
+    expectRecovery({
+      name: 'elected',
+      files: {
+        'rest.yaml': yamlOf(
+          account('ops/elected'),
+          role('elected', [...RULES, FINALIZERS]),
+          binding('elected', 'ops/elected'),
+        ),
+        'local.yaml': yamlOf(role('ops/elected', [rule('create', 'events')]), binding('ops/elected', 'ops/elected')),
+      },
+      render: concatenated,
+      flags: ['--leader-elect=true', '--leader-elect-resource-namespace=ops', '--leader-elect-retry-period=200ms'],
+      code: 'rbac-forbidden',
+      cause: 'missing-rule',
+      grants: ['get:leases'],
+      changed: 'local.yaml',
+    }));
+
+  test("Node's informer, which may list but not watch, recovers from its bare Forbidden", async () => {
+    const objects = [
+      account('ops/node'),
+      deployment('ops/node'),
+      role('ops/node', [rule('list', 'configmaps')]),
+      binding('ops/node', 'ops/node'),
+    ];
+    await plane().apply(...objects);
+    const connection = Connection.open({ kubeconfig: plane().kubeconfig }, lifetime.signal);
+    const { texts, explain, fix } = project({ 'all.yaml': yamlOf(...objects) }, connection);
+    const client = spawn(process.execPath, [
+      'test/support/node-informer.mjs',
+      await plane().kubeconfigOf('ops', 'node'),
+      'ops',
+    ]);
+    onTestFinished(() => void client.kill());
+    let log = '';
+    client.stderr.on('data', (text) => (log += text));
+
+    await waitFor('the refusal', async () => log.includes('statusCode'));
+    expect(await explain(log, {})).toMatchObject([
+      { state: 'active', message: expect.stringContaining('may not watch configmaps in namespace ops') },
+    ]);
+    await fix(log, { source: {}, grants: ['watch:configmaps'] });
+    await plane().apply(texts['all.yaml']);
+    await waitFor('a watch event', async () => {
+      const data = { now: String(Date.now()) };
+      await plane().apply({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'clock', namespace: 'ops' }, data });
+      return log.includes('RECOVERED');
+    });
+  });
 
   describeWith('cluster', 'helm')('installed by a tool', () => {
     test('recovers from a missing rule in a Helm chart', async () => {

@@ -143,10 +143,11 @@ describe('kustomize', () => {
   });
 
   test.each([
-    ['get services', 'config/rbac/role.yaml'],
-    ['delete leases.coordination.k8s.io', 'config/rbac/election.yaml'],
-  ])('puts %s into %s', async (request, path) => {
-    const log = refused(request, { namespace: 'ops', account });
+    ['get services', 'shop', 'config/rbac/role.yaml'],
+    ['get services', 'ops', 'config/rbac/election.yaml'],
+    ['delete leases.coordination.k8s.io', 'ops', 'config/rbac/election.yaml'],
+  ])('puts %s in %s into %s', async (request, namespace, path) => {
+    const log = refused(request, { namespace, account });
     expect(Object.keys(await additions(kustomizeTree(), source, log, [request.replace(' ', ':')]))).toEqual([path]);
   });
 

@@ -62,13 +62,10 @@ test('a fix parses, keeps comments and line ends, grants exactly what was asked,
       const after = texts['role.yaml'];
 
       const old = new Set(pairsOf(had));
-      const wanted = asked
-        .filter(({ verb, resource, group }) => !old.has(`${verb} ${resource} ${group}`))
-        .map(({ verb, resource, group, informer }) => ({
-          apiGroups: [group],
-          resources: [resource],
-          verbs: informer && verb === 'list' ? ['get', 'list', 'watch'] : [verb],
-        }));
+      const wanted = asked.map(({ verb, resource, group, informer }) => {
+        const listing = old.has(`list ${resource} ${group}`) ? ['watch'] : ['get', 'list', 'watch'];
+        return { apiGroups: [group], resources: [resource], verbs: informer && verb === 'list' ? listing : [verb] };
+      });
       const now = parse(after, { version: '1.1' }).rules;
       expect(now.slice(0, had.length)).toEqual(had);
       expect(pairsOf(now.slice(had.length)).sort()).toEqual(

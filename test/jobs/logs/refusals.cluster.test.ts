@@ -121,6 +121,38 @@ describeWith('cluster')('refusals on a cluster', () => {
     expect(finding).toMatchObject({ state: 'active', facts: { cause }, message: expect.stringContaining(words) });
   });
 
+  test("an informer's refusal is resolved only with watch, and then says to wait or restart", async () => {
+    const log = refused('list nodes', { account: 'ops:lister', informer: true });
+    const explain = async () => (await project({}, connect()).explain(log, as('lister')))[0];
+    await plane().apply(
+      account('ops/lister'),
+      role('lister', [rule('list', 'nodes')]),
+      binding('lister', 'ops/lister'),
+    );
+    await waitFor('list', async () => (await explain()).message.includes('may not watch nodes'));
+    expect((await explain()).state).toBe('active');
+
+    await plane().apply(role('lister', [rule('list watch', 'nodes')]));
+    await waitFor('resolved', async () => (await explain()).state === 'resolved');
+    expect((await explain()).explanation.nextStep).toContain('kubectl rollout restart deployment/lister -n ops');
+  });
+
+  test.each([
+    refused('list nodes', { account: 'ops:gone' }),
+    'E0102 03:04:05.000006       1 reflector.go:150] failed to list *v1.Node: Unauthorized\n',
+  ])('an account that does not exist is the cause, whatever is bound to it: %#', async (log) => {
+    await plane().apply(role('gone', [rule('list', 'nodes')]), binding('gone', 'ops/gone'));
+    const [finding] = await project({ 'account.yaml': yamlOf(account('ops/gone')) }, connect()).explain(
+      log,
+      as('gone'),
+    );
+    expect(finding).toMatchObject({
+      state: 'active',
+      facts: { cause: 'account-not-found' },
+      explanation: { nextStep: expect.stringContaining('Apply account.yaml') },
+    });
+  });
+
   test("the cluster's bindings lead to a role whose binding is not in the workspace", async () => {
     expect((await project({ 'role.yaml': yamlOf(role('backup')) }, connect()).fix(blocked())).changed).toEqual([
       'role.yaml',

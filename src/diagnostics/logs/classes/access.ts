@@ -3,6 +3,7 @@ import { shellWord } from '../../text/shell';
 import { REFUSED_OBJECT, statusExamples, statusPatterns } from '../matching/api-server';
 import { capture, PATH, qualifiedResource, splitResource } from '../matching/facts';
 import type { LogClass } from '../matching/log-class';
+import { requestIn } from '../matching/request';
 
 const USER = /User ["']{0,2}(?<user>[^"']{0,253}?)["']{0,2}/.source;
 const SCOPE =
@@ -10,6 +11,9 @@ const SCOPE =
     .source;
 const INFORMER =
   /reflector|[Ii]nformer|[Ff]ailed to (?:list|watch) (?:\*|\S{0,320}, (?:Kind|Resource)=)|Failed to watch/;
+const ELECTION = /[Ll]eader[ _-]?[Ee]lect|(?:resource|lease|update) lock|(?:acquir|renew)\w{0,3} (?:leader|lease|lock)/;
+const LOCKS = ['leases', 'configmaps', 'endpoints'];
+const TRUE = /^true$/;
 
 export const rbacForbidden: LogClass = {
   code: 'rbac-forbidden',
@@ -41,8 +45,16 @@ export const rbacForbidden: LogClass = {
       captured.verb === 'create' && !captured.resource?.includes('/') ? undefined : capture(REFUSED_OBJECT, entry).name,
     informer:
       (captured.kind ?? /^(?:list|watch)$/.test(captured.verb ?? '')) && INFORMER.test(entry) ? 'true' : undefined,
+    leaderElection: LOCKS.includes(captured.resource ?? '') && ELECTION.test(entry) ? 'true' : undefined,
   }),
-  factForms: { verb: /^(?:\*|[a-z]{1,30})$/, nonResourceURL: PATH, informer: /^true$/, incomplete: /^true$/ },
+  factForms: {
+    verb: /^(?:\*|[a-z]{1,30})$/,
+    nonResourceURL: PATH,
+    informer: TRUE,
+    leaderElection: TRUE,
+    verbAssumed: TRUE,
+    incomplete: TRUE,
+  },
   identity: ['user', 'verb', 'resource', 'group', 'namespace', 'nonResourceURL', 'kind', 'incomplete'],
   title: (facts) =>
     (facts.verb ?? facts.kind)
@@ -72,6 +84,8 @@ export const rbacForbidden: LogClass = {
       namespace: 'absent at cluster scope',
       kind: 'of a watch refused without a reason',
       incomplete: 'a part is cut off or invalid',
+      verbAssumed: 'the entry has a URL but no method',
+      names: 'if the entries name 2 to 10 objects',
       cause: 'once it is known',
     },
   },
@@ -89,6 +103,10 @@ export const rbacForbidden: LogClass = {
     {
       text: 'Failed to watch *v1.Secret: failed to list *v1.Secret: secrets is forbidden: User "system:serviceaccount:ops:backup" cannot list resource "secrets" in API group "" in the namespace "shop"',
       facts: { informer: 'true' },
+    },
+    {
+      text: 'error retrieving resource lock ops/backup: leases.coordination.k8s.io "backup" is forbidden: User "kim" cannot get resource "leases" in API group "coordination.k8s.io" in the namespace "ops"',
+      facts: { leaderElection: 'true' },
     },
     {
       text: 'jobs.batch "a" is forbidden: User "kim@example.com" cannot patch resource "jobs/status" in API group "batch" at the cluster scope',
@@ -124,13 +142,17 @@ const NO_REASON = '(?!.{0,2000}? is forbidden: )';
 export const unexplainedRefusal: LogClass = {
   ...rbacForbidden,
   rank: 440,
+  facts: (_, entry) => requestIn(entry),
   patterns: [
     new RegExp(`Configured service account doesn't have access${NO_REASON}`),
     new RegExp(`Error from server \\(Forbidden\\)${NO_REASON}`),
     / cannot [a-z]{1,30} \S{1,320} at the cluster scope/,
     ...statusPatterns(403, 'Forbidden', NO_REASON),
   ],
-  clientPatterns: [new RegExp(`(?:403(?:[,:]| -)? (?:message=')?|Reason: |Message: )Forbidden${NO_REASON}`)],
+  clientPatterns: [
+    new RegExp(`(?:403(?:[,:]| -)? (?:message='|Client Error: |\\()?|Reason: |Message: |Error: )Forbidden${NO_REASON}`),
+    new RegExp(`(?:HTTP-Code:|status code|statusCode"?:) ?403\\b${NO_REASON}`),
+  ],
   errorPatterns: [/[a-z]s(?:\.[a-z\d.-]{1,253})? (?:"[^"]{1,253}" )?is forbidden(?!:? ?\w)/],
   examples: [
     "Forbidden!Configured service account doesn't have access. Service account may have been revoked.",
@@ -139,6 +161,10 @@ export const unexplainedRefusal: LogClass = {
     ...statusExamples(403, 'Forbidden'),
     'Failure executing: GET at: https://10.43.0.1/api/v1/pods. Message: Forbidden.',
     "kopf.clients.errors.APIForbiddenError: 403, message='Forbidden', url=URL('https://10.43.0.1:443/api/v1/pods')",
+    {
+      text: 'PATCH /apis/apps/v1/namespaces/shop/deployments/web/scale failed with status code 403',
+      facts: { verb: 'patch', resource: 'deployments/scale', group: 'apps', namespace: 'shop', name: 'web' },
+    },
     'could not get information about the resource: clusterroles.rbac.authorization.k8s.io "agent" is forbidden',
   ],
 };

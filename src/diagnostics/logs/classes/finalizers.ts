@@ -25,6 +25,7 @@ export const finalizersForbidden: LogClass = {
   facts: ({ wording }, entry) => ({
     wording,
     ...splitResource(capture(REFUSED_OBJECT, entry).qualified),
+    name: capture(REFUSED_OBJECT, entry).name,
     ...capture(/User "(?<user>[^"]{1,253})" cannot /, entry),
     ...capture(/(?:\bnamespace"?[:=] ?"?|in (?:the namespace|project) ")(?<namespace>[a-z\d-]{1,63})/, entry),
     ...(wording === 'blockOwnerDeletion' && ownerIn(entry)),

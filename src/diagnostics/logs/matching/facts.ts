@@ -51,16 +51,27 @@ export function validFacts(captured: Facts, ownForms: typeof FORMS = {}): Record
 }
 
 const NAMES_AN_OBJECT = ['name', 'pod'];
+const MAX_REFUSED_NAMES = 10;
 
 /**
  * The facts of a finding that has two entries. The first entry's values win, but an object's name is kept only if both
  * entries give the same one. If nothing changes, which is the usual case, `first` itself is returned.
  */
 export function sharedFacts<T extends Facts>(first: T, second: T): T {
-  const differing = NAMES_AN_OBJECT.filter((name) => first[name] !== second[name]);
+  const names = refusedNames(first, second);
+  const differing = [...NAMES_AN_OBJECT.filter((name) => first[name] !== second[name]), ...(names ? [] : ['names'])];
   const adds = Object.keys(second).some((name) => !(name in first) && !differing.includes(name));
-  if (!adds && !differing.some((name) => name in first)) return first;
-  return Object.fromEntries(Object.entries({ ...second, ...first }).filter(([name]) => !differing.includes(name))) as T;
+  if (!adds && names === first.names && !differing.some((name) => name in first)) return first;
+  const all = Object.entries({ ...second, ...first, names });
+  return Object.fromEntries(all.filter(([name]) => !differing.includes(name))) as T;
+}
+
+/** A grant can be limited to the objects that were refused, so a few different names are kept, with spaces between. */
+function refusedNames(first: Facts, second: Facts): string | undefined {
+  const [some, more] = [first.names ?? first.name, second.names ?? second.name];
+  if (first.verb === undefined || some === undefined || more === undefined) return undefined;
+  const names = [...new Set(`${some} ${more}`.split(' '))];
+  return names.length > 1 && names.length <= MAX_REFUSED_NAMES ? names.join(' ') : undefined;
 }
 
 /** What a pattern's named groups capture in the text. */

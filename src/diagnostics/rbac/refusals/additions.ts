@@ -6,8 +6,8 @@ import { type Permission, rolesOf } from '../policy';
 import type { SourcePolicy } from '../source-policy';
 import { describeAccount, describeObject } from '../wording';
 import type { Candidate } from './candidates';
-import { type MarkerRole, markersBehind } from './markers';
-import { type NeededPermission, permissionsFor } from './refusal';
+import { type MarkerRole, markersBehind } from '../markers';
+import type { NeededPermission } from './refusal';
 import { destinationOf, type NewRules, type Remedy, ruleEdits } from './remedy';
 
 export interface RoleSources {
@@ -16,8 +16,12 @@ export interface RoleSources {
 }
 
 /** A rule for each candidate that can take one, else a role of its own. */
-export function additions(need: NeededPermission, candidates: readonly Candidate[], around: RoleSources): Remedy[] {
-  const permissions = permissionsFor(need);
+export function additions(
+  need: NeededPermission,
+  permissions: readonly Permission[],
+  candidates: readonly Candidate[],
+  around: RoleSources,
+): Remedy[] {
   const inRoles = distinct(candidates.map((candidate) => newRules(candidate, permissions, around))).filter(hasEdits);
   if (inRoles.length > 0) return inRoles;
   const accounts = need.account ? [need.account] : candidates.map(({ account }) => account);

@@ -1,7 +1,7 @@
 import { isBuiltInGroup } from '../../../model/target/built-in-groups';
 import { groupBy } from '../../../model/group-by';
 import { RELEASE_NAMESPACE } from '../../../model/install';
-import { controlledBy, controls } from '../controlled-resources';
+import { controlledBy, controls, reads } from '../controlled-resources';
 import type { InstallPolicy, SourceRole } from '../install-policy';
 import { best, fitOf, isPattern } from '../name-patterns';
 import {
@@ -11,11 +11,13 @@ import {
   type Binding,
   bindingsOf,
   grantsOf,
+  listsByName,
   type Named,
   permissionsOf,
   type Policy,
   reaches,
   type Role,
+  rolesOf,
 } from '../policy';
 import { asInstalled, installsOf, type SourcePolicy } from '../source-policy';
 import type { NeededPermission, Refusal } from './refusal';
@@ -112,30 +114,64 @@ export function possibleRoles(source: SourcePolicy, { account, namespace, depend
 
 /**
  * Of the roles that may be the account's, those that the rule belongs in. More than one is for the user to choose from.
+ * Where those hold in one namespace, `wider` are the ones that would grant it across the cluster.
  */
 export function candidatesFor(
   need: NeededPermission,
   bound: readonly Candidate[],
   possible: readonly Candidate[],
   live: readonly Role[],
-): Candidate[] {
+): { candidates: Candidate[]; wider: Candidate[] } {
   const { access, account, owner } = need;
+  // With no account, neither its namespace nor that of its Role is known for sure.
   const inScope = ({ binding }: Candidate): boolean =>
-    reaches(binding, access.namespace) || (!account && !owner?.clusterScoped);
+    reaches(binding, access.namespace) ||
+    (!account &&
+      (need.dependent ? !owner?.clusterScoped : access.namespace !== undefined && isPattern(binding.namespace ?? '')));
   const groups = [access.group, ...controlledGroups(live)];
   const isLikely = ({ role, install }: Candidate): boolean => {
-    if (isAnothers(install, live)) return false;
     if (owner) return controls(role.rules, owner, account ? undefined : ['/status']);
-    if (!account) return controls(role.rules, access) && controlledBy(role.rules).length > 0;
+    if (!account) return !need.dependent || (controls(role.rules, access) && controlledBy(role.rules).length > 0);
     const named = install.chart === undefined || account.name.includes(install.chart);
     return named || controlledGroups([role]).some((group) => groups.includes(group));
   };
-  const found = (bound.length > 0 ? bound : possible.filter(isLikely)).filter(inScope);
+  const own = possible.filter(({ install }) => !isAnothers(install, live));
+  // A controller has to read an owner to refer to it, even if it never writes one.
+  const readers = own.filter(({ role }) => owner && reads(role.rules, owner));
+  const found = ([bound, own.filter(isLikely), readers].find(({ length }) => length > 0) ?? []).filter(inScope);
 
+  const local = owner ? [] : confinedToNamespace(found, need);
+  const wider = found.filter(({ binding }) => local.length > 0 && binding.kind === 'ClusterRoleBinding');
+  return { candidates: likeliest(local.length > 0 ? local : found, need), wider: likeliest(wider, need) };
+}
+
+/** The roles whose new rule would hold in the namespace of the refusal, and not across the cluster. */
+function confinedToNamespace(found: readonly Candidate[], need: NeededPermission): Candidate[] {
+  const isClusterWide = ({ role, install }: Candidate): boolean =>
+    install.bindings.some(
+      (binding) =>
+        binding.kind === 'ClusterRoleBinding' &&
+        rolesOf(install, binding).some(({ listKey }) => listKey === role.listKey),
+    );
+  return found.filter((candidate) => {
+    const { binding, role } = candidate;
+    return (
+      binding.kind === 'RoleBinding' && isSurelyThere(binding, need) && role.takesRules && !isClusterWide(candidate)
+    );
+  });
+}
+
+/** A namespace that could not be worked out is mostly the one that the chart is installed in. */
+function isSurelyThere({ assumed }: Binding, { account, access }: NeededPermission): boolean {
+  return !assumed || access.namespace === account?.namespace;
+}
+
+function likeliest(found: readonly Candidate[], need: NeededPermission): Candidate[] {
+  const { account, owner, dependent } = need;
   // Each install gives its best role. Of those, roles that control the owner, or any kind, are preferred.
   const perInstall = [...groupBy(found, ({ install }) => [install]).values()];
   const ranked = best(
-    account ? perInstall.flatMap((same) => best(same, (candidate) => affinity(candidate, need))) : found,
+    account || !dependent ? perInstall.flatMap((same) => best(same, (candidate) => affinity(candidate, need))) : found,
     ({ role }) => Number(owner ? controls(role.rules, owner) : controlledBy(role.rules).length > 0),
   );
   // Roles that share one list of rules get one fix. It names the ClusterRole, or the role's name in the last overlay.
@@ -145,7 +181,8 @@ export function candidatesFor(
 }
 
 /** How well the new rule fits into a role. Each test in the list outweighs all later ones. */
-function affinity({ role: { rules, takesRules }, binding }: Candidate, { access, owner }: NeededPermission): number {
+function affinity({ role: { kind, rules, takesRules }, binding }: Candidate, need: NeededPermission): number {
+  const { access, owner, client } = need;
   const permissions = permissionsOf(rules);
   const base = (resource: string): string => resource.replace(/\/.*/, '');
   const inGroup = permissions.filter(({ group }) => group === access.group);
@@ -153,7 +190,12 @@ function affinity({ role: { rules, takesRules }, binding }: Candidate, { access,
   const signs = [
     owner !== undefined && controls(rules, owner),
     takesRules,
-    binding.kind === 'RoleBinding' && work.length > 0,
+    owner !== undefined && reads(rules, owner),
+    listsByName(rules, access),
+    binding.kind === 'RoleBinding' &&
+      isSurelyThere(binding, need) &&
+      (client === 'leader-election' ? work.length === 0 : work.length > 0),
+    kind === 'Role' && !owner && isSurelyThere(binding, need),
     inGroup.some(({ resource }) => base(resource) === base(access.resource)),
     access.group !== '' && inGroup.length > 0,
     controlledBy(rules).some(({ group }) => group !== ''),

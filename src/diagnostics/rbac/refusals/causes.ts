@@ -16,7 +16,7 @@ import {
   rolesOf,
   userOf,
 } from '../policy';
-import { describeAccount, describeObject, describePermissions, describeScope } from '../wording';
+import { describeAccount, describeName, describeObject, describePermissions, describeScope } from '../wording';
 
 /** Why an account is refused, where that is more than a missing rule. */
 export type Cause<R extends Role = Role, B extends Binding = Binding> =
@@ -65,6 +65,9 @@ export function causeOf<R extends Role, B extends Binding>(
     const sameName = subject.name === name && account.name !== 'default';
     if (subject.namespace !== account.namespace && !sameName && !(context.own && state === 'missing')) return false;
     const alike = name !== undefined && (isAlike(subject.name, name) || binding.name === name || role.name === name);
+    // An earlier install in another namespace may have left its binding behind.
+    const hasItsOwn = grants.some((grant) => grant.binding.kind === binding.kind && inScope(grant.binding));
+    if (subject.namespace !== account.namespace && hasItsOwn && !context.own) return false;
     if (state === 'missing') return alike || (context.own ? bare : grants.length === 0 && account.name !== 'default');
     if (elsewhere) return false;
     return sameName ? bare : grants.length === 0 && (alike || state === 'idle');
@@ -115,7 +118,7 @@ function isAlike(a: string, b: string): boolean {
 
 export function describeCause(cause: Cause, account: Account, access: Access): { cause: string; nextStep: string } {
   const binding = describeObject(cause.binding);
-  const permission = describePermissions([access]);
+  const permission = describePermissions([{ ...access, name: undefined }]);
   switch (cause.type) {
     case 'wrong-subject':
       return {
@@ -125,18 +128,18 @@ export function describeCause(cause: Cause, account: Account, access: Access): {
     case 'default-account':
       return {
         cause: `The pod runs as default, but ${describeObject(cause.role)}, which allows it, is bound to ${describeAccount(cause.subject)}.`,
-        nextStep: `Set serviceAccountName to ${cause.subject.name} in the pod's template.`,
+        nextStep: `Set serviceAccountName to ${describeName(cause.subject.name)} in the pod's template.`,
       };
     case 'wrong-scope':
       return {
-        cause: `${describeObject(cause.role)} allows it, but ${binding} holds only ${describeScope(cause.binding.namespace)}, and the request was ${describeScope(access.namespace)}.`,
+        cause: `${describeObject(cause.role)} allows it, but ${binding} holds only ${cause.binding.assumed ? 'in its own namespace' : describeScope(cause.binding.namespace)}, and the request was ${describeScope(access.namespace)}.`,
         nextStep: access.namespace
           ? `Grant ${permission} in that namespace too, or keep the operator out of it.`
           : `Cluster scope takes a ClusterRole and a ClusterRoleBinding. Grant ${permission} through those, or limit the operator to its namespace.`,
       };
     case 'role-not-found':
       return {
-        cause: `${binding} refers to ${cause.binding.roleRef.kind} ${cause.binding.roleRef.name}, which does not exist.`,
+        cause: `${binding} refers to ${describeObject(cause.binding.roleRef)}, which does not exist.`,
         nextStep: cause.role
           ? `Refer to ${describeObject(cause.role)} instead. A roleRef cannot change, so delete the binding before you apply it.`
           : 'Install that role, or bind one that exists.',

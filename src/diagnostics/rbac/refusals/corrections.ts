@@ -5,7 +5,7 @@ import { allOf } from '../../text/lists';
 import type { InstallPolicy, SourceBinding, SourceObject, SourceRole, SourceWorkload } from '../install-policy';
 import { type Account, accountsOf, permissionsOf, type Role } from '../policy';
 import { powerWarning } from '../power';
-import { describeAccount, describeObject } from '../wording';
+import { describeAccount, describeName, describeObject } from '../wording';
 import type { Cause } from './causes';
 import type { Correction } from './remedy';
 
@@ -55,7 +55,12 @@ export function correctionOf(
     if (!workload) return undefined;
     const name = spellingIn(binding, ['subjects', index, 'name']) ?? subject.name;
     const change = set(workload.accountPath.with(-1, 'serviceAccountName'), name);
-    return correction(`Run ${workload.kind} ${workload.name} as ${describeAccount(subject)}`, 'it', workload, [change]);
+    return correction(
+      `Run ${workload.kind} ${describeName(workload.name)} as ${describeAccount(subject)}`,
+      'it',
+      workload,
+      [change],
+    );
   }
 
   const user = install.workloads.find((one) => one.account === account.name);
@@ -72,7 +77,7 @@ export function correctionOf(
     const values = [{ kind: 'ServiceAccount', name, namespace }];
     return correction(action, 'it', binding, [{ op: 'append', path: ['subjects'], values }]);
   }
-  return correction(`${action} instead of ${subject.namespace}/${subject.name}`, 'it', binding, [
+  return correction(`${action} instead of ${subject.namespace}/${describeName(subject.name)}`, 'it', binding, [
     ...(subject.name === account.name ? [] : [set(['subjects', index, 'name'], name)]),
     ...(subject.namespace === account.namespace ? [] : [set(['subjects', index, 'namespace'], namespace)]),
   ]);

@@ -7,11 +7,15 @@ import { correctionOf } from './corrections';
 import type { NeededPermission } from './refusal';
 import type { Correction } from './remedy';
 
+const MAX_NAMESPACES = 4;
+
+/** The names of the ServiceAccounts, by namespace. Undefined where they were not listed. */
+export type ListedAccounts = ReadonlyMap<string, readonly string[] | undefined>;
+
 /** What the cluster shows of the refused account. */
 export interface LivePolicy {
   readonly policy: ClusterPolicy;
-  /** In its namespace, where they could be listed. */
-  readonly accounts?: readonly Account[];
+  readonly accounts: ListedAccounts;
 }
 
 export interface Misbinding {
@@ -34,23 +38,37 @@ export function misbindingOf(
     (install) => inInstall(need, account, install, live) ?? [],
   );
   const found = inSource.find(({ correction }) => correction) ?? inSource[0];
-  const cause =
-    live &&
-    causeOf(
-      {
-        policy: live.policy,
-        stateOf: (other) =>
-          other.namespace === account.namespace && live.accounts?.every(({ name }) => name !== other.name)
-            ? 'missing'
-            : undefined,
-        lacks: (role) => lacks(live.policy, role, account),
-        own: false,
-        workload: need.workload?.name,
-      },
-      account,
-      need.access,
-    );
+  const cause = live && liveCauseOf(need, account, live);
   return found?.correction || !cause ? found : inFiles(cause, need, account, source);
+}
+
+export function liveCauseOf(need: NeededPermission, account: Account, live: LivePolicy): Cause | undefined {
+  return causeOf(
+    {
+      policy: live.policy,
+      stateOf: (other) => (isMissing(other, live.accounts) ? 'missing' : undefined),
+      lacks: (role) => lacks(live.policy, role, account),
+      own: false,
+      workload: need.workload?.name,
+    },
+    account,
+    need.access,
+  );
+}
+
+/** Every namespace gets an account named `default`, so that one is never taken to be missing. */
+export function isMissing({ namespace, name }: Account, accounts: ListedAccounts): boolean {
+  return name !== 'default' && accounts.get(namespace)?.includes(name) === false;
+}
+
+/** The namespaces whose accounts bear on a refusal: its own, and a few where a binding names one of the same name. */
+export function namespacesAround(account: Account, policy: ClusterPolicy | undefined): string[] {
+  const namesakes = policy?.bindings
+    .flatMap(accountsOf)
+    .filter(({ name }) => name === account.name && name !== 'default');
+  return [...new Set([account, ...(namesakes ?? [])].map(({ namespace }) => namespace))]
+    .filter(Boolean)
+    .slice(0, MAX_NAMESPACES);
 }
 
 function inInstall(
@@ -68,10 +86,16 @@ function inInstall(
   const own = account.name === 'default' ? workload?.account === 'default' : runsAs(account);
   // If the files define no ServiceAccount at all, they do not show that one is missing.
   const listsAccounts = install.accounts.length > 0;
+  const stateOf = (other: Account): 'missing' | 'idle' | undefined => {
+    if (runsAs(other)) return undefined;
+    if (live && isMissing(other, live.accounts) && !exists(other)) return 'missing';
+    if (!own) return undefined;
+    return exists(other) || !listsAccounts ? 'idle' : 'missing';
+  };
   const cause = causeOf(
     {
       policy: install,
-      stateOf: (other) => (!own || runsAs(other) ? undefined : exists(other) || !listsAccounts ? 'idle' : 'missing'),
+      stateOf,
       lacks: (role) => live !== undefined && lacks(live.policy, role, account),
       own,
       workload: need.workload?.name,

@@ -1,10 +1,10 @@
 import type { Finding } from '../../../model/finding';
-import { controls, finalizersOf } from '../controlled-resources';
+import { controls, finalizersOf, reads } from '../controlled-resources';
 import { best } from '../name-patterns';
 import { allows, type ClusterPolicy, type Grant, grantsOf, type GroupResource, type Rule } from '../policy';
 import type { SourcePolicy } from '../source-policy';
 import { boundRoles, possibleRoles } from './candidates';
-import { type KnownKind, type Owner, ownersOf, type WarningEvent } from './owners';
+import { type KnownKind, otherOwners, type Owner, ownersOf, type WarningEvent } from './owners';
 import { prevailing } from './prevailing';
 import type { NeededPermission, Refusal } from './refusal';
 
@@ -29,15 +29,18 @@ export function finalizersNeeds(
   const live = account && policy ? grantsOf(policy, account) : [];
   const bound = boundRoles(source, refusal, policy);
   const known = [...live, ...bound];
-  const guessed = (): readonly Grant[] =>
-    possibleRoles(source, refusal).filter(
-      ({ install }) => !account || install.chart === undefined || account.name.includes(install.chart),
-    );
-  const grants = known.length > 0 || evidence.rules ? known : guessed();
+  const guessed = (known.length > 0 || evidence.rules ? [] : possibleRoles(source, refusal)).filter(
+    ({ install }) => !account || install.chart === undefined || account.name.includes(install.chart),
+  );
+  const grants = [...known, ...guessed];
 
-  // The message gives no namespace, so the scope is the one in which the account already controls that kind.
+  // The message gives no namespace, so the scope is the one in which the account already works on that kind.
   const scopeOf = (target: GroupResource, namespace: string | undefined): string | undefined => {
-    const scopes = grants.filter(({ role }) => controls(role.rules, target)).map(({ binding }) => binding.namespace);
+    const closeness = ({ role }: Grant): number =>
+      controls(role.rules, target) ? 2 : Number(reads(role.rules, target));
+    const scopes = best(grants, closeness)
+      .filter(closeness)
+      .map(({ binding }) => binding.namespace);
     if (namespace !== undefined || !account) return namespace;
     return scopes.includes(undefined)
       ? undefined
@@ -59,18 +62,27 @@ export function finalizersNeeds(
   }
 
   const rules = [...grants.flatMap(({ role }) => role.rules), ...(evidence.rules ?? [])];
-  const owners = ownersOf(finding, refusal, { ...evidence, rules });
+  const workloads = [...bound, ...guessed].flatMap(({ install, account: { name } }) =>
+    install.workloads.filter((workload) => workload.account === name).map((workload) => workload.name),
+  );
+  const owners = ownersOf(finding, refusal, { ...evidence, rules, workloads });
   // A kind whose finalizers the account may already update cannot be the owner, unless that holds for every candidate.
   const current =
     live.length > 0 || evidence.rules ? [...live.flatMap(({ role }) => role.rules), ...(evidence.rules ?? [])] : rules;
   const lacking = best(owners, (owner) => Number(!allows(current, finalizersOf(owner))));
+  const isRuledOut = owners.every(
+    (owner) => ['status', 'reads'].includes(owner.from) && allows(current, finalizersOf(owner)),
+  );
+  const suspects = isRuledOut ? otherOwners(owners, refusal, rules) : [];
   return lacking.map((owner) => {
-    const namespace = owner.namespaced ? scopeOf(owner, refusal.namespace ?? owner.namespace) : undefined;
+    const home = owner.from === 'metrics' ? account?.namespace : owner.namespace;
+    const namespace = owner.namespaced ? scopeOf(owner, refusal.namespace ?? home) : undefined;
     const { group, resource } = owner;
     const need: NeededPermission = {
       ...refusal,
       access: { ...finalizersOf(owner), namespace },
       owner: { group, resource, certain: lacking.length === 1, clusterScoped: !owner.namespaced },
+      suspects,
       rivals: owners.filter((other) => other !== owner).map(finalizersOf),
     };
     return { need, owner };

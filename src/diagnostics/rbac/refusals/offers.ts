@@ -3,14 +3,14 @@ import { groupBy } from '../../../model/group-by';
 import { withUniqueIds } from '../../../model/id';
 import type { Permission } from '../policy';
 import type { PermissionStatus } from './explained';
-import { grantsNaming } from './refusal';
+import { grantsNaming, requestsOf } from './refusal';
 import { collide, destinationOf, editsOf, fixOf, merged, type Remedy, titleOf } from './remedy';
 
 /** A fix, and what it was worked out from. */
 export interface OfferedFix {
   readonly fix: Fix;
   readonly remedy: Remedy;
-  /** Absent for the fix that ends several refusals at once. */
+  /** Absent for a fix that `--fix` never writes: one for the other scope, or for several refusals at once. */
   readonly outcome?: PermissionStatus;
 }
 
@@ -45,7 +45,10 @@ export function offersFor(
     });
     const [first] = own;
     const all = first?.outcome.analysis?.decided ? together.get(destinationOf(first.remedy)) : undefined;
-    return numbered(all && all.fix.title !== first?.fix.title ? [...own, all] : own);
+    const otherScope = outcomes
+      .flatMap(({ analysis }) => analysis?.otherScope ?? [])
+      .map((remedy) => ({ remedy, fix: fixOf(remedy, false, id) }));
+    return numbered([...own, ...(all && all.fix.title !== first?.fix.title ? [all] : []), ...otherScope]);
   });
 }
 
@@ -61,6 +64,11 @@ function numbered(offers: readonly OfferedFix[]): OfferedFix[] {
   });
 }
 
+/** A `--grant` may name any request that the fix is for. */
+function askedIn({ need, alsoRefused = [] }: PermissionStatus): Permission[] {
+  return [need, ...alsoRefused].flatMap(requestsOf);
+}
+
 /**
  * What `--fix` writes, given each finding's offers: what is safe, and what a `--grant` names and leaves no choice in.
  */
@@ -72,13 +80,13 @@ export function planOf(findings: readonly (readonly OfferedFix[])[], grants: rea
   for (const all of findings) {
     const offers = all.flatMap(({ outcome, ...offer }) => (outcome ? { ...offer, ...outcome } : []));
     // A `--grant` that names one possible owner rules out the others, even after that owner has its rule.
-    const named = offers.filter(({ need }) => isGranted(need.access));
+    const named = offers.filter((offer) => askedIn(offer).some(isGranted));
     const choices = named.length > 0 ? named : offers.filter(({ need }) => !need.rivals?.some(isGranted));
     const [first] = choices;
     if (!first) continue;
     const { fix, remedy, need, analysis } = first;
     // Quoted for the shell. `*` is the only special character that a valid permission can hold.
-    const grant = grantsNaming(need.access)[0].replace(/^.*\*.*/, "'$&'");
+    const grant = grantsNaming(analysis?.access ?? need.access)[0].replace(/^.*\*.*/, "'$&'");
     if (choices.length > 1 || (analysis?.type === 'not-applied' && !analysis.decided)) {
       const isOwnerOpen = choices.some((choice) => choice.need !== need);
       const way = isOwnerOpen ? `name the owner, as in --grant ${grant}` : 'narrow --workspace';
@@ -93,7 +101,7 @@ export function planOf(findings: readonly (readonly OfferedFix[])[], grants: rea
     } else written.push(remedy);
   }
 
-  const asked = findings.flat().flatMap(({ outcome }) => (outcome ? grantsNaming(outcome.need.access) : []));
+  const asked = findings.flat().flatMap(({ outcome }) => (outcome ? askedIn(outcome).flatMap(grantsNaming) : []));
   for (const grant of grants)
     if (!asked.includes(grant)) heldBack.add(`--grant ${grant} names no refusal that has a fix.`);
   const remedies = merged(written);

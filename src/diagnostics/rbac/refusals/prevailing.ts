@@ -42,7 +42,7 @@ function fitToRefusal(install: InstallPolicy, need: Refusal, live: Policy | unde
     bound.length > 0 || runsAsIt,
     inScope.length > 0,
     inScope.some(isLive),
-    access ? candidatesFor({ ...need, access }, [], possible, liveRoles).length > 0 : possible.some(serves),
+    access ? candidatesFor({ ...need, access }, [], possible, liveRoles).candidates.length > 0 : possible.some(serves),
   ];
   return signs.reduce((score, sign) => score * 2 + Number(sign), 0);
 }

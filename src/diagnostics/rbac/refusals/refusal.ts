@@ -3,9 +3,12 @@ import {
   type Access,
   type Account,
   accountNamed,
+  allows,
   type GroupResource,
   isValidResource,
+  listsByName,
   type Permission,
+  type Rule,
   userOf,
 } from '../policy';
 
@@ -19,18 +22,29 @@ export interface Refusal {
   readonly namespace?: string;
   /** Absent for a refused `blockOwnerDeletion`, whose owner is yet to be found. */
   readonly access?: Access;
-  readonly informer: boolean;
+  /** Of the objects that were refused, where every entry names one. */
+  readonly names?: readonly string[];
+  /** The part of a client that asked, where that needs more than the one verb to work. */
+  readonly client?: 'informer' | 'leader-election';
+  /** The entry gave no method, so the verb is that of a GET. */
+  readonly verbAssumed?: boolean;
   /** In a finalizers refusal, what could not be written. */
-  readonly dependent?: GroupResource;
+  readonly dependent?: GroupResource & { readonly name?: string };
 }
 
 /** One permission that would end a refusal. */
 export interface NeededPermission extends Refusal {
   readonly access: Access;
+  /** The log names no account, and `account` is the one that the workspace's workloads run as. */
+  readonly accountAssumed?: boolean;
+  /** Of `requestsOf`, those that are not known to be allowed. Absent where nothing is known. */
+  readonly lacking?: readonly Access[];
   /** In a refused `blockOwnerDeletion`, whose finalizers. `certain` is false for one of several that it may be. */
   readonly owner?: GroupResource & { readonly certain: boolean; readonly clusterScoped: boolean };
   /** The permissions that the other kinds would need, of which the owner might have been one. */
   readonly rivals?: readonly Permission[];
+  /** Where the likeliest owner has its rule already, the other kinds that may be the owner. */
+  readonly suspects?: readonly GroupResource[];
 }
 
 export interface RefusedPod {
@@ -48,11 +62,17 @@ const VERBS = new Set(
 );
 const URL_VERBS = new Set('get head options post put patch delete'.split(' '));
 const NAMESPACE = /^[a-z0-9][a-z0-9-]{0,62}$/;
+const NAME = /^\w[\w.:@-]{0,252}$/;
 const PATH = /^\/[\w./-]{0,252}$/;
+
+const CLIENT_VERBS = { informer: ['list', 'watch'], 'leader-election': ['get', 'create', 'update'] };
 
 /** Undefined if the entry does not say, in valid names, what was refused. */
 export function refusalOf({ code, facts = {} }: Finding, pod: RefusedPod | undefined): Refusal | undefined {
-  const { user, verb = '', resource = '', group = '', namespace, name, nonResourceURL } = facts;
+  const { user, verb = '', resource = '', group = '', namespace, nonResourceURL } = facts;
+  const written = (facts.names ?? facts.name)?.split(' ');
+  const names = written?.every((one) => NAME.test(one)) ? written : undefined;
+  const [name] = names ?? [];
   if (facts.incomplete || (namespace !== undefined && !NAMESPACE.test(namespace))) return undefined;
   const own = pod && { namespace: pod.namespace, name: pod.serviceAccount };
   const account = user === undefined ? own : accountNamed(user);
@@ -62,12 +82,15 @@ export function refusalOf({ code, facts = {} }: Finding, pod: RefusedPod | undef
     otherUser: isOtherUser ? user : undefined,
     workload: pod && (pod.workload ?? { kind: 'Pod', name: pod.name }),
   };
-  const refusal = { ...who, namespace, informer: facts.informer === 'true' };
+  const client = facts.informer ? 'informer' : facts.leaderElection ? 'leader-election' : undefined;
+  const refusal: Refusal = { ...who, namespace, names, client, verbAssumed: facts.verbAssumed !== undefined };
   const target = isValidResource({ group, resource }) ? { group, resource } : undefined;
 
   if (code === 'finalizers-forbidden') {
-    if (facts.wording !== 'ownerRef') return { ...refusal, dependent: target };
-    return target && { ...refusal, dependent: target, access: { ...target, verb: 'delete', namespace } };
+    if (facts.wording !== 'ownerRef') return { ...refusal, names: undefined, dependent: target && { ...target, name } };
+    return (
+      target && { ...refusal, names: undefined, dependent: target, access: { ...target, verb: 'delete', namespace } }
+    );
   }
   if (nonResourceURL !== undefined) {
     const isPath = URL_VERBS.has(verb) && PATH.test(nonResourceURL);
@@ -76,13 +99,47 @@ export function refusalOf({ code, facts = {} }: Finding, pod: RefusedPod | undef
   return target && VERBS.has(verb) ? { ...refusal, access: { ...target, verb, namespace, name } } : undefined;
 }
 
-/** An informer that is granted only `list` would be refused `watch` next, so it gets all three verbs. */
-export function permissionsFor({ access: { verb, group, resource }, informer }: NeededPermission): Permission[] {
-  return (informer && verb === 'list' ? ['get', 'list', 'watch'] : [verb]).map((each) => ({
-    verb: each,
-    group,
-    resource,
-  }));
+/**
+ * The refused request, and those that its client makes next. An informer that is granted only `list` would be refused
+ * `watch`, and a leader that may get its lease would be refused its creation or its renewal.
+ */
+export function requestsOf({ access, client, names }: NeededPermission): Access[] {
+  const sequence = client ? CLIENT_VERBS[client] : [];
+  const verbs = sequence.includes(access.verb) ? sequence.slice(sequence.indexOf(access.verb)) : [access.verb];
+  return verbs.flatMap((verb) =>
+    // The authorizer does not see the name of an object that is being created.
+    verb === 'create' && verb !== access.verb
+      ? { ...access, verb, name: undefined }
+      : (names ?? [access.name]).map((name) => ({ ...access, verb, name })),
+  );
+}
+
+/** A refused `create` names no lease, so the `update` that follows it is taken to be for one that a rule names. */
+export function isCoveredByName(
+  { access, client }: NeededPermission,
+  request: Access,
+  rules: readonly Rule[],
+): boolean {
+  const unnamed = rules.map((rule) => ({ ...rule, resourceNames: [] }));
+  return (
+    client === 'leader-election' && access.verb === 'create' && request.verb === 'update' && allows(unnamed, request)
+  );
+}
+
+/**
+ * What a fix grants, beside the rules that the account `has`. Where those list the resource by name, so does the fix.
+ * An informer's `list` also brings `get`, which shows nothing that a list does not.
+ */
+export function permissionsFor(need: NeededPermission, has: readonly Rule[] = []): Permission[] {
+  const byName = listsByName(has, need.access);
+  return (need.lacking ?? requestsOf(need)).flatMap(({ verb, group, resource, name }) =>
+    (need.client === 'informer' && verb === 'list' ? ['get', verb] : [verb]).map((each) => ({
+      verb: each,
+      group,
+      resource,
+      ...(byName && name !== undefined && { name }),
+    })),
+  );
 }
 
 /** The `--grant` values that name this refusal. The first is the one to suggest. */

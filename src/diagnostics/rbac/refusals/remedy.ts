@@ -6,11 +6,11 @@ import { editsByUri } from '../../../model/placing';
 import { toYaml } from '../../../yaml/edit/render';
 import { allOf } from '../../text/lists';
 import type { SourceRole } from '../install-policy';
-import { addRules, leastRules } from '../least-rules';
-import { type Account, allows, type Permission } from '../policy';
+import { addNames, addRules, leastRules } from '../least-rules';
+import { type Account, allows, type Permission, type Rule } from '../policy';
 import { powerWarning } from '../power';
-import { describeAccount, describeAddition, describeScope } from '../wording';
-import { addMarkers, type MarkerRole } from './markers';
+import { describeAccount, describeAddition, describeObject, describeScope } from '../wording';
+import { addMarkers, type MarkerRole } from '../markers';
 
 /** A way to end a refusal, before it is turned into edits, so that several can be merged. */
 export type Remedy = NewRules | NewRole | Correction;
@@ -96,7 +96,7 @@ export function titleOf(remedy: Remedy): string {
   const [{ kind, name }] = remedy.roles;
   const files = ruleEdits([remedy]).map(({ file }) => file);
   const holders = allOf(remedy.holders) + (remedy.clusterWide ? ' cluster-wide' : '');
-  return `${addition} to ${kind} ${name}, for ${holders}, in ${allOf(files)}${warning}`;
+  return `${addition} to ${describeObject({ kind, name })}, for ${holders}, in ${allOf(files)}${warning}`;
 }
 
 export function editsOf(remedies: readonly Remedy[]): Fix['edits'] {
@@ -111,22 +111,38 @@ export function editsOf(remedies: readonly Remedy[]): Fix['edits'] {
 
 /** Each list of rules and each set of markers gets what it lacks, once. */
 export function ruleEdits(remedies: readonly NewRules[]): FileEdit[] {
-  const wanted = remedies.flatMap(({ roles, permissions }) => roles.map((role) => ({ role, permissions })));
+  const wanted = remedies.flatMap(({ roles, ...rest }) => roles.map((role) => ({ role, ...rest })));
   const inRoles = [...groupBy(wanted, ({ role }) => [role.listKey]).values()].flatMap((same) => {
     const first = same[0]?.role;
     const lacking = same.flatMap(({ role, permissions }) =>
       permissions.filter((one) => !allows(role.certainRules, one)),
     );
-    return first?.takesRules ? (first.object.origin.edit([addRules(leastRules(lacking))]) ?? []) : [];
+    const isGenerated = same.some(({ markers }) => markers.length > 0);
+    return first?.takesRules ? editsAdding(first, leastRules(lacking), isGenerated) : [];
   });
   const byMarkers = groupBy(remedies, ({ markers }) => [markers.map(({ listKey }) => listKey).join()]);
   const inMarkers = [...byMarkers.values()].flatMap((same) =>
     addMarkers(
       same[0]?.markers ?? [],
       same.flatMap(({ permissions }) => permissions),
+      same[0]?.roles[0].rules ?? [],
     ),
   );
   return [...inRoles, ...inMarkers];
+}
+
+/** A name joins a list of names where it can. controller-gen writes a rule for each marker's names, so not there. */
+function editsAdding(
+  { object: { origin }, certainRules }: SourceRole,
+  rules: Rule[],
+  isGenerated: boolean,
+): FileEdit[] {
+  const inPlace = rules.map((rule) => (isGenerated ? undefined : addNames(certainRules, rule)));
+  const changes = [
+    ...inPlace.filter((change) => change !== undefined),
+    addRules(rules.filter((_, at) => !inPlace[at])),
+  ];
+  return origin.edit(changes) ?? origin.edit([addRules(rules)]) ?? [];
 }
 
 function newRoleOf({ account, namespace, permissions }: NewRole): string {

@@ -6,7 +6,7 @@ import { entryOf, itemsOf, nodeAt, stringAt, type YamlList, type YamlNode } from
 import { controlledBy, finalizersOf } from '../controlled-resources';
 import { addRules, leastRules } from '../least-rules';
 import { allows, type GroupResource, isValidResource, type Permission, permissionsOf } from '../policy';
-import { describeAddition, describeResource } from '../wording';
+import { describeAddition, describeObject, describeResource } from '../wording';
 import { ruleOf, rulesOf } from '../written-rules';
 import { findWrongGroups } from './wrong-group';
 
@@ -55,7 +55,7 @@ function findMissingFinalizers({ root, kind, name = '' }: KubeObject, list: Yaml
     const status = itemsOf(nodeAt(list, rule, 'resources')).findIndex(
       (item) => stringAt(item) === `${owner.resource}/status`,
     );
-    const title = `${describeAddition([finalizers])} to ${kind} ${name}, for all who hold it`;
+    const title = `${describeAddition([finalizers])} to ${describeObject({ kind, name })}, for all who hold it`;
     return {
       code: 'finalizers-rule-missing',
       severity: 'warning',
