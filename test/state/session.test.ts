@@ -14,6 +14,7 @@ import { Session } from '../../src/state/session';
 import { Settings } from '../../src/state/settings';
 import { Lines } from '../../src/yaml/text';
 import { folderWith } from '../support/command';
+import { account, binding, deployment, refused, role, yamlOf } from '../support/refusals';
 
 const CONFIG_MAP = 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n';
 const MISSPELT = `${CONFIG_MAP}dta: {}\n`;
@@ -196,6 +197,14 @@ test('a dry run that gets no answer is passed over, but a bug in it surfaces', a
   session.documents.save(uri('a.yaml'));
   session.documents.save(uri('a.yaml'));
   await eventually(() => told.bugs).toEqual([BUG]);
+});
+
+test('the refusals of one wrong binding are one finding in an open log, with the lines of all', async () => {
+  const files = { 'all.yaml': yamlOf(account(), deployment(), role('backup'), binding('backup', 'system/backup')) };
+  const { open, findings, codes } = startSession(files);
+  open('a.log', 'log', refused('list backups.acme.io') + refused('create pods'));
+  await codes('a.log').toEqual(['rbac-forbidden']);
+  expect(findings('a.log')[0].history.ranges.map(({ start }) => start.line)).toEqual([0, 1]);
 });
 
 test("a bug in confirming a log's findings surfaces, and leaves them shown", async () => {

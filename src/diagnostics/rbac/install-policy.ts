@@ -24,7 +24,7 @@ export interface SourceObject extends Named {
 export interface SourceRole extends Role, SourceObject {
   /** Its `rules`, less those that a chart renders only with some values. */
   readonly certainRules: readonly Rule[];
-  /** False if a new rule would be erased, as in an aggregated role, or if there is no list to write it in. */
+  /** False if aggregation would erase a new rule or hand it to others, or if there is no list to write it in. */
   readonly takesRules: boolean;
   /** Equal for all the roles whose new rules would be written in one place. */
   readonly listKey: string;
@@ -105,7 +105,11 @@ function rolesIn(install: Install): SourceRole[] {
 
 function roleOf(role: SourceObject): SourceRole {
   const { root, origin, templated } = role.object;
-  const list = entryOf(root, 'aggregationRule') ? undefined : origin.locate(['rules'], 'value');
+  // The cluster copies such a role's rules to everyone who may view, edit or administer a namespace.
+  const isForPeople = ['view', 'edit', 'admin'].some((level) =>
+    nodeAt(root, 'metadata', 'labels', `rbac.authorization.k8s.io/aggregate-to-${level}`),
+  );
+  const list = isForPeople || entryOf(root, 'aggregationRule') ? undefined : origin.locate(['rules'], 'value');
   const {
     uri,
     range: { start },

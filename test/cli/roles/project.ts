@@ -45,7 +45,7 @@ export async function projectOnDisk(files: Record<string, string>) {
     const before = granted(render, account);
     const first = await logs(log, '--fix', '--grant', grant);
     expect(first.changed, first.stderr).toEqual(changes);
-    expect(first.findings[0].fixes).toHaveLength(1);
+    expect(first.findings[0].fixes.filter(({ newDocument }) => !newDocument)).toHaveLength(1);
     expect(granted(render, account).sort()).toEqual([...before, grant].sort());
     const second = await logs(log, '--fix', '--grant', grant);
     expect(second).toMatchObject({ changed: [], findings: [{ facts: { cause: 'not-applied' } }] });

@@ -154,6 +154,12 @@ describe('what two objects share through YAML', () => {
   });
 });
 
+test('a role that is aggregated to view takes no rule, which every viewer would get', async () => {
+  const metadata = { name: 'backup', labels: { 'rbac.authorization.k8s.io/aggregate-to-view': 'true' } };
+  const { fix } = project({ 'all.yaml': yamlOf({ ...role('backup'), metadata }, binding('backup')) });
+  expect((await fix(refused('get secrets'), { grants: ['get:secrets'] })).changed).toEqual([]);
+});
+
 describe('a new marker', () => {
   const marker = (rest) => `// +kubebuilder:rbac:groups="",${rest}\n`;
   async function markedWith(code, objects, log = refused('get secrets', SHOP)) {

@@ -82,7 +82,7 @@ describeWith('cluster')('refusals on a cluster', () => {
 
   test("a cluster-scoped owner is reviewed at cluster scope, where a Role's rule does not count", async () => {
     const rules = [rule('update', 'nodes/status nodes/finalizers')];
-    await plane().apply(role('ops/nodes', rules), binding('ops/nodes', 'ops/nodes'));
+    await plane().apply(account('ops/nodes'), role('ops/nodes', rules), binding('ops/nodes', 'ops/nodes'));
     const [finding] = await project({}, connect()).explain(blocked('Node', ''), as('nodes'));
     expect(finding).toMatchObject({ state: 'active', facts: { cause: 'wrong-scope' } });
 

@@ -13,6 +13,7 @@ const INFORMER =
   /reflector|[Ii]nformer|[Ff]ailed to (?:list|watch) (?:\*|\S{0,320}, (?:Kind|Resource)=)|Failed to watch/;
 const ELECTION = /[Ll]eader[ _-]?[Ee]lect|(?:resource|lease|update) lock|(?:acquir|renew)\w{0,3} (?:leader|lease|lock)/;
 const LOCKS = ['leases', 'configmaps', 'endpoints'];
+const REQUEST = ['verb', 'resource', 'group', 'namespace'];
 const TRUE = /^true$/;
 
 export const rbacForbidden: LogClass = {
@@ -56,6 +57,9 @@ export const rbacForbidden: LogClass = {
     incomplete: TRUE,
   },
   identity: ['user', 'verb', 'resource', 'group', 'namespace', 'nonResourceURL', 'kind', 'incomplete'],
+  // A client may log the status on one line, and the server's reason on another.
+  partOf: (own, others) =>
+    others.filter((other) => own.verb && !own.user && other.user && REQUEST.every((part) => own[part] === other[part])),
   title: (facts) =>
     (facts.verb ?? facts.kind)
       ? `May not ${action(facts)}${facts.namespace ? ` in ${facts.namespace}` : ''}`

@@ -1,9 +1,9 @@
 // The refused ServiceAccount itself: which one it is, and whether it exists.
 import type { Finding } from '../../../model/finding';
 import { allOf } from '../../text/lists';
-import { isPattern } from '../name-patterns';
+import { bestFit, isPattern } from '../name-patterns';
 import { type Account, accountsOf, userOf } from '../policy';
-import { installsOf, type SourcePolicy } from '../source-policy';
+import { asInstalled, type SourcePolicy } from '../source-policy';
 import { describeAccount } from '../wording';
 import type { Analysis } from './analysis';
 import { relatedLocationOf } from './explained';
@@ -66,9 +66,16 @@ export function loginWithoutAccount<T extends Finding>(finding: T, account: Acco
 }
 
 function missingAccount(account: Account, source: SourcePolicy): Pick<Analysis, 'cause' | 'nextStep' | 'objects'> {
-  const objects = installsOf(source, account)
-    .flatMap(({ accounts }) => accounts)
-    .filter((other) => other.name === account.name && other.namespace === account.namespace);
+  const objects = source.flatMap((install) => {
+    const written = bestFit(
+      install.accounts.map(({ name }) => name),
+      account.name,
+      install.chart,
+    );
+    return asInstalled(install, written ?? '', account).accounts.filter(
+      ({ name, namespace }) => name === account.name && namespace === account.namespace,
+    );
+  });
   const create = `kubectl create serviceaccount ${account.name} -n ${account.namespace}`;
   return {
     cause: `${describeAccount(account)} does not exist, so no pod can start as it and its tokens are refused.`,

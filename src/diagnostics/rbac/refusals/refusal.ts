@@ -83,7 +83,13 @@ export function refusalOf({ code, facts = {} }: Finding, pod: RefusedPod | undef
     workload: pod && (pod.workload ?? { kind: 'Pod', name: pod.name }),
   };
   const client = facts.informer ? 'informer' : facts.leaderElection ? 'leader-election' : undefined;
-  const refusal: Refusal = { ...who, namespace, names, client, verbAssumed: facts.verbAssumed !== undefined };
+  const refusal: Refusal = {
+    ...who,
+    namespace,
+    names,
+    client,
+    verbAssumed: facts.verbAssumed !== undefined && user === undefined,
+  };
   const target = isValidResource({ group, resource }) ? { group, resource } : undefined;
 
   if (code === 'finalizers-forbidden') {

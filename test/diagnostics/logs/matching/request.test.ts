@@ -32,3 +32,9 @@ test("another server's 403 is no refusal of the API server", () => {
   const [{ code }] = scanLog('ERROR 403 Client Error: Forbidden for url: https://shop.example.com/api/v1/orders\n');
   expect(code).not.toBe('rbac-forbidden');
 });
+
+test("a status and the server's reason on the next line are one finding", () => {
+  const reason = 'User "kim" cannot list resource "pods" in API group "" at the cluster scope';
+  const log = `ERROR listing /api/v1/pods failed: HTTP-Code: 403\nBody: pods is forbidden: ${reason}\n`;
+  expect(scanLog(log)).toMatchObject([{ facts: { user: 'kim', verb: 'list' } }]);
+});
