@@ -30,7 +30,7 @@ export const LEASES: ResourceQuery<Lease> = {
   resource: 'leases',
   fieldSelector: 'metadata.namespace!=kube-node-lease',
   transform: ({ metadata, spec }: Wire<V1Lease>) => {
-    const renewed = timeOf(spec?.renewTime as string | undefined);
+    const renewed = timeOf(spec?.renewTime);
     return {
       namespace: metadata?.namespace ?? '',
       name: metadata?.name ?? '',
