@@ -190,12 +190,11 @@ function affinity({ role: { kind, rules, takesRules }, binding }: Candidate, nee
   const signs = [
     owner !== undefined && controls(rules, owner),
     takesRules,
+    isSurelyThere(binding, need),
     owner !== undefined && reads(rules, owner),
     listsByName(rules, access),
-    binding.kind === 'RoleBinding' &&
-      isSurelyThere(binding, need) &&
-      (client === 'leader-election' ? work.length === 0 : work.length > 0),
-    kind === 'Role' && !owner && isSurelyThere(binding, need),
+    binding.kind === 'RoleBinding' && (client === 'leader-election' ? work.length === 0 : work.length > 0),
+    kind === 'Role' && !owner,
     inGroup.some(({ resource }) => base(resource) === base(access.resource)),
     access.group !== '' && inGroup.length > 0,
     controlledBy(rules).some(({ group }) => group !== ''),
