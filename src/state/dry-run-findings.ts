@@ -15,11 +15,12 @@ export async function dryRunFindings(triage: Triage, source: SourceFile): Promis
   try {
     const checked = await manifests.check(source);
     const result = await manifests.startDryRun().of(source, checked);
+    // The status item says when the cluster as a whole cannot be used.
+    if (triage.status.problem) return [];
     const renderings = checked.renderings.map(({ rendering }) => rendering);
     return shownIn(source.uri, result, needsRendering(source.uri, renderings));
   } catch (error) {
     assertExpected(error);
-    // The status item says when the cluster as a whole cannot be used.
     return triage.status.problem ? [] : [note(`The dry run got no answer: ${error.message}`)];
   }
 }

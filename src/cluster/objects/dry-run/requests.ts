@@ -10,7 +10,7 @@ import { threeWayPatch, type Versions } from './three-way-patch';
 
 const QUERY = { dryRun: 'All', fieldValidation: 'Strict', fieldManager: 'kube-triage' };
 /** The server answers these with 500, as it does its own trouble. */
-const ABOUT_THE_REQUEST = /webhook|request is too large|larger than max/;
+const ABOUT_THE_REQUEST = /webhook|request is too large|larger than max|failed to allocate/;
 
 export interface DryRunAnswer {
   /** Absent if the server would take it. */

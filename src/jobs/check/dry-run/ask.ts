@@ -21,8 +21,6 @@ import { stringAt } from '../../../yaml/tree';
 import { type Delivery, isOfAnotherRelease, manifestOf } from './delivery';
 import type { Reason } from './skipped';
 
-/** Any other name cannot be part of a URL, and a create gets the server to say what is wrong with it. */
-const ADDRESSABLE = /^(?!\.\.?$)[^/%]+$/;
 const SENT_AS_NEW = 'It was sent as new, so this may not hold where it exists already.';
 
 export interface Cluster {
@@ -55,7 +53,7 @@ export async function ask(
   const namespace = served.namespaced ? delivery.namespace : undefined;
   const address = { apiVersion: served.apiVersion, resource: served.resource, namespace, name };
   const manifest = manifestOf(object, delivery, namespace);
-  const live = ADDRESSABLE.test(name) ? await readLive(connection, address) : 'absent';
+  const live = isAddressable(name) ? await readLive(connection, address) : 'absent';
   if (typeof live === 'object' && !delivery.recreates) {
     return update(cluster, { served, address, manifest, delivery }, live);
   }
@@ -69,6 +67,11 @@ export async function ask(
   // The live object may be what uses up the quota or the port, and a webhook may judge only creates.
   const isNew = (live ?? (await readPresence(connection, address))) === 'absent';
   return isNew ? answer : { ...answer, doubt: SENT_AS_NEW };
+}
+
+/** Any other name cannot be part of a URL, and a create gets the server to say what is wrong with it. */
+export function isAddressable(name: string | undefined): name is string {
+  return /^(?!\.\.?$)[^/%]+$/.test(name ?? '');
 }
 
 async function update({ connection, catalog }: Cluster, submission: Submission, live: Json): Promise<Outcome> {

@@ -11,6 +11,13 @@ const SET_BY_SERVER = ['uid', 'resourceVersion', 'generation', 'creationTimestam
 const RELEASE_NAME = 'meta.helm.sh/release-name';
 const RELEASE_NAMESPACE = 'meta.helm.sh/release-namespace';
 
+/** What an object is deployed with. */
+export interface Company {
+  /** Those of its file, or of its rendering. */
+  readonly objects: readonly KubeObject[];
+  readonly rendering?: Rendering;
+}
+
 export interface Delivery {
   /** By `kubectl apply`, and not by Helm, Flux or a server-side apply, which write no last-applied annotation. */
   readonly byKubectl: boolean;

@@ -15,8 +15,9 @@ import type { YamlFile } from '../../../yaml/tree';
 import { standsFor } from '../renderings/combine';
 import { type Judged, type PlacedFinding, placeProblems } from '../renderings/judge';
 import { merge, type Occurrence } from '../renderings/merge';
+import type { Company } from './delivery';
 import type { Skipped } from './skipped';
-import { type Company, verdictOn } from './verdict';
+import { verdictOn } from './verdict';
 import { writtenObjects } from './written-objects';
 
 /** Enough to keep the connection busy, and few enough that the live objects of a large install are not all held. */
@@ -57,7 +58,7 @@ export class DryRun {
 
   constructor(private readonly deps: Dependencies) {}
 
-  /** Sends the file's own objects, and the renderings that it takes part in. Rejects if the server gives no answer. */
+  /** Sends the file's own objects, and the renderings that it takes part in. */
   async of(source: SourceFile, checked: Checked): Promise<DryRunResult> {
     if (!this.deps.connection) return { findings: [], elsewhere: [], skipped: [] };
     const documents = await this.read(source, checked);
@@ -125,7 +126,9 @@ export class DryRun {
     }));
     return {
       sites: verdicts.flatMap(({ object, problems }) => problems.map((problem) => ({ object, problem }))),
-      skipped: verdicts.flatMap(({ object, skipped }) => (skipped ? { reason: skipped, subject: object } : [])),
+      skipped: verdicts.flatMap(({ object, skipped, detail }) =>
+        skipped ? { reason: skipped, subject: object, detail } : [],
+      ),
     };
   }
 

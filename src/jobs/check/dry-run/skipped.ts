@@ -18,6 +18,7 @@ const REASONS = {
   action: 'The kind is an action, which need not heed a dry run.',
   prerequisite: 'A namespace or another object that the install creates has to exist first.',
   refused: 'You lack the permission, or a webhook takes no dry run.',
+  noAnswer: 'The server gave no answer.',
   secret: 'A Secret that exists is never read, so it was judged as new, and the change to it was not.',
   unreadable: 'You may not read the live object, so it was judged as new, and the change to it was not.',
   foreign: 'The live object belongs to another Helm release, or to none. Name the release with --release and -n.',
@@ -31,6 +32,8 @@ export interface Skipped {
   readonly reason: Reason;
   /** The object, or the name of a whole chart or kustomization. */
   readonly subject: KubeObject | string;
+  /** What went wrong, in the server's words. */
+  readonly detail?: string;
 }
 
 /** A sentence for each reason, with the count and the first few names. */
@@ -40,7 +43,8 @@ export function describeSkipped(skipped: Iterable<Skipped>): string[] {
     const more = names.length > NAMES_SHOWN ? ['others'] : [];
     const count = plural(some.length, reason === 'unbuilt' ? 'rendering' : 'object');
     const list = listOf([...names.slice(0, NAMES_SHOWN), ...more], 'and');
-    return `The dry run left ${count} unchecked (${list}). ${REASONS[reason]}`;
+    const detail = some.find((one) => one.detail)?.detail;
+    return `The dry run left ${count} unchecked (${list}). ${REASONS[reason]}${detail ? ` ${detail}` : ''}`;
   });
 }
 

@@ -1,4 +1,5 @@
 // What the server's answer on one object means for the deployment.
+import { ApiError, ConnectionError } from '../../../cluster/errors';
 import {
   explainRejection,
   isAboutImmutability,
@@ -6,37 +7,40 @@ import {
   prerequisiteOf,
   type Rejection,
 } from '../../../diagnostics/manifests/dry-run/rejection';
+import { shown } from '../../../diagnostics/manifests/dry-run/server-text';
 import { explainWarning } from '../../../diagnostics/manifests/dry-run/warning';
 import { findObjects } from '../../../model/install';
 import type { KubeObject } from '../../../model/object';
 import { doubtful, isError, type Problem } from '../../../model/rule';
 import { servedKind } from '../../../model/target/discovery';
 import { DEFINITION_KIND } from '../../../sources/plain/definitions';
-import type { Rendering } from '../../../sources/render/rendering';
 import type { Workspace } from '../../../sources/workspace';
 import { stringAt } from '../../../yaml/tree';
+import { doubtFromAdmission } from './admission-changes';
 import { ask, type Cluster } from './ask';
-import { deliveryOf } from './delivery';
+import { type Company, deliveryOf } from './delivery';
 import type { Reason } from './skipped';
 import { obstacleIn } from './values';
-
-/** What an object is deployed with. */
-export interface Company {
-  /** Those of its file, or of its rendering. */
-  readonly objects: readonly KubeObject[];
-  readonly rendering?: Rendering;
-}
 
 export interface Verdict {
   readonly problems: readonly Problem[];
   readonly skipped?: Reason;
+  readonly detail?: string;
 }
 
-export async function verdictOn(
-  object: KubeObject,
-  company: Company,
-  deps: Cluster & { readonly workspace: Workspace },
-): Promise<Verdict> {
+type Dependencies = Cluster & { readonly workspace: Workspace };
+
+/** A request that fails leaves its own object unchecked, and no other. */
+export async function verdictOn(object: KubeObject, company: Company, deps: Dependencies): Promise<Verdict> {
+  try {
+    return await judge(object, company, deps);
+  } catch (error) {
+    if (!(error instanceof ApiError || error instanceof ConnectionError)) throw error;
+    return { problems: [], skipped: 'noAnswer', detail: shown(object, error.message) };
+  }
+}
+
+async function judge(object: KubeObject, company: Company, deps: Dependencies): Promise<Verdict> {
   const { connection, catalog, workspace } = deps;
   const skip = (skipped: Reason): Verdict => ({ problems: [], skipped });
   const obstacle = obstacleIn(object);
@@ -52,7 +56,12 @@ export async function verdictOn(
   const warnings = outcome.warnings.map((text) => explainWarning(object, text, connection.context));
   if (!rejection) return { problems: warnings, skipped };
   if (await awaitsOwnInstall(rejection, company, workspace)) return skip('prerequisite');
-  const doubt = outcome.doubt ?? delivery.doubt ?? obstacle.doubt ?? doubtFrom(company, object, rejection);
+  const doubt =
+    outcome.doubt ??
+    delivery.doubt ??
+    obstacle.doubt ??
+    doubtFrom(company, object, rejection) ??
+    (await doubtFromAdmission({ object, namespace: delivery.namespace, message: rejection.message }, company, deps));
   const refusals = explainRejection(object, rejection, connection.context).map((problem) =>
     doubt && isError(problem)
       ? doubtful({ ...problem, message: `${problem.message.replace(/\.$/, '')}. ${doubt}` })

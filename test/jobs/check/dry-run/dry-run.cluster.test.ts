@@ -133,9 +133,54 @@ describeWith('cluster')('the dry run', () => {
     expect(findings[0].message).toMatch(/could not check it: .* cannot create resource "services"/);
   });
 
-  test('a server that gives no answer is no verdict either', async () => {
-    proxy().inject({ status: 503 }, { match: /dryRun/ });
-    await expect(ask(service('name: a'))).rejects.toMatchObject({ status: 503 });
+  test('a request that fails leaves its own object unchecked, and no other', async () => {
+    const text = `${service('name: a', BAD_PORT)}\n---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}`;
+    proxy().inject({ status: 500 }, { match: /configmaps.*dryRun/ });
+    const { marks, skipped } = await ask(text);
+    expect(marks).toContain('error 4: port');
+    expect(skipped).toEqual(['noAnswer']);
+  });
+
+  test('a port that cannot be allocated is a refusal, though its status is 500', async () => {
+    const spec = 'type: LoadBalancer, externalTrafficPolicy: Local, healthCheckNodePort: 30111';
+    const { findings } = await ask(service('name: a', `${spec}, ports: [{port: 80, nodePort: 30111}]`));
+    expect(findings).toMatchObject([{ severity: 'error', message: expect.stringContaining('already allocated') }]);
+  });
+
+  test('a refusal is a warning if the files change what it depends on, and only then', async () => {
+    const object = (kind, metadata, spec = '') => `apiVersion: v1\nkind: ${kind}\nmetadata: {${metadata}}\n${spec}`;
+    const level = (name) => object('Namespace', `name: eased, labels: {pod-security.kubernetes.io/enforce: ${name}}`);
+    const inside = (kind, spec) => object(kind, 'name: a, namespace: eased', `spec: {${spec}}`);
+    const range = (size) => inside('LimitRange', `limits: [{type: PersistentVolumeClaim, max: {storage: ${size}}}]`);
+    const quota = (count) => inside('ResourceQuota', `hard: {configmaps: ${count}}`);
+    const onNode = 'type: NodePort, ports: [{port: 80, nodePort: 30400}]';
+    const cases = [
+      [level('restricted'), level('baseline'), inside('Pod', 'containers: [{name: a, image: a}]')],
+      [
+        range('1Gi'),
+        range('9Gi'),
+        inside('PersistentVolumeClaim', 'accessModes: [ReadWriteOnce], resources: {requests: {storage: 5Gi}}'),
+      ],
+      [quota(0), quota(5), object('ConfigMap', 'name: a, namespace: eased')],
+      [
+        service('name: old', onNode),
+        service('name: old', 'type: ClusterIP, ports: [{port: 80}]'),
+        service('name: heir', onNode),
+      ],
+    ] as const;
+    await plane().kubectl(['apply', '-f', '-'], cases.map(([live]) => live).join('\n---\n'));
+    const status = JSON.stringify({ status: { hard: { configmaps: '0' }, used: { configmaps: '0' } } });
+    await plane().kubectl(['patch', 'quota/a', '-n', 'eased', '--subresource=status', '--type=merge', '-p', status]);
+    const severities = async (text, files = {}) =>
+      (await ask(text, { files })).findings
+        .filter(({ message }) => message.includes('refuses'))
+        .map(({ severity }) => severity);
+    for (const [live, changed, refused] of cases) {
+      await waitFor('the setting', async () => (await severities(refused)).length > 0);
+      expect(await severities(`${live}\n---\n${refused}`)).toEqual(['error']);
+      expect(await severities(`${changed}\n---\n${refused}`)).toEqual(['warning']);
+      expect(await severities(refused, { 'b.yaml': changed })).toEqual(['warning']);
+    }
   });
 
   test('reports a quota and a policy', async () => {
