@@ -11,6 +11,7 @@ import { softenedInImageVolumes } from './built-in/image-volumes';
 import { checkScale } from './schema/scale';
 import { checkSchema } from './schema/validate';
 import { checkAgainstBoth } from './schema/workspace-definition';
+import { softenedWhereStored } from './tolerated';
 
 /** Whether the apiVersion and kind are served. */
 export function checkType(object: KubeObject, target: Target): readonly Problem[] {
@@ -36,11 +37,14 @@ export function checkBody(object: KubeObject, target: Target): readonly Problem[
   if (!schema) return undefined;
   const custom = comesFromDefinition(object, schema);
   const keepsStatus = !served.subresources.includes('status');
-  const check = (one: Schema): Problem[] => checkSchema(object, one, { custom, keepsStatus });
   const written = custom ? target.workspaceDefinitionOf(group, kind) : undefined;
-  const problems = written ? checkAgainstBoth(object, schema, written, check) : check(schema);
+  const problems = softenedWhereStored(object, target, custom ? schema : undefined, (copy) => {
+    const check = (one: Schema): Problem[] => checkSchema(copy, one, { custom, keepsStatus });
+    const ofSchema = written ? checkAgainstBoth(copy, schema, written, check) : check(schema);
+    return withValueRules(ofSchema, copy, target, custom);
+  });
   const basis = target.schemaBasisOf(apiVersion);
-  return withValueRules(problems, object, target, custom).map((problem) => withBasis(basis, problem));
+  return problems.map((problem) => withBasis(basis, problem));
 }
 
 /**

@@ -64,7 +64,7 @@ export class ManifestJob {
   private readonly results = new WeakMap<YamlDocument, KeptResult>();
 
   constructor(private readonly deps: Dependencies) {
-    this.target = targetOf(deps.catalog, (kind) => deps.workspace.definitionsOf(kind));
+    this.target = targetOf(deps.catalog, deps.defaultNamespace, (kind) => deps.workspace.definitionsOf(kind));
     this.renderings = new RenderJob(deps);
     this.plain = new PlainInstall({ ...deps, target: this.target });
     this.names = new NameJob({ ...deps, plain: this.plain });

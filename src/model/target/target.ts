@@ -1,3 +1,5 @@
+import type { YamlMap } from '../../yaml/tree';
+import type { KubeObject } from '../object';
 import type { Basis, Discovery } from './discovery';
 import type { Schema } from './schema';
 
@@ -16,6 +18,15 @@ export interface Catalog {
 /** What objects are judged against: a catalog, and the CRDs that the user's own files would add to it. */
 export interface Target extends Catalog {
   workspaceDefinitionOf(group: string, kind: string): WorkspaceDefinition | undefined;
+  /** What the object would update. Asking may cost a request. */
+  storedCopyOf?(object: KubeObject): StoredCopy | undefined;
+}
+
+/** An object as a cluster holds it. */
+export interface StoredCopy {
+  readonly root: YamlMap;
+  readonly context: string;
+  minorVersion(): number | undefined;
 }
 
 /** A CustomResourceDefinition. */

@@ -152,9 +152,7 @@ export class Surroundings {
 
   /** The namespace to look in. Undefined where there is no telling. */
   namespaceInCluster(written: string | undefined): string | undefined {
-    const { name, certainty } = this.defaultNamespace;
-    const namespace = written ?? name;
-    return namespace === COMPUTED || (certainty === 'guessed' && namespace === name) ? undefined : namespace;
+    return namespaceInCluster(written, this.defaultNamespace);
   }
 
   /** Whether the real install is sure to ask for these names, so that the cluster's lack of them counts. */
@@ -169,6 +167,14 @@ export class Surroundings {
     const why = written === undefined && defaultNamespace.certainty === 'context' ? " (the context's)" : '';
     return `namespace ${written ?? defaultNamespace.name}${why} of ${held?.context ?? 'the cluster'}`;
   }
+}
+
+export function namespaceInCluster(
+  written: string | undefined,
+  { name, certainty }: DefaultNamespace,
+): string | undefined {
+  const namespace = written ?? name;
+  return namespace === COMPUTED || (certainty === 'guessed' && namespace === name) ? undefined : namespace;
 }
 
 export function isNamespaced(kind: string): boolean {

@@ -1,8 +1,10 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { KubeObject } from '../../../model/object';
 import type { Problem, Proposal } from '../../../model/rule';
 import { fieldOf, type Schema } from '../../../model/target/schema';
-import type { Catalog } from '../../../model/target/target';
-import { keyOf, type Path } from '../../../yaml/tree';
+import type { Target } from '../../../model/target/target';
+import { keyOf, nodeAt, type Path } from '../../../yaml/tree';
+import { valueOf } from '../../../yaml/value';
 import { closestSpelling } from '../../text/spelling';
 import { respellFix } from '../schema/choices';
 import { misspeltEntry, renameFix } from '../schema/unknown-field';
@@ -23,24 +25,25 @@ interface Misspelling {
 /** One problem for each field: the first rule that it breaks. */
 export function problemsOf(
   violations: readonly (Violation & Applicability)[],
-  { apiVersion, kind }: KubeObject,
-  catalog: Catalog,
+  object: KubeObject,
+  target: Target,
 ): Problem[] {
   const problems = new Map<string, Problem>();
   for (const violation of violations) {
     const { field, missing, since = 0, until = Infinity, warning } = violation;
-    const minor = leastMinorVersion(catalog.discovery);
+    const minor = leastMinorVersion(target.discovery);
     if (minor >= until) continue;
     // What an older server does not warn of may have no successor there.
     if (warning && since > minor) continue;
     const { reportedAt } = field;
     const place = JSON.stringify([reportedAt, field.label]);
     const caveat =
-      warning?.consequence ?? (since > minor ? `Kubernetes 1.${since} and later enforce this.` : undefined);
+      warning?.consequence ??
+      (since > minor ? `Kubernetes 1.${since} and later enforce this.` : updateCaveat(violation, object, target));
     const earlier = problems.get(place);
     if (earlier && (earlier.severity === 'error' || caveat)) continue;
 
-    const slip = missing && misspellingOf(field, missing, catalog.schemaOf(apiVersion, kind));
+    const slip = missing && misspellingOf(field, missing, target.schemaOf(object.apiVersion, object.kind));
     // An unknown field has its own finding, with the same fix.
     if (slip?.isRefused) continue;
     problems.set(place, {
@@ -53,6 +56,18 @@ export function problemsOf(
     });
   }
   return [...problems.values()];
+}
+
+function updateCaveat(
+  { field, sparedUpdate }: Violation & Applicability,
+  object: KubeObject,
+  target: Target,
+): string | undefined {
+  const stored = sparedUpdate && target.storedCopyOf?.(object);
+  if (!stored) return undefined;
+  const isSpared =
+    sparedUpdate === 'any' || isDeepStrictEqual(valueOf(field.node), valueOf(nodeAt(stored.root, ...field.path)));
+  return isSpared ? `${stored.context} takes this as an update, but would refuse a new object.` : undefined;
 }
 
 function sentenceOf({ field, demand, clause, warning }: Violation & Applicability): string {

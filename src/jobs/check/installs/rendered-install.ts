@@ -102,7 +102,7 @@ async function runRules(
   });
 }
 
-function namespaceOf(rendering: Rendering, ofPlainFiles: DefaultNamespace): DefaultNamespace {
+export function namespaceOf(rendering: Rendering, ofPlainFiles: DefaultNamespace): DefaultNamespace {
   if (rendering.renderer === 'kustomize') {
     // Argo CD puts them into its destination's namespace.
     return rendering.declaredIn === undefined ? ofPlainFiles : { name: '', certainty: 'guessed' };

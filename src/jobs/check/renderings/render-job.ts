@@ -9,7 +9,7 @@ import { type Capabilities, notRendered, type Rendered, type Rendering } from '.
 import type { SourceTexts } from '../../../sources/render/source-texts';
 import { render } from '../../../sources/renderings';
 import type { Workspace } from '../../../sources/workspace';
-import { checkRenderedInstall } from '../installs/rendered-install';
+import { checkRenderedInstall, namespaceOf } from '../installs/rendered-install';
 import { type Judged, ownFindingOf, placeProblems, problemsIn } from './judge';
 import { targetFor } from '../target/printed-definitions';
 
@@ -165,7 +165,7 @@ export class RenderJob {
     const { catalog, workspace } = this.deps;
     const ofObjects = async (): Promise<Pick<Judged, 'sites' | 'findings' | 'unverified'>> => {
       if (!catalog.discovery) await catalog.ready();
-      const target = targetFor(rendered, catalog, workspace);
+      const target = targetFor(rendered, catalog, workspace, namespaceOf(rendering, this.deps.defaultNamespace));
       const [alone, { sites: together, unverified }] = await Promise.all([
         StoreGroup.untilLoaded([catalog.stores, workspace.stores], () => problemsIn(rendered, target)),
         checkRenderedInstall(

@@ -1,4 +1,6 @@
-import type { Catalog, Target } from '../../../model/target/target';
+import type { ClusterCatalog } from '../../../cluster/targets/catalog';
+import type { DefaultNamespace } from '../../../diagnostics/installs/members/surroundings';
+import type { Target } from '../../../model/target/target';
 import { DEFINITION_KIND, readDefinition } from '../../../sources/plain/definitions';
 import type { Rendered } from '../../../sources/render/rendering';
 import type { PlacedDefinition, Workspace } from '../../../sources/workspace';
@@ -6,7 +8,12 @@ import { stringAt } from '../../../yaml/tree';
 import { targetOf } from './target';
 
 /** The target, with the CRDs that the rendering itself brings in place of the workspace's. */
-export function targetFor({ documents, objects }: Rendered, catalog: Catalog, workspace: Workspace): Target {
+export function targetFor(
+  { documents, objects }: Rendered,
+  catalog: ClusterCatalog,
+  workspace: Workspace,
+  defaultNamespace: DefaultNamespace,
+): Target {
   const byKind = new Map<string, PlacedDefinition[]>();
   const printed = (kind: string): PlacedDefinition[] =>
     documents
@@ -18,7 +25,7 @@ export function targetFor({ documents, objects }: Rendered, catalog: Catalog, wo
         const { uri = '', file = template } = objects.find((object) => object.root === root)?.origin.locate([]) ?? {};
         return { ...definition, uri, file };
       });
-  return targetOf(catalog, (kind) => {
+  return targetOf(catalog, defaultNamespace, (kind) => {
     const own = byKind.get(kind) ?? printed(kind);
     byKind.set(kind, own);
     return own.length > 0 ? own : workspace.definitionsOf(kind);

@@ -1,12 +1,17 @@
+import type { ClusterCatalog } from '../../../cluster/targets/catalog';
+import { type DefaultNamespace, namespaceInCluster } from '../../../diagnostics/installs/members/surroundings';
 import { isBuiltInGroup } from '../../../model/target/built-in-groups';
 import { customResourceSchema } from '../../../model/target/openapi';
 import type { Schema } from '../../../model/target/schema';
-import type { Catalog, Target, WorkspaceDefinition } from '../../../model/target/target';
+import type { StoredCopy, Target, WorkspaceDefinition } from '../../../model/target/target';
 import type { PlacedDefinition } from '../../../sources/workspace';
+import { nodeAt, stringAt } from '../../../yaml/tree';
+import { nodeOf } from '../../../yaml/value';
 
 /** What the rules may ask about one cluster and the user's files. */
 export function targetOf(
-  catalog: Catalog,
+  catalog: ClusterCatalog,
+  defaultNamespace: DefaultNamespace,
   definitionsOf: (kind: string) => readonly PlacedDefinition[] | undefined,
 ): Target {
   const linked = new WeakMap<object, { readonly objectMeta: Schema | undefined; readonly schema: Schema }>();
@@ -28,6 +33,13 @@ export function targetOf(
     schemaBasisOf: (apiVersion) => catalog.schemaBasisOf(apiVersion),
     definitionOf: (group, kind) => catalog.definitionOf(group, kind),
     deprecationOf: (apiVersion, kind) => catalog.deprecationOf(apiVersion, kind),
+    storedCopyOf(object): StoredCopy | undefined {
+      const { held } = catalog;
+      const name = stringAt(object.root, 'metadata', 'name');
+      if (!held || !name || nodeAt(object.root, 'metadata', 'namespace')?.type === 'unknown') return undefined;
+      const root = nodeOf(held.objectOf(object, namespaceInCluster(object.namespace, defaultNamespace), name));
+      return root.type === 'map' ? { root, context: held.context, minorVersion: () => held.minorVersion() } : undefined;
+    },
     workspaceDefinitionOf(group, kind): WorkspaceDefinition | undefined {
       // No CRD defines a built-in group, and looking for one reads the whole workspace.
       if (isBuiltInGroup(group)) return undefined;

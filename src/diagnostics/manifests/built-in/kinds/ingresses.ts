@@ -14,7 +14,7 @@ import {
 import { has, is, when, where } from '../engine/conditions';
 import { UNSET } from '../engine/field';
 import { fieldAt } from '../engine/paths';
-import { at, each, type KindRules, type Rules, since, type Table } from '../engine/rules';
+import { at, each, type KindRules, type Rules, since, type Table, unlessUpdate } from '../engine/rules';
 import * as format from '../fields/formats';
 import { namedAsSubdomain } from '../fields/metadata';
 import { portOf } from '../workloads/containers';
@@ -68,10 +68,13 @@ const ingressSpec: Rules = [
     ingressClassName: [
       notEmpty,
       format.subdomain,
-      dictatedBy(`the same as the annotation ${CLASS_ANNOTATION}`, (field) => {
-        const { value } = fieldAt(field, '^.^.metadata.annotations').get(CLASS_ANNOTATION);
-        return typeof value === 'string' ? value : undefined;
-      }),
+      unlessUpdate(
+        'any',
+        dictatedBy(`the same as the annotation ${CLASS_ANNOTATION}`, (field) => {
+          const { value } = fieldAt(field, '^.^.metadata.annotations').get(CLASS_ANNOTATION);
+          return typeof value === 'string' ? value : undefined;
+        }),
+      ),
     ],
     defaultBackend: backend,
     tls: each({ hosts: each(host), secretName: format.subdomain }),

@@ -18,7 +18,7 @@ import {
 import { both, type Condition, deprecated, has, is, isNot, lacks, warns, when, where } from '../engine/conditions';
 import { type Field, UNSET } from '../engine/field';
 import { fieldAt } from '../engine/paths';
-import { at, each, eachKey, type KindRules, type Rules, since, type Table } from '../engine/rules';
+import { at, each, eachKey, type KindRules, type Rules, since, type Table, unlessUpdate } from '../engine/rules';
 import { replacedBy } from '../fields/deprecations';
 import * as format from '../fields/formats';
 import { labels, namedAsLabel, namedAsSubdomain, nameRules } from '../fields/metadata';
@@ -125,6 +125,24 @@ const serviceAnnotations: Rules = [
   },
 ];
 
+/** When a Service changes its type, the server clears what only the old type needed. */
+const fieldsOfOtherTypes: Rules = [
+  when(is('type', 'ExternalName'), {
+    clusterIP: forbidden,
+    ipFamilies: forbidden,
+    ipFamilyPolicy: forbidden,
+    externalTrafficPolicy: forbidden,
+  }),
+  when(is('type', 'ClusterIP', UNSET), at('ports[].nodePort', noPort)),
+  when(both(is('type', 'ClusterIP', UNSET), lacks('externalIPs')), { externalTrafficPolicy: forbidden }),
+  when(isNot('type', 'LoadBalancer'), {
+    loadBalancerClass: since(22, forbidden),
+    allocateLoadBalancerNodePorts: since(22, forbidden),
+    healthCheckNodePort: noPort,
+  }),
+  when(isNot('externalTrafficPolicy', 'Local'), { healthCheckNodePort: noPort }),
+];
+
 const serviceSpec: Rules = [
   {
     type: oneOf('ClusterIP', 'NodePort', 'LoadBalancer', 'ExternalName'),
@@ -150,23 +168,10 @@ const serviceSpec: Rules = [
   dualStack,
   ignoredFields,
   when(has('clusterIPs'), { clusterIP: required }),
-  when(is('type', 'ExternalName'), {
-    externalName: [required, hostName],
-    clusterIP: forbidden,
-    ipFamilies: forbidden,
-    ipFamilyPolicy: forbidden,
-    externalTrafficPolicy: forbidden,
-  }),
-  when(is('type', 'ClusterIP', UNSET), at('ports[].nodePort', noPort)),
-  when(both(is('type', 'ClusterIP', UNSET), lacks('externalIPs')), { externalTrafficPolicy: forbidden }),
+  when(is('type', 'ExternalName'), { externalName: [required, hostName] }),
+  unlessUpdate('unchanged', fieldsOfOtherTypes),
   when(is('type', 'NodePort', 'LoadBalancer'), { clusterIP: textMust('not be None', (text) => text !== 'None') }),
-  when(isNot('type', 'LoadBalancer'), {
-    loadBalancerSourceRanges: forbidden,
-    loadBalancerClass: since(22, forbidden),
-    allocateLoadBalancerNodePorts: since(22, forbidden),
-    healthCheckNodePort: noPort,
-  }),
-  when(isNot('externalTrafficPolicy', 'Local'), { healthCheckNodePort: noPort }),
+  when(isNot('type', 'LoadBalancer'), { loadBalancerSourceRanges: forbidden }),
   where(
     is('sessionAffinity', 'ClientIP').holds,
     at('sessionAffinityConfig.clientIP.timeoutSeconds', between(1, 86_400)),
