@@ -4,7 +4,7 @@ import { complaintsOf, summaryOf } from '../../diagnostics/health/objects/condit
 import { eventFinding, warningsSince } from '../../diagnostics/health/objects/events';
 import { objectsAt, referenceOf, textAt, timeAt } from '../../diagnostics/health/objects/fields';
 import { type Mention, mentionsInSpec, mentionsInStatus } from '../../diagnostics/health/objects/mentions';
-import { lastChangeOf, type Status, withState } from '../../diagnostics/health/objects/status';
+import { hasNoStatus, lastChangeOf, type Status, withState } from '../../diagnostics/health/objects/status';
 import {
   distinct,
   isTrouble,
@@ -21,6 +21,7 @@ import { isCustom, listableKinds } from './kinds';
 import { Unread } from './live-reader';
 import { followNeeds, missingNeed } from './needs';
 import { followPods } from './pods';
+import { canHaveStatus, weighSilence } from './unwritten-status';
 import { gapsIn, itemsOf, type Walk } from './walk';
 
 const WORKLOADS = /^(?:Deployment|StatefulSet|DaemonSet|Pod)$/;
@@ -31,7 +32,14 @@ const MAX_FOLLOWED = 10;
 /** For an object whose status gives no verdict, a warning counts for this long. */
 const RECENT_MS = 10 * 60_000;
 
-export async function explainResource(walk: Walk, served: ServedKind, object: JsonObject, own: Status): Promise<Trail> {
+export async function explainResource(
+  walk: Walk,
+  served: ServedKind,
+  object: JsonObject,
+  told: Status,
+): Promise<Trail> {
+  const isSilent = hasNoStatus(object) && told.findings[0]?.code === 'not-reconciled';
+  const own = isSilent && !(await canHaveStatus(walk, served)) ? withState('exists', []) : told;
   const isWell = own.health === 'healthy';
   const custom = isCustom(served);
   // An Ingress with an address has a controller, whatever its class is called.
@@ -71,7 +79,10 @@ export async function explainResource(walk: Walk, served: ServedKind, object: Js
   const isUnseen = own.findings.some(({ code }) => code === 'not-reconciled' || code === 'stuck-finalizer');
   const asksController = custom && status.health !== 'healthy' && (!isExplained || isUnseen);
   const controller = asksController ? [await walk.controllerOf(served, object)] : [];
-  return trailOf(object, status, [...below, ...controller, ...gapsIn(events)]);
+  const all = [...below, ...controller, ...gapsIn(events)];
+  const isOnlySilent =
+    status.findings[0]?.code === 'not-reconciled' && all.every(({ findings }) => findings.length === 0);
+  return isSilent && isOnlySilent ? weighSilence(walk, served, object, status, all) : trailOf(object, status, all);
 }
 
 /** An event that names a known fault explains a condition that does not. Any other is only evidence. */

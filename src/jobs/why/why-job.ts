@@ -120,7 +120,7 @@ export class WhyJob {
       const holders = report.chain.flatMap((link) => (link.depth === 0 && link.object.namespace ? link.object : []));
       return { ...report, findings: report.findings.map((finding) => ({ ...finding, holders })) };
     };
-    const tools = { reader, logs: this.deps.logs, now: Date.now(), controllerOf };
+    const tools = { reader, catalog: this.deps.catalog, logs: this.deps.logs, now: Date.now(), controllerOf };
     return (object) => walkFrom(tools, object);
   }
 

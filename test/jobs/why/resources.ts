@@ -15,9 +15,9 @@ const condition = (type: string, status: string, reason: string, message = '') =
 const ready = { conditions: [condition('Ready', 'True', 'Succeeded'), condition('Degraded', 'False', 'NoErrors')] };
 const unready = (reason: string, message: string) => ({ conditions: [condition('Ready', 'False', reason, message)] });
 
-function definition(kind: string, hasStatus = true) {
+function definition(kind: string, hasStatus = true, properties?: object) {
   const plural = `${kind.toLowerCase()}s`;
-  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
+  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true, properties } };
   const versions = [{ name: 'v1', served: true, storage: true, schema, subresources: hasStatus ? { status: {} } : {} }];
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
@@ -31,6 +31,7 @@ export async function stageResources(plane: ControlPlane) {
   const definitions = [
     ...['Source', 'Release', 'Database'].map((kind) => definition(kind)),
     definition('Application', false),
+    definition('Monitor', true, { status: { type: 'object' } }),
   ];
   await plane.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: NAMESPACE } }, ...definitions);
   const create = async (kind: string, name: string, spec: object, status?: object, metadata = {}) => {
@@ -83,6 +84,7 @@ export async function stageResources(plane: ControlPlane) {
     );
   }
   await create('Application', 'plain', {});
+  await create('Monitor', 'plain', {});
   await create('Application', 'synced', {}, { health: { status: 'Healthy' }, sync: { status: 'Synced' } });
   const resources = [
     {

@@ -167,6 +167,7 @@ error: Pod secret-… needs Secret databse, which is not in namespace broken. Di
     const expected = {
       'source/good': 'healthy: Source',
       'application/plain': 'healthy: Application',
+      'monitor/plain': 'healthy: Monitor',
       'application/synced': 'healthy: Application',
       'database/recovered': 'healthy: Database',
       'application/degraded': 'image-pull: Application Deployment ReplicaSet Pod',

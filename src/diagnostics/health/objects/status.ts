@@ -47,6 +47,10 @@ export function statusOf(object: JsonObject, facts: StatusFacts): Status {
   };
 }
 
+export function hasNoStatus(object: JsonObject): boolean {
+  return Object.keys(asObject(object.status) ?? {}).length === 0;
+}
+
 export function isPaused(object: JsonObject): boolean {
   return ['suspend', 'paused'].some((key) => valueAt(object, 'spec', key) === true);
 }
@@ -124,7 +128,7 @@ function notReconciled(object: JsonObject, { hasStatus, now }: StatusFacts): Fin
     (part) => numberAt(part, 'observedGeneration') ?? [],
   );
   const observed = seen.length > 0 ? Math.max(...seen) : undefined;
-  const isUntouched = hasStatus === true && Object.keys(asObject(object.status) ?? {}).length === 0;
+  const isUntouched = hasStatus === true && hasNoStatus(object);
   if (!isUntouched && (observed ?? generation) >= generation) return [];
 
   const ageMs = now - lastChangeOf(object);
