@@ -32,7 +32,7 @@ export function ownStatusOf(object: JsonObject, facts: StatusFacts): Status {
   const status = statusOf(object, facts);
   const overdueMs = facts.now - (timeAt(object, 'metadata', 'deletionTimestamp') ?? facts.now);
   if (rule !== pod || status.findings.length > 0 || overdueMs < GRACE_MS) return status;
-  const message = `${nameOf(object)} should have ended ${describeAge(overdueMs)} ago, and its node has not confirmed that.`;
+  const message = `${nameOf(object)} should have ended ${describeAge(overdueMs)} ago. Its node has not ended it.`;
   return withState(status.state, [shortfall(object, message, true)]);
 }
 

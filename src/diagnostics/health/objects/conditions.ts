@@ -16,8 +16,11 @@ export interface Complaint {
   readonly isPassing: boolean;
 }
 
-const PASSING =
-  /^(?:Pending|Progressing|InProgress|Reconciling|Provisioning|Initializing|Installing|Creating|Updating|Upgrading|Issuing|Waiting|Starting|Deploying|OutOfSync)$/i;
+const PASSING_WORDS = [
+  ...['Pending', 'Progressing', 'InProgress', 'Reconciling', 'Provisioning', 'Initializing', 'Installing', 'Creating'],
+  ...['Updating', 'Upgrading', 'Issuing', 'Waiting', 'Starting', 'Deploying', 'OutOfSync'],
+];
+const PASSING = new RegExp(`^(?:${PASSING_WORDS.join('|')})$`, 'i');
 /** What these say is a choice or a fact, whichever way they point. */
 const NEUTRAL = /^(?:Scaling)?(?:Paused|Suspended|Limited)$|^(?:Active|Fallback|DisruptionAllowed)$/;
 /** Older API conventions give a phase or a state instead of conditions. */

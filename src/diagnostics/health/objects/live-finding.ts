@@ -26,8 +26,13 @@ export function sentence(text: string): string {
 export function liveFinding(object: JsonObject, finding: Omit<Finding, 'id'>, key = ''): Finding {
   const reference = referenceOf(object);
   const placed = { state: 'active', ...finding, id: idOf(reference, finding.code, key), object: reference } as const;
-  const explanation = finding.explanation && { ...finding.explanation, nextStep: filledIn(finding.explanation.nextStep, object) };
-return finding.code === 'reference-missing' ? missingFrom(reference.namespace, { ...placed, explanation }) : { ...placed, explanation };
+  const explanation = finding.explanation && {
+    ...finding.explanation,
+    nextStep: filledIn(finding.explanation.nextStep, object),
+  };
+  return finding.code === 'reference-missing'
+    ? missingFrom(reference.namespace, { ...placed, explanation })
+    : { ...placed, explanation };
 }
 
 /** The log class of something that the cluster says about the object, if it has one that names a fault. */
@@ -42,7 +47,11 @@ function filledIn(nextStep: string, object: JsonObject): string {
   const { kind, namespace, name } = referenceOf(object);
   const node = textAt(object, 'spec', 'nodeName');
   if (!namespace) return nextStep;
-  const words = { POD: kind === 'Pod' ? `${shellWord(name)} -n ${namespace}` : undefined, NAMESPACE: namespace, NODE: node && shellWord(node) };
+  const words = {
+    POD: kind === 'Pod' ? `${shellWord(name)} -n ${namespace}` : undefined,
+    NAMESPACE: namespace,
+    NODE: node && shellWord(node),
+  };
   return nextStep.replace(/\b(?:POD|NAMESPACE|NODE)\b/g, (word) => words[word as keyof typeof words] ?? word);
 }
 
