@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { ControlPlane } from './sandbox/control-plane';
-import { stageDemo } from './sandbox/demo';
+import { stageDemo, stageWorkload } from './sandbox/demo';
 import { desktopCode, prepareProfile, startCodeServer } from './sandbox/editor';
 import { helmPrograms, MissingPrograms } from './sandbox/programs';
 import { CLI, EXAMPLES } from './sandbox/project';
@@ -31,9 +31,10 @@ async function demonstrate(): Promise<void> {
   const env = { ...process.env, PATH, KUBECONFIG: kubeconfig, XDG_CACHE_HOME: scratch };
   if (plane) {
     cleanUps.push(() => plane.stop());
-    const demo = await stageDemo(plane);
+    const [demo] = await Promise.all([stageDemo(plane), stageWorkload(plane)]);
     cleanUps.push(() => demo.stop());
     for (const args of [['doctor'], ['check', 'manifests', 'installs', 'charts'], ['operators']]) await show(args, env);
+    await show(['why', 'statefulset/orders', '-n', 'orders'], env);
   } else {
     const logs = readdirSync(join(EXAMPLES, 'logs')).map((name) => join('logs', name));
     await show(['check', 'manifests', 'installs', 'charts', '--offline'], env);

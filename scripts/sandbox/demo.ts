@@ -44,15 +44,22 @@ const WORKERS = {
   },
 };
 
+/** The class that examples/workloads/orders.yaml means, and misspells. */
+const FAST_STORAGE = {
+  apiVersion: 'storage.k8s.io/v1',
+  kind: 'StorageClass',
+  metadata: { name: 'fast-ssd' },
+  provisioner: 'example.com/disks',
+};
+
 export interface Demo {
   readonly kubelet: Kubelet;
   readonly backupLog: ContainerLog;
   stop(): void;
 }
 
-/** Stages the faults of examples/, and resolves once the real controller has met its refusal. */
+/** Stages the faults of the operators in examples/, and resolves once the real controller has met its refusal. */
 export async function stageDemo(plane: ControlPlane): Promise<Demo> {
-  const example = (path: string): string => readFileSync(join(EXAMPLES, path), 'utf8');
   const namespaces = ['ops', 'shop'].map((name) => ({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } }));
   const roles = ['replica', 'backup'].map((name) => example(`operators/${name}-operator.yaml`));
   await plane.apply(...namespaces, TFJOB_DEFINITION, ...roles, WORKERS);
@@ -80,4 +87,24 @@ export async function stageDemo(plane: ControlPlane): Promise<Demo> {
     kubelet.stop();
   };
   return { kubelet, backupLog, stop };
+}
+
+/**
+ * Applies examples/workloads, and resolves once Kubernetes' own controllers have made its pod and its scheduler has
+ * given up on that. It needs the node of `stageDemo`, and can run beside it.
+ */
+export async function stageWorkload(plane: ControlPlane): Promise<void> {
+  const flags = [`--kubeconfig=${plane.kubeconfig}`, '--leader-elect=false', '--secure-port=0'];
+  plane.run('kube-controller-manager', [...flags, '--controllers=statefulset,persistentvolume-binder']);
+  plane.run('kube-scheduler', flags);
+  const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'orders' } };
+  await plane.apply(namespace, FAST_STORAGE, example('workloads/orders.yaml'));
+  const shows = async (resource: string, text: string): Promise<boolean> =>
+    (await plane.request('GET', `/api/v1/namespaces/orders/${resource}`)).text.includes(text);
+  await waitFor('the claim to get no volume', () => shows('events', 'ProvisioningFailed'));
+  await waitFor('the pod to wait for its claim', () => shows('pods', 'unbound immediate PersistentVolumeClaims'));
+}
+
+function example(path: string): string {
+  return readFileSync(join(EXAMPLES, path), 'utf8');
 }
