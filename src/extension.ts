@@ -1,4 +1,5 @@
 import type { ExtensionContext } from 'vscode';
+import { AnswerPanel } from './editor/answer-panel';
 import { registerCommands } from './editor/commands';
 import { DiagnosisDocument } from './editor/diagnosis-document';
 import { LanguageServer } from './editor/language-server';
@@ -12,11 +13,12 @@ import { StatusItem } from './editor/status-item';
 import { registerTerminalLinks } from './editor/terminal-links';
 import { reportTrust } from './editor/trust';
 
-/** For the editor tests, since VS Code's API shows neither a tree's rows nor the status item. */
+/** For the editor tests, since VS Code's API shows no tree's rows, status item or panel. */
 interface ExtensionExports {
   readonly server: LanguageServer;
   readonly operators: OperatorsView;
   readonly status: StatusItem;
+  readonly answers: AnswerPanel;
 }
 
 let running: LanguageServer | undefined;
@@ -29,6 +31,7 @@ export function activate(context: ExtensionContext): ExtensionExports {
   const pastedLogs = new PastedLogs(server);
   const diagnosis = new DiagnosisDocument(server);
   const outputs = new RenderedOutputs(server);
+  const answers = new AnswerPanel(server, podLogs);
   context.subscriptions.push(
     status,
     operators,
@@ -36,13 +39,14 @@ export function activate(context: ExtensionContext): ExtensionExports {
     pastedLogs,
     diagnosis,
     outputs,
-    registerCommands({ server, podLogs, pastedLogs, diagnosis, outputs }),
+    answers,
+    registerCommands({ server, podLogs, pastedLogs, diagnosis, outputs, answers }),
     registerTerminalLinks(server, pastedLogs),
     reportScreen(server, operators),
     startOnDemand(server, operators),
     reportTrust(server),
   );
-  return { server, operators, status };
+  return { server, operators, status, answers };
 }
 
 export async function deactivate(): Promise<void> {

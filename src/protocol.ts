@@ -1,10 +1,12 @@
 import { NotificationType, type Range, RequestType, RequestType0 } from 'vscode-languageserver-protocol';
+import type { SubjectList } from './jobs/subjects/subject-job';
 import type { Fix, Severity } from './model/finding';
-import type { FindingAddress } from './state/findings';
+import type { FindingAddress, Question } from './state/findings';
 import type { LogAddress } from './state/followed-logs';
+import type { KindList } from './state/questions';
 import type { OutputAddress } from './state/rendered-outputs';
 
-export type { FindingAddress, LogAddress, OutputAddress };
+export type { FindingAddress, LogAddress, OutputAddress, Question };
 
 // The editor sends these virtual documents to the server like any other, so they get the hover and fixes of a saved
 // log. The query of a pod log's URI holds its `LogAddress`.
@@ -17,6 +19,8 @@ export const OUTPUT_SCHEME = 'kube-triage-rendered';
 export interface InitializationOptions {
   /** While it is false, nothing is rendered. */
   readonly trusted?: boolean;
+  /** The editor's own command for a `Question`, which a CodeLens then runs in place of the server's. */
+  readonly whyCommand?: string;
 }
 
 /** What the user has on screen. The server streams nothing else. */
@@ -87,12 +91,31 @@ export interface RenderingChoice {
   readonly description: string;
 }
 
+export interface AnswerReport {
+  readonly title: string;
+  /** Each of its links runs `FOLLOW_LINK`, with an index into `links`. */
+  readonly markdown: string;
+  readonly links: readonly AnswerLink[];
+}
+
+export type AnswerLink =
+  | { readonly place: NonNullable<Row['place']> }
+  | { readonly log: LogAddress; readonly findingId?: string }
+  | { readonly finding: FindingAddress; readonly fixId: string }
+  | { readonly question: Question }
+  /** Has the user pick an object of this context. */
+  | { readonly pickIn: string };
+
+export const FOLLOW_LINK = 'kubeTriage.followLink';
+
 /** For `workspace/executeCommand`, in any editor. */
 export const SERVER_COMMANDS = {
   /** Takes a `FindingAddress` and the id of one of that finding's fixes. */
   applyFix: 'kubeTriage.server.applyFix',
   /** Takes an LSP `Location`. */
   showPlace: 'kubeTriage.server.showPlace',
+  /** Takes a `Question`, and shows the root cause as a message. */
+  why: 'kubeTriage.server.why',
   checkWorkspace: 'kubeTriage.server.checkWorkspace',
   fixWorkspace: 'kubeTriage.server.fixWorkspace',
 } as const;
@@ -121,6 +144,18 @@ export const describe = new RequestType<
   string | null,
   void
 >('kubeTriage/describe');
+/** Resolves to null unless it is certain which object of the cluster is made of that line. */
+export const questionAt = new RequestType<{ readonly uri: string; readonly line: number }, Question | null, void>(
+  'kubeTriage/questionAt',
+);
+/** Without a context, those of the context that the active document uses. */
+export const listKinds = new RequestType<{ readonly context?: string }, KindList, void>('kubeTriage/listKinds');
+export const listObjects = new RequestType<
+  { readonly context: string; readonly apiVersion?: string; readonly kind: string },
+  SubjectList,
+  void
+>('kubeTriage/listObjects');
+export const explain = new RequestType<Question, AnswerReport, void>('kubeTriage/explain');
 
 // From the server.
 export const statusChanged = new NotificationType<Status>('kubeTriage/statusChanged');

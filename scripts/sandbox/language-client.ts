@@ -20,7 +20,7 @@ export interface ClientOptions {
 }
 
 const CAPABILITIES = {
-  workspace: { configuration: true, applyEdit: true, workspaceFolders: true },
+  workspace: { configuration: true, applyEdit: true, workspaceFolders: true, codeLens: { refreshSupport: true } },
   window: { workDoneProgress: true, showDocument: { support: true } },
 };
 

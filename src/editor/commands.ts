@@ -1,5 +1,6 @@
 import { commands, Disposable, env, window } from 'vscode';
-import { describe, refresh, type Row, SERVER_COMMANDS, withoutLinks } from '../protocol';
+import { describe, FOLLOW_LINK, type Question, refresh, type Row, SERVER_COMMANDS, withoutLinks } from '../protocol';
+import type { AnswerPanel } from './answer-panel';
 import type { DiagnosisDocument } from './diagnosis-document';
 import type { LanguageServer } from './language-server';
 import type { PastedLogs } from './pasted-logs';
@@ -15,9 +16,14 @@ interface Dependencies {
   readonly pastedLogs: PastedLogs;
   readonly diagnosis: DiagnosisDocument;
   readonly outputs: RenderedOutputs;
+  readonly answers: AnswerPanel;
 }
 
-export function registerCommands({ server, podLogs, pastedLogs, diagnosis, outputs }: Dependencies): Disposable {
+/** What a command was run on: a node of the view, or the question of a CodeLens. */
+type Target = { readonly row?: Row } & Partial<Question>;
+
+export function registerCommands(deps: Dependencies): Disposable {
+  const { server, podLogs, pastedLogs, diagnosis, outputs, answers } = deps;
   const onWorkspace = async (command: string): Promise<void> => {
     await server.start();
     window.setStatusBarMessage(await commands.executeCommand<string>(command), MESSAGE_MS);
@@ -58,16 +64,26 @@ export function registerCommands({ server, podLogs, pastedLogs, diagnosis, outpu
     },
   };
 
+  const register = (command: string, handler: (target?: Target) => Promise<unknown>): Disposable =>
+    commands.registerCommand(command, (target?: Target) =>
+      handler(target).catch((error: unknown) => {
+        server.logFailure(`The command ${command} failed.`, error);
+        void window.showErrorMessage(withoutLinks(error instanceof Error ? error.message : String(error)));
+      }),
+    );
+
   return Disposable.from(
     ...Object.entries(handlers).map(([name, handler]) =>
-      commands.registerCommand(`kubeTriage.${name}`, (target?: { row?: Row }) =>
-        handler(target?.row).catch((error: unknown) => {
-          server.logFailure(`The command ${name} failed.`, error);
-          void window.showErrorMessage(withoutLinks(error instanceof Error ? error.message : String(error)));
-        }),
-      ),
+      register(`kubeTriage.${name}`, (target) => handler(target?.row)),
     ),
+    register('kubeTriage.why', (target) => answers.ask(questionOf(target))),
+    register(FOLLOW_LINK, (index) => answers.follow(index)),
   );
+}
+
+function questionOf(target: Target | undefined): Question | undefined {
+  const subject = target?.row?.subject ?? target?.subject;
+  return subject && { context: target?.context, subject };
 }
 
 /** Copies the row's finding or, with no row, the findings on the selected lines. */

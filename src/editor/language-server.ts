@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { type Disposable, EventEmitter, workspace } from 'vscode';
+import { commands, type Disposable, EventEmitter, workspace } from 'vscode';
 import {
   LanguageClient,
   type NotificationType,
@@ -44,10 +44,15 @@ export class LanguageServer {
       {
         documentSelector: DOCUMENTS,
         revealOutputChannelOn: RevealOutputChannelOn.Never,
-        initializationOptions: (): InitializationOptions => ({ trusted: workspace.isTrusted }),
+        initializationOptions: (): InitializationOptions => ({
+          trusted: workspace.isTrusted,
+          whyCommand: 'kubeTriage.why',
+        }),
       },
     );
     this.client.onDidChangeState(({ newState }) => {
+      // Keeps the editor's context menu as it is in a workspace without manifests.
+      void commands.executeCommand('setContext', 'kubeTriage.isRunning', newState === State.Running);
       if (newState === State.Running) this.starts.fire();
       if (newState === State.Stopped) this.stops.fire();
     });

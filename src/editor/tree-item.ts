@@ -30,9 +30,9 @@ export function treeItemOf(row: Row, id: string): TreeItem {
   item.tooltip = row.tooltip === undefined ? undefined : new MarkdownString(row.tooltip);
   item.iconPath = iconOf(row);
   item.command = commandOf(row);
-  item.contextValue = [row.kind, ...(row.logs?.length ? ['logs'] : []), ...(row.fixes?.length ? ['fixes'] : [])].join(
-    ' ',
-  );
+  item.contextValue = [row.kind, row.logs?.length && 'logs', row.fixes?.length && 'fixes', row.subject && 'subject']
+    .filter(Boolean)
+    .join(' ');
   item.accessibilityInformation = { label: [row.label, row.health, row.description].filter(Boolean).join(', ') };
   return item;
 }

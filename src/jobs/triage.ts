@@ -9,6 +9,7 @@ import { ManifestJob } from './check/check-job';
 import { LogJob } from './logs/log-job';
 import { Refusals } from './logs/refusals';
 import { OperatorJob } from './operators/operator-job';
+import { SubjectJob } from './subjects/subject-job';
 import { ValuesJob } from './values/values-job';
 import { WhyJob } from './why/why-job';
 
@@ -41,6 +42,7 @@ export class Triage {
   /** Absent where there is no cluster to ask. */
   readonly operators: OperatorJob | undefined;
   readonly why: WhyJob | undefined;
+  readonly subjects: SubjectJob | undefined;
   private readonly lifetime = new AbortController();
   private readonly opened: Connection | ConnectionError;
   private readonly catalog: ClusterCatalog;
@@ -63,6 +65,8 @@ export class Triage {
     this.logs = new LogJob({ connection, catalog, workspace, refusals: this.refusals });
     this.operators = connection && new OperatorJob({ connection, catalog, workspace, logs: this.logs });
     this.why = connection && new WhyJob({ connection, catalog, workspace, logs: this.logs });
+    const { renderings } = this.manifests;
+    this.subjects = connection && new SubjectJob({ connection, catalog, workspace, renderings });
   }
 
   /** Equal for two instances that would ask the same cluster as the same user. */

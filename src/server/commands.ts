@@ -1,9 +1,10 @@
 import { type ExecuteCommandParams, type Location, MessageType } from 'vscode-languageserver';
 import { plural } from '../diagnostics/text/plural';
 import { ExpectedError } from '../model/errors';
-import { type FindingAddress, SERVER_COMMANDS } from '../protocol';
+import { type FindingAddress, type Question, SERVER_COMMANDS } from '../protocol';
 import type { Session } from '../state/session';
 import { Lines, type Position, type Range, type TextEdit } from '../yaml/text';
+import { answerInBrief } from './answer-report';
 import type { EditorRequests } from './editor-requests';
 
 const START = { line: 0, character: 0 };
@@ -27,6 +28,10 @@ export async function executeCommand(
     case SERVER_COMMANDS.showPlace:
       if (!args[0]) throw new ExpectedError(`${command} takes a location.`);
       await editor.showPlace(...(args as [Location]));
+      return undefined;
+    case SERVER_COMMANDS.why:
+      if (!(args[0] as Partial<Question> | undefined)?.subject) throw new ExpectedError(`${command} takes a subject.`);
+      await editor.showMessage(MessageType.Info, answerInBrief(await session.questions.explain(args[0] as Question)));
       return undefined;
     default:
       throw new ExpectedError(`Kube Triage has no command ${command}.`);

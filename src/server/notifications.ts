@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import { type Connection, ResponseError } from 'vscode-languageserver';
+import { CodeLensRefreshRequest, type Connection, ResponseError } from 'vscode-languageserver';
 import { isExpected } from '../model/errors';
 import { logGrew, operatorsChanged, outputChanged, type Status, statusChanged } from '../protocol';
 import type { SessionListener } from '../state/session';
@@ -14,6 +14,8 @@ export function isBug(error: unknown): boolean {
 
 /** Sends a session's events to the editor. It remembers what it last sent, so that it can skip a repeat. */
 export class Notifications implements SessionListener {
+  /** An editor that cannot be told to ask for lenses again gets new ones when it next asks. */
+  refreshesLenses = false;
   private readonly sent = new Map<string, string>();
   private status: Status | undefined;
   /** The tops of the stack traces that were logged. A bug that comes with every keystroke is logged once. */
@@ -42,6 +44,10 @@ export class Notifications implements SessionListener {
 
   readonly outputChanged: SessionListener['outputChanged'] = (output) =>
     void this.connection.sendNotification(outputChanged, output);
+
+  readonly liveStatesChanged = (): void => {
+    if (this.refreshesLenses) void this.connection.sendRequest(CodeLensRefreshRequest.type);
+  };
 
   /** Logs an exception that nothing else handled. A bug also shows in the status, until `clearBugs`. */
   readonly reportException = (error: unknown): void => {

@@ -10,18 +10,22 @@ import {
   type InitializeParams,
   type InitializeResult,
   type Location,
+  LSPErrorCodes,
   ResponseError,
   TextDocumentSyncKind,
   WatchKind,
 } from 'vscode-languageserver/node';
 import { version } from '../../package.json';
 import { findingAsMarkdown } from '../diagnostics/text/markdown';
+import { isExpected } from '../model/errors';
 import * as protocol from '../protocol';
 import { Documents } from '../state/documents';
 import { Session } from '../state/session';
 import { type LaunchFlags, Settings } from '../state/settings';
+import { answerReport } from './answer-report';
 import { completions, definitions, hover } from './assistance';
 import { codeActions, FIX_ALL } from './code-actions';
+import { codeLenses } from './code-lenses';
 import { executeCommand } from './commands';
 import { diagnosisAsMarkdown } from './diagnosis-report';
 import { syncDocuments } from './document-sync';
@@ -46,6 +50,7 @@ const INITIALIZE_RESULT: InitializeResult = {
     hoverProvider: true,
     completionProvider: {},
     definitionProvider: true,
+    codeLensProvider: {},
     codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix, FIX_ALL] },
     executeCommandProvider: { commands: Object.values(protocol.SERVER_COMMANDS) },
     workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
@@ -70,8 +75,11 @@ export function serve(launched: LaunchFlags): void {
   syncDocuments(connection, documents, reportException);
 
   let client: InitializeParams;
+  let options: protocol.InitializationOptions | undefined;
   connection.onInitialize((params) => {
     client = params;
+    options = params.initializationOptions as typeof options;
+    notifications.refreshesLenses = params.capabilities.workspace?.codeLens?.refreshSupport === true;
     // eslint-disable-next-line @typescript-eslint/no-deprecated -- editors without workspace folders send only this
     const { workspaceFolders, rootUri } = params;
     documents.changeRoots(workspaceFolders ?? (rootUri ? [{ uri: rootUri }] : []), []);
@@ -100,7 +108,7 @@ export function serve(launched: LaunchFlags): void {
           notification((_session, { added, removed }) => documents.changeRoots(added, removed)),
         );
       }
-      const isTrusted = (client.initializationOptions as protocol.InitializationOptions | undefined)?.trusted !== false;
+      const isTrusted = options?.trusted !== false;
       resolve(readSettings().then((settings) => new Session(documents, settings, notifications, isTrusted)));
     });
   });
@@ -115,6 +123,8 @@ export function serve(launched: LaunchFlags): void {
       try {
         return await handler(await started, params);
       } catch (error) {
+        // Any other exception reaches the user with the request's name before its message.
+        if (isExpected(error)) throw new ResponseError(LSPErrorCodes.RequestFailed, error.message);
         if (!isBug(error)) throw error;
         reportException(error);
         throw new ResponseError(ErrorCodes.InternalError, 'Kube Triage hit a bug. Its output has the details.');
@@ -150,6 +160,9 @@ export function serve(launched: LaunchFlags): void {
   connection.onCompletion(request(completions));
   connection.onDefinition(request(definitions));
   connection.onCodeAction(request((session, params) => codeActions(session, params, client.capabilities)));
+  connection.onCodeLens(
+    request((session, params) => codeLenses(session, params, options?.whyCommand ?? protocol.SERVER_COMMANDS.why)),
+  );
   connection.onExecuteCommand(
     request((session, params) => executeCommand(session, params, new EditorRequests(connection, client.capabilities))),
   );
@@ -183,6 +196,25 @@ export function serve(launched: LaunchFlags): void {
     }),
   );
   connection.onRequest(protocol.describe, request(describe));
+  connection.onRequest(
+    protocol.questionAt,
+    request(async ({ questions }, { uri, line }) => {
+      const document = documents.get(uri);
+      return (document?.kind === 'manifest' ? await questions.at(document, line) : undefined) ?? null;
+    }),
+  );
+  connection.onRequest(
+    protocol.listKinds,
+    request(({ questions }, { context }) => questions.kinds(context)),
+  );
+  connection.onRequest(
+    protocol.listObjects,
+    request(({ questions }, { context, ...type }) => questions.objects(context, type)),
+  );
+  connection.onRequest(
+    protocol.explain,
+    request(async ({ questions, workspace }, question) => answerReport(await questions.explain(question), workspace)),
+  );
   connection.listen();
 }
 

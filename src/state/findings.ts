@@ -1,14 +1,26 @@
+import type { Subject } from '../jobs/why/answer';
 import type { Finding } from '../model/finding';
 import type { Range } from '../yaml/text';
 import type { Contexts } from './contexts';
 import type { PodAddress } from './documents';
 
-/** Names a finding: in an open document, of a pod in the Operators view, or with neither, of the last diagnosis. */
+/** Why is this not working? */
+export interface Question {
+  /** By default, the context of the Operators view. */
+  readonly context?: string;
+  readonly subject: Subject;
+}
+
+/**
+ * Names a finding: in an open document, of a pod in the Operators view, in the answer to a question, or with none of
+ * these, of the last diagnosis.
+ */
 export interface FindingAddress {
   readonly id: string;
   /** The URI, as the editor spells it. */
   readonly document?: string;
   readonly pod?: PodAddress;
+  readonly question?: Question;
 }
 
 /** Receives all the findings of a file, each time that they may have changed. Only an open file has a version. */

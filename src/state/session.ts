@@ -10,9 +10,11 @@ import type { Documents, VersionedEdits } from './documents';
 import { confirm, findById, type FindingAddress, type FindingsListener } from './findings';
 import { changesOf } from './fixes';
 import { FollowedLogs, type LogAddress, type LogTextListener } from './followed-logs';
+import { LiveStates } from './live-states';
 import { isRecognized, OpenLogs } from './open-logs';
 import { OpenManifests } from './open-manifests';
 import { OperatorFeed, type OperatorSnapshot } from './operator-feed';
+import { Questions } from './questions';
 import { type OutputAddress, type OutputListener, RenderedOutputs } from './rendered-outputs';
 import type { Settings } from './settings';
 import { WorkspaceCheck } from './workspace-check';
@@ -32,6 +34,7 @@ export interface SessionListener {
   readonly operatorsChanged: (snapshot: OperatorSnapshot, workspace: Pick<Workspace, 'nameOf'>) => void;
   readonly logGrew: LogTextListener;
   readonly outputChanged: OutputListener;
+  readonly liveStatesChanged: () => void;
 }
 
 /** What the user has on screen. Nothing else is streamed from a cluster. */
@@ -58,6 +61,8 @@ export class Session {
   readonly logs: OpenLogs;
   readonly operators: OperatorFeed;
   readonly workspaceCheck: WorkspaceCheck;
+  readonly liveStates: LiveStates;
+  readonly questions: Questions;
   private readonly contexts: Contexts;
   private readonly followedLogs: FollowedLogs;
   private readonly timers: readonly NodeJS.Timeout[];
@@ -82,6 +87,12 @@ export class Session {
     this.followedLogs = new FollowedLogs(contexts, listener.logGrew);
     this.logs = new OpenLogs(deps, listener.findingsChanged);
     this.operators = new OperatorFeed(contexts, (snapshot) => listener.operatorsChanged(snapshot, workspace));
+    this.liveStates = new LiveStates(deps, listener.liveStatesChanged);
+    this.questions = new Questions(
+      deps,
+      () => this.activeContext(),
+      (reply) => this.liveStates.learn(reply),
+    );
     contexts.onDidChange(() => this.publishStatus());
     contexts.onDidSwitch(() => this.publishStatus());
     documents.onDidClose(({ kind, buffer }) => {
@@ -104,8 +115,10 @@ export class Session {
   }
 
   configure(settings: Settings): void {
+    const before = this.contexts.settings;
     this.contexts.configure(settings);
     this.applyRenderSetting();
+    if (settings.liveStatus !== before.liveStatus || settings.render !== before.render) this.liveStates.reset();
   }
 
   trust(): void {
@@ -113,6 +126,7 @@ export class Session {
     this.applyRenderSetting();
     this.manifests.refresh();
     this.outputs.refresh();
+    this.liveStates.refresh();
   }
 
   show({ activeDocument, operatorsVisible, podLogs, outputs = new Map() }: OnScreen): void {
@@ -133,6 +147,7 @@ export class Session {
     this.contexts.retryRenderings();
     this.manifests.refresh();
     this.outputs.refresh();
+    this.liveStates.refresh();
     this.operators.restart();
     this.followedLogs.retry();
   }
@@ -189,7 +204,8 @@ export class Session {
     return document.kind === 'log' ? this.logs.scannedFindingsOf(document) : this.manifests.findingsOf(document);
   }
 
-  private withCurrentFixes(address: FindingAddress): Promise<Finding[]> {
+  private async withCurrentFixes(address: FindingAddress): Promise<readonly Finding[]> {
+    if (address.question) return (await this.questions.explain(address.question)).answer.findings;
     const findings = this.findingsBeside(address);
     const document = address.document === undefined ? undefined : this.documents.get(address.document);
     if (document?.kind === 'manifest') return this.manifests.withMarkerFixes(document, findings);

@@ -20,6 +20,7 @@ export class Settings {
   readonly cluster: LaunchFlags & { readonly offline: boolean };
   readonly serverDryRun: boolean;
   readonly render: boolean;
+  readonly liveStatus: boolean;
   readonly operators: OperatorSearch;
   /** Both take a file's path relative to its workspace folder. */
   readonly isExcluded: (path: string) => boolean;
@@ -38,6 +39,7 @@ export class Settings {
     };
     this.serverDryRun = raw.serverDryRun === true;
     this.render = raw.render !== false;
+    this.liveStatus = raw.liveStatus !== false;
     const { tailLines } = recordOf(raw.logs);
     this.operators = {
       namespaces: flags.namespace === undefined ? textsOf(raw.namespaces) : [flags.namespace],

@@ -1,5 +1,6 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { stageWorkload } from '../../scripts/sandbox/demo';
 import { freePort } from '../../scripts/sandbox/processes';
 import { packageExtension } from '../../scripts/sandbox/vsix';
 import { describeWith } from '../support/cluster';
@@ -16,7 +17,7 @@ describeWith(
 
   test('does the main job in VS Code with no setting touched', { timeout: 400_000 }, async () => {
     const vsix = plane().path('kube-triage.vsix');
-    await packageExtension(vsix);
+    await Promise.all([packageExtension(vsix), stageWorkload(plane())]);
     expect(statSync(vsix).size).toBeLessThan(3_000_000);
 
     const results = plane().path('results.txt');
@@ -34,7 +35,7 @@ describeWith(
 
     const log = readFileSync(results, 'utf8');
     console.log(log);
-    expect(log).toMatch(/^(ok .*\n){13}$/);
+    expect(log).toMatch(/^(ok .*\n){15}$/);
     expect(status).toBe(0);
   });
 });

@@ -67,6 +67,34 @@ const STEPS = {
     await commands.executeCommand('workbench.action.revertAndCloseActiveEditor');
   },
 
+  async 'shows a live state, says why from there, the cursor and the tree, and fixes the cause'() {
+    const { document } = await window.showTextDocument(example('workloads/orders.yaml'));
+    const lens = await waitFor('the lens', async () => {
+      const lenses = await commands.executeCommand('vscode.executeCodeLensProvider', document.uri);
+      return lenses.find(({ command }) => command.title.includes('0/1 ready'));
+    });
+    await run(lens.command);
+    const { markdown, links } = parts.answers.report;
+    assert.match(markdown, /^# StatefulSet orders is not working[^]*## Root cause[^]*fast-sdd/);
+    await commands.executeCommand(
+      'kubeTriage.followLink',
+      links.findIndex(({ fixId }) => fixId),
+    );
+    assert.match(document.getText(), /storageClassName: fast-ssd/);
+
+    // The fix has left the cursor in the claim.
+    await commands.executeCommand('kubeTriage.why');
+    assert.equal(parts.answers.report.title, 'Why: orders-data');
+    await commands.executeCommand('workbench.action.revertAndCloseActiveEditor');
+
+    await commands.executeCommand('kubeTriage.scanOperatorLogs');
+    const pod = await row((item) => item.label === 'dns-operator-84b5f7c96d-p4w7n');
+    assert.match(pod.item.contextValue, / subject/);
+    await commands.executeCommand('kubeTriage.why', pod);
+    assert.match(parts.answers.report.markdown, /^# Pod dns-operator-\S+ is working/);
+    await commands.executeCommand('workbench.action.closeAllEditors');
+  },
+
   async 'notices a removed CRD with no keystroke'() {
     await kubectl('delete', 'crd', 'tfjobs.kubeflow.org');
     const squiggle = await waitFor('the squiggle', () => squiggles(example('manifests/tfjob.yaml'))[0], 15_000);

@@ -1,6 +1,7 @@
 import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { stageWorkload } from '../../scripts/sandbox/demo';
 import { type CodeServer, startCodeServer } from '../../scripts/sandbox/editor';
 import { freePort, waitFor } from '../../scripts/sandbox/processes';
 import { packageExtension } from '../../scripts/sandbox/vsix';
@@ -18,7 +19,7 @@ describeWith('cluster', 'helm', 'browser editor')('the extension, worked with a 
 
   beforeAll(async () => {
     const vsix = plane().path('kube-triage.vsix');
-    await packageExtension(vsix);
+    await Promise.all([packageExtension(vsix), stageWorkload(plane())]);
     kubeconfig = plane().writeKubeconfig();
     const config = (...args) => plane().kubectl(['--kubeconfig', kubeconfig, 'config', ...args]);
     await config('set-cluster', 'gone', `--server=https://127.0.0.1:${await freePort()}`);
@@ -122,6 +123,25 @@ describeWith('cluster', 'helm', 'browser editor')('the extension, worked with a 
     await workbench.runCommand('Kube Triage: Diagnose Cluster');
     const preview = workbench.page.frameLocator('iframe.webview').frameLocator('#active-frame');
     await preview.locator('h1', { hasText: 'sandbox can be used' }).waitFor();
+    await workbench.runCommand('View: Close All Editors');
+  });
+
+  test('the picker takes a kind and an object, or both typed, and a link of the answer opens the source', async () => {
+    const { page } = workbench;
+    const answer = page.frameLocator('iframe.webview').frameLocator('#active-frame');
+    const choose = async (placeholder, text, row) => {
+      await page.getByPlaceholder(placeholder).fill(text);
+      await page.locator('.quick-input-list .monaco-list-row', { hasText: row }).first().click();
+    };
+    await workbench.runCommand('Kube Triage: Why Is This Not Working?');
+    await choose('Pick a kind', 'Pod', /^Podv1/);
+    await choose('Pick an object', 'dns', 'dns-operator');
+    await answer.locator('h1', { hasText: /dns-operator.* is working/ }).waitFor();
+
+    await answer.getByText('Another object…').click();
+    await choose('Pick a kind', 'sts/orders -n orders', 'as typed');
+    await answer.getByText(/^workloads\/orders\.yaml:\d+/).click();
+    await page.locator('.tab.active', { hasText: 'orders.yaml' }).waitFor();
     await workbench.runCommand('View: Close All Editors');
   });
 

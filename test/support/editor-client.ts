@@ -22,7 +22,7 @@ export async function startServer(root: string, { env = {}, settings = {}, args 
     for (const method of [...RECORDED, 'window/showMessage', 'window/logMessage']) {
       connection.onNotification(method, (params) => void sent.push({ method, params }));
     }
-    for (const method of ['workspace/applyEdit', 'window/showDocument']) {
+    for (const method of ['workspace/applyEdit', 'window/showDocument', 'workspace/codeLens/refresh']) {
       connection.onRequest(method, (params) => (sent.push({ method, params }), { applied: true, success: true }));
     }
   });

@@ -83,7 +83,7 @@ function list(items: readonly string[]): string {
   return items.map((item) => `- ${item}`).join('\n');
 }
 
-function code(text: string): string {
+export function code(text: string): string {
   const content = inert(text).replace(/\s+/g, ' ').trim() || '""';
   const ticks = fenceFor(content, 1);
   return ticks.length > 1 ? `${ticks} ${content} ${ticks}` : ticks + content + ticks;
@@ -101,7 +101,7 @@ function fenceFor(content: string, least: number): string {
 }
 
 /** VS Code draws `$(name)` as an icon after it has rendered the Markdown, so no backslash stops that. */
-function inert(text: string): string {
+export function inert(text: string): string {
   return maskSecrets(printable(text)).replaceAll('$(', '$\u200b(');
 }
 
