@@ -2,7 +2,7 @@
 import { cpSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { ControlPlane } from './sandbox/control-plane';
-import { stageDemo } from './sandbox/demo';
+import { stageDemo, stageWorkload } from './sandbox/demo';
 import { startCodeServer } from './sandbox/editor';
 import { helmPrograms } from './sandbox/programs';
 import { EXAMPLES, PROJECT } from './sandbox/project';
@@ -17,8 +17,11 @@ const SETTINGS = {
   'editor.stickyScroll.enabled': false,
 };
 
+const PATIENCE_MS = 120_000;
+
 async function takePictures(workbench: Workbench): Promise<void> {
   const { page } = workbench;
+  page.setDefaultTimeout(PATIENCE_MS);
   const shoot = async (name: string): Promise<void> => {
     await page.waitForTimeout(1500);
     await page.screenshot({ path: join(PROJECT, 'docs', 'images', `${name}.png`) });
@@ -30,17 +33,16 @@ async function takePictures(workbench: Workbench): Promise<void> {
   await workbench.openFile('tfjob.yaml');
   await page.locator('.squiggly-error').first().waitFor();
   await page.keyboard.press('End');
-  await page.keyboard.press('Control+.');
-  await page.getByText('Switch apiVersion to kubeflow.org/v1').waitFor();
+  await workbench.pressUntil('Control+.', page.getByText('Switch apiVersion to kubeflow.org/v1'));
   await shoot('squiggle');
   await page.keyboard.press('Escape');
 
+  await workbench.runCommand('View: Close All Editors');
   await workbench.openFile('checkout.yaml');
-  await page.keyboard.press('Control+End');
+  await workbench.pressUntil('Control+End', page.locator('.view-line', { hasText: 'checkout-setings' }));
   await page.locator('.squiggly-warning').first().waitFor();
   await page.keyboard.press('ArrowLeft');
-  await page.keyboard.press('Control+.');
-  await page.getByText('Change to checkout-settings').waitFor();
+  await workbench.pressUntil('Control+.', page.getByText('Change to checkout-settings'));
   await shoot('install');
   await page.keyboard.press('Escape');
   await workbench.runCommand('View: Toggle Panel Visibility');
@@ -65,16 +67,23 @@ async function takePictures(workbench: Workbench): Promise<void> {
   await page.locator('.view-line', { hasText: 'apps/v1' }).hover();
   for (let turn = 0; turn < 3; turn++) await page.mouse.wheel(0, 400);
   await page.locator('.view-line', { hasText: 'limits' }).first().click();
-  await page.keyboard.press('F8');
-  await page.locator('.marker-widget', { hasText: 'quantity' }).waitFor();
+  await workbench.pressUntil('F8', page.locator('.marker-widget', { hasText: 'quantity' }));
   await shoot('values');
+
+  await workbench.runCommand('View: Close All Editors');
+  await workbench.openFile('orders.yaml');
+  await page.locator('.codelens-decoration a', { hasText: '0/1 ready' }).click();
+  const answer = page.frameLocator('iframe.webview').frameLocator('#active-frame');
+  await answer.getByText('Change to fast-ssd').waitFor();
+  await page.mouse.move(0, 0);
+  await shoot('why');
 }
 
 async function main(): Promise<void> {
   const plane = await ControlPlane.start();
   const cleanUps: (() => unknown)[] = [() => plane.stop()];
   try {
-    const demo = await stageDemo(plane);
+    const [demo] = await Promise.all([stageDemo(plane), stageWorkload(plane)]);
     cleanUps.push(() => demo.stop());
     const [vsix, folder] = [plane.path('kube-triage.vsix'), plane.path('examples')];
     await packageExtension(vsix);

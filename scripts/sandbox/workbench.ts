@@ -1,5 +1,8 @@
-import { type Browser, chromium, type Locator, type Page } from 'playwright-core';
+import { type Browser, chromium, errors, type Locator, type Page } from 'playwright-core';
 import { chromiumProgram } from './programs';
+
+const ATTEMPTS = 6;
+const ATTEMPT_MS = 15_000;
 
 /** VS Code's window in a headless browser, worked with keyboard and mouse. */
 export class Workbench {
@@ -31,6 +34,13 @@ export class Workbench {
     await this.page.locator('.tab.active', { hasText: name }).waitFor();
   }
 
+  pressUntil(key: string, shown: Locator): Promise<void> {
+    return this.retry(async (timeout) => {
+      await this.page.keyboard.press(key);
+      await shown.waitFor({ timeout });
+    });
+  }
+
   /** A row of the Operators view. */
   row(text: string | RegExp): Locator {
     return this.page.locator('.customview-tree .monaco-list-row', { hasText: text }).first();
@@ -60,8 +70,25 @@ export class Workbench {
   }
 
   private async quickOpen(input: string, choice: string): Promise<void> {
-    await this.page.keyboard.press('F1');
-    await this.page.locator('.quick-input-box input').fill(input);
-    await this.page.locator('.quick-input-list .monaco-list-row', { hasText: choice }).first().click();
+    const row = this.page.locator('.quick-input-list .monaco-list-row', { hasText: choice }).first();
+    await this.retry(async (timeout) => {
+      await this.page.keyboard.press('F1');
+      await this.page.locator('.quick-input-box input').fill(input, { timeout });
+      await row.waitFor({ timeout });
+    });
+    await row.click();
+  }
+
+  /** A busy editor may get a key too early, or close a picker when the command before takes the focus. */
+  private async retry(action: (timeout: number) => Promise<void>): Promise<void> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        await action(ATTEMPT_MS);
+        return;
+      } catch (error) {
+        if (attempt === ATTEMPTS || !(error instanceof errors.TimeoutError)) throw error;
+        await this.page.keyboard.press('Escape');
+      }
+    }
   }
 }
