@@ -10,6 +10,8 @@ export interface FileUse {
   readonly fragment?: boolean;
   /** A patch that has a `target`. kustomize ignores its own apiVersion, kind and name. */
   readonly targeted?: boolean;
+  /** It is taken for a patch only because it lies under a kustomization, and none lists it. */
+  readonly unlisted?: boolean;
   readonly supplied?: SuppliedFields;
 }
 

@@ -1,12 +1,10 @@
 import type { Lookup } from '../../../diagnostics/health/confirm/cluster-view';
 import { isUnmergeable, type Rejection } from '../../../diagnostics/manifests/dry-run/rejection';
 import { asObject, type Json } from '../../../model/target/linked-schema';
-import type { Schema } from '../../../model/target/schema';
 import type { ResourceAddress } from '../../client/api-path';
 import { apiPath, type Connection, type RequestOptions } from '../../client/connection';
 import { ApiError } from '../../errors';
 import { lookUp } from '../lookup';
-import { threeWayPatch, type Versions } from './three-way-patch';
 
 const QUERY = { dryRun: 'All', fieldValidation: 'Strict', fieldManager: 'kube-triage' };
 /** The server answers these with 500, as it does its own trouble. */
@@ -31,16 +29,15 @@ export function dryRunCreate(connection: Connection, address: ResourceAddress, m
   return send(connection, { ...address, name: undefined }, { method: 'POST', body: asObject(withoutNulls(manifest)) });
 }
 
-/** `schema` is that of a kind which takes a strategic merge patch. Rejects if the server could not decide. */
+/** Rejects if the server could not decide. */
 export async function dryRunPatch(
   connection: Connection,
   address: ResourceAddress,
-  versions: Versions<Json>,
-  schema: Schema | undefined,
+  body: Json,
+  isStrategic: boolean,
 ): Promise<DryRunAnswer> {
-  const body = threeWayPatch(versions, schema);
   if (Object.keys(body).length === 0) return { warnings: [] };
-  const contentType = `application/${schema ? 'strategic-' : ''}merge-patch+json`;
+  const contentType = `application/${isStrategic ? 'strategic-' : ''}merge-patch+json`;
   return send(connection, address, { method: 'PATCH', body, contentType });
 }
 

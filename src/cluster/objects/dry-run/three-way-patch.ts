@@ -11,21 +11,47 @@ export interface Versions<T> {
   readonly live: T;
 }
 
-type Entry = readonly [string, unknown];
+/**
+ * A change to list items that share their merge key, as a TCP and a UDP port do. It is either made `asKubectl` makes
+ * it, which other tools need not, or a `guess`.
+ */
+export type TwinChange = 'asKubectl' | 'guess';
 
-/** A strategic merge patch with a schema, and a JSON merge patch without one. Empty if nothing changes. */
-export function threeWayPatch(versions: Versions<Json>, schema: Schema | undefined): Json {
-  return mapPatch(versions, schema, false);
+export interface Patch {
+  /** Empty if nothing changes. */
+  readonly body: Json;
+  readonly twinChanges: ReadonlySet<TwinChange>;
 }
 
-function mapPatch({ previous, wanted, live }: Versions<Json>, schema: Schema | undefined, isUnion: boolean): Json {
+type Entry = readonly [string, unknown];
+
+/** kubectl sorts a list before it pairs the items. Up to this length, that reverses twins. Past it, it shuffles them. */
+const MAX_PREDICTABLE_LENGTH = 12;
+
+/** A strategic merge patch with a schema, and a JSON merge patch without one. */
+export function threeWayPatch(versions: Versions<Json>, schema: Schema | undefined): Patch {
+  const twinChanges = new Set<TwinChange>();
+  return { body: mapPatch(versions, schema, false, twinChanges), twinChanges };
+}
+
+function mapPatch(
+  { previous, wanted, live }: Versions<Json>,
+  schema: Schema | undefined,
+  isUnion: boolean,
+  twinChanges: Set<TwinChange>,
+): Json {
   const isLeftOut = (key: string): boolean => !Object.hasOwn(wanted, key);
   const entries: Entry[] = [
     ...Object.keys(previous)
       .filter(isLeftOut)
       .map((key) => [key, null] as const),
     ...Object.keys(wanted).flatMap((key) =>
-      fieldPatch(key, { previous: previous[key], wanted: wanted[key], live: live[key] }, fieldOf(schema, key)),
+      fieldPatch(
+        key,
+        { previous: previous[key], wanted: wanted[key], live: live[key] },
+        fieldOf(schema, key),
+        twinChanges,
+      ),
     ),
   ];
   // In a union, such as a strategy or a volume, even a field that the server defaulted goes when it is left out.
@@ -36,19 +62,26 @@ function mapPatch({ previous, wanted, live }: Versions<Json>, schema: Schema | u
   return Object.fromEntries(entries);
 }
 
-function fieldPatch(key: string, versions: Versions<unknown>, schema: Schema | undefined): Entry[] {
+function fieldPatch(
+  key: string,
+  versions: Versions<unknown>,
+  schema: Schema | undefined,
+  twinChanges: Set<TwinChange>,
+): Entry[] {
   const { previous, wanted, live } = versions;
   const has = (strategy: string): boolean => schema?.patchStrategies?.includes(strategy) ?? false;
   const [wantedMap, liveMap] = [asObject(wanted), asObject(live)];
   if (wantedMap && liveMap && !has('replace')) {
     const maps = { previous: asObject(previous) ?? {}, wanted: wantedMap, live: liveMap };
-    const patch = mapPatch(maps, schema, has('retainKeys'));
+    const patch = mapPatch(maps, schema, has('retainKeys'), twinChanges);
     return Object.keys(patch).length > 0 ? [[key, patch]] : [];
   }
   if (Array.isArray(wanted) && Array.isArray(live) && has('merge')) {
     const lists = { previous: Array.isArray(previous) ? previous : [], wanted, live };
     return schema?.patchMergeKey
-      ? keyedListPatch(key, lists, schema.patchMergeKey, (items) => mapPatch(items, schema.items, has('retainKeys')))
+      ? keyedListPatch(key, lists, schema.patchMergeKey, twinChanges, (items) =>
+          mapPatch(items, schema.items, has('retainKeys'), twinChanges),
+        )
       : setPatch(key, lists);
   }
   return isDeepStrictEqual(wanted, live) ? [] : [[key, wanted]];
@@ -69,17 +102,18 @@ function keyedListPatch(
   key: string,
   lists: Versions<readonly unknown[]>,
   mergeKey: string,
+  twinChanges: Set<TwinChange>,
   itemPatch: (items: Versions<Json>) => Json,
 ): Entry[] {
   const idOf = (item: unknown): unknown => asObject(item)?.[mergeKey];
   // kubectl gives up on an item without the field, and so does the server.
   if (lists.wanted.some((item) => (idOf(item) ?? null) === null)) return [[key, lists.wanted]];
-  // Items that share an id, as a TCP and a UDP port do, are paired in their order.
+  // Items that share an id, as a TCP and a UDP port do, are paired from the last to the first.
   const byId = (items: readonly unknown[]): Map<unknown, unknown[]> => groupBy(items, (item) => [idOf(item)]);
   const [previous, live] = [byId(lists.previous), byId(lists.live)];
-  const changed = lists.wanted.flatMap((item) => {
+  const changed = [...lists.wanted].reverse().flatMap((item) => {
     const id = idOf(item);
-    const [before, now] = [asObject(previous.get(id)?.shift()), asObject(live.get(id)?.shift())];
+    const [before, now] = [asObject(previous.get(id)?.pop()), asObject(live.get(id)?.pop())];
     if (!now) return [item];
     const patch = itemPatch({ previous: before ?? {}, wanted: asObject(item) ?? {}, live: now });
     return Object.keys(patch).length > 0 ? [{ ...patch, [mergeKey]: id }] : [];
@@ -87,13 +121,26 @@ function keyedListPatch(
   const removed = [...previous].flatMap(([id, left]) =>
     id !== undefined && left.length > 0 ? [{ [mergeKey]: id, $patch: 'delete' }] : [],
   );
-  const items = [...changed, ...removed];
   const order = lists.wanted.map(idOf);
+  const items = [...changed.sort((a, b) => order.indexOf(idOf(a)) - order.indexOf(idOf(b))), ...removed];
+  const all = [lists.previous, lists.wanted, lists.live];
+  const twins = new Set(all.flatMap((list) => [...byId(list)].flatMap(([id, some]) => (some.length > 1 ? [id] : []))));
+  const ofTwins = items.filter((item) => twins.has(idOf(item)));
+  const isLong = all.some(({ length }) => length > MAX_PREDICTABLE_LENGTH);
+  // kubectl works out removals and changes apart, and confuses twins when it joins the two.
+  const isJoined = ofTwins.length > 1 && items.some(removesSomething);
+  if (ofTwins.length > 0) twinChanges.add(isLong || isJoined ? 'guess' : 'asKubectl');
   if (items.length === 0 && isDeepStrictEqual(order, lists.live.map(idOf))) return [];
   return nonEmpty([
     [`$setElementOrder/${key}`, order.map((id) => ({ [mergeKey]: id }))],
     [key, items],
   ]);
+}
+
+function removesSomething(patch: unknown): boolean {
+  return (
+    patch === null || patch === 'delete' || (typeof patch === 'object' && Object.values(patch).some(removesSomething))
+  );
 }
 
 function nonEmpty(entries: readonly (readonly [string, readonly unknown[]])[]): Entry[] {

@@ -51,6 +51,13 @@ export function holdsForUpdate(rejection: Rejection): boolean {
   return causes.some(({ field }) => field) && !/Required value|already allocated/.test(message);
 }
 
+/** What a refused create says of the manifest itself, less the ports and addresses that its live object holds. */
+export function ownFaultsIn(rejection: Rejection): Rejection | undefined {
+  if (rejection.status !== 400 && rejection.status !== 422) return undefined;
+  const causes = rejection.causes.filter(({ message }) => !message?.includes('already allocated'));
+  return causes.length > 0 || rejection.causes.length === 0 ? { ...rejection, causes } : undefined;
+}
+
 /** What two refusals of the same object agree on. */
 export function commonPart(first: Rejection, second: Rejection): Rejection | undefined {
   if (first.causes.length === 0) return first.status === second.status ? first : undefined;

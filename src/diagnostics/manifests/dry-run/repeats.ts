@@ -17,7 +17,7 @@ const OF_THE_SCHEMA: readonly Finding['code'][] = [
 const WORDS_FOR: Partial<Record<Finding['code'], RegExp>> = {
   'missing-field': /Required value/,
   'wrong-type': /cannot unmarshal|must be of type/,
-  'invalid-value': /does not match template|Duplicate value/,
+  'invalid-value': /does not match template|Duplicate value|illegal base64|quantities must match|parsing time/,
 };
 
 /** Whether the server's finding adds nothing to a rule's. `inSameFile` says if their lines can be compared. */

@@ -11,7 +11,10 @@ const DOTTED_PATH = /(?<![\w-])(?:spec|metadata|data|stringData|rules|subjects)(
 export type Place = Pick<Problem, 'path' | 'on'>;
 
 /** The deepest part of a path such as `spec.ports[0].port` or `data[a.b]` that is written, else the kind. */
-export function placeOfField({ root }: KubeObject, field: string): Place {
+export function placeOfField({ kind, root }: KubeObject, field: string): Place {
+  // The server has moved a Secret's stringData into its data by the time that it validates.
+  const key = kind === 'Secret' ? /^data\[(.+)\]$/.exec(field)?.[1] : undefined;
+  if (key !== undefined && nodeAt(root, 'stringData', key)) return { path: ['stringData', key], on: 'key' };
   let node: YamlNode | undefined = root;
   const path: (string | number)[] = [];
   for (const [, bracketed, plain] of field.matchAll(/\[([^[\]]*)\]|([^.[\]]+)/g)) {

@@ -3,6 +3,7 @@ import type { ResourceAddress } from '../../../cluster/client/api-path';
 import type { Connection } from '../../../cluster/client/connection';
 import { lastAppliedOf, withLastApplied } from '../../../cluster/objects/dry-run/last-applied';
 import { type DryRunAnswer, dryRunCreate, dryRunPatch, readLive } from '../../../cluster/objects/dry-run/requests';
+import { threeWayPatch } from '../../../cluster/objects/dry-run/three-way-patch';
 import { readPresence } from '../../../cluster/objects/names';
 import type { ClusterCatalog } from '../../../cluster/targets/catalog';
 import {
@@ -10,6 +11,7 @@ import {
   holdsForUpdate,
   isInconclusive,
   isUnmergeable,
+  ownFaultsIn,
 } from '../../../diagnostics/manifests/dry-run/rejection';
 import type { KubeObject } from '../../../model/object';
 import { StoreGroup } from '../../../model/store';
@@ -79,24 +81,28 @@ async function update({ connection, catalog }: Cluster, submission: Submission, 
   if (isOfAnotherRelease(live, delivery)) return { warnings: [], skipped: 'foreign' };
   const schema = await strategicSchemaOf(served, catalog);
   if (!schema && isBuiltInGroup(served.group)) return { warnings: [], skipped: 'noSchema' };
-  const patch = async (previous: Json, wanted: Json): Promise<DryRunAnswer> => {
-    const answer = await dryRunPatch(connection, address, { previous, wanted, live }, schema);
-    if (!answer.rejection || !isUnmergeable(answer.rejection.message)) return answer;
+  const lastApplied = lastAppliedOf(live);
+  const isByKubectl = delivery.byKubectl && (lastApplied !== undefined || !isAppliedServerSide(live));
+  const wanted = isByKubectl ? withLastApplied(manifest) : manifest;
+  const send = (body: Json): Promise<DryRunAnswer> => dryRunPatch(connection, address, body, schema !== undefined);
+  const { body, twinChanges } = threeWayPatch({ previous: lastApplied ?? {}, wanted, live }, schema);
+  const isExact = isByKubectl ? !twinChanges.has('guess') : twinChanges.size === 0;
+  const keeping = isExact ? await send(body) : undefined;
+  if (!keeping || (keeping.rejection && isUnmergeable(keeping.rejection.message))) {
     // A wrong type or an item without its name fails a create too, and that refusal names the field.
     const asNew = await dryRunCreate(connection, address, manifest);
-    return asNew.rejection && [400, 422].includes(asNew.rejection.status) ? asNew : answer;
-  };
-
-  const lastApplied = lastAppliedOf(live);
-  if (delivery.byKubectl && (lastApplied || !isAppliedServerSide(live))) {
-    return patch(lastApplied ?? {}, withLastApplied(manifest));
+    const rejection = asNew.rejection && ownFaultsIn(asNew.rejection);
+    if (rejection) return { ...asNew, rejection };
+    // A server-side apply merges lists by other rules, and takes what a patch cannot express.
+    return keeping && isByKubectl ? keeping : { warnings: asNew.warnings, skipped: 'ambiguousList' };
   }
+  if (isByKubectl) return keeping;
+
   // Helm keeps what it applied last in a Secret, so which fields it would remove is not known. A refusal counts if it
   // comes both when none of the fields that the manifest leaves out is removed, and when all are.
-  const keeping = await patch(lastApplied ?? {}, manifest);
   if (!keeping.rejection || isInconclusive(keeping.rejection)) return keeping;
   const removable = Object.entries(live).filter(([key]) => key !== 'metadata' && key !== 'status');
-  const removing = await patch(Object.fromEntries(removable), manifest);
+  const removing = await send(threeWayPatch({ previous: Object.fromEntries(removable), wanted, live }, schema).body);
   const rejection = removing.rejection && commonPart(keeping.rejection, removing.rejection);
   return rejection ? { ...keeping, rejection } : { warnings: removing.warnings, skipped: 'removals' };
 }

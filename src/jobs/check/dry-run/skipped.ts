@@ -10,6 +10,9 @@ const REASONS = {
   unbuilt: 'The renderer gave no output to send.',
   unrendered: 'A template, or a file that kustomize changes, is sent only as helm or kustomize renders it.',
   patch: 'A patch is sent only as part of what kustomize builds from it.',
+  unlisted: 'No kustomization lists the file, though it lies in the folder of one.',
+  switchedOff: 'None of the values that were tried render it.',
+  testHook: "A chart's tests are not rendered, since only helm test sends them.",
   syntax: 'The YAML cannot be read.',
   encrypted: 'The values are encrypted.',
   placeholder: 'A placeholder stands for a value that is not known.',
@@ -23,6 +26,7 @@ const REASONS = {
   unreadable: 'You may not read the live object, so it was judged as new, and the change to it was not.',
   foreign: 'The live object belongs to another Helm release, or to none. Name the release with --release and -n.',
   noSchema: 'The cluster gave no schema, which is needed to work out the change to the live object.',
+  ambiguousList: 'Items of a list share a port or a name, or have none, so how the change is merged is not known.',
   removals: 'The answer depends on which fields the last deployment set, and only the tool that made it knows those.',
 };
 

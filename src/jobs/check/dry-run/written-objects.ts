@@ -2,10 +2,10 @@
 import type { KubeObject } from '../../../model/object';
 import { CHART_FILE } from '../../../sources/helm/charts';
 import { isPartial, isSentAsWritten, type SourceDocument } from '../../../sources/plain/documents';
-import { isEncrypted, isForCluster, objectsOf } from '../../../sources/plain/objects';
+import { isEncrypted, isForCluster, objectsOf, type WrittenObject } from '../../../sources/plain/objects';
 import type { Rendering } from '../../../sources/render/rendering';
 import type { Workspace } from '../../../sources/workspace';
-import { entryOf } from '../../../yaml/tree';
+import { entryOf, nodeAt, stringAt } from '../../../yaml/tree';
 import type { Judged } from '../renderings/judge';
 import type { Reason, Skipped } from './skipped';
 
@@ -22,13 +22,15 @@ export async function writtenObjects(
   { renderings }: { readonly renderings: readonly Judged[] },
   workspace: Workspace,
 ): Promise<WrittenObjects> {
-  const built = renderings.flatMap(({ rendering, rendered }) =>
-    rendered.outcome === 'rendered' && rendering.declaredIn !== uri ? rendering : [],
+  const built = renderings.filter(
+    ({ rendering, rendered }) => rendered.outcome === 'rendered' && rendering.declaredIn !== uri,
   );
   // What kustomize builds is sent in the file's place.
-  if (built.some(({ renderer }) => renderer === 'kustomize')) return { sent: [], skipped: [] };
+  if (built.some(({ rendering }) => rendering.renderer === 'kustomize')) return { sent: [], skipped: [] };
   const deployed = documents.filter(({ use }) => use.as !== 'input' && use.as !== 'kustomization');
-  const left = deployed.filter((one) => !isSentAsWritten(one) && !(built.length > 0 && one.use.as === 'template'));
+  const left = deployed.filter((one) => !isSentAsWritten(one));
+  const reasonFor = (document: SourceDocument, object: WrittenObject): Reason | undefined =>
+    built.length > 0 && document.use.as === 'template' ? whyNotPrinted(uri, object, built) : whyNotSent(document);
   const [, chart] = /^(.*)\/crds\//.exec(uri) ?? [];
   const releases = chart ? await workspace.findRenderings(`${chart}/${CHART_FILE}`) : [];
   return {
@@ -36,10 +38,26 @@ export async function writtenObjects(
     skipped: left.flatMap((document) =>
       objectsOf(document.placed)
         .filter((object) => isForCluster(object) || (object.templated && entryOf(object.root, 'kind')))
-        .map((subject) => ({ reason: whyNotSent(document), subject })),
+        .flatMap((subject) => {
+          const reason = reasonFor(document, subject);
+          return reason ? { reason, subject } : [];
+        }),
     ),
     rendering: releases.find(({ renderer }) => renderer === 'helm'),
   };
+}
+
+/** Undefined for a template's object that is sent as part of a rendering. It is known by its kind and its name. */
+function whyNotPrinted(uri: string, { root, origin }: WrittenObject, built: readonly Judged[]): Reason | undefined {
+  const hooks = stringAt(root, 'metadata', 'annotations', 'helm.sh/hook') ?? '';
+  if (/\btest(?!-failure)\b/.test(hooks)) return 'testHook';
+  const { text } = origin.placed.document;
+  const lines = [entryOf(root, 'kind'), entryOf(nodeAt(root, 'metadata'), 'name')].flatMap((entry) => {
+    if (!entry) return [];
+    const [line = ''] = text.slice(text.lastIndexOf('\n', entry.keySpan.start) + 1).split(/\r?\n/, 1);
+    return line;
+  });
+  return built.some(({ rendered }) => lines.every((line) => rendered.covers(uri, line))) ? undefined : 'switchedOff';
 }
 
 function whyNotSent(source: SourceDocument): Reason {
@@ -47,5 +65,6 @@ function whyNotSent(source: SourceDocument): Reason {
   if (source.use.as === 'template' || document.templated) return 'unrendered';
   if (document.errors.length > 0) return 'syntax';
   if (isEncrypted(document)) return 'encrypted';
+  if (source.use.unlisted) return 'unlisted';
   return isPartial(source) ? 'patch' : 'unrendered';
 }

@@ -46,15 +46,27 @@ export function merge(
   });
 }
 
-/** Several missing fields share their parent's place. Whatever else stands on one value has one cause. */
-function placeOf({ location: { uri, range }, code, facts, id }: PlacedFinding): string {
+/**
+ * Several missing fields share their parent's place, and refusals that name no field share the kind's. Whatever else
+ * stands on one value has one cause.
+ */
+function placeOf(finding: PlacedFinding): string {
+  const { location, code, facts, id } = finding;
+  const { uri, range } = location;
   const isApart = ['missing-field', 'finalizers-rule-missing', 'rule-matches-nothing'].includes(code);
   return JSON.stringify([
     uri,
     range.start,
     isApart && [code, facts?.field, facts?.resource],
     code === 'render-failed' && range.start.line === 0 && id,
+    code === 'rejected-by-server' && reasonOf(finding),
   ]);
+}
+
+/** The server's first sentence, less the object's name. Later sentences may be about one rendering. */
+function reasonOf({ message, object }: PlacedFinding): string {
+  const [sentence = ''] = message.split(/\.(?: [A-Z]|$)/, 1);
+  return sentence.replace(/[\w-]+(?:[.:][\w-]+)*/g, (word) => (word === object?.name ? '' : word));
 }
 
 /** What the API server would say is more telling than that Helm could not parse it. */

@@ -57,7 +57,8 @@ export class Kustomizations {
       return { as: 'kustomization', missing: await this.missingIn(own) };
     const listed = this.listedUses.get(uri);
     const includers = this.includers.get(uri);
-    if (listed?.as === 'patch' || !includers) return listed ?? (above.some(Boolean) ? { as: 'patch' } : undefined);
+    if (listed?.as === 'patch' || !includers)
+      return listed ?? (above.some(Boolean) ? { as: 'patch', unlisted: true } : undefined);
 
     return { as: 'manifest', supplied: await this.inherited.get(includers) };
   }

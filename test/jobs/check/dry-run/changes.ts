@@ -55,5 +55,6 @@ export const CHANGES = {
   'port-changed': [service({ ports: [{ name: 'a', port: 80 }] }), service({ ports: [{ name: 'a', port: 81 }] })],
   'to-cluster-ip': [service({ type: 'NodePort', ports: [{ port: 80 }] }), service({ ports: [{ port: 80 }] })],
   'shared-port': [service({ ports: dns({}) }), service({ ports: dns({}), selector: { app: 'a' } })],
+  'twin-port-changed': [service({ ports: dns({}) }), service({ ports: dns({ targetPort: 54 }) })],
   custom: [widget({ size: 1, tags: ['a', 'b'] }), widget({ tags: ['b'] })],
 };

@@ -124,6 +124,41 @@ describeWith('cluster', 'helm')('the dry run of charts and overlays', () => {
     ]);
   });
 
+  test("a fault in a Secret's value is said once", async () => {
+    const secret = (body) => `apiVersion: v1\nkind: Secret\nmetadata: {name: a}\n${body}`;
+    const files = {
+      'a.yaml': secret('data: {a: not!base64}'),
+      'b.yaml': secret('stringData: {.dockerconfigjson: text}\ntype: kubernetes.io/dockerconfigjson'),
+    };
+    expect((await check(files)).places).toEqual(['error invalid-value a.yaml:4', 'error invalid-value b.yaml:4']);
+  });
+
+  test('refusals on one line are one finding only if they have one reason', async () => {
+    await plane().apply(service('holder', 30023));
+    const ports = `dict "a" ${RESERVED} "b" ${RESERVED} "c" 30023`;
+    const each = service('{{ $name }}', '{{ $port }}');
+    const { findings } = await check(
+      chart(`{{- range $name, $port := ${ports} }}\n---\n${each}{{- end }}`),
+      ...RELEASE,
+    );
+    expect(findings.map(({ message }) => message).sort()).toEqual([
+      expect.stringMatching(/reserved.* and 1 more object/),
+      expect.stringContaining('already allocated'),
+    ]);
+  });
+
+  test('what a chart does not render is counted: a test, and an object that its values switch off', async () => {
+    const off = `{{- if .Values.enabled }}\n${service('off', 30081)}{{- end }}`;
+    const files = {
+      ...chart(`${service('{{ .Release.Name }}-on', 30082)}---\n${off}`, 'enabled: false'),
+      'templates/test.yaml': service('probe', 30083, 'annotations: {helm.sh/hook: test}'),
+    };
+    expect((await check(files, ...RELEASE)).notDryRun).toEqual([
+      expect.stringMatching(/1 object unchecked \(Service off\). None of the values/),
+      expect.stringMatching(/1 object unchecked \(Service probe\). A chart's tests/),
+    ]);
+  });
+
   async function saved(path, trusted) {
     const options = { env: await environment(), settings: { serverDryRun: true }, trusted };
     const server = await startServer(folderWith(OVERLAY), options);

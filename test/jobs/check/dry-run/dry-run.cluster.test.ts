@@ -83,6 +83,36 @@ describeWith('cluster')('the dry run', () => {
     expect(proxy().urls(/unchanged\?dryRun/)).toEqual([]);
   });
 
+  test('refuses a change to TCP and UDP on one port where kubectl does, or leaves it unchecked', async () => {
+    const [tcp, udp] = ['{name: t, port: 53, protocol: TCP}', '{name: u, port: 53, protocol: UDP}'];
+    const dns = (...ports) => service('name: dns', `ports: [${ports.join(', ')}]`);
+    await plane().kubectl(['apply', '-f', '-'], dns(udp, tcp));
+    for (const [text, words] of [
+      [dns(tcp), 'Required value'],
+      [dns(tcp, udp), 'Duplicate value'],
+    ] as const) {
+      await expect(plane().kubectl(['apply', '--dry-run=server', '-f', '-'], text)).rejects.toMatchObject({
+        stderr: expect.stringContaining(words),
+      });
+      expect((await ask(text)).findings[0]).toMatchObject({
+        severity: 'error',
+        message: expect.stringContaining(words),
+      });
+    }
+    expect(await ask(dns(udp))).toMatchObject({ marks: [], skipped: ['ambiguousList'] });
+  });
+
+  test('a list that only a patch cannot merge is no fault of an object that is applied server-side', async () => {
+    const pod = (name, image) =>
+      `apiVersion: v1\nkind: PodTemplate\nmetadata: {name: ${name}}\n` +
+      `template: {spec: {imagePullSecrets: [{name: ""}], containers: [{name: a, image: ${image}}]}}`;
+    await plane().apply(pod('applied', 'a'));
+    await plane().kubectl(['apply', '-f', '-'], pod('patched', 'a'));
+    const { findings, skipped } = await ask(pod('applied', 'b'));
+    expect([findings.filter(isError), skipped]).toEqual([[], ['ambiguousList']]);
+    expect((await ask(pod('patched', 'b'))).marks).toContain('error 2: PodTemplate');
+  });
+
   test('takes generateName, and an export whose object has changed since', async () => {
     expect((await ask(service('generateName: web-'))).marks).toEqual([]);
     await plane().apply(service('name: exported'));
@@ -112,6 +142,7 @@ describeWith('cluster')('the dry run', () => {
     expect((await ask(bad.replace('{name: a}', '\n  name: {{ .name }}'))).skipped).toEqual(['unrendered']);
     const files = { 'kustomization.yaml': 'namespace: shop\nresources: [a.yaml]' };
     expect((await ask(bad, { files })).skipped).toEqual(['unrendered']);
+    expect((await ask(bad, { files: { 'kustomization.yaml': 'resources: []' } })).skipped).toEqual(['unlisted']);
     expect(writes()).toEqual([]);
   });
 
