@@ -4,6 +4,8 @@ import type { ResourceAddress } from '../client/api-path';
 
 /** After this long, or with more answers than this, it is worth finding out which are still wanted. */
 const SWEEP = { afterMs: 5 * 60_000, above: 100 };
+/** Up to this many answers are asked for again on every save or change of tab. Of more, only the old ones are. */
+const RELOAD = { atOnce: 25, afterMs: 2 * 60_000 };
 
 /** The cluster's answers to one kind of request. After a failure the old answer is dropped, since it may be wrong. */
 export class Answers<Value extends object | string> {
@@ -39,7 +41,8 @@ export class Answers<Value extends object | string> {
   /** Asks again for what is still wanted. The old answers stand meanwhile. */
   reload(): void {
     for (const address of this.store.keys) if (!this.wanted.has(idOf(address))) this.store.forget(address);
-    void this.store.reload();
+    const isFew = this.store.keys.length <= RELOAD.atOnce;
+    void this.store.reload((_address, _failed, ageMs) => isFew || ageMs >= RELOAD.afterMs);
     if (this.wanted.size === 0 || (this.wanted.size <= SWEEP.above && Date.now() - this.sweptAt < SWEEP.afterMs))
       return;
     // The rules run again on what is open, and what they no longer ask for is let go the next time.

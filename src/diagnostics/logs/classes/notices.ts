@@ -13,11 +13,14 @@ export const watchExpired: LogClass = {
     /provided continue parameter is too old/,
     /required revision has been compacted/,
     /The event in requested index is outdated and cleared/,
+    // client-go tries to stream a list first. A server that cannot do that is no fault, and a refusal has its own class.
+    /The watchlist request ended with an error/,
     ...statusPatterns(410, 'Gone'),
   ],
   complaintPatterns: [/very short watch/, /watch chan error/],
   title: 'A watch expired',
-  message: 'A watch fell behind the history that the server keeps. The client normally lists again and goes on.',
+  message:
+    'The server could not serve a watch from where it was asked to. The client normally lists again and goes on.',
   meaning: 'The server keeps a few minutes of changes, and answers 410 Gone to a watch that starts before them.',
   cause:
     'The resource was quiet for long, or the API server restarted. If it goes on, the client retries with the same old version.',
@@ -28,6 +31,7 @@ export const watchExpired: LogClass = {
     'The provided continue parameter is too old to display a consistent list result.',
     'etcdserver: mvcc: required revision has been compacted',
     '401: The event in requested index is outdated and cleared (the requested history has been cleared [2051/1033]) [3050]',
+    '"The watchlist request ended with an error, falling back to the standard LIST/WATCH semantics" err="the storage feature RequestWatchProgress is disabled"',
     ...statusExamples(410, 'Gone'),
     'watch of *v1.Pod ended with: very short watch: Unexpected watch close - watch lasted less than a second and no items received',
     'watch chan error: rpc error: code = Canceled desc = grpc: the client connection is closing',
