@@ -25,7 +25,7 @@ export interface Patch {
 
 type Entry = readonly [string, unknown];
 
-/** kubectl sorts a list before it pairs the items. Up to this length, that reverses twins. Past it, it shuffles them. */
+/** kubectl sorts a list to pair its items. That reverses twins up to this length, and then shuffles them. */
 const MAX_PREDICTABLE_LENGTH = 12;
 
 /** A strategic merge patch with a schema, and a JSON merge patch without one. */
