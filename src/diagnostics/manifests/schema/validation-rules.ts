@@ -23,9 +23,11 @@ function checkRule(rule: ValidationRule, self: unknown, place: Place, walk: Walk
   if (value !== false && !fault) return;
   const own = oneLine((fault ? undefined : computedMessage(rule, self, walk)) ?? rule.message ?? '');
   const name = nameOf(place, walk);
-  const message = fault
+  const text = fault
     ? `${fault}, so the server cannot evaluate this rule of ${name}: ${own || oneLine(rule.rule)}`
     : own || `${name} fails the rule ${oneLine(rule.rule)}`;
+  // Notes may follow it, and a CRD's message is seldom a whole sentence.
+  const message = /[.!?]$/.test(text) ? text : `${text}.`;
   report(walk, follow(rule.fieldPath ?? '', place), { code: 'rule-failed', message, facts: { rule: rule.rule } });
 }
 

@@ -43,10 +43,10 @@ const EXAMPLES = examples();
  */
 function breakingVariants() {
   const distinct = new Map();
-  for (const { object: original, listed, doubtful, slipped } of EXAMPLES) {
+  for (const { object: original, listed, doubtful, suspected, slipped } of EXAMPLES) {
     const scope = original.metadata.namespace === 'default' ? tables.namespaced : [];
     const rules = [tables[`${original.apiVersion} ${original.kind}`], tables.storedObject, scope];
-    for (const variant of [...listed, ...doubtful, ...slipped]) {
+    for (const variant of [...listed, ...doubtful, ...suspected, ...slipped]) {
       const manifest = manifestFor(variant.object);
       const violations = violationsOf(rules, Field.root(manifest.root, false));
       const refusals = violations.filter(({ warning }) => !warning);
@@ -67,8 +67,9 @@ beforeAll(() => {
 
 const errorIn = (manifest, facts) => checkBuiltInValues(manifest, facts).find(({ severity }) => severity === 'error');
 
-/** An invalid namespace is not found, and an empty quantity does not decode. Any other fault is a 422. */
-const isRefusal = ({ status }) => [400, 404, 422].includes(status);
+/** An invalid namespace is not found, and an empty quantity does not decode. Most other faults are a 422. */
+const isRefusal = ({ status, json }) =>
+  [400, 404, 422].includes(status) || (status === 500 && json.message.includes('port is already allocated'));
 
 describeWith('cluster')(`the value rules, beside kube-apiserver ${CATALOG_VERSION}`, () => {
   const plane = useControlPlane({ version: CATALOG_VERSION });
@@ -105,6 +106,12 @@ describeWith('cluster')(`the value rules, beside kube-apiserver ${CATALOG_VERSIO
         disagreements.push(name);
     }
     expect(disagreements).toEqual([]);
+  });
+
+  test('the server refuses each suspected variant, which gets a warning', async () => {
+    for (const { object, name } of EXAMPLES.flatMap(({ suspected }) => suspected)) {
+      expect([severitiesOf(object), isRefusal(await judge.create(object))], name).toEqual([['warning'], true]);
+    }
   });
 
   test('every rule has a variant that breaks it alone', () => {

@@ -32,6 +32,18 @@ describe('a problem', () => {
     expect(problems.find(({ code }) => code === 'missing-field').facts).toEqual({ field: 'name' });
   });
 
+  test('offers no successor of a label that another term has already', () => {
+    const term = (role) => ({ matchExpressions: [{ key: `node-role.kubernetes.io/${role}`, operator: 'Exists' }] });
+    const fixesWith = (...nodeSelectorTerms) => {
+      const affinity = { nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } } };
+      const spec = { containers: [{ name: 'a', image: 'a' }], affinity };
+      const pod = objectOf(JSON.stringify({ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'a' }, spec }));
+      return checkBuiltInValues(pod, facts).map(({ fixes }) => fixes.length);
+    };
+    expect(fixesWith(term('master'), term('worker'))).toEqual([1]);
+    expect(fixesWith(term('master'), term('control-plane'))).toEqual([0]);
+  });
+
   test('offers the likely spelling, but never as a safe fix', () => {
     const fix = expectFix(checkBuiltInValues, facts, {
       before: `

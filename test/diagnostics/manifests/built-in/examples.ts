@@ -1,6 +1,7 @@
 // Each document in examples/ is a manifest that the server accepts. Its variants differ from it by one slip at any
 // place, or by an item of its `refusedWith` or `warnedWith`, which maps paths to values. `{ repeat, times }` stands for
-// a long value. With `slips: false`, only its metadata gets slips. With `warned: true`, it gets warnings as it is.
+// a long value. `suspectedWith` is for what the server refuses, though the rules can only warn.
+// With `slips: false`, only its metadata gets slips. With `warned: true`, it gets warnings as it is.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -28,7 +29,14 @@ export function examples() {
   return readdirSync(folder)
     .flatMap((file) => parseAllDocuments(readFileSync(join(folder, file), 'utf8')))
     .map((document) => {
-      const { refusedWith = [], warnedWith = [], warned = false, slips = true, ...object } = document.toJS();
+      const {
+        refusedWith = [],
+        warnedWith = [],
+        suspectedWith = [],
+        warned = false,
+        slips = true,
+        ...object
+      } = document.toJS();
       const changedBy = (changes) =>
         variant(
           object,
@@ -39,6 +47,7 @@ export function examples() {
         warned,
         listed: refusedWith.map(changedBy),
         doubtful: warnedWith.map(changedBy),
+        suspected: suspectedWith.map(changedBy),
         slipped: [...METADATA_SLIPS, ...(slips ? slipsIn(object) : [])].map((change) => variant(object, [change])),
       };
     });

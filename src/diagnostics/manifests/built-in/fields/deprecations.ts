@@ -1,12 +1,26 @@
 import { deprecated } from '../engine/conditions';
+import type { Field } from '../engine/field';
+import { fieldsAt } from '../engine/paths';
 import type { Check, Rules, Table } from '../engine/rules';
+
+/** From a label's name in a node affinity term or a spread constraint, to those in the others of its list. */
+const NEIGHBOURS = [
+  '^.^.^.^.[].matchExpressions[].key',
+  '^.^.^.^.^.[].preference.matchExpressions[].key',
+  '^.^.[].topologyKey',
+];
+
+function isNamedBeside(field: Field, name: string): boolean {
+  if (field.parent?.get(name).node) return true;
+  return NEIGHBOURS.some((path) => fieldsAt(field, path).some(({ text }) => text === name));
+}
 
 /** For strings that have a successor. With `isDropIn`, the successor can be written in the same place. */
 export function replacedBy(successors: Readonly<Record<string, string>>, isDropIn = false): Check {
   return (field) => {
     const successor = field.text && Object.hasOwn(successors, field.text) ? successors[field.text] : undefined;
     if (!successor) return undefined;
-    const isFree = isDropIn && !field.parent?.get(successor).node;
+    const isFree = isDropIn && !isNamedBeside(field, successor);
     return { field, demand: `must give way to ${successor}`, replacement: isFree ? successor : undefined };
   };
 }

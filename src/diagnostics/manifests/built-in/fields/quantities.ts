@@ -1,6 +1,6 @@
 import { parseQuantity } from '../../formats/quantity';
 import { must } from '../engine/checks';
-import { warns } from '../engine/conditions';
+import { warns, where } from '../engine/conditions';
 import type { Field } from '../engine/field';
 import type { Check, Rules, Violation } from '../engine/rules';
 
@@ -16,11 +16,18 @@ export const notNegativeQuantity = must('not be negative', (field) => (millisOf(
 export const positiveQuantity = must('be more than zero', (field) => (millisOf(field) ?? 1) <= 0);
 export const wholeQuantity = must('be a whole number', (field) => (millisOf(field) ?? 0) % 1000 !== 0);
 
-export const wholeBytes: Rules = warns('It is rounded up, and the suffix m means thousandths.', (field) => {
+const noFractionOfByte: Check = (field) => {
   if ((millisOf(field) ?? 0) % 1000 === 0) return undefined;
   const replacement = field.text && /^\d{1,5}m$/.test(field.text) ? field.text.replace('m', 'Mi') : undefined;
   return { field, demand: 'must be a whole number of bytes', replacement };
-});
+};
+
+const isInMillis = ({ text = '' }: Field): boolean => text.endsWith('m');
+
+export const wholeBytes: Rules = [
+  where(isInMillis, warns('It is rounded up, and the suffix m means thousandths.', noFractionOfByte)),
+  where((field) => !isInMillis(field), warns('It is rounded up to the next byte.', noFractionOfByte)),
+];
 
 /** Compares two maps of quantities, such as `requests` and `limits`, resource by resource. */
 export function notAbove(lower: string, upper: string): Check {

@@ -11,7 +11,7 @@ const CONTAINER_RESOURCE = /^(?:cpu|memory|ephemeral-storage)$|^hugepages-|\//;
 const isExtended = ({ key }: Field): boolean => String(key).includes('/') && !String(key).includes('kubernetes.io/');
 
 const HUGE_PAGES = 'hugepages-';
-const isHugePages = ({ key }: Field): boolean => String(key).startsWith(HUGE_PAGES);
+export const isHugePages = ({ key }: Field): boolean => String(key).startsWith(HUGE_PAGES);
 
 const wholePages = must('be a multiple of the page size', (field) => {
   const page = parseQuantity(String(field.key).slice(HUGE_PAGES.length));
@@ -40,17 +40,22 @@ const notOvercommitted: Check = (resources) => {
   });
 };
 
-const hugePagesNotAlone: Check = (resources) => {
+export const hugePagesNotAlone: Check = (resources) => {
   const lists = [resources.get('limits'), resources.get('requests')];
   const field = lists.flatMap(({ entries }) => entries).find((one) => isHugePages(one) && one.isSet);
   const isAlone = field && lists.every((list) => list.get('cpu').isUnset && list.get('memory').isUnset);
   return isAlone ? { field, demand: 'needs a request or a limit of cpu or memory beside it' } : undefined;
 };
 
-export const resources: Rules = [
-  { limits: resourceList, requests: resourceList },
+/** For the resources of a container, and for those of a pod as a whole. */
+export const requestsAndLimits: Rules = [
   notAbove('requests', 'limits'),
   notOvercommitted,
-  hugePagesNotAlone,
   { limits: since(22, eachValue(where(isHugePages, wholePages))) },
+];
+
+export const resources: Rules = [
+  { limits: resourceList, requests: resourceList },
+  requestsAndLimits,
+  hugePagesNotAlone,
 ];

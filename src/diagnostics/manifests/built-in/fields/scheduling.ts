@@ -38,11 +38,10 @@ const nodeSelectorTerm: Table = {
   }),
 };
 
+const labelValues: Table = { matchExpressions: each({ values: each(labelValue) }) };
+
 export const nodeSelector: Table = {
-  nodeSelectorTerms: [
-    required,
-    each(nodeSelectorTerm, since(33, { matchExpressions: each({ values: each(labelValue) }) })),
-  ],
+  nodeSelectorTerms: [required, each(nodeSelectorTerm, since(33, labelValues))],
 };
 
 const weight: Rules = [required, between(1, 100)];
@@ -92,7 +91,10 @@ const podAffinity: Table = {
 export const affinity: Table = {
   nodeAffinity: {
     requiredDuringSchedulingIgnoredDuringExecution: nodeSelector,
-    preferredDuringSchedulingIgnoredDuringExecution: each({ weight, preference: nodeSelectorTerm }),
+    preferredDuringSchedulingIgnoredDuringExecution: each({
+      weight,
+      preference: [nodeSelectorTerm, warns('No node can have such a label.', labelValues)],
+    }),
   },
   podAffinity,
   podAntiAffinity: podAffinity,

@@ -17,7 +17,7 @@ import {
 } from '../engine/checks';
 import { both, type Condition, deprecated, has, is, isNot, lacks, warns, when, where } from '../engine/conditions';
 import { type Field, UNSET } from '../engine/field';
-import { fieldAt } from '../engine/paths';
+import { fieldAt, fieldsAt } from '../engine/paths';
 import { at, each, eachKey, type KindRules, type Rules, since, type Table, unlessUpdate } from '../engine/rules';
 import { replacedBy } from '../fields/deprecations';
 import * as format from '../fields/formats';
@@ -48,6 +48,15 @@ const servicePorts: Rules = [
 
 const noPort = must('be left out', (field) => portOf(field) !== undefined);
 const clusterIp = textMust('be an IP address or None', (text) => text === 'None' || parseIp(text) !== undefined);
+const noneAlone = must(
+  'not have an address beside None',
+  ({ items }) =>
+    items.length === 2 && items.every(({ isSet }) => isSet) && items.filter(({ text }) => text === 'None').length === 1,
+);
+const notANodePort = must("not be a port's nodePort too", (field) => {
+  const own = portOf(field);
+  return own !== undefined && fieldsAt(field, '^.ports[].nodePort').some((other) => portOf(other) === own);
+});
 const hostName = textMust(format.SUBDOMAIN, (name) => isSubdomain(name.replace(/\.$/, '')));
 
 const reachableAddress: Rules = [
@@ -149,7 +158,8 @@ const serviceSpec: Rules = [
     selector: labels,
     ports: servicePorts,
     clusterIP: clusterIp,
-    clusterIPs: [maxItems(2), each(clusterIp)],
+    clusterIPs: [maxItems(2), each(clusterIp), noneAlone],
+    healthCheckNodePort: [format.optionalPortNumber, notANodePort],
     externalIPs: each(notEmpty, reachableAddress, format.plainAddress),
     loadBalancerIP: format.plainAddress,
     ipFamilies: [each(oneOf('IPv4', 'IPv6')), unique('[]')],

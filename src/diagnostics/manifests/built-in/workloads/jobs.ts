@@ -15,13 +15,14 @@ import {
   required,
   textMust,
 } from '../engine/checks';
-import { type Condition, has, is, isNot, when, where } from '../engine/conditions';
+import { type Condition, has, is, isNot, warns, when, where } from '../engine/conditions';
 import { UNSET } from '../engine/field';
 import { fieldAt } from '../engine/paths';
 import { at, eachKey, type KindRules, type Rules, since, type Table } from '../engine/rules';
 import { isCronSchedule } from '../fields/cron-schedule';
 import { namedAsSubdomain, nameRules } from '../fields/metadata';
 import { expressionsMatchTemplate, labelSelector, labelsMatchTemplate } from '../fields/selectors';
+import { knownZone } from '../fields/time-zones';
 import { podFailurePolicy, successPolicy } from './job-policies';
 import { activeDeadline, podTemplate } from './pods';
 
@@ -34,6 +35,11 @@ const managedBy = textMust('be a domain and a path, such as example.com/controll
 const manyIndexes: Condition = {
   holds: (spec) => spec.get('backoffLimitPerIndex').isSet && Number(spec.get('completions').value) > 100_000,
   clause: 'backoffLimitPerIndex is set and completions is above 100000',
+};
+
+const manyCompletions: Condition = {
+  holds: (spec) => spec.get('completionMode').value === 'Indexed' && Number(spec.get('completions').value) > 100_000,
+  clause: 'an Indexed Job has more than 100000 completions',
 };
 
 const jobSpec: Rules = [
@@ -55,6 +61,7 @@ const jobSpec: Rules = [
       { spec: [{ restartPolicy: [required, oneOf('OnFailure', 'Never')] }, activeDeadline] },
     ],
   },
+  warns('Its status may grow too large if many indexes fail.', when(manyCompletions, { parallelism: atMost(10_000) })),
   since(26, podFailurePolicy),
   since(31, successPolicy),
   since(
@@ -95,6 +102,15 @@ const indexedHostname = must("make a DNS label with '-' and the last index, sinc
   return typeof value === 'number' && value > 0 && name.text !== undefined && !isDnsLabel(`${name.text}-${value - 1}`);
 });
 
+const hasZoneForm = (zone: string): boolean => /^[a-z][-\w+/]*$/i.test(zone) && !/^local$/i.test(zone);
+
+/** A Job's defaults are not applied to its template. */
+const jobTemplateSpec: Rules = [
+  jobSpec,
+  { selector: forbidden, manualSelector: notTrue },
+  since(22, when(is('completionMode', 'Indexed'), { completions: required })),
+];
+
 const cronJobSpec: Table = {
   schedule: [
     required,
@@ -104,17 +120,17 @@ const cronJobSpec: Table = {
       textMust('leave the time zone to timeZone', (schedule) => !schedule.includes('TZ')),
     ),
   ],
-  // Each server has its own time zone database, so only the form of the name is checked.
   timeZone: since(
     25,
     notEmpty,
-    textMust('be a zone such as Europe/Paris', (zone) => /^[a-z][-\w+/]*$/i.test(zone) && !/^local$/i.test(zone)),
+    textMust('be a zone such as Europe/Paris', hasZoneForm),
+    where(({ text = '' }) => hasZoneForm(text), knownZone),
   ),
   concurrencyPolicy: oneOf('Allow', 'Forbid', 'Replace'),
   startingDeadlineSeconds: notNegative,
   successfulJobsHistoryLimit: notNegative,
   failedJobsHistoryLimit: notNegative,
-  jobTemplate: [required, { spec: [required, jobSpec, { selector: forbidden, manualSelector: notTrue }] }],
+  jobTemplate: [required, { spec: [required, jobTemplateSpec] }],
 };
 
 export const JOB_KINDS: KindRules = {

@@ -1,4 +1,4 @@
-import { forbidden, notTrue, oneOf, required } from '../engine/checks';
+import { forbidden, must, notTrue, oneOf, required } from '../engine/checks';
 import { is, when } from '../engine/conditions';
 import { type Field, UNSET } from '../engine/field';
 import { fieldAt } from '../engine/paths';
@@ -26,7 +26,7 @@ const windowsPod: Rules = [
         fsGroup: forbidden,
         fsGroupChangePolicy: forbidden,
         sysctls: forbidden,
-        supplementalGroups: forbidden,
+        supplementalGroups: must('be left out', (list) => list.isSet || (list.node?.type === 'list' && list.isClosed)),
         supplementalGroupsPolicy: since(33, forbidden),
         seLinuxChangePolicy: since(33, forbidden),
       },

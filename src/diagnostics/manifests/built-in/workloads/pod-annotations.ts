@@ -23,13 +23,22 @@ function profileOf(annotation: Field): Field | undefined {
   return owner?.get('securityContext').get(isAppArmor(annotation) ? 'appArmorProfile' : 'seccompProfile');
 }
 
-const agreesWithField = must('name the same profile as the securityContext', (annotation) => {
-  const profile = profileOf(annotation);
+const lacksField = (annotation: Field): boolean => profileOf(annotation)?.isUnset === true;
+const podAppArmorOf = (annotation: Field): Field => fieldAt(specOf(annotation), 'securityContext.appArmorProfile');
+const isOfPod = (annotation: Field): boolean => fieldAt(annotation, '^.^.^.kind').value === 'Pod';
+
+function differsFrom(annotation: Field, profile: Field | undefined): boolean {
   const [type, file] = [profile?.get('type').value, profile?.get('localhostProfile').value];
   if (!annotation.isSet || annotation.text === undefined) return false;
   if (type === 'Localhost') return typeof file === 'string' && annotation.text !== `localhost/${file}`;
   if (type === 'Unconfined') return annotation.text !== 'unconfined';
   return type === 'RuntimeDefault' && !annotation.text.endsWith('/default');
+}
+
+const agreesWithField = must('name the same profile as the securityContext', (annotation) => {
+  // In a Pod, the server copies an AppArmor annotation into its container, where it overrides the pod's profile.
+  const inherits = isAppArmor(annotation) && lacksField(annotation) && !isOfPod(annotation);
+  return differsFrom(annotation, inherits ? podAppArmorOf(annotation) : profileOf(annotation));
 });
 
 const namesContainer: Check = (key) => {
@@ -51,12 +60,11 @@ const values: Rules = [
   where(isAppArmor, textMust(PROFILE, isProfile), since(30, agreesWithField)),
 ];
 
-const lacksField = (annotation: Field): boolean => profileOf(annotation)?.isUnset === true;
-
-const lacksAppArmorField = (annotation: Field): boolean =>
-  isAppArmor(annotation) &&
-  lacksField(annotation) &&
-  fieldAt(specOf(annotation), 'securityContext.appArmorProfile').isUnset;
+function lacksAppArmorField(key: Field): boolean {
+  if (!isAppArmor(key) || !lacksField(key)) return false;
+  const ofPod = podAppArmorOf(key);
+  return ofPod.isUnset || (isOfPod(key) && differsFrom(fieldAt(key, '^').get(String(key.key)), ofPod));
+}
 
 const sysctls = 'securityContext.sysctls';
 

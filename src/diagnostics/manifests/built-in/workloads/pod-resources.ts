@@ -4,8 +4,9 @@ import type { Field } from '../engine/field';
 import { fieldAt, fieldsAt } from '../engine/paths';
 import { type Check, each, eachKey, eachValue, type Rules, since, type Violation } from '../engine/rules';
 import { dnsLabel, subdomain } from '../fields/formats';
-import { millisOf, notAbove, notNegativeQuantity } from '../fields/quantities';
-import { eachContainer, inAllContainers } from './containers';
+import { millisOf, notNegativeQuantity } from '../fields/quantities';
+import { hugePagesNotAlone, isHugePages, requestsAndLimits } from '../fields/resources';
+import { containersOf, eachContainer, inAllContainers } from './containers';
 
 const notAlsoWhole = must('not name a request of a claim that the container also takes whole', (claim) => {
   const { value } = claim.get('name');
@@ -41,11 +42,11 @@ export const resourceClaims: Rules = since(
 const amountOf = (field: Field): number | undefined => (field.isSet ? millisOf(field) : undefined);
 
 /** The least that the containers need at one time. An init container runs beside the sidecars before it. */
-function peakRequest(spec: Field, resource: string, isPod: boolean): number {
+function peakRequest(spec: Field, resource: string, defaultsToLimit: boolean): number {
   const requestOf = (container: Field): number => {
     const request = fieldAt(container, 'resources.requests').get(resource);
-    // A Pod's request defaults to its limit, and a template's does not.
-    return amountOf(isPod && request.isUnset ? fieldAt(container, 'resources.limits').get(resource) : request) ?? 0;
+    const limit = fieldAt(container, 'resources.limits').get(resource);
+    return amountOf(defaultsToLimit && request.isUnset ? limit : request) ?? 0;
   };
   let [running, peak] = [0, 0];
   for (const container of spec.get('initContainers').items) {
@@ -58,10 +59,14 @@ function peakRequest(spec: Field, resource: string, isPod: boolean): number {
 
 const coversContainers: Check = (spec) => {
   const isPod = fieldAt(spec, '^.kind').value === 'Pod';
-  // A Pod's own request defaults to what its containers need, which must then fit its limit.
-  const bounds = [...fieldsAt(spec, 'resources.requests.*'), ...(isPod ? fieldsAt(spec, 'resources.limits.*') : [])];
-  return bounds
-    .filter((bound) => Math.max(amountOf(bound) ?? Infinity, 0) < peakRequest(spec, String(bound.key), isPod))
+  // In a Pod, unlike a template, a container's request defaults to its limit, and the pod's to what its containers
+  // need. Huge pages must fit the pod's limit in both.
+  const countsLimits = (bound: Field): boolean => isPod || isHugePages(bound);
+  const limits = fieldsAt(spec, 'resources.limits.*').filter(countsLimits);
+  return [...fieldsAt(spec, 'resources.requests.*'), ...limits]
+    .filter(
+      (bound) => Math.max(amountOf(bound) ?? Infinity, 0) < peakRequest(spec, String(bound.key), countsLimits(bound)),
+    )
     .map((field) => ({ field, demand: "must not be less than what the pod's containers request together" }));
 };
 
@@ -70,6 +75,13 @@ const limitsContainers: Check = (spec) =>
     const most = amountOf(fieldAt(spec, 'resources.limits').get(String(field.key))) ?? Infinity;
     return (amountOf(field) ?? 0) > most ? [{ field, demand: "must not be more than the pod's own limit" }] : [];
   });
+
+/** A Pod takes over the cpu and memory that its containers ask for. */
+function getsNoDefaults(resources: Field): boolean {
+  const spec = fieldAt(resources, '^');
+  if (fieldAt(spec, '^.kind').value !== 'Pod') return true;
+  return spec.get('containers').isClosed && containersOf(spec).every((one) => one.get('resources').isUnset);
+}
 
 const podResourceList: Rules = [
   eachKey(textMust('be cpu, memory or hugepages-SIZE', (name) => /^(?:cpu|memory)$|^hugepages-/.test(name))),
@@ -84,7 +96,8 @@ export const podResources: Rules = since(
     {
       resources: [
         { limits: podResourceList, requests: podResourceList, claims: forbidden },
-        notAbove('requests', 'limits'),
+        requestsAndLimits,
+        where(getsNoDefaults, hugePagesNotAlone),
       ],
     },
     coversContainers,

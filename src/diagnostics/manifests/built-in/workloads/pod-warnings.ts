@@ -41,6 +41,26 @@ const repeatedPorts = uniqueBy(runningPorts, 'containerPort and protocol', (port
   port.get('hostIP').value,
 ]);
 
+/** Two entries may publish one port on several host ports or addresses, if each says which. */
+const overlappingPorts: Check = (spec) => {
+  const firstOf = new Map<string, Field>();
+  return runningPorts(spec).flatMap((field): Violation[] => {
+    const parts = [portOf(field.get('containerPort')), protocolOf(field)];
+    if (parts.includes(undefined)) return [];
+    const first = firstOf.get(parts.join());
+    if (!first) firstOf.set(parts.join(), field);
+    if (!first) return [];
+    const isInOneOnly = (key: string): boolean =>
+      [first, field].some((port) => port.get(key).isUnset) &&
+      [first, field].some((port) => port.get(key).isSet && port.get(key).value !== 0);
+    const hostPort = portOf(field.get('hostPort'));
+    const sharesHostPort = hostPort !== undefined && hostPort === portOf(first.get('hostPort'));
+    const key = sharesHostPort ? 'hostIP' : 'hostPort';
+    const demand = `must not repeat port ${String(parts[0])} with a ${key} in only one of the two entries`;
+    return isInOneOnly(key) ? [{ field, demand }] : [];
+  });
+};
+
 const repeatedPortNames = uniqueBy(
   (spec) => runningPorts(spec).map((port) => port.get('name')),
   'value',
@@ -61,6 +81,7 @@ export const podWarnings: Rules = [
     ),
   }),
   warns('A pod can listen on a port only once, and server-side apply refuses the two in one container.', repeatedPorts),
+  warns('The entries overlap, and server-side apply refuses the two in one container.', overlappingPorts),
   warns('Services find only the first port of that name.', repeatedPortNames),
   {
     hostAliases: warns(MERGES, unique('[].ip')),

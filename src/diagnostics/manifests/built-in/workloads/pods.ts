@@ -13,8 +13,8 @@ import {
   unique,
   uniqueBy,
 } from '../engine/checks';
-import { has, is, lacks, when } from '../engine/conditions';
-import type { FieldPath } from '../engine/paths';
+import { type Condition, has, is, lacks, when } from '../engine/conditions';
+import { fieldAt, type FieldPath } from '../engine/paths';
 import { at, each, eachKey, type KindRules, type Rules, since, type Table } from '../engine/rules';
 import { currentNodeLabel } from '../fields/deprecations';
 import * as format from '../fields/formats';
@@ -127,7 +127,15 @@ const anyLifetime: Rules = [{ restartPolicy: oneOf('Always', 'OnFailure', 'Never
 /** This applies only to a Pod: in a template, an admission webhook may still fill in the image. */
 const trimmedImage = textMust('not start or end with a space', (image) => image === image.trim());
 
+const MIRROR = 'kubernetes.io/config.mirror';
+
+const isMirror: Condition = {
+  holds: (spec) => fieldAt(spec, '^.metadata.annotations').get(MIRROR).isSet,
+  clause: `the annotation ${MIRROR} is set`,
+};
+
 const onlyInPod: Rules = [
+  when(isMirror, { nodeName: required }),
   eachContainer({ image: trimmedImage }),
   since(27, when(has('schedulingGates'), { nodeName: forbidden })),
 ];

@@ -1,4 +1,14 @@
-import { atMostOne, between, exactlyOne, forbidden, must, required, textMust, unique } from '../engine/checks';
+import {
+  atLeastOne,
+  atMostOne,
+  between,
+  exactlyOne,
+  forbidden,
+  must,
+  required,
+  textMust,
+  unique,
+} from '../engine/checks';
 import { deprecated, warns, where } from '../engine/conditions';
 import type { Field } from '../engine/field';
 import { type FieldPath, fieldsAt } from '../engine/paths';
@@ -47,8 +57,11 @@ function separateFiles(...paths: FieldPath[]): Rules {
 
 const separateItems = separateFiles('items[].path');
 
+const PROJECTIONS = ['secret', 'configMap', 'downwardAPI', 'serviceAccountToken'];
+
 const projection: Rules = [
-  atMostOne('secret', 'configMap', 'downwardAPI', 'serviceAccountToken'),
+  atMostOne(...PROJECTIONS),
+  warns('The entry has no effect.', atLeastOne(...PROJECTIONS, 'clusterTrustBundle', 'podCertificate')),
   {
     secret: [{ name: required }, keysAsFiles],
     configMap: [{ name: required }, keysAsFiles],

@@ -26,6 +26,8 @@ refusedWith:
   - spec.externalIPs: [127.0.0.1]
   - spec.clusterIP: None
   - { spec.externalTrafficPolicy: Cluster, spec.healthCheckNodePort: 30081 }
+  - spec.healthCheckNodePort: 70000
+  - spec.healthCheckNodePort: 30080
   - spec.ipFamilies: [IPv4, IPv6]
   - { spec.clusterIP: 127.1.0.9, spec.ipFamilies: [IPv6] }
   - { spec.clusterIP: 127.1.0.9, spec.clusterIPs: [127.1.0.8] }
@@ -63,6 +65,7 @@ metadata: { name: headless }
 spec: { clusterIP: None, clusterIPs: [None] }
 refusedWith:
   - { spec.clusterIP: 127.1.0.9, spec.clusterIPs: [127.1.0.9, '::2', None], spec.ports: [{ port: 80 }] }
+  - spec.clusterIPs: [None, 127.1.0.9]
 warnedWith:
   - spec.loadBalancerIP: 192.0.2.1
   - spec.externalIPs: [192.0.2.1]

@@ -45,6 +45,32 @@ template:
 slips: false
 refusedWith:
   - template.spec.resources.requests.memory: -1
+  - template.spec.resources: { limits: { hugepages-2Mi: 2Mi } }
+  - template.spec.resources: { limits: { cpu: 1, hugepages-2Mi: 3Mi } }
+  - template.spec.resources: { requests: { cpu: 1, hugepages-2Mi: 2Mi }, limits: { hugepages-2Mi: 4Mi } }
+  - template.spec.resources: { limits: { cpu: 1, hugepages-2Mi: 2Mi } }
+    template.spec.containers:
+      - { name: a, image: a, resources: { limits: { cpu: 100m, hugepages-2Mi: 2Mi } } }
+      - { name: b, image: b, resources: { limits: { cpu: 100m, hugepages-2Mi: 2Mi } } }
+---
+# A Pod takes over its containers' cpu, so its huge pages are not alone.
+apiVersion: v1
+kind: Pod
+metadata: { name: huge-pages }
+spec:
+  resources: { limits: { hugepages-2Mi: 2Mi } }
+  containers: [{ name: web, image: web, resources: { requests: { cpu: 1 } } }]
+slips: false
+refusedWith:
+  - spec.containers.0: { name: web, image: web }
+  - spec.resources: { requests: { cpu: 1, hugepages-2Mi: 2Mi } }
+  - metadata.annotations: { kubernetes.io/config.mirror: a }
+warnedWith:
+  - metadata.annotations: { container.apparmor.security.beta.kubernetes.io/web: unconfined }
+    spec.securityContext: { appArmorProfile: { type: RuntimeDefault } }
+  - spec.containers.0.ports: [{ containerPort: 80, hostPort: 81 }, { containerPort: 80 }]
+  - spec.containers.0.ports: [{ containerPort: 80, hostPort: 81 }, { containerPort: 80, hostPort: 81, hostIP: 192.0.2.1 }]
+  - spec.containers.0.resources.requests.memory: 1.1Gi
 ---
 apiVersion: v1
 kind: Pod
@@ -78,6 +104,7 @@ refusedWith:
   - spec.securityContext.fsGroupChangePolicy: Always
   - spec.securityContext.sysctls: [{ name: kernel.sem, value: '1' }]
   - spec.securityContext.supplementalGroups: [1]
+  - spec.securityContext.supplementalGroups: []
   - spec.securityContext.supplementalGroupsPolicy: Merge
   - spec.securityContext.seLinuxChangePolicy: Recursive
   - spec.containers.0.securityContext.runAsUser: 0
@@ -149,6 +176,8 @@ refusedWith:
   - template.metadata.annotations: { container.apparmor.security.beta.kubernetes.io/web: unconfined }
   - template.metadata.annotations: { container.seccomp.security.alpha.kubernetes.io/cache: default }
   - template.metadata.annotations: { seccomp.security.alpha.kubernetes.io/pod: unconfined }
+  - template.metadata.annotations: { container.apparmor.security.beta.kubernetes.io/cache: unconfined }
+    template.spec.securityContext.appArmorProfile: { type: RuntimeDefault }
   - template.spec.securityContext.appArmorProfile: { type: Localhost, localhostProfile: '' }
   - template.spec.securityContext.appArmorProfile: { type: Localhost, localhostProfile: ' web' }
 warnedWith:

@@ -233,6 +233,8 @@ warnedWith:
   - template.spec.nodeSelector: { node-role.kubernetes.io/master: '' }
   - template.spec.topologySpreadConstraints.0.topologyKey: failure-domain.beta.kubernetes.io/zone
   - template.spec.topologySpreadConstraints.0: { maxSkew: 1, topologyKey: zone, whenUnsatisfiable: DoNotSchedule }
+  - template.spec.affinity.nodeAffinity.preferredDuringSchedulingIgnoredDuringExecution.0.preference.matchExpressions:
+      [{ key: disk, operator: In, values: [a b] }]
   - template.spec.hostAliases.1: { ip: '::1', hostnames: [other.example] }
   - template.spec.terminationGracePeriodSeconds: -1
   - template.spec.hostAliases.0.ip: 192.0.2.01

@@ -34,6 +34,7 @@ refusedWith:
 warnedWith:
   - spec.volumes.2.configMap.items.1: { key: b, path: a }
   - spec.volumes.4.projected.sources.2.serviceAccountToken.path: a/token
+  - spec.volumes.4.projected.sources.1: {}
   - spec.volumes.0: { name: source, gitRepo: { repository: shop } }
   - spec.volumes.0: { name: old, cephfs: { monitors: [a] } }
   - spec.volumes.0: { name: old, flocker: { datasetName: a } }

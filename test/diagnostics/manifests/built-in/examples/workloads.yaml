@@ -137,6 +137,8 @@ refusedWith:
   - spec.successPolicy.rules.0.succeededCount: 5
   - spec.template.metadata.labels: { controller-uid: '1' }
   - spec.template.metadata.labels: { batch.kubernetes.io/controller-uid: '1' }
+warnedWith:
+  - { spec.completions: 200000, spec.parallelism: 20000 }
 ---
 apiVersion: batch/v1
 kind: Job
@@ -174,6 +176,21 @@ refusedWith:
   - { spec.schedule: TZ=UTC 0 0 * * *, spec.timeZone: null }
   - spec.jobTemplate.spec.manualSelector: true
   - spec.jobTemplate.spec.selector: { matchLabels: { job: report } }
+  - spec.jobTemplate.spec.completionMode: Indexed
+suspectedWith:
+  - spec.timeZone: Europe/Pariss
+  - spec.timeZone: europe/paris
+  - spec.timeZone: us/eastern
+  - spec.timeZone: PST
+---
+apiVersion: batch/v1
+kind: CronJob
+metadata: { name: linked-zone }
+spec:
+  schedule: '@daily'
+  timeZone: US/Eastern
+  jobTemplate: { spec: { template: { spec: { restartPolicy: Never, containers: [{ name: a, image: a }] } } } }
+slips: false
 ---
 apiVersion: autoscaling/v1
 kind: HorizontalPodAutoscaler
