@@ -1,5 +1,4 @@
 import type { YamlMap } from '../../yaml/tree';
-import type { KubeObject } from '../object';
 import type { Basis, Discovery } from './discovery';
 import type { Schema } from './schema';
 
@@ -19,7 +18,12 @@ export interface Catalog {
 export interface Target extends Catalog {
   workspaceDefinitionOf(group: string, kind: string): WorkspaceDefinition | undefined;
   /** What the object would update. Asking may cost a request. */
-  storedCopyOf?(object: KubeObject): StoredCopy | undefined;
+  storedCopyOf?(object: {
+    readonly apiVersion: string;
+    readonly kind: string;
+    readonly namespace?: string;
+    readonly root: YamlMap;
+  }): StoredCopy | undefined;
 }
 
 /** An object as a cluster holds it. */
