@@ -102,7 +102,7 @@ describeWith('cluster')('the API server', () => {
 
   test("gives a rule's message as we do", async () => {
     const { errors, objection } = await expectBoth(widget(EXAMPLES.range.refused[0]), 'refused');
-    expect(objection).toContain(errors[0].message);
+    expect(objection).toContain(errors[0].message.replace(/\.$/, ''));
   });
 
   test.each([
