@@ -1,7 +1,7 @@
 import { NotificationType, type Range, RequestType, RequestType0 } from 'vscode-languageserver-protocol';
 import type { SubjectList } from './jobs/subjects/subject-job';
 import type { Fix, Severity } from './model/finding';
-import type { FindingAddress, Question } from './state/findings';
+import type { FindingAddress, Question } from './state/window/findings';
 import type { LogAddress } from './state/followed-logs';
 import type { KindList } from './state/questions';
 import type { OutputAddress } from './state/rendered-outputs';

@@ -8,9 +8,9 @@ import {
 } from 'vscode-languageserver';
 import type { Finding, Fix } from '../model/finding';
 import { SERVER_COMMANDS } from '../protocol';
-import type { OpenDocument } from '../state/documents';
+import type { OpenDocument } from '../state/window/documents';
 import type { Session } from '../state/session';
-import { diagnosticOf } from './diagnostic';
+import { diagnosticOf } from './display/diagnostic';
 
 export const FIX_ALL = `${CodeActionKind.SourceFixAll}.kubeTriage`;
 

@@ -4,7 +4,7 @@ import { inert } from '../diagnostics/text/markdown';
 import { shortened } from '../diagnostics/text/plain-text';
 import { MAX_LIVE_OBJECTS, type PlacedState } from '../state/live-states';
 import type { Session } from '../state/session';
-import { clockTime, MARKS } from './answer-report';
+import { clockTime, MARKS } from './display/answer-report';
 
 const MAX_STATE_LENGTH = 80;
 /** Whether these work shows only in other objects, which a lens does not read. */

@@ -4,7 +4,7 @@ import { ExpectedError } from '../model/errors';
 import { type FindingAddress, type Question, SERVER_COMMANDS } from '../protocol';
 import type { Session } from '../state/session';
 import { Lines, type Position, type Range, type TextEdit } from '../yaml/text';
-import { answerInBrief } from './answer-report';
+import { answerInBrief } from './display/answer-report';
 import type { EditorRequests } from './editor-requests';
 
 const START = { line: 0, character: 0 };

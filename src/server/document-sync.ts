@@ -1,7 +1,7 @@
 import type { Connection } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { LOG_LANGUAGE } from '../protocol';
-import type { Documents } from '../state/documents';
+import type { Documents } from '../state/window/documents';
 import { podOf } from './log-address';
 
 /** Passes the editor's notifications about documents and files on, at once and in their order. */

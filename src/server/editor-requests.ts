@@ -9,7 +9,7 @@ import {
   type WorkspaceEdit,
 } from 'vscode-languageserver';
 import { withoutLinks } from '../protocol';
-import type { VersionedEdits } from '../state/documents';
+import type { VersionedEdits } from '../state/window/documents';
 import type { Progress } from '../state/workspace-check';
 
 const PREVIEW = 'preview';

@@ -1,6 +1,6 @@
 import { URI } from 'vscode-uri';
 import { type LogAddress, POD_LOG_SCHEME } from '../protocol';
-import type { PodAddress } from '../state/documents';
+import type { PodAddress } from '../state/window/documents';
 
 /** Undefined for any document but a pod's log. */
 function logAddressOf(uri: string): LogAddress | undefined {

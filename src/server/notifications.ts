@@ -3,9 +3,9 @@ import { CodeLensRefreshRequest, type Connection, ResponseError } from 'vscode-l
 import { isExpected } from '../model/errors';
 import { logGrew, operatorsChanged, outputChanged, type Status, statusChanged } from '../protocol';
 import type { SessionListener } from '../state/session';
-import { diagnosticOf } from './diagnostic';
+import { diagnosticOf } from './display/diagnostic';
 import { operatorViewOf } from './operator-view';
-import { statusOf, withBug } from './status';
+import { statusOf, withBug } from './display/status';
 
 /** A `ResponseError` is the editor's refusal of something that the server asked for. */
 export function isBug(error: unknown): boolean {

@@ -2,8 +2,8 @@ import { type OperatorPod, resourceFindingsOf } from '../jobs/operators/report';
 import type { LogAddress, OperatorView, Row } from '../protocol';
 import type { Workspace } from '../sources/workspace';
 import type { OperatorSnapshot } from '../state/operator-feed';
-import { clusterRow, omissionsRow, operatorRows } from './operator-rows';
-import { stateOf } from './status';
+import { clusterRow, omissionsRow, operatorRows } from './display/operator-rows';
+import { stateOf } from './display/status';
 
 const BUG = 'A bug in Kube Triage stopped the scan. Its output has the details, and Refresh tries again.';
 

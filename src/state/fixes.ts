@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { URI, Utils } from 'vscode-uri';
 import type { Fix } from '../model/finding';
-import type { Documents, FileChange } from './documents';
+import type { Documents, FileChange } from './window/documents';
 
 const START = { line: 0, character: 0 };
 

@@ -1,7 +1,7 @@
 import type { PodLog } from '../jobs/operators/report';
 import type { Triage } from '../jobs/triage';
 import { isExpected, surfaceIfBug } from '../model/errors';
-import type { Contexts } from './contexts';
+import type { Contexts } from './window/contexts';
 
 export interface LogAddress extends PodLog {
   readonly context: string;

@@ -7,9 +7,9 @@ import type { Subject } from '../jobs/why/answer';
 import { surfaceIfBug, unknownIfExpected } from '../model/errors';
 import { readDocuments, type SourceFile } from '../sources/plain/documents';
 import type { YamlFile } from '../yaml/tree';
-import type { Dependencies } from './dependencies';
-import type { OpenDocument } from './documents';
-import type { Question } from './findings';
+import type { Dependencies } from './window/dependencies';
+import type { OpenDocument } from './window/documents';
+import type { Question } from './window/findings';
 import { sourceOf } from './open-manifests';
 import type { Reply } from './questions';
 

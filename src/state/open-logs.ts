@@ -5,10 +5,10 @@ import { surfaceIfBug } from '../model/errors';
 import type { Finding } from '../model/finding';
 import { Store } from '../model/store';
 import type { Range } from '../yaml/text';
-import { coalesce } from './coalesce';
-import type { Dependencies } from './dependencies';
-import type { OpenDocument } from './documents';
-import { confirm, findById, type FindingsListener, sharesLine } from './findings';
+import { coalesce } from './window/coalesce';
+import type { Dependencies } from './window/dependencies';
+import type { OpenDocument } from './window/documents';
+import { confirm, findById, type FindingsListener, sharesLine } from './window/findings';
 
 /** The findings of the open logs: saved, pasted, or a pod's. */
 export class OpenLogs {

@@ -8,11 +8,11 @@ import type { Location } from '../model/origin';
 import { Store, StoreGroup } from '../model/store';
 import type { SourceFile } from '../sources/plain/documents';
 import { Lines, type Position, type Range, type TextEdit } from '../yaml/text';
-import { coalesce } from './coalesce';
-import type { Dependencies } from './dependencies';
-import type { OpenDocument } from './documents';
+import { coalesce } from './window/coalesce';
+import type { Dependencies } from './window/dependencies';
+import type { OpenDocument } from './window/documents';
 import { dryRunFindings } from './dry-run-findings';
-import { type FindingsListener, sharesLine } from './findings';
+import { type FindingsListener, sharesLine } from './window/findings';
 import { needsRendering, uncheckedNotes } from './unchecked-notes';
 
 interface CheckResult {

@@ -8,8 +8,8 @@ import {
 import type { ClusterStatus, Triage } from '../jobs/triage';
 import { ExpectedError, isExpected, surfaceIfBug } from '../model/errors';
 import type { Finding } from '../model/finding';
-import type { Contexts } from './contexts';
-import type { PodAddress } from './documents';
+import type { Contexts } from './window/contexts';
+import type { PodAddress } from './window/documents';
 
 /** All that the Operators view shows. Findings are at the severities that the user chose. */
 export interface OperatorSnapshot {

@@ -5,9 +5,9 @@ import type { Answer, Subject } from '../jobs/why/answer';
 import type { WhyJob } from '../jobs/why/why-job';
 import { ExpectedError } from '../model/errors';
 import { readDocuments } from '../sources/plain/documents';
-import type { Dependencies } from './dependencies';
-import type { OpenDocument } from './documents';
-import type { Question } from './findings';
+import type { Dependencies } from './window/dependencies';
+import type { OpenDocument } from './window/documents';
+import type { Question } from './window/findings';
 import { sourceOf } from './open-manifests';
 
 export interface Reply {

@@ -1,7 +1,7 @@
 import { asComment, type NamedRendering, namedRenderings, outputAsYaml } from '../jobs/output/rendered-output';
-import { coalesce } from './coalesce';
-import type { Dependencies } from './dependencies';
-import { canonical } from './documents';
+import { coalesce } from './window/coalesce';
+import type { Dependencies } from './window/dependencies';
+import { canonical } from './window/documents';
 
 /** Names a rendering by a file that takes part in it. So only what the workspace declares can be asked for. */
 export interface OutputAddress {

@@ -5,9 +5,9 @@ import type { ClusterStatus, Triage } from '../jobs/triage';
 import type { Finding } from '../model/finding';
 import { Workspace } from '../sources/workspace';
 import type { Range } from '../yaml/text';
-import { Contexts } from './contexts';
-import type { Documents, VersionedEdits } from './documents';
-import { confirm, findById, type FindingAddress, type FindingsListener } from './findings';
+import { Contexts } from './window/contexts';
+import type { Documents, VersionedEdits } from './window/documents';
+import { confirm, findById, type FindingAddress, type FindingsListener } from './window/findings';
 import { changesOf } from './fixes';
 import { FollowedLogs, type LogAddress, type LogTextListener } from './followed-logs';
 import { LiveStates } from './live-states';
@@ -16,7 +16,7 @@ import { OpenManifests } from './open-manifests';
 import { OperatorFeed, type OperatorSnapshot } from './operator-feed';
 import { Questions } from './questions';
 import { type OutputAddress, type OutputListener, RenderedOutputs } from './rendered-outputs';
-import type { Settings } from './settings';
+import type { Settings } from './window/settings';
 import { WorkspaceCheck } from './workspace-check';
 
 /** The status and the Operators view show ages, which grow even when nothing happens. */

@@ -7,10 +7,10 @@ import type { Finding } from '../model/finding';
 import { MANIFEST_EXTENSIONS } from '../sources/files/files';
 import { foldersAbove } from '../sources/files/uris';
 import type { SourceFile } from '../sources/plain/documents';
-import { coalesce } from './coalesce';
-import type { Dependencies } from './dependencies';
-import type { FileChange, VersionedEdits } from './documents';
-import type { FindingsListener } from './findings';
+import { coalesce } from './window/coalesce';
+import type { Dependencies } from './window/dependencies';
+import type { FileChange, VersionedEdits } from './window/documents';
+import type { FindingsListener } from './window/findings';
 import { safeFixes, sourceOf } from './open-manifests';
 import { declaresRendering, uncheckedNotes } from './unchecked-notes';
 

@@ -1,7 +1,7 @@
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { namespaceUser } from '../../../scripts/sandbox/users';
 import { operatorSections } from '../../../src/cli/report/operator-sections';
-import { operatorRows } from '../../../src/server/operator-rows';
+import { operatorRows } from '../../../src/server/display/operator-rows';
 import { describeWith } from '../../support/cluster';
 import {
   accountWith,

@@ -1,4 +1,4 @@
-import { surfaceIfBug } from '../model/errors';
+import { surfaceIfBug } from '../../model/errors';
 
 /** An event whose listeners are independent: one that throws does not keep the others from running. */
 export class Emitter<Value = void> {

@@ -1,4 +1,4 @@
-import type { Workspace } from '../sources/workspace';
+import type { Workspace } from '../../sources/workspace';
 import type { Contexts } from './contexts';
 import type { Documents } from './documents';
 

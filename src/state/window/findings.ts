@@ -1,6 +1,6 @@
-import type { Subject } from '../jobs/why/answer';
-import type { Finding } from '../model/finding';
-import type { Range } from '../yaml/text';
+import type { Subject } from '../../jobs/why/answer';
+import type { Finding } from '../../model/finding';
+import type { Range } from '../../yaml/text';
 import type { Contexts } from './contexts';
 import type { PodAddress } from './documents';
 

@@ -1,5 +1,5 @@
 import { type Diagnostic, DiagnosticSeverity, DiagnosticTag, type Range } from 'vscode-languageserver';
-import type { Finding } from '../model/finding';
+import type { Finding } from '../../model/finding';
 
 const SEVERITIES = {
   error: DiagnosticSeverity.Error,

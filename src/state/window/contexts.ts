@@ -1,8 +1,8 @@
 import { type Stats, unwatchFile, watchFile } from 'node:fs';
-import { kubeconfigPaths } from '../cluster/client/kubeconfig/kubeconfig';
-import { Triage, type TriageOptions } from '../jobs/triage';
-import { assertExpected } from '../model/errors';
-import type { Workspace } from '../sources/workspace';
+import { kubeconfigPaths } from '../../cluster/client/kubeconfig/kubeconfig';
+import { Triage, type TriageOptions } from '../../jobs/triage';
+import { assertExpected } from '../../model/errors';
+import type { Workspace } from '../../sources/workspace';
 import { Emitter } from './emitter';
 import type { Settings } from './settings';
 

@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import picomatch from 'picomatch';
-import type { OperatorSearch } from '../jobs/operators/report';
-import type { Finding, Severity } from '../model/finding';
+import type { OperatorSearch } from '../../jobs/operators/report';
+import type { Finding, Severity } from '../../model/finding';
 
 const DEFAULT_TAIL_LINES = 2000;
 const MAX_TAIL_LINES = 10_000;

@@ -1,8 +1,8 @@
-import { escapeMarkdown } from '../diagnostics/text/markdown';
-import type { ClusterStatus } from '../jobs/triage';
-import type { Code } from '../model/codes';
-import { describeAge, describeBasis, describeMissingSchemas } from '../model/target/discovery';
-import type { Status } from '../protocol';
+import { escapeMarkdown } from '../../diagnostics/text/markdown';
+import type { ClusterStatus } from '../../jobs/triage';
+import type { Code } from '../../model/codes';
+import { describeAge, describeBasis, describeMissingSchemas } from '../../model/target/discovery';
+import type { Status } from '../../protocol';
 
 const PROBLEM_LABELS: Partial<Record<Code, string>> = {
   'no-kubeconfig': 'no kubeconfig',

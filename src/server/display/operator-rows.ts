@@ -1,14 +1,14 @@
-import { objectKey } from '../diagnostics/health/pods/pod';
-import { escapeMarkdown, findingAsMarkdown } from '../diagnostics/text/markdown';
-import { plural } from '../diagnostics/text/plural';
-import type { KindReport, OperatorPod, OperatorReport, PodFinding } from '../jobs/operators/report';
-import { describeKind, describeUnreadReplicas, GROUP_TITLES } from '../jobs/operators/summaries';
-import { groupBy } from '../model/group-by';
-import { describeAge } from '../model/target/discovery';
-import { type Finding, worstFirst } from '../model/finding';
-import type { Row } from '../protocol';
-import type { Workspace } from '../sources/workspace';
-import type { PodAddress } from '../state/documents';
+import { objectKey } from '../../diagnostics/health/pods/pod';
+import { escapeMarkdown, findingAsMarkdown } from '../../diagnostics/text/markdown';
+import { plural } from '../../diagnostics/text/plural';
+import type { KindReport, OperatorPod, OperatorReport, PodFinding } from '../../jobs/operators/report';
+import { describeKind, describeUnreadReplicas, GROUP_TITLES } from '../../jobs/operators/summaries';
+import { groupBy } from '../../model/group-by';
+import { describeAge } from '../../model/target/discovery';
+import { type Finding, worstFirst } from '../../model/finding';
+import type { Row } from '../../protocol';
+import type { Workspace } from '../../sources/workspace';
+import type { PodAddress } from '../../state/window/documents';
 
 const BARS = '▁▂▃▄▅▆▇█';
 const HEALTH_ORDER: readonly Row['health'][] = ['error', 'warning', 'unknown', 'unread', 'healthy'];

@@ -1,7 +1,7 @@
 import { URI } from 'vscode-uri';
-import { DiskFiles } from '../sources/files/disk-files';
-import type { Files } from '../sources/files/files';
-import type { Position, TextEdit } from '../yaml/text';
+import { DiskFiles } from '../../sources/files/disk-files';
+import type { Files } from '../../sources/files/files';
+import type { Position, TextEdit } from '../../yaml/text';
 import { Emitter } from './emitter';
 
 /** The text of an open document. It is edited in place, so that a keystroke does not index every line again. */

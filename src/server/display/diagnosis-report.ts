@@ -1,6 +1,6 @@
-import type { Diagnosis, Step } from '../diagnostics/connection/diagnosis';
-import { escapeMarkdown, findingAsMarkdown } from '../diagnostics/text/markdown';
-import { plural } from '../diagnostics/text/plural';
+import type { Diagnosis, Step } from '../../diagnostics/connection/diagnosis';
+import { escapeMarkdown, findingAsMarkdown } from '../../diagnostics/text/markdown';
+import { plural } from '../../diagnostics/text/plural';
 
 const MARKS = { passed: '✓', failed: '✗', skipped: '–' };
 

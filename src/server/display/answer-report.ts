@@ -1,13 +1,13 @@
 // The answer to "Why Is This Not Working?": a small tree of objects, then the root cause and the way out.
-import type { ChainLink, Health } from '../diagnostics/health/objects/chain';
-import { flatten } from '../diagnostics/health/symptoms';
-import { code, escapeMarkdown, sentenceAsMarkdown } from '../diagnostics/text/markdown';
-import { shortened } from '../diagnostics/text/plain-text';
-import { plural } from '../diagnostics/text/plural';
-import type { PodFinding } from '../jobs/operators/report';
-import { type AnswerLink, type AnswerReport, FOLLOW_LINK, type Question } from '../protocol';
-import type { Workspace } from '../sources/workspace';
-import type { Reply } from '../state/questions';
+import type { ChainLink, Health } from '../../diagnostics/health/objects/chain';
+import { flatten } from '../../diagnostics/health/symptoms';
+import { code, escapeMarkdown, sentenceAsMarkdown } from '../../diagnostics/text/markdown';
+import { shortened } from '../../diagnostics/text/plain-text';
+import { plural } from '../../diagnostics/text/plural';
+import type { PodFinding } from '../../jobs/operators/report';
+import { type AnswerLink, type AnswerReport, FOLLOW_LINK, type Question } from '../../protocol';
+import type { Workspace } from '../../sources/workspace';
+import type { Reply } from '../../state/questions';
 
 export const MARKS: Record<Health, string> = {
   healthy: '✓',
