@@ -2,12 +2,14 @@ import pLimit from 'p-limit';
 import { apiPath, type Connection } from '../../cluster/client/connection';
 import { ApiError } from '../../cluster/errors';
 import type { ClusterCatalog } from '../../cluster/targets/catalog';
+import { declaredStatus } from '../../diagnostics/health/objects/declared-status';
 import type { Operator } from '../../diagnostics/health/operators/evidence';
 import { RESOURCES_READ, ResourceTally } from '../../diagnostics/health/operators/resource-tally';
 import { type OperatedKind, operatedKinds } from '../../diagnostics/health/operators/served-kinds';
 import { someOf } from '../../diagnostics/text/lists';
 import { maskSecrets } from '../../diagnostics/text/secrets';
 import { groupBy } from '../../model/group-by';
+import { StoreGroup } from '../../model/store';
 import { type ServedKind, splitApiVersion } from '../../model/target/discovery';
 import type { JsonObject } from '../../model/target/held-objects';
 import type { KindReport } from './report';
@@ -111,6 +113,11 @@ export class ResourceScan {
       return { ...NOTHING, gap: `Could not list these kinds (${maskSecrets(error.message)}), so none is judged` };
     }
     if (listed.length === 0) return { ...NOTHING, gap: 'You may not list these kinds, so none is judged' };
+    if (tally.isSilent) {
+      const { catalog } = this;
+      const schema = StoreGroup.untilLoaded([catalog.stores], () => catalog.schemaOf(served.apiVersion, served.kind));
+      tally.declared = declaredStatus(await schema);
+    }
     const read = { count: tally.count, ...tally.result };
     if (tally.hasOverflowed)
       return { ...read, gap: `Only the first ${RESOURCES_READ} objects of these kinds are read` };

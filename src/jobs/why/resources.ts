@@ -21,7 +21,7 @@ import { isCustom, listableKinds } from './kinds';
 import { Unread } from './live-reader';
 import { followNeeds, missingNeed } from './needs';
 import { followPods } from './pods';
-import { canHaveStatus, weighSilence } from './unwritten-status';
+import { byKindsStatus, weighSilence } from './unwritten-status';
 import { gapsIn, itemsOf, type Walk } from './walk';
 
 const WORKLOADS = /^(?:Deployment|StatefulSet|DaemonSet|Pod)$/;
@@ -38,8 +38,9 @@ export async function explainResource(
   object: JsonObject,
   told: Status,
 ): Promise<Trail> {
-  const isSilent = hasNoStatus(object) && told.findings[0]?.code === 'not-reconciled';
-  const own = isSilent && !(await canHaveStatus(walk, served)) ? withState('exists', []) : told;
+  const own = await byKindsStatus(walk, served, object, told);
+  if (own.health === 'unknown') return trailOf(object, own);
+  const isSilent = hasNoStatus(object) && own.findings[0]?.code === 'not-reconciled';
   const isWell = own.health === 'healthy';
   const custom = isCustom(served);
   // An Ingress with an address has a controller, whatever its class is called.

@@ -1,4 +1,5 @@
 // Everything in a namespace, or in the cluster, that is worth asking about.
+import { attemptOf, isReplaced } from '../../diagnostics/health/objects/attempts';
 import { isDeleted } from '../../diagnostics/health/objects/built-in-status';
 import { objectsAt } from '../../diagnostics/health/objects/fields';
 import { ExpectedError } from '../../model/errors';
@@ -12,7 +13,7 @@ import { itemsOf } from './walk';
 const WORKLOADS = ['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet', 'ReplicationController', 'CronJob', 'Job'];
 const WITH_STATE = [
   ...WORKLOADS,
-  ...['Pod', 'Service', 'Ingress', 'PersistentVolumeClaim', 'HorizontalPodAutoscaler'],
+  ...['Pod', 'Service', 'Ingress', 'PersistentVolumeClaim', 'HorizontalPodAutoscaler', 'PodDisruptionBudget'],
   ...['Node', 'Namespace', 'PersistentVolume', 'APIService'],
 ];
 /** These can only be stuck in their deletion, which their metadata shows. */
@@ -43,7 +44,7 @@ export async function listSubjects(
     ),
   ];
 
-  const all = lists.flatMap(({ listed }) => itemsOf(listed));
+  const all = lists.flatMap(({ served, listed }) => (isCustom(served) ? withoutReplaced(itemsOf(listed)) : itemsOf(listed)));
   const workloads = lists.filter(({ served }) => !isCustom(served) && WORKLOADS.includes(served.kind));
   const owners = new Set(
     workloads.flatMap(({ listed }) => itemsOf(listed)).map(({ metadata }) => (metadata as JsonObject).uid),
@@ -53,4 +54,10 @@ export async function listSubjects(
     object.kind !== 'PersistentVolumeClaim' &&
     objectsAt(object, 'metadata', 'ownerReferences').some(({ uid }) => owners.has(uid));
   return { objects: all.filter((object) => !isAnsweredFor(object)), omissions };
+}
+
+function withoutReplaced(objects: readonly JsonObject[]): JsonObject[] {
+  const attempts = objects.map(attemptOf);
+  const known = attempts.filter((attempt) => attempt !== undefined);
+  return objects.filter((_, index) => !isReplaced(attempts[index], known));
 }

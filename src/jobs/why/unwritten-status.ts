@@ -1,21 +1,38 @@
 // Many kinds declare a status that nothing ever writes, so its absence alone proves little.
-import { referenceOf } from '../../diagnostics/health/objects/fields';
-import { hasNoStatus, type Status, withState } from '../../diagnostics/health/objects/status';
+import { isDeleted } from '../../diagnostics/health/objects/built-in-status';
+import { declaredStatus } from '../../diagnostics/health/objects/declared-status';
+import { objectsAt, referenceOf, textAt } from '../../diagnostics/health/objects/fields';
+import { hasNoStatus, type Status, statusOf, withState } from '../../diagnostics/health/objects/status';
 import { type Trail, trailOf, unread } from '../../diagnostics/health/objects/trail';
 import { StoreGroup } from '../../model/store';
 import type { ServedKind } from '../../model/target/discovery';
 import type { JsonObject } from '../../model/target/held-objects';
-import { propertyOf } from '../../model/target/schema';
+import { hasStatus, isCustom } from './kinds';
 import { itemsOf, type Walk } from './walk';
 
-/** False where the schema leaves no room for one, as that of a scaffolded CRD does. */
-export async function canHaveStatus({ catalog }: Walk, { apiVersion, kind }: ServedKind): Promise<boolean> {
-  const schema = await StoreGroup.untilLoaded([catalog.stores], () => catalog.schemaOf(apiVersion, kind));
-  const status = propertyOf(schema, 'status');
-  if (status?.type !== 'object') return true;
-  return (
-    Object.keys(status.properties ?? {}).length > 0 || !!status.additionalProperties || !!status.preservesUnknownFields
+/** In place of `told`, which goes by the status subresource alone, for a custom resource without a status. */
+export async function byKindsStatus(walk: Walk, served: ServedKind, object: JsonObject, told: Status): Promise<Status> {
+  if (!isCustom(served) || !hasNoStatus(object) || isDeleted(object)) return told;
+  const { catalog, reader, now } = walk;
+  const declared = declaredStatus(
+    await StoreGroup.untilLoaded([catalog.stores], () => catalog.schemaOf(served.apiVersion, served.kind)),
   );
+  if (declared === 'undeclared' || (declared === 'free' && hasStatus(served))) return told;
+  const isExpected =
+    declared === 'verdict' ||
+    !itemsOf(await reader.list(served, referenceOf(object).namespace)).every(hasNoStatus) ||
+    (await printsStatus(walk, served));
+  if (isExpected) return statusOf(object, { hasStatus: true, now });
+  return declared === 'free' ? { health: 'unknown', state: 'no status', findings: [] } : withState('exists', []);
+}
+
+/** Whether `kubectl get` has a column for a part of the status. False if the CRD may not be read. */
+async function printsStatus({ reader }: Walk, { resource, group }: ServedKind): Promise<boolean> {
+  const definitions = reader.kind({ group: 'apiextensions.k8s.io', kind: 'CustomResourceDefinition' });
+  const definition = definitions && (await reader.get(definitions, undefined, `${resource}.${group}`));
+  return objectsAt(definition, 'spec', 'versions')
+    .flatMap((version) => objectsAt(version, 'additionalPrinterColumns'))
+    .some((column) => textAt(column, 'jsonPath')?.startsWith('.status'));
 }
 
 /** For an object without a status, where nothing below it, nor its controller, shows a fault. */

@@ -31,7 +31,9 @@ export async function stageResources(plane: ControlPlane) {
   const definitions = [
     ...['Source', 'Release', 'Database'].map((kind) => definition(kind)),
     definition('Application', false),
-    definition('Monitor', true, { status: { type: 'object' } }),
+    definition('Monitor', true, { status: { type: 'object', properties: { bindings: { type: 'string' } } } }),
+    definition('Sync', false, { status: { type: 'object', properties: { health: { type: 'string' } } } }),
+    definition('Note', false, { status: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } }),
   ];
   await plane.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: NAMESPACE } }, ...definitions);
   const create = async (kind: string, name: string, spec: object, status?: object, metadata = {}) => {
@@ -84,7 +86,7 @@ export async function stageResources(plane: ControlPlane) {
     );
   }
   await create('Application', 'plain', {});
-  await create('Monitor', 'plain', {});
+  for (const kind of ['Monitor', 'Sync', 'Note']) await create(kind, 'plain', {});
   await create('Application', 'synced', {}, { health: { status: 'Healthy' }, sync: { status: 'Synced' } });
   const resources = [
     {

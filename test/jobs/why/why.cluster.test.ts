@@ -168,6 +168,8 @@ error: Pod secret-… needs Secret databse, which is not in namespace broken. Di
       'source/good': 'healthy: Source',
       'application/plain': 'healthy: Application',
       'monitor/plain': 'healthy: Monitor',
+      'sync/plain': 'no-controller: Sync Controller',
+      'note/plain': 'unknown: Note',
       'application/synced': 'healthy: Application',
       'database/recovered': 'healthy: Database',
       'application/degraded': 'image-pull: Application Deployment ReplicaSet Pod',

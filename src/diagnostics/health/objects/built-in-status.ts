@@ -5,12 +5,17 @@ import { describeAge } from '../../../model/target/discovery';
 import type { JsonObject } from '../../../model/target/held-objects';
 
 import { plural } from '../../text/plural';
+import { shellWord } from '../../text/shell';
 import { podOf, statusOf as podColumn } from '../pods/pod';
 import { statusFindings } from '../pods/status-findings';
 import { conditionOf } from './conditions';
-import { nameOf, numberAt, objectsAt, textAt, timeAt, valueAt } from './fields';
+import { nameOf, numberAt, objectsAt, referenceOf, textAt, timeAt, valueAt } from './fields';
 import { GRACE_MS, liveFinding, quoted, sentence } from './live-finding';
 import { isPaused, lastChangeOf, type Status, type StatusFacts, statusOf, withState } from './status';
+import type { TrailFinding } from './trail';
+
+/** A cloud's load balancer takes minutes to make. */
+const ADDRESS_MS = 5 * 60_000;
 
 type Rule = (object: JsonObject, now: number) => Status;
 
@@ -21,6 +26,7 @@ const RULES = new Map<string, Rule>([
   ['v1 Service', service],
   ['v1 Node', node],
   ['networking.k8s.io/v1 Ingress', ingress],
+  ['policy/v1 PodDisruptionBudget', disruptionBudget],
   ['batch/v1 Job', job],
   ['batch/v1 CronJob', cronJob],
 ]);
@@ -59,7 +65,9 @@ function replicated(workload: JsonObject, now: number): Status {
     updated < wanted || (workload.kind === 'Deployment' && count('replicas') > updated && !isPaused(workload));
   const progress = conditionOf(workload, 'Progressing');
   const hasStalled = progress?.status === 'False';
-  const rollout = isRolling && ready > 0 ? `, ${hasStalled ? 'rollout stalled' : 'rolling out'}` : '';
+  const held = heldRollout(workload);
+  const moving = isRolling && ready > 0 ? `, ${hasStalled ? 'rollout stalled' : 'rolling out'}` : '';
+  const rollout = held.length > 0 ? `, rollout ${isPaused(workload) ? 'paused' : 'held'}` : moving;
   const idle = workload.kind === 'DaemonSet' ? 'selects no node' : 'scaled to 0';
   const state = wanted + ready === 0 ? idle : `${ready}/${wanted} ready${rollout}`;
   // Its conditions are left out: they repeat the counts, and ReplicaFailure may be an old ReplicaSet's.
@@ -67,7 +75,12 @@ function replicated(workload: JsonObject, now: number): Status {
   const isSeen = observedGeneration !== undefined || count('replicas', 'currentNumberScheduled') > 0;
   const bare = { ...workload, spec: {}, status: isSeen ? { observedGeneration } : {} };
   const unseen = statusOf(bare, { hasStatus: true, now }).findings;
-  if (unseen.length > 0 || (ready >= wanted && !isRolling)) return withState(state, unseen);
+  if (unseen.length > 0) return withState(state, unseen);
+  if (workload.kind === 'DaemonSet' && wanted === 0) {
+    const fact = 'runs no pod: no node fits its nodeSelector, affinity and tolerations.';
+    return withState(state, [doubt(workload, 'Selects no node', fact)]);
+  }
+  if (ready >= wanted && !isRolling) return withState(state, held);
 
   const has = `${nameOf(workload)} has ${ready} of ${plural(wanted, 'pod')} ready`;
   const message = hasStalled
@@ -75,7 +88,21 @@ function replicated(workload: JsonObject, now: number): Status {
     : `${has}${ready < wanted ? '' : ', and its rollout has not finished'}.`;
   const isLate = hasStalled || (ready < wanted && now - lastChangeOf(workload) > GRACE_MS);
   const reason = hasStalled ? textAt(progress, 'reason') : undefined;
-  return withState(state, [shortfall(workload, message, isLate, reason)]);
+  return withState(state, [shortfall(workload, message, isLate, reason), ...held]);
+}
+
+/** Pods of an earlier template, which the controller will not replace until someone acts. */
+function heldRollout(workload: JsonObject): Finding[] {
+  const count = (...keys: string[]): number => Math.max(...keys.map((key) => numberAt(workload, 'status', key) ?? 0));
+  const outdated = count('replicas', 'currentNumberScheduled') - count('updatedReplicas', 'updatedNumberScheduled');
+  const fact = `has ${plural(outdated, 'pod')} of an earlier template`;
+  if (workload.kind === 'Deployment' && isPaused(workload) && (outdated > 0 || count('replicas') < wantedPods(workload))) {
+    const { namespace = 'default', name } = referenceOf(workload);
+    const resume = `kubectl rollout resume deployment/${shellWord(name)} -n ${shellWord(namespace)}`;
+    return [doubt(workload, 'Rollout paused', `is paused, and its template has not rolled out. Run \`${resume}\`.`)];
+  }
+  if (outdated <= 0 || textAt(workload, 'spec', 'updateStrategy', 'type') !== 'OnDelete') return [];
+  return [doubt(workload, 'Rollout held', `${fact}. With the strategy OnDelete, a pod is updated only by deleting it.`)];
 }
 
 function pod(object: JsonObject, now: number): Status {
@@ -115,9 +142,21 @@ function service(object: JsonObject, now: number): Status {
 }
 
 /** Not every controller publishes an address, so an Ingress without one may well work. */
-function ingress(object: JsonObject): Status {
+function ingress(object: JsonObject, now: number): Status {
   const [first] = objectsAt(object, 'status', 'loadBalancer', 'ingress');
-  return withState(quoted(textAt(first, 'hostname') ?? textAt(first, 'ip') ?? 'no address'), []);
+  const state = quoted(textAt(first, 'hostname') ?? textAt(first, 'ip') ?? 'no address');
+  const ageMs = now - (timeAt(object, 'metadata', 'creationTimestamp') ?? now);
+  if (first || ageMs < ADDRESS_MS) return withState(state, []);
+  const fact = `has no address after ${describeAge(ageMs)}: no controller serves its class, or that one publishes none.`;
+  return withState(state, [doubt(object, 'No address', fact)]);
+}
+
+function disruptionBudget(object: JsonObject, now: number): Status {
+  const status = statusOf(object, { hasStatus: undefined, now });
+  const isEmpty = ['expectedPods', 'currentHealthy'].every((key) => numberAt(object, 'status', key) === 0);
+  // The counts are also 0 until the controller has seen it.
+  if (!isEmpty || status.findings.length > 0 || !numberAt(object, 'status', 'observedGeneration')) return status;
+  return withState('selects no pod', [doubt(object, 'Selects no pod', 'selects no pod, so it protects nothing.')]);
 }
 
 function node(object: JsonObject, now: number): Status {
@@ -149,6 +188,12 @@ function cronJob(object: JsonObject, now: number): Status {
   const last = timeAt(object, 'status', 'lastScheduleTime');
   const state = last === undefined ? 'not run yet' : `last run ${describeAge(now - last)} ago`;
   return withState(isPaused(object) ? 'suspended' : state, []);
+}
+
+/** The object does less than it seems to, which may be meant. */
+function doubt(object: JsonObject, title: string, fact: string): TrailFinding {
+  const message = `${nameOf(object)} ${fact}`;
+  return { ...liveFinding(object, { code: 'condition-failed', severity: 'warning', title, message }, title), standsAlone: true };
 }
 
 function shortfall(object: JsonObject, message: string, isLate: boolean, reason?: string): Finding {

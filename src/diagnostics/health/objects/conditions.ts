@@ -21,6 +21,7 @@ const PASSING_WORDS = [
   ...['Updating', 'Upgrading', 'Issuing', 'Waiting', 'Starting', 'Deploying', 'OutOfSync'],
 ];
 const PASSING = new RegExp(`^(?:${PASSING_WORDS.join('|')})$`, 'i');
+const VERDICT = /^(?:Ready|Available|Healthy|Synced)$/;
 /** What these say is a choice or a fact, whichever way they point. */
 const NEUTRAL = /^(?:Scaling)?(?:Paused|Suspended|Limited)$|^(?:Active|Fallback|DisruptionAllowed)$/;
 /** Older API conventions give a phase or a state instead of conditions. */
@@ -41,7 +42,7 @@ export function complaintsOf(object: JsonObject): Complaint[] {
   const fromConditions = conditions
     .flatMap(latestConditions)
     .filter((condition) => !isWell || !isAside(condition))
-    .flatMap(conditionComplaint);
+    .flatMap((condition) => conditionComplaint(condition, isWell));
   // A phase is only a summary of the conditions, where there is a Ready condition.
   if (conditionOf(object, 'Ready')) return fromConditions;
   const ofParts = (haveEnded: boolean): Complaint[] =>
@@ -71,17 +72,17 @@ function latestConditions(part: JsonObject): JsonObject[] {
 /** Beside Ready=True, a false condition such as UpgradeAvailable is a mere fact, unless its words report a failure. */
 function isAside(condition: JsonObject): boolean {
   const words = `${textAt(condition, 'reason') ?? ''} ${textAt(condition, 'message') ?? ''}`;
-  const isVerdict = /^(?:Ready|Available|Healthy|Synced)$/.test(textAt(condition, 'type') ?? '');
+  const isVerdict = VERDICT.test(textAt(condition, 'type') ?? '');
   return (
     condition.status === 'False' && !isVerdict && !/fail|error|invalid|denied|not ?found|unable|cannot/i.test(words)
   );
 }
 
-function conditionComplaint(condition: JsonObject): Complaint[] {
+function conditionComplaint(condition: JsonObject, isWell: boolean): Complaint[] {
   const [type = '', reason = '', message = ''] = ['type', 'reason', 'message'].map((key) => textAt(condition, key));
   // Argo CD's conditions have no status: one that is listed holds.
   const status = textAt(condition, 'status') ?? (condition.status === false ? 'False' : 'True');
-  const isUndecided = status === 'Unknown' && type === 'Ready';
+  const isUndecided = status === 'Unknown' && (type === 'Ready' || (!isWell && VERDICT.test(type)));
 
   const isChosen = type !== 'Ready' && /(?:Disabled|Paused|Suspended|NotRequired|NotApplicable)$/.test(reason);
   const isBad = NEUTRAL.test(type) || isChosen ? false : isConditionBad(type, status, reason, message);
@@ -105,9 +106,11 @@ function stateComplaint(part: unknown, name: string): Complaint[] {
   const since = timeAt(part, 'lastTransitionTime') ?? timeAt(part, 'finishedAt');
   for (const key of STATE_FIELDS) {
     const state = valueAt(part, key);
-    if (typeof state !== 'string' || !(isBadState(state) || PASSING.test(state))) continue;
+    if (typeof state !== 'string') continue;
+    const isPassing = PASSING.test(state) || /^unknown$/i.test(state);
+    if (!isPassing && !isBadState(state)) continue;
     const type = name || key;
-    return [{ label: `${type} ${state}`, type, reason: '', message, since, isPassing: PASSING.test(state) }];
+    return [{ label: `${type} ${state}`, type, reason: '', message, since, isPassing }];
   }
   return [];
 }

@@ -2,6 +2,8 @@ import { type Finding, worstFirst } from '../../../model/finding';
 import type { ServedKind } from '../../../model/target/discovery';
 import type { JsonObject } from '../../../model/target/held-objects';
 import { asObject } from '../../../model/target/linked-schema';
+import { type Attempt, attemptOf, isReplaced } from '../objects/attempts';
+import type { DeclaredStatus } from '../objects/declared-status';
 import { textAt } from '../objects/fields';
 import { statusOf } from '../objects/status';
 
@@ -17,14 +19,17 @@ export interface FailingResource {
   readonly findings: readonly Finding[];
 }
 
-/** Judges the objects of one kind as their pages arrive, and keeps only the worst few. */
+/** Judges the objects of one kind as their pages arrive, and reports the worst few. */
 export class ResourceTally {
   count = 0;
   /** It was given more objects than it judges. */
   hasOverflowed = false;
-  private readonly troubled = new Worst();
+  /** Worth setting only if the kind `isSilent`. */
+  declared: DeclaredStatus = 'undeclared';
+  private readonly troubled: { resource: FailingResource; attempt?: Attempt }[] = [];
+  private readonly attempts: Attempt[] = [];
   /** Those without any status, which is a fault only in a kind that gets one. */
-  private readonly untouched = new Worst();
+  private readonly untouched: FailingResource[] = [];
   private hasSeenStatus = false;
 
   constructor(private readonly served: ServedKind) {}
@@ -34,42 +39,45 @@ export class ResourceTally {
     const room = RESOURCES_READ - this.count;
     this.hasOverflowed ||= objects.length > room;
     for (const object of objects.slice(0, room)) {
-      const facts = { hasStatus: subresources.includes('status'), now };
-      const { state, findings } = statusOf({ ...object, apiVersion, kind }, facts);
       const hasStatus = Object.keys(asObject(object.status) ?? {}).length > 0;
+      const facts = { hasStatus: !hasStatus || subresources.includes('status'), now };
+      const { state, findings } = statusOf({ ...object, apiVersion, kind }, facts);
+      const attempt = attemptOf(object);
+      if (attempt) this.attempts.push(attempt);
       this.hasSeenStatus ||= hasStatus;
       this.count++;
       if (findings.length === 0) continue;
       const [namespace, name = ''] = ['namespace', 'name'].map((key) => textAt(object, 'metadata', key));
       const isUntouched = !hasStatus && findings.every(({ code }) => code === 'not-reconciled');
-      (isUntouched ? this.untouched : this.troubled).add({ namespace, name, state, findings });
+      const resource = { namespace, name, state, findings };
+      if (isUntouched) this.untouched.push(resource);
+      else this.troubled.push({ resource, attempt });
     }
+  }
+
+  /** It has objects, and none has a status. */
+  get isSilent(): boolean {
+    return !this.hasSeenStatus && this.untouched.length > 0;
   }
 
   /** The worst of the failing resources, and how many there are in all. */
   get result(): { readonly failing: FailingResource[]; readonly failingCount: number } {
-    const { troubled, untouched } = this;
+    const current = this.troubled.filter(({ attempt }) => !isReplaced(attempt, this.attempts));
+    const all = [...current.map(({ resource }) => resource), ...this.unreconciled()];
+    return { failing: worstOf(all), failingCount: all.length };
+  }
+
+  private unreconciled(): readonly FailingResource[] {
+    if (this.hasSeenStatus) return this.untouched;
+    const { declared, served } = this;
+    const mayGetStatus = declared === 'verdict' || (declared !== 'details' && served.subresources.includes('status'));
     // Some kinds declare a status that nothing ever writes. So one such object stands for all, and as a warning.
-    const doubted = this.hasSeenStatus ? undefined : untouched.kept.slice(0, 1).map((one) => this.inDoubt(one));
-    return {
-      failing: worstOf([...troubled.kept, ...(doubted ?? untouched.kept)]),
-      failingCount: troubled.count + (doubted?.length ?? untouched.count),
-    };
+    return mayGetStatus ? worstOf(this.untouched).slice(0, 1).map((one) => this.inDoubt(one)) : [];
   }
 
   private inDoubt(resource: FailingResource): FailingResource {
     const evidence = [`No ${this.served.kind} that was read has a status, so this kind may never get one.`];
     return { ...resource, findings: resource.findings.map((each) => ({ ...each, severity: 'warning', evidence })) };
-  }
-}
-
-class Worst {
-  count = 0;
-  kept: FailingResource[] = [];
-
-  add(resource: FailingResource): void {
-    this.count++;
-    this.kept = worstOf([...this.kept, resource]);
   }
 }
 

@@ -54,6 +54,30 @@ test('of very many failing resources, a thousand are judged and twenty are kept'
   expect([tally.hasOverflowed, tally.result.failingCount, tally.result.failing.length]).toEqual([true, 1000, 20]);
 });
 
+test('a failure is over once its owner has made a healthy successor, but not beside an older replica', () => {
+  const at = (hour: number) => `2026-01-02T0${hour}:00:00Z`;
+  const made = (name: string, created: number, status: string, changed = created) => ({
+    metadata: { name, creationTimestamp: at(created), ownerReferences: [{ uid: 'owner' }] },
+    status: { conditions: [{ type: 'Ready', status, reason: 'Done', lastTransitionTime: at(changed) }] },
+  });
+  const tally = new ResourceTally(KINDS[0]);
+  tally.add([made('www-1', 1, 'False'), made('db-0', 1, 'False', 3), made('api-1', 1, 'False')], Date.parse(at(9)));
+  tally.add([made('www-2', 2, 'True'), made('db-1', 2, 'True')], Date.parse(at(9)));
+  expect(tally.result.failing.map(({ name }) => name)).toEqual(['db-0', 'api-1']);
+});
+
+test.each([
+  ['verdict', [], 1],
+  ['details', ['status'], 0],
+  ['free', ['status'], 1],
+  ['undeclared', [], 0],
+] as const)('where no object has a status, a %s one with the subresources %j gives %i', (declared, subresources, count) => {
+  const tally = new ResourceTally({ ...KINDS[0], subresources });
+  tally.add([{ metadata: { name: 'a' } }], Date.now());
+  tally.declared = declared;
+  expect(tally.result.failingCount).toBe(count);
+});
+
 test('on a cluster with very many clients, each workload is read before any second replica', () => {
   const clients = Array.from({ length: 310 * 2 }, (_, index) => ({
     pod: pod(`p${index}`, { owner: owner('DaemonSet', `d${index % 310}`), ready: index !== 619 }),
