@@ -1,6 +1,7 @@
 import type { PodGroup } from '../../diagnostics/health/operators/evidence';
 import { allOf } from '../../diagnostics/text/lists';
 import { plural } from '../../diagnostics/text/plural';
+import { shellWord } from '../../diagnostics/text/shell';
 import { type KindReport, type OperatorPod, resourceFindingsOf } from '../../jobs/operators/report';
 import { ExpectedError } from '../../model/errors';
 import { CommandFiles } from '../io/command-files';
@@ -59,11 +60,16 @@ export async function operators(flags: OperatorFlags): Promise<Report> {
       ...counted('client', 'API client'),
       ...counted('other', 'other pod'),
     ];
+    const place = flags.namespace === undefined ? '-A' : `-n ${shellWord(flags.namespace)}`;
+    const hasNone = inGroup('operator').length === 0 && failures.length === 0;
     return {
       findings: [...findings, ...resourceFindingsOf(kinds)],
       failures,
       sections: operatorSections(pods, kinds),
       scope: `${allOf(counts)} on ${status.context ?? ''}`,
+      hint: hasNone
+        ? `For workloads, and custom resources whose operator runs elsewhere: kube-triage why ${place}`
+        : undefined,
       details: {
         operators: inGroup('operator').map(podAsJson),
         clients: inGroup('client').map(podAsJson),

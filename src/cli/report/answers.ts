@@ -1,9 +1,11 @@
 // The text report of `why`: a small tree of objects, then the root cause and the way out.
 import type { ChainLink, Health } from '../../diagnostics/health/objects/chain';
 import { distinct } from '../../diagnostics/health/objects/trail';
+import { objectKey } from '../../diagnostics/health/pods/pod';
 import { flatten } from '../../diagnostics/health/symptoms';
 import { plural } from '../../diagnostics/text/plural';
 import type { Answer } from '../../jobs/why/answer';
+import { worstFirst } from '../../model/finding';
 import { groupBy } from '../../model/group-by';
 import { colors, printable } from '../io/terminal';
 import type { Reported } from './report';
@@ -26,27 +28,59 @@ const MARKS: Record<Health, string> = {
   unknown: colors.dim('?'),
 };
 const MAX_SYMPTOMS = 3;
+/** With more causes than this, each gets only its message and its source line. */
+const MAX_IN_FULL = 2;
 
 /** Objects with one root cause share a block, and no finding is printed twice. */
 export function answersText({ answers, omissions, scope, namespace }: Answers): string {
   const well = answers.filter(({ findings }) => findings.length === 0);
   const byCause = groupBy(answers, ({ findings }) => findings.slice(0, 1).map(({ id }) => id));
+  const isBrief = byCause.size > MAX_IN_FULL;
+  const groups = [...byCause.values()]
+    .map((group) => ({ group, findings: distinct(group.flatMap((answer) => answer.findings)) }))
+    .sort(({ findings: [a] }, { findings: [b] }) => (a && b ? worstFirst(a, b) : 0));
   const printed = new Set<string>();
-  const blocks = [...byCause.values()].map((group) => {
-    const findings = distinct(group.flatMap((answer) => answer.findings));
+  const blocks = groups.map(({ group, findings }) => {
     const shown = findings.filter(({ id }, index) => index === 0 || !printed.has(id));
     for (const { id } of shown) printed.add(id);
-    return [...group.flatMap(({ chain }) => treeLines(chain, namespace)), '', ...shown.flatMap(causeLines)];
+    const drawn = new Set<string>();
+    const trees = group.flatMap(({ chain }) =>
+      treeLines(isBrief ? chain.slice(0, 1) : withoutRepeats(chain, drawn), namespace),
+    );
+    return isBrief ? [...trees, ...shown.flatMap(briefLines)] : [...trees, '', ...shown.flatMap(causeLines)];
   });
-  const end = [
-    ...omissions.map((omission) => `${MARKS.unknown} ${printable(omission)}`),
-    ...(scope ? [summary(byCause.size, omissions.length > 0, scope)] : []),
+  const asked = scope ?? (isBrief ? plural(answers.length, 'object') : undefined);
+  const paragraphs = [
+    asked ? [summary(byCause.size, omissions.length > 0, asked)] : [],
+    well.flatMap(({ chain }) => treeLines(chain, namespace)),
+    ...(isBrief ? [blocks.flat()] : blocks),
+    omissions.map((omission) => `${MARKS.unknown} ${printable(omission)}`),
+    isBrief
+      ? [`For the whole answer about one: kube-triage why KIND/NAME -n ${printable(namespace ?? 'NAMESPACE')}`]
+      : [],
   ];
-  const paragraphs = [well.flatMap(({ chain }) => treeLines(chain, namespace)), ...blocks, end];
   return paragraphs
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join('\n'))
     .join(blocks.length > 0 ? '\n\n' : '\n');
+}
+
+/** What lies below an object is drawn once. `drawn` gains the objects of this chain. */
+function withoutRepeats(chain: readonly ChainLink[], drawn: Set<string>): ChainLink[] {
+  let cutBelow = Infinity;
+  return chain.flatMap((link, index) => {
+    if (link.depth > cutBelow) return [];
+    const key = `${objectKey(link.object)} ${link.state}`;
+    const hasBelow = (chain[index + 1]?.depth ?? 0) > link.depth;
+    const isRepeat = hasBelow && drawn.has(key);
+    if (hasBelow) drawn.add(key);
+    cutBelow = isRepeat ? link.depth : Infinity;
+    return isRepeat ? { ...link, state: `${link.state} (as above)` } : link;
+  });
+}
+
+function briefLines({ id, code, severity, message, related }: Reported): string[] {
+  return findingLines({ id, code, severity, message, related }).map((line) => `  ${line}`);
 }
 
 function summary(causes: number, hasGaps: boolean, scope: string): string {

@@ -19,6 +19,8 @@ export interface Report {
   readonly unread?: string;
   /** Ends the text summary: "2 errors in …". */
   readonly scope: string;
+  /** Follows the text summary: what else to try. */
+  readonly hint?: string;
   /** The same findings under headings, where the text report has them. */
   readonly sections?: readonly Section[];
   /** The whole text report, for a command that lays it out in its own way. */

@@ -16,7 +16,7 @@ export function textReport(report: Report): string {
   const body = report.sections
     ? [...report.sections.flatMap(sectionLines), '']
     : report.findings.flatMap((finding) => [...findingLines(finding), '']);
-  return [...body, summary(report)].join('\n').trimStart();
+  return [...body, summary(report), ...(report.hint ? [printable(report.hint)] : [])].join('\n').trimStart();
 }
 
 function summary({ findings, failures, unchecked = [], notDryRun = [], unread, scope }: Report): string {

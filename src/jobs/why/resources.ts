@@ -80,10 +80,17 @@ export async function explainResource(
   const isUnseen = own.findings.some(({ code }) => code === 'not-reconciled' || code === 'stuck-finalizer');
   const asksController = custom && status.health !== 'healthy' && (!isExplained || isUnseen);
   const controller = asksController ? [await walk.controllerOf(served, object)] : [];
-  const all = [...below, ...controller, ...gapsIn(events)];
+  const all = [...below.map((trail) => beforeAbsence(trail, controller)), ...controller, ...gapsIn(events)];
   const isOnlySilent =
     status.findings[0]?.code === 'not-reconciled' && all.every(({ findings }) => findings.length === 0);
   return isSilent && isOnlySilent ? weighSilence(walk, served, object, status, all) : trailOf(object, status, all);
+}
+
+/** What is missing may be the object's only tie to a controller, so it counts for as much as the lack of one. */
+function beforeAbsence(trail: Trail, controller: readonly Trail[]): Trail {
+  const absence = controller.flatMap(({ findings }) => findings).find(({ code }) => code === 'no-controller');
+  if (absence?.severity !== 'error' || trail.chain[0]?.health !== 'missing') return trail;
+  return { ...trail, findings: trail.findings.map((finding) => ({ ...finding, severity: 'error' })) };
 }
 
 /** An event that names a known fault explains a condition that does not. Any other is only evidence. */

@@ -6,6 +6,7 @@ import { type ServedKind, splitApiVersion } from '../../model/target/discovery';
 import type { JsonObject } from '../../model/target/held-objects';
 import { explainClaim } from './claims';
 import { hasStatus } from './kinds';
+import { explainNamespace } from './namespaces';
 import { explainPod } from './pods';
 import { explainResource } from './resources';
 import { explainService } from './services';
@@ -25,7 +26,10 @@ const STEPS = new Map<string, Step>([
   ['Pod.', explainPod],
   ['Service.', explainService],
   ['PersistentVolumeClaim.', explainClaim],
+  ['Namespace.', explainNamespace],
 ]);
+/** These know what a deletion waits for. */
+const FOLLOWS_DELETION: readonly Step[] = [explainClaim, explainNamespace];
 const MAX_DEPTH = 10;
 const NOTHING: Trail = { chain: [], findings: [], omissions: [] };
 
@@ -44,7 +48,7 @@ export async function walkFrom(
   const step = STEPS.get(`${served.kind}.${group}`);
   if (!step) return explainResource(walk, served, object, own);
   if (step !== explainPod)
-    return isDeleted(object) && step !== explainClaim ? trailOf(object, own) : step(walk, object, own);
+    return isDeleted(object) && !FOLLOWS_DELETION.includes(step) ? trailOf(object, own) : step(walk, object, own);
   // A pod is reached from its workload and from each of its Services, and its logs are read once.
   return tools.reader.remember(`trail ${textAt(object, 'metadata', 'uid') ?? ''}`, () => step(walk, object, own));
 }

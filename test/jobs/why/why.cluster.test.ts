@@ -197,6 +197,71 @@ error: Pod secret-… needs Secret databse, which is not in namespace broken. Di
     await expect.poll(askAll, { timeout: 40_000, interval: 200 }).toEqual(expected);
   });
 
+  test('many causes are a count and a short list', async () => {
+    const { stdout } = await kubeTriage(why());
+    expect(stdout).toMatch(/^\d+ causes of trouble among \d+ objects in namespace broken/);
+    expect(stdout).toMatch(/^✗ Deployment secret: 0\/3 ready\n {2}error: .* needs Secret databse/m);
+    expect(stdout).not.toMatch(/└─|effect:/);
+  });
+
+  test('what two objects lead to is drawn once', async () => {
+    const { stdout } = await kubeTriage(why('ing/memory', 'svc/memory'));
+    expect(stdout.match(/✗ Pod /g)).toHaveLength(1);
+    expect(stdout).toMatch(/^✗ Service memory: .* \(as above\)$/m);
+  });
+
+  test('operators points to why where it finds no operator', async () => {
+    const { stdout } = await kubeTriage(['operators', '--kubeconfig', plane().kubeconfig, '-n', 'default']);
+    expect(stdout).toMatch(/0 operator pods.*\n.*kube-triage why -n default\n$/);
+  });
+
+  test('a namespace that is being deleted waits for what is left in it', async () => {
+    const metadata = { name: 'held', namespace: 'old', finalizers: ['example.com/cleanup'] };
+    await plane().apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'old' } });
+    await plane().apply({ apiVersion: 'v1', kind: 'ConfigMap', metadata });
+    await plane().request('DELETE', '/api/v1/namespaces/old/configmaps/held');
+    await plane().request('DELETE', '/api/v1/namespaces/old');
+    const { findings } = await openTriage(plane().kubeconfig).why.explain({ kind: 'ns', name: 'old' });
+    expect(findings).toMatchObject([
+      {
+        code: 'stuck-finalizer',
+        object: { kind: 'ConfigMap', name: 'held' },
+        symptoms: [{ message: 'Namespace old is being deleted, and waits until nothing is left in it.' }],
+      },
+    ]);
+  });
+
+  test('a missing object that the spec names comes before the lack of a controller', async () => {
+    const group = 'gateway.networking.k8s.io';
+    const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
+    const definitions = ['Gateway', 'HTTPRoute'].map((kind) => ({
+      apiVersion: 'apiextensions.k8s.io/v1',
+      kind: 'CustomResourceDefinition',
+      metadata: {
+        name: `${kind.toLowerCase()}s.${group}`,
+        annotations: { 'api-approved.kubernetes.io': 'unapproved' },
+      },
+      spec: {
+        group,
+        scope: 'Namespaced',
+        names: { kind, plural: `${kind.toLowerCase()}s` },
+        versions: [{ name: 'v1', served: true, storage: true, schema }],
+      },
+    }));
+    await plane().apply(...definitions);
+    await plane().kubectl(['wait', '--for=condition=Established', 'crd', '--all']);
+    const route = { kind: 'HTTPRoute', namespace: 'default', name: 'lost' };
+    await plane().apply({
+      apiVersion: `${group}/v1`,
+      kind: route.kind,
+      metadata: { namespace: route.namespace, name: route.name },
+      spec: { parentRefs: [{ name: 'absent' }] },
+      status: { conditions: [{ type: 'Ready', status: 'False', reason: 'Failed' }] },
+    });
+    const { findings } = await openTriage(plane().kubeconfig).why.explain(route);
+    expect(findings.map(({ code }) => code)).toEqual(['reference-missing', 'no-controller']);
+  });
+
   test.each([
     [['deploy/bakend'], 'There is no Deployment bakend in namespace broken of sandbox. Did you mean backend?'],
     [['deplyment/web'], 'sandbox has no resource type deplyment. Did you mean deployment?'],

@@ -46,13 +46,19 @@ export function knownCause(object: JsonObject, message: string): Finding | undef
 function filledIn(nextStep: string, object: JsonObject): string {
   const { kind, namespace, name } = referenceOf(object);
   const node = textAt(object, 'spec', 'nodeName');
-  if (!namespace) return nextStep;
+  const step = kind === 'Pod' ? nextStep : withoutPodCommand(nextStep);
+  if (!namespace) return step;
   const words = {
-    POD: kind === 'Pod' ? `${shellWord(name)} -n ${namespace}` : undefined,
+    POD: `${shellWord(name)} -n ${namespace}`,
     NAMESPACE: namespace,
     NODE: node && shellWord(node),
   };
-  return nextStep.replace(/\b(?:POD|NAMESPACE|NODE)\b/g, (word) => words[word as keyof typeof words] ?? word);
+  return step.replace(/\b(?:POD|NAMESPACE|NODE)\b/g, (word) => words[word as keyof typeof words] ?? word);
+}
+
+/** Of advice about an object that is no pod, the words hold and the command does not. */
+function withoutPodCommand(nextStep: string): string {
+  return nextStep.replace(/: kubectl [a-z ]{1,20} POD\b.*/, '.');
 }
 
 /** What is missing is one finding, whoever misses it and in whatever words. */

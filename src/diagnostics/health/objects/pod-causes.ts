@@ -54,9 +54,12 @@ function withProbes(faults: readonly ScannedFinding[], logged: readonly ScannedF
   const [probe, ...moreProbes] = killer ? [killer, ...probes.filter((other) => other !== killer)] : probes;
   const effect = probe && withSymptoms({ ...probe, severity: 'error', state: 'active' }, [...crashes, ...moreProbes]);
   const cause = logged.find(({ code, severity }) => severity === 'error' && !NO_CAUSE.includes(code));
-  const beside = logged.filter((finding) => finding !== cause).slice(0, MORE_FROM_LOG);
-  if (!cause) return [...(effect ? [effect] : []), ...beside];
-  return [withSymptoms(cause, effect ? [effect] : []), ...beside];
+  const root = cause ? withSymptoms(cause, effect ? [effect] : []) : effect;
+  if (!root) return logged.slice(0, MORE_FROM_LOG);
+  const beside = logged.filter((finding) => finding !== cause && !NO_CAUSE.includes(finding.code));
+  const unclassed = cause ? undefined : logged.find(({ code }) => code === 'other-error');
+  const aside = unclassed ? [`Its log has an error that may be unrelated: ${unclassed.message}`] : [];
+  return [{ ...root, evidence: [...(root.evidence ?? []), ...aside] }, ...beside.slice(0, MORE_FROM_LOG)];
 }
 
 function isBySignal({ code, message }: Finding): boolean {

@@ -76,13 +76,15 @@ function crashes(container: Container, now: number): Finding | undefined {
 
   const outOfMemory = exit?.reason === 'OOMKilled';
   const isDown = !container.running;
-  const summary = outOfMemory ? 'ran out of memory' : isDown ? 'keeps crashing' : 'crashed and was restarted';
+  const hasFinished = exit?.code === 0 && !outOfMemory;
+  const failure = outOfMemory ? 'ran out of memory' : isDown ? 'keeps crashing' : 'crashed and was restarted';
+  const summary = hasFinished ? 'keeps exiting without an error' : failure;
   const finding: Finding = {
     code: 'crash-loop',
     title: `${name} ${summary}`,
     message: `Container ${name} ${summary} (${plural(restarts, 'restart')}${exit ? `, last ${describeExit(exit)}` : ''}).`,
     facts: { container: name, reason: exit?.reason ?? waiting?.reason ?? 'Error' },
-    explanation: outOfMemory ? OUT_OF_MEMORY : CRASH,
+    explanation: outOfMemory ? OUT_OF_MEMORY : hasFinished ? FINISHED : CRASH,
     ...active(`crash-loop ${name}`, `The kubelet reports ${waiting?.reason ?? exit?.reason ?? 'an exit'}.`, {
       count: Math.max(restarts, 1),
       lastSeen: exit?.at,
@@ -103,6 +105,12 @@ const OUT_OF_MEMORY = {
   meaning: 'The kernel killed the container when it reached its memory limit, so its log shows no cause.',
   cause: 'An operator caches every object that it watches, so its memory grows with the cluster.',
   nextStep: 'Raise resources.limits.memory, or have it watch fewer namespaces.',
+};
+
+const FINISHED = {
+  meaning: "The pod's restartPolicy restarts a container even if it succeeds.",
+  cause: 'Its command finishes or goes into the background, or it stops cleanly when a liveness probe fails.',
+  nextStep: 'Keep a server in the foreground. Run work that has an end as a Job.',
 };
 
 const CRASH = {

@@ -1,5 +1,6 @@
 // Which pods a selector that matches none was most likely meant for.
 import type { Labels, Pods } from '../../../model/target/held-objects';
+import { slipsBetween } from '../../text/spelling';
 import type { Selection } from '../members/selection';
 import { isNearMiss } from '../members/spellings';
 
@@ -18,12 +19,17 @@ export function closestTo(selection: Selection, candidates: readonly Pods[]): Co
   const wanted = Object.entries(selection.labels);
   const distanceOf = ({ pods, unmet, meant }: Comparison): number =>
     meant ? 0 : unmet.reduce((sum, key) => sum + (Object.hasOwn(pods.labels, key) ? 1 : 1.5), 0);
+  const slipsOf = ({ pods: { labels }, unmet }: Comparison): number =>
+    unmet
+      .filter((key) => Object.hasOwn(labels, key))
+      .reduce((sum, key) => sum + slipsBetween(selection.labels[key] ?? '', labels[key] ?? ''), 0);
   let closest: Comparison | undefined;
   for (const pods of candidates) {
     const unmet = wanted.filter(([key, value]) => pods.labels[key] !== value);
     const [only] = unmet.length === 1 ? unmet : [];
     const comparison = { pods, unmet: unmet.map(([key]) => key), meant: only && meantBy(only, pods.labels) };
-    if (!closest || distanceOf(comparison) < distanceOf(closest)) closest = comparison;
+    if (!closest || (distanceOf(comparison) - distanceOf(closest) || slipsOf(comparison) - slipsOf(closest)) < 0)
+      closest = comparison;
   }
   return closest;
 }

@@ -42,6 +42,8 @@ export const schemeNotRegistered: LogClass = {
   ],
 };
 
+const UNSET_VARIABLE = /^KeyError: (?:key not found: )?['"][A-Z][A-Z\d_]+['"]/;
+
 export const panic: LogClass = {
   code: 'panic',
   rank: 500,
@@ -78,11 +80,15 @@ export const panic: LogClass = {
   title: ({ reason }) => `Panic${reason ? `: ${reason}` : ''}`,
   message: ({ reason }) =>
     `The program panicked${reason ? ` (${reason})` : ''}. The first frame of its own code in the stack trace shows where.`,
-  meaning: 'The program hit a fault in its own code. It exits, or drops this reconcile if it recovers.',
-  cause:
-    'A bug, often set off by one object that leaves out an optional field. It comes back each time that object is reconciled.',
-  nextStep:
-    'Find the object in the entries just before it. Then look for a release that mends it, or report it with the stack trace.',
+  meaning: 'The program hit a fault in its own code. It exits, or drops the work in hand if it recovers.',
+  cause: ({ reason = '' }) =>
+    UNSET_VARIABLE.test(reason)
+      ? 'The key is spelt like an environment variable, so most likely the program needs one that is not set.'
+      : 'A bug, often set off by a setting or an input that leaves out something optional.',
+  nextStep: ({ reason = '' }) =>
+    UNSET_VARIABLE.test(reason)
+      ? "Look for it in the container's env and envFrom, and add it if it is not there."
+      : 'Find the input in the entries just before it. Then look for a release that mends it, or report it with the stack trace.',
   examples: [
     'Observed a panic in reconciler: runtime error: index out of range [2] with length 1',
     'panic: services "web" not found',

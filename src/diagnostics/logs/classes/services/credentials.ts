@@ -104,14 +104,15 @@ export const credentialsRefused: LogClass = {
       return "The program found no cloud credentials. Check the ServiceAccount's identity annotation, or the Secret that holds them.";
     return wording
       ? `${address} does not allow ${action ?? 'this call'}. Grant it to the program's identity there; no Kubernetes role can.`
-      : `${address} refused the credentials${account ? ` of ${account}` : ''}. Compare the pod's Secret with what that service expects.`;
+      : `${address} refused the credentials${account ? ` of ${account}` : ''}. Compare the Secret that holds them with what that service expects.`;
   },
   meaning: 'Something other than the API server was reached, and refused the login or the call.',
   cause: ({ wording }) =>
     wording
       ? "The cloud role lacks the permission or does not trust the ServiceAccount, or the pod runs with the node's identity."
       : 'The password or token has expired or was changed. A database keeps the password of its first start, even if a new install makes another.',
-  nextStep: 'Check which Secret or identity the pod uses, and restart it after a change: kubectl describe pod POD',
+  nextStep:
+    'Check which Secret or identity is used, and restart any pod that read an old one: kubectl describe pod POD',
   docs: { facts: { wording: '`permission`, or `none` where there were no credentials' } },
   examples: [
     { text: 'pq: password authentication failed for user "shop"', facts: { account: 'shop' } },

@@ -50,11 +50,17 @@ export const referenceMissing: LogClass = {
       ? `${facts.key ? `The key ${facts.key} of ` : ''}${referent(facts)} is needed, and is not there. Create it, or correct the reference.`
       : "A container needs a Secret, a ConfigMap or a key that is not there. The pod's events name it.",
   meaning: 'Something refers to an object by name, and cannot go on without it.',
-  cause: 'The name is misspelt, the object is in another namespace, or what should make it has not done so.',
-  nextStep: ({ kind, name }) =>
-    kind && name
-      ? `Look for it in every namespace: kubectl get ${kind} -A --field-selector metadata.name=${name}`
-      : "See what the pod's events name: kubectl describe pod POD",
+  cause: ({ key }) =>
+    key
+      ? 'The object exists, but the key is misspelt, or what should write it has not done so.'
+      : 'The name is misspelt, the object is in another namespace, or what should make it has not done so.',
+  nextStep: ({ kind, name, key, namespace = 'NAMESPACE' }) => {
+    if (!kind || (!name && !key)) return "See what the pod's events name: kubectl describe pod POD";
+    if (!name) return `See which ${kind} the pod mounts, and compare its keys: kubectl describe pod POD`;
+    return key
+      ? `See which keys it has: kubectl describe ${kind} ${name} -n ${namespace}`
+      : `Look for it in every namespace: kubectl get ${kind} -A --field-selector metadata.name=${name}`;
+  },
   docs: { nextStep: 'Create it in the namespace of what needs it, or correct the reference.' },
   examples: [
     {
