@@ -44,7 +44,9 @@ export async function listSubjects(
     ),
   ];
 
-  const all = lists.flatMap(({ served, listed }) => (isCustom(served) ? withoutReplaced(itemsOf(listed)) : itemsOf(listed)));
+  const all = lists.flatMap(({ served, listed }) =>
+    isCustom(served) ? withoutReplaced(itemsOf(listed)) : itemsOf(listed),
+  );
   const workloads = lists.filter(({ served }) => !isCustom(served) && WORKLOADS.includes(served.kind));
   const owners = new Set(
     workloads.flatMap(({ listed }) => itemsOf(listed)).map(({ metadata }) => (metadata as JsonObject).uid),

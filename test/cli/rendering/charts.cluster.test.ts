@@ -298,11 +298,11 @@ describeWith('helm')('--fix in a chart', () => {
   });
 
   test('switches a served version where it is written, in the values or in the template', async () => {
-    const lease = (version) => `apiVersion: ${version}\nkind: Lease\nmetadata: {name: a}\n`;
+    const lease = (version, name = 'a') => `apiVersion: ${version}\nkind: Lease\nmetadata: {name: ${name}}\n`;
     const old = 'coordination.k8s.io/v1beta1';
     const edits = {
       'templates/a.yaml': lease(old),
-      'templates/b.yaml': lease('{{ .Values.api }}'),
+      'templates/b.yaml': lease('{{ .Values.api }}', 'b'),
       'values.yaml': ['port:', `api: ${old}\nport:`],
     };
     const shop = project(shopChart(edits));

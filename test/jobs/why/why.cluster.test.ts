@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { stringify } from 'yaml';
 import { waitFor } from '../../../scripts/sandbox/processes';
 import { namespaceUser } from '../../../scripts/sandbox/users';
@@ -245,7 +245,7 @@ error: Pod secret-… needs Secret databse, which is not in namespace broken. Di
         group,
         scope: 'Namespaced',
         names: { kind, plural: `${kind.toLowerCase()}s` },
-        versions: [{ name: 'v1', served: true, storage: true, schema }],
+        versions: [{ name: 'v1', served: true, storage: true, schema, subresources: { status: {} } }],
       },
     }));
     await plane().apply(...definitions);
@@ -256,10 +256,14 @@ error: Pod secret-… needs Secret databse, which is not in namespace broken. Di
       kind: route.kind,
       metadata: { namespace: route.namespace, name: route.name },
       spec: { parentRefs: [{ name: 'absent' }] },
-      status: { conditions: [{ type: 'Ready', status: 'False', reason: 'Failed' }] },
     });
+    vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 10 * 60_000, shouldAdvanceTime: true });
+    onTestFinished(() => void vi.useRealTimers());
     const { findings } = await openTriage(plane().kubeconfig).why.explain(route);
-    expect(findings.map(({ code }) => code)).toEqual(['reference-missing', 'no-controller']);
+    expect(findings.map(({ severity, code }) => `${severity} ${code}`)).toEqual([
+      'error reference-missing',
+      'error no-controller',
+    ]);
   });
 
   test.each([

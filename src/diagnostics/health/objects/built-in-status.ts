@@ -96,13 +96,19 @@ function heldRollout(workload: JsonObject): Finding[] {
   const count = (...keys: string[]): number => Math.max(...keys.map((key) => numberAt(workload, 'status', key) ?? 0));
   const outdated = count('replicas', 'currentNumberScheduled') - count('updatedReplicas', 'updatedNumberScheduled');
   const fact = `has ${plural(outdated, 'pod')} of an earlier template`;
-  if (workload.kind === 'Deployment' && isPaused(workload) && (outdated > 0 || count('replicas') < wantedPods(workload))) {
+  if (
+    workload.kind === 'Deployment' &&
+    isPaused(workload) &&
+    (outdated > 0 || count('replicas') < wantedPods(workload))
+  ) {
     const { namespace = 'default', name } = referenceOf(workload);
     const resume = `kubectl rollout resume deployment/${shellWord(name)} -n ${shellWord(namespace)}`;
     return [doubt(workload, 'Rollout paused', `is paused, and its template has not rolled out. Run \`${resume}\`.`)];
   }
   if (outdated <= 0 || textAt(workload, 'spec', 'updateStrategy', 'type') !== 'OnDelete') return [];
-  return [doubt(workload, 'Rollout held', `${fact}. With the strategy OnDelete, a pod is updated only by deleting it.`)];
+  return [
+    doubt(workload, 'Rollout held', `${fact}. With the strategy OnDelete, a pod is updated only by deleting it.`),
+  ];
 }
 
 function pod(object: JsonObject, now: number): Status {
@@ -193,7 +199,10 @@ function cronJob(object: JsonObject, now: number): Status {
 /** The object does less than it seems to, which may be meant. */
 function doubt(object: JsonObject, title: string, fact: string): TrailFinding {
   const message = `${nameOf(object)} ${fact}`;
-  return { ...liveFinding(object, { code: 'condition-failed', severity: 'warning', title, message }, title), standsAlone: true };
+  return {
+    ...liveFinding(object, { code: 'condition-failed', severity: 'warning', title, message }, title),
+    standsAlone: true,
+  };
 }
 
 function shortfall(object: JsonObject, message: string, isLate: boolean, reason?: string): Finding {

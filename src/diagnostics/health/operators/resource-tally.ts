@@ -72,7 +72,11 @@ export class ResourceTally {
     const { declared, served } = this;
     const mayGetStatus = declared === 'verdict' || (declared !== 'details' && served.subresources.includes('status'));
     // Some kinds declare a status that nothing ever writes. So one such object stands for all, and as a warning.
-    return mayGetStatus ? worstOf(this.untouched).slice(0, 1).map((one) => this.inDoubt(one)) : [];
+    return mayGetStatus
+      ? worstOf(this.untouched)
+          .slice(0, 1)
+          .map((one) => this.inDoubt(one))
+      : [];
   }
 
   private inDoubt(resource: FailingResource): FailingResource {

@@ -50,7 +50,10 @@ export function selectionOf({ kind, root }: KubeObject, group: string): Selectio
     const isWritten = nodeAt(node, 'targetPort') !== undefined;
     const port = portAt(node, isWritten ? 'targetPort' : 'port');
     const protocol = stringAt(node, 'protocol') ?? 'TCP';
-    return port === undefined ? [] : { path: [...path, 'targetPort'], port, isWritten, protocol };
+    // Only a targetPort can be a name. A port in quotes is a wrong type, and has that finding.
+    return port === undefined || (!isWritten && typeof port === 'string')
+      ? []
+      : { path: [...path, 'targetPort'], port, isWritten, protocol };
   });
   return {
     path: ['spec', 'selector', ...(!isService && hasLabels ? ['matchLabels'] : [])],

@@ -112,16 +112,37 @@ test.each<[string, object, string]>([
   expect(verdictOn(object)).toBe(verdict);
 });
 
-const apps = (kind: string, spec: object, status: object) => ({ apiVersion: 'apps/v1', kind, spec, status: { observedGeneration: 2, ...status } });
+const apps = (kind: string, spec: object, status: object) => ({
+  apiVersion: 'apps/v1',
+  kind,
+  spec,
+  status: { observedGeneration: 2, ...status },
+});
 const ONE_READY = { replicas: 1, readyReplicas: 1 };
-const budget = (pods: number) => ({ apiVersion: 'policy/v1', kind: 'PodDisruptionBudget', status: { observedGeneration: 2, expectedPods: pods, currentHealthy: pods } });
+const budget = (pods: number) => ({
+  apiVersion: 'policy/v1',
+  kind: 'PodDisruptionBudget',
+  status: { observedGeneration: 2, expectedPods: pods, currentHealthy: pods },
+});
 const INGRESS = { apiVersion: 'networking.k8s.io/v1', kind: 'Ingress' };
 const ON_DELETE = { updateStrategy: { type: 'OnDelete' } };
 
 test.each<[string, object, object]>([
-  ['a paused rollout', apps('Deployment', { paused: true }, ONE_READY), apps('Deployment', { paused: true }, { ...ONE_READY, updatedReplicas: 1 })],
-  ['a rollout by deletion', apps('StatefulSet', ON_DELETE, ONE_READY), apps('StatefulSet', ON_DELETE, { ...ONE_READY, updatedReplicas: 1 })],
-  ['a DaemonSet without nodes', apps('DaemonSet', {}, {}), apps('DaemonSet', {}, { desiredNumberScheduled: 1, numberReady: 1 })],
+  [
+    'a paused rollout',
+    apps('Deployment', { paused: true }, ONE_READY),
+    apps('Deployment', { paused: true }, { ...ONE_READY, updatedReplicas: 1 }),
+  ],
+  [
+    'a rollout by deletion',
+    apps('StatefulSet', ON_DELETE, ONE_READY),
+    apps('StatefulSet', ON_DELETE, { ...ONE_READY, updatedReplicas: 1 }),
+  ],
+  [
+    'a DaemonSet without nodes',
+    apps('DaemonSet', {}, {}),
+    apps('DaemonSet', {}, { desiredNumberScheduled: 1, numberReady: 1 }),
+  ],
   ['a budget without pods', budget(0), budget(1)],
   ['an old Ingress without an address', INGRESS, { ...INGRESS, metadata: { creationTimestamp: ago(1) } }],
   ['an unknown health', { status: { health: { status: 'Unknown' } } }, { status: { health: { status: 'Healthy' } } }],

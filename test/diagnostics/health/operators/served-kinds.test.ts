@@ -71,12 +71,15 @@ test.each([
   ['details', ['status'], 0],
   ['free', ['status'], 1],
   ['undeclared', [], 0],
-] as const)('where no object has a status, a %s one with the subresources %j gives %i', (declared, subresources, count) => {
-  const tally = new ResourceTally({ ...KINDS[0], subresources });
-  tally.add([{ metadata: { name: 'a' } }], Date.now());
-  tally.declared = declared;
-  expect(tally.result.failingCount).toBe(count);
-});
+] as const)(
+  'where no object has a status, a %s one with the subresources %j gives %i',
+  (declared, subresources, count) => {
+    const tally = new ResourceTally({ ...KINDS[0], subresources });
+    tally.add([{ metadata: { name: 'a' } }], Date.now());
+    tally.declared = declared;
+    expect(tally.result.failingCount).toBe(count);
+  },
+);
 
 test('on a cluster with very many clients, each workload is read before any second replica', () => {
   const clients = Array.from({ length: 310 * 2 }, (_, index) => ({
