@@ -1,17 +1,17 @@
 import type { ExtensionContext } from 'vscode';
 import { AnswerPanel } from './editor/answer-panel';
 import { registerCommands } from './editor/commands';
-import { DiagnosisDocument } from './editor/diagnosis-document';
-import { LanguageServer } from './editor/language-server';
+import { DiagnosisDocument } from './editor/documents/diagnosis-document';
+import { LanguageServer } from './editor/client/language-server';
 import { OperatorsView } from './editor/operators-view';
-import { PastedLogs } from './editor/pasted-logs';
-import { PodLogDocuments } from './editor/pod-log-documents';
-import { RenderedOutputs } from './editor/rendered-outputs';
+import { PastedLogs } from './editor/documents/pasted-logs';
+import { PodLogDocuments } from './editor/documents/pod-log-documents';
+import { RenderedOutputs } from './editor/documents/rendered-outputs';
 import { reportScreen } from './editor/screen';
 import { startOnDemand } from './editor/start-on-demand';
 import { StatusItem } from './editor/status-item';
 import { registerTerminalLinks } from './editor/terminal-links';
-import { reportTrust } from './editor/trust';
+import { reportTrust } from './editor/client/trust';
 
 /** For the editor tests, since VS Code's API shows no tree's rows, status item or panel. */
 interface ExtensionExports {

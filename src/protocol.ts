@@ -34,7 +34,8 @@ export interface Screen {
 }
 
 export interface Status {
-  readonly state: 'connecting' | 'connected' | 'offline' | 'no-kubeconfig' | 'failed' | 'bug';
+  /** `saved`: manifests are checked against a release or a snapshot. `unusable`: that snapshot cannot be read. */
+  readonly state: 'connecting' | 'connected' | 'offline' | 'saved' | 'unusable' | 'no-kubeconfig' | 'failed' | 'bug';
   /** The context and its state, in a few words. */
   readonly label: string;
   /** Markdown. */
@@ -127,6 +128,10 @@ export const refresh = new NotificationType<{ readonly byUser: boolean }>('kubeT
 /** Resolves to the report, in Markdown. */
 export const diagnose = new RequestType0<string, void>('kubeTriage/diagnose');
 export const listContexts = new RequestType0<readonly ContextChoice[], void>('kubeTriage/listContexts');
+/** The bundled releases, the newest first, and the paths of the workspace's snapshots. */
+export const listSavedTargets = new RequestType0<Readonly<Record<'releases' | 'snapshots', readonly string[]>>, void>(
+  'kubeTriage/listSavedTargets',
+);
 export const listLogs = new RequestType0<readonly LogAddress[], void>('kubeTriage/listLogs');
 /** The renderings that a file takes part in. */
 export const listRenderings = new RequestType<{ readonly uri: string }, readonly RenderingChoice[], void>(

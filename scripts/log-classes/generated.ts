@@ -1,15 +1,17 @@
-// The files that follow from the log classes.
-import { readFileSync } from 'node:fs';
+// The files that follow from the log classes, and from the texts of the other codes.
 import { format, resolveConfig } from 'prettier';
+import type { CodeText } from '../../src/diagnostics/codes/code-text';
+import { CONNECTION_TEXTS } from '../../src/diagnostics/codes/connection';
+import { INSTALL_TEXTS } from '../../src/diagnostics/codes/installs';
+import { LIVE_TEXTS } from '../../src/diagnostics/codes/live-objects';
+import { MANIFEST_TEXTS } from '../../src/diagnostics/codes/manifests';
+import { OWN_TEXTS, textOf } from '../../src/diagnostics/codes/texts';
 import { classOf, LOG_CLASSES } from '../../src/diagnostics/logs/classes';
-import { type LogClass, say } from '../../src/diagnostics/logs/matching/log-class';
+import type { LogClass } from '../../src/diagnostics/logs/matching/log-class';
 import { classifyMessage } from '../../src/diagnostics/logs/scan';
-import { escapeMarkdown, sentenceAsMarkdown } from '../../src/diagnostics/text/markdown';
 import { examplesOf } from './check';
 
-const NOTICE = 'Written by `npm run generate:codes` from src/diagnostics/logs/classes/. Do not edit.';
-const START = `<!-- ${NOTICE} -->`;
-const END = '<!-- End of the generated part. -->';
+const NOTICE = 'Written by `npm run generate:codes` from src/diagnostics/. Do not edit.';
 
 /** A code can have a second entry, for wordings of another rank. The first one describes it. */
 const CLASSES = LOG_CLASSES.filter((logClass) => classOf(logClass.code) === logClass);
@@ -18,7 +20,7 @@ const CLASSES = LOG_CLASSES.filter((logClass) => classOf(logClass.code) === logC
 export async function generatedFiles(): Promise<Map<string, string>> {
   const files = new Map([
     ['src/model/log-codes.ts', codeList()],
-    ['docs/codes.md', withLogClasses(readFileSync('docs/codes.md', 'utf8'))],
+    ['docs/codes.md', codesPage()],
   ]);
   for (const [filepath, text] of files) {
     files.set(filepath, await format(text, { ...(await resolveConfig(filepath)), filepath }));
@@ -31,26 +33,43 @@ function codeList(): string {
   return `// ${NOTICE}\nexport const LOG_CODES = ${JSON.stringify(CLASSES.map(({ code }) => code).sort())} as const;`;
 }
 
-function withLogClasses(page: string): string {
-  const [start, end] = [page.indexOf(START), page.indexOf(END)];
-  if (start < 0 || end < start) throw new Error(`docs/codes.md needs the lines ${START} and ${END}`);
-  const [before, after] = [page.slice(0, start), page.slice(end)];
-  const isElsewhere = ({ code }: LogClass): boolean => (before + after).includes(`\n### ${code}\n`);
-  const blocks = [
+function codesPage(): string {
+  const isElsewhere = ({ code }: LogClass): boolean => OWN_TEXTS.some((text) => text.code === code);
+  return [
+    `<!-- ${NOTICE} -->`,
+    '# Finding codes',
+    'Every finding has one of these codes. Use it in `# kube-triage-ignore: CODE` and under `severity` in the settings. The facts appear in the JSON report, where they are known. In a log, `wording` tells apart the forms of one class.',
+    '## Manifests',
+    '`kind-not-served`, `api-deprecated` and `limit-exceeded` also appear in logs.',
+    ...MANIFEST_TEXTS.map((text) => entry(text)),
+    '## Installs',
+    '[An object beside the others](installs.md). `reference-missing`, `pod-security` and `immutable-field` are found in manifests too, and are listed with the logs.',
+    ...INSTALL_TEXTS.map((text) => entry(text)),
+    '## Logs',
+    '[logs.md](logs.md) says how entries are read and grouped. The classes stand in the order in which they are tried.',
     'These classes are described under another heading. In a log:',
     CLASSES.filter(isElsewhere).map(crossReference).join('\n'),
-    ...CLASSES.filter((logClass) => !isElsewhere(logClass)).map(section),
-  ];
-  return [before + START, ...blocks, after].join('\n\n');
+    ...CLASSES.filter((logClass) => !isElsewhere(logClass)).map(classEntry),
+    '## Live objects',
+    '[`why`](why.md) reports these, and any code of a log or an install.',
+    ...LIVE_TEXTS.map((text) => entry(text)),
+    '## Connection and cluster',
+    'The doctor gives these. Those that a client can run into also appear in logs.',
+    ...CONNECTION_TEXTS.map((text) => entry(text)),
+  ].join('\n\n');
 }
 
-function section(logClass: LogClass): string {
-  const { code, docs, meaning, nextStep } = logClass;
-  const [facts, causes] = [factsOf(logClass), causesOf(logClass)];
+function classEntry(logClass: LogClass): string {
+  const text = textOf(logClass.code);
+  const meaning = `${text.meaning} ${routineNote(logClass)}`;
+  return entry({ ...text, meaning, facts: factsOf(logClass) }, causesOf(logClass));
+}
+
+function entry({ code, meaning, nextStep, facts }: CodeText, causes?: string): string {
   return [
     `### ${code}\n`,
-    `${docs?.meaning ?? escapeMarkdown(say(meaning, {}))} ${routineNote(logClass)}\n`,
-    `- **What to do:** ${docs?.nextStep ?? sentenceAsMarkdown(say(nextStep, {}))}`,
+    `${meaning}\n`,
+    `- **What to do:** ${nextStep}`,
     facts && `- **Facts:** ${facts}`,
     causes && `- **Symptom of:** ${causes}`,
   ]

@@ -28,6 +28,11 @@ export function helmPrograms(): Promise<Record<'helm' | 'kustomize', string>> {
   return findOrInstall(['helm', 'kustomize'], [process.env.PATH], 'helm', ['kubernetes-helm', 'kustomize']);
 }
 
+export function pipelinePrograms(): Promise<Record<'pre-commit' | 'actionlint' | 'git', string>> {
+  const names = ['pre-commit', 'actionlint', 'git'] as const;
+  return findOrInstall(names, [process.env.PATH], 'pipelines', names);
+}
+
 export async function codeServerProgram(): Promise<string> {
   return (await findOrInstall(['code-server'], [process.env.PATH], 'code-server', ['code-server']))['code-server'];
 }

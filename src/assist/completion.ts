@@ -35,12 +35,12 @@ const TYPE_FIELDS: Schema = {
 };
 
 /** What may be written at an offset of the file, the likeliest first. */
-export function complete(file: YamlFile, offset: number, target: Target): Completion[] {
+export function complete(file: YamlFile, offset: number, target: Target, rootSchema?: Schema): Completion[] {
   const placed = file.documents.findLast((candidate) => candidate.offset <= offset);
   const start = placed?.offset ?? 0;
   const gap = gapAt(placed?.document.text ?? '', offset - start);
   const [repaired] = parseYaml(gap.repaired, { template: placed?.document.templated }).documents;
-  const cursor = cursorAt(repaired?.document.root, gap.span.start + gap.lead.length + 1, target);
+  const cursor = cursorAt(repaired?.document.root, gap.span.start + gap.lead.length + 1, target, rootSchema);
   const span = { start: start + gap.span.start, end: start + gap.span.end };
   return (cursor ? suggest(cursor, gap, target) : []).map((one) => ({ ...one, span, text: gap.lead + one.text }));
 }

@@ -19,11 +19,17 @@ export interface Cursor {
   readonly valueSchema: Schema | undefined;
 }
 
-export function cursorAt(root: YamlNode | undefined, offset: number, target: Target): Cursor | undefined {
+/** `rootSchema` is for a document that is no object. */
+export function cursorAt(
+  root: YamlNode | undefined,
+  offset: number,
+  target: Target,
+  rootSchema?: Schema,
+): Cursor | undefined {
   const holds = ({ start, end }: Span): boolean => start <= offset && offset <= end;
   let cursor: Cursor | undefined;
   let node = root;
-  let schema: Schema | undefined;
+  let schema = rootSchema;
   while (node?.type === 'map' || node?.type === 'list') {
     if (node.type === 'list') {
       [node, schema] = [node.items.findLast(({ span }) => holds(span)), schema?.items];
@@ -31,7 +37,7 @@ export function cursorAt(root: YamlNode | undefined, offset: number, target: Tar
     }
     const entry = node.entries.findLast(({ keySpan, value }) => holds(keySpan) || holds(value.span));
     if (!entry) return undefined;
-    const isObject = !cursor || isListItem(cursor) || isEmbedded(node, schema);
+    const isObject = !rootSchema && (!cursor || isListItem(cursor) || isEmbedded(node, schema));
     const mapSchema = isObject ? (schemaOfObject(node, target) ?? schema) : schema;
     schema = fieldOf(mapSchema, entry.key);
     const object: YamlMap = isObject || !cursor ? node : cursor.object;

@@ -18,9 +18,9 @@ export interface HoverText {
 
 export type Description = Omit<HoverText, 'span'>;
 
-export function describeAt(file: YamlFile, offset: number, target: Target): HoverText | undefined {
+export function describeAt(file: YamlFile, offset: number, target: Target, rootSchema?: Schema): HoverText | undefined {
   const placed = file.documents.findLast((candidate) => candidate.offset <= offset);
-  const cursor = placed && cursorAt(placed.document.root, offset - placed.offset, target);
+  const cursor = placed && cursorAt(placed.document.root, offset - placed.offset, target, rootSchema);
   // A hover over a long block of text, such as a script, would be in the way.
   if (!cursor || (cursor.value?.type === 'scalar' && cursor.value.style === 'block')) return undefined;
   const description = describeObject(cursor, target) ?? describeField(cursor);

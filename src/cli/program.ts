@@ -1,13 +1,17 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { description, version } from '../../package.json';
+import { isReleaseName, RELEASE_NAME_ADVICE } from '../model/install';
+import { parseVersion, VERSION_ADVICE } from '../model/target/release';
 import type { ClusterFlags, ReportFlags } from './commands/flags';
 import { reportBug, reportError } from './io/failures';
-import { EXIT, type Report } from './report/report';
+import { EXIT, FORMATS, type Report } from './report/report';
 
 const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
   check: [
     'kube-triage check deploy/ --context prod-eu',
     'kube-triage check deploy/ --fix',
+    'kube-triage check --kubernetes-version 1.33',
+    'kube-triage check --snapshot prod.snapshot.json --strict --format github',
     'kube-triage check charts/shop -f values-prod.yaml --set image.tag=1.4.2',
   ],
   logs: [
@@ -16,13 +20,14 @@ const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
   ],
   operators: ['kube-triage operators -n ops', 'kube-triage operators --fix --grant list:secrets'],
   why: ['kube-triage why deployment/web -n shop', 'kube-triage why -f deploy/', 'kube-triage why -A'],
+  snapshot: ['kube-triage snapshot prod.snapshot.json --context prod-eu'],
   doctor: ['kube-triage doctor --context prod-eu'],
   lsp: ['kube-triage lsp --stdio'],
 };
 
 const EXIT_HELP = `Exit status:
   0  no finding is an error
-  1  a finding is an error, or for why, a warning
+  1  a finding is an error or, for why and --fail-on warning, a warning
   2  the job could not be done, or Kube Triage ran into a bug`;
 
 export async function run(argv: readonly string[]): Promise<void> {
@@ -55,7 +60,7 @@ function defineProgram(): Command {
   const offline = new Option('--offline', 'send no request; use the cache or the bundled catalog');
   reporting(
     command('check', 'check manifests, charts and overlays against the cluster'),
-    async () => (await import('./commands/check')).check,
+    async () => (await import('./check/check')).check,
   )
     .argument('[paths...]', 'files, folders, or - for standard input (default: the current folder)')
     .option('--fix', 'write the safe fixes, and report what is left')
@@ -64,10 +69,31 @@ function defineProgram(): Command {
     .option('--set <key=value>', 'render the chart with this value (repeatable)', assignment)
     .option('--release <name>', 'render charts under this release name', releaseName)
     .option('--no-render', 'do not run helm or kustomize; check their files as text')
+    .addOption(
+      new Option('--kubernetes-version <1.N>', 'check against this release, with no cluster')
+        .argParser(kubernetesVersion)
+        .conflicts('snapshot'),
+    )
+    .option('--snapshot <file>', 'check against this snapshot, with no cluster')
     .addOption(offline)
     .addOption(
-      new Option('--server-dry-run', 'also ask the API server, with its webhooks and policies').conflicts('offline'),
-    );
+      new Option('--server-dry-run', 'also ask the API server, with its webhooks and policies').conflicts([
+        'offline',
+        'kubernetesVersion',
+        'snapshot',
+      ]),
+    )
+    .option('--exclude <glob>', 'leave out these files and folders (repeatable)', glob)
+    .addOption(new Option('--fail-on <level>', 'the lowest level that exits 1').choices(['error', 'warning']))
+    .option('--strict', 'exit 2 if an object went unchecked')
+    .option('--baseline <file>', 'accept the findings in this file')
+    .option('--write-baseline <file>', "accept today's findings, by writing them to this file");
+
+  command('snapshot', 'save what check needs of the cluster, to be committed and used without credentials')
+    .argument('<file>', 'the file to write, or - for standard output')
+    .action(async (file: string, _flags, self: Command) => {
+      await (await import('./commands/snapshot')).snapshot(self.optsWithGlobals<ClusterFlags>(), file);
+    });
 
   granting(
     reporting(command('logs', 'classify the errors in saved logs'), async () => (await import('./commands/logs')).logs),
@@ -116,13 +142,11 @@ function defineProgram(): Command {
 /** A job is loaded when it runs, so that no command pays for another's start-up. */
 function reporting(command: Command, load: () => Promise<(flags: never, args: string[]) => Promise<Report>>): Command {
   return command
-    .addOption(
-      new Option('--format <format>', 'the form of the report').choices(['text', 'json', 'sarif']).default('text'),
-    )
+    .addOption(new Option('--format <format>', 'the form of the report').choices(FORMATS).default('text'))
     .action(async () => {
       const flags = command.optsWithGlobals<ReportFlags>();
       const report = await (await load())(flags as never, command.args);
-      process.exitCode = (await import('./report/print')).printReport(report, flags.format);
+      process.exitCode = await (await import('./report/print')).printReport(report, flags.format);
     });
 }
 
@@ -153,10 +177,18 @@ function assignment(value: string, earlier?: readonly string[]): string[] {
 }
 
 function releaseName(value: string): string {
-  if (!/^[a-z0-9]([-a-z0-9.]{0,51}[a-z0-9])?$/.test(value)) {
-    throw new InvalidArgumentError('Helm takes up to 53 lower-case letters, digits, dashes and dots.');
-  }
+  if (!isReleaseName(value)) throw new InvalidArgumentError(RELEASE_NAME_ADVICE);
   return value;
+}
+
+function kubernetesVersion(value: string): string {
+  if (!parseVersion(value)) throw new InvalidArgumentError(VERSION_ADVICE);
+  return value;
+}
+
+function glob(value: string, earlier?: readonly string[]): string[] {
+  if (value === '') throw new InvalidArgumentError('It cannot be empty.');
+  return collect(value, earlier);
 }
 
 function positiveInteger(value: string): number {

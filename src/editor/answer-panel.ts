@@ -1,8 +1,8 @@
 import { commands, Disposable, ProgressLocation, ViewColumn, type WebviewPanel, window } from 'vscode';
 import { type AnswerReport, explain, FOLLOW_LINK, type Question, questionAt, SERVER_COMMANDS } from '../protocol';
-import { type LanguageServer, MANIFEST_LANGUAGES } from './language-server';
-import type { PodLogDocuments } from './pod-log-documents';
-import { pickQuestion } from './question-picker';
+import { type LanguageServer, MANIFEST_LANGUAGES } from './client/language-server';
+import type { PodLogDocuments } from './documents/pod-log-documents';
+import { pickQuestion } from './pickers/question-picker';
 
 const STYLE = `
   body { max-width: 60em; padding: 4px 20px; line-height: 1.55; overflow-wrap: anywhere; }

@@ -1,12 +1,13 @@
 import { commands, Disposable, env, window } from 'vscode';
 import { describe, FOLLOW_LINK, type Question, refresh, type Row, SERVER_COMMANDS, withoutLinks } from '../protocol';
 import type { AnswerPanel } from './answer-panel';
-import type { DiagnosisDocument } from './diagnosis-document';
-import type { LanguageServer } from './language-server';
-import type { PastedLogs } from './pasted-logs';
-import { pickFix, pickLog, selectContext } from './pickers';
-import type { PodLogDocuments } from './pod-log-documents';
-import type { RenderedOutputs } from './rendered-outputs';
+import type { DiagnosisDocument } from './documents/diagnosis-document';
+import type { LanguageServer } from './client/language-server';
+import type { PastedLogs } from './documents/pasted-logs';
+import { selectContext } from './pickers/context-picker';
+import { pickFix, pickLog } from './pickers/pickers';
+import type { PodLogDocuments } from './documents/pod-log-documents';
+import type { RenderedOutputs } from './documents/rendered-outputs';
 
 const MESSAGE_MS = 8000;
 

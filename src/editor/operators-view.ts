@@ -9,7 +9,7 @@ import {
   window,
 } from 'vscode';
 import { operatorsChanged, type OperatorView, type Row, withoutLinks } from '../protocol';
-import type { LanguageServer } from './language-server';
+import type { LanguageServer } from './client/language-server';
 import { actionItem, treeItemOf } from './tree-item';
 
 const RECOVERY_ACTIONS = [

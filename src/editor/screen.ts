@@ -1,8 +1,8 @@
 import { Disposable, window } from 'vscode';
 import { OUTPUT_SCHEME, POD_LOG_SCHEME, refresh, screenChanged } from '../protocol';
-import type { LanguageServer } from './language-server';
+import type { LanguageServer } from './client/language-server';
 import type { OperatorsView } from './operators-view';
-import { urisInTabs } from './virtual-documents';
+import { urisInTabs } from './documents/virtual-documents';
 
 /** Tells the server what the user is looking at, whenever that changes. */
 export function reportScreen(server: LanguageServer, operators: OperatorsView): Disposable {

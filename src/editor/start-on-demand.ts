@@ -1,5 +1,5 @@
 import { Disposable, type TextDocument, workspace } from 'vscode';
-import { type LanguageServer, LOG_LANGUAGES, MANIFEST_LANGUAGES, USER_SCHEMES } from './language-server';
+import { type LanguageServer, LOG_LANGUAGES, MANIFEST_LANGUAGES, USER_SCHEMES } from './client/language-server';
 import type { OperatorsView } from './operators-view';
 
 /** The files of charts and overlays that need no apiVersion or kind. */
@@ -28,7 +28,7 @@ function needsServer(document: TextDocument): boolean {
   const { uri, languageId } = document;
   if (!USER_SCHEMES.includes(uri.scheme)) return false;
   if (LOG_LANGUAGES.includes(languageId) || /\.log\.\d+$/.test(uri.path)) return true;
-  if (languageId === 'helm' || RENDERED_FILE.test(uri.path)) return true;
+  if (languageId === 'helm' || RENDERED_FILE.test(uri.path) || uri.path.endsWith('/.kube-triage.yaml')) return true;
   if (!MANIFEST_LANGUAGES.includes(languageId)) return false;
   const text = document.getText();
   return /\bapiVersion["']?\s*:/.test(text) && /\bkind["']?\s*:/.test(text);

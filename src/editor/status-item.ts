@@ -1,6 +1,6 @@
 import { commands, Disposable, MarkdownString, StatusBarAlignment, ThemeColor, window } from 'vscode';
 import { type Status, statusChanged } from '../protocol';
-import type { LanguageServer } from './language-server';
+import type { LanguageServer } from './client/language-server';
 
 const DIAGNOSE = 'kubeTriage.diagnoseCluster';
 const SELECT_CONTEXT = 'kubeTriage.selectContext';
@@ -11,6 +11,8 @@ const APPEARANCES: Record<Status['state'], { icon: string; command: string; back
   connecting: { icon: 'loading~spin', command: DIAGNOSE },
   connected: { icon: 'pulse', command: SELECT_CONTEXT },
   offline: { icon: 'debug-disconnect', command: SELECT_CONTEXT },
+  saved: { icon: 'archive', command: SELECT_CONTEXT },
+  unusable: { icon: 'warning', command: SELECT_CONTEXT, background: WARNING },
   'no-kubeconfig': { icon: 'debug-disconnect', command: DIAGNOSE },
   failed: { icon: 'warning', command: DIAGNOSE, background: WARNING },
   bug: { icon: 'bug', command: SHOW_OUTPUT, background: WARNING },

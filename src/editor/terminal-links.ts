@@ -1,7 +1,7 @@
 import { type Disposable, TerminalLink, type TerminalLinkProvider, window } from 'vscode';
 import { recognize } from '../protocol';
-import type { LanguageServer } from './language-server';
-import type { PastedLogs } from './pasted-logs';
+import type { LanguageServer } from './client/language-server';
+import type { PastedLogs } from './documents/pasted-logs';
 
 /** Decides only whether a line is worth starting the server for. A running server is asked about every line. */
 const LOOKS_LIKE_AN_ERROR = /error|fail|forbidden|unable to|cannot|denied|refused|no matches for|panic:|\b[EF]\d{4} /i;

@@ -17,6 +17,7 @@ const MANIFEST_CODES = [
   'render-failed',
   'value-unused',
   'patch-unused',
+  'settings-invalid',
 ] as const;
 
 const INSTALL_CODES = [

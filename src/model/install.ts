@@ -30,3 +30,9 @@ export function findObjects({ objects }: Install, { kinds, namespace, name }: Ob
       (name === undefined || object.name === name),
   );
 }
+
+export const RELEASE_NAME_ADVICE = 'Helm takes up to 53 lower-case letters, digits, dashes and dots.';
+
+export function isReleaseName(name: string): boolean {
+  return /^[a-z0-9]([-a-z0-9.]{0,51}[a-z0-9])?$/.test(name);
+}

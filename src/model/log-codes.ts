@@ -1,4 +1,4 @@
-// Written by `npm run generate:codes` from src/diagnostics/logs/classes/. Do not edit.
+// Written by `npm run generate:codes` from src/diagnostics/. Do not edit.
 export const LOG_CODES = [
   'admission-denied',
   'already-exists',

@@ -1,5 +1,6 @@
 import { type ExecuteCommandParams, type Location, MessageType } from 'vscode-languageserver';
 import { plural } from '../diagnostics/text/plural';
+import { describeCounts, describeReasons } from '../jobs/check/summary';
 import { ExpectedError } from '../model/errors';
 import { type FindingAddress, type Question, SERVER_COMMANDS } from '../protocol';
 import type { Session } from '../state/session';
@@ -43,7 +44,10 @@ async function checkWorkspace({ workspaceCheck, whyNotRendered }: Session, edito
   if (run.stopped) return STOPPED[run.stopped];
   const total = run.results.reduce((sum, count) => sum + count, 0);
   const summary = `Kube Triage checked ${plural(run.results.length, 'file')}: ${plural(total, 'finding')}.`;
-  return `${summary}${skippedNote(run)}${whyNotRendered ? ` ${whyNotRendered}` : ''}`;
+  const objects = run.count.summary;
+  const faults = [...run.faults].map((fault) => `Some files were not checked: ${fault}`);
+  const notes = [describeCounts(objects), ...describeReasons(objects), ...faults, whyNotRendered];
+  return [`${summary}${skippedNote(run)}`, ...notes].filter(Boolean).join(' ');
 }
 
 async function fixWorkspace({ workspaceCheck }: Session, editor: EditorRequests): Promise<string> {

@@ -175,6 +175,10 @@ export function serve(launched: LaunchFlags): void {
     request((session) => session.listContexts()),
   );
   connection.onRequest(
+    protocol.listSavedTargets,
+    request((session) => session.listSavedTargets()),
+  );
+  connection.onRequest(
     protocol.listLogs,
     request(async ({ operators, workspace }) => logsOf(await operators.listPods(), workspace)),
   );

@@ -6,6 +6,7 @@ import { baseNameOf, foldersAbove, resolveIn } from './files/uris';
 import { DECLARING_KINDS, declaredRenderings, mayDeclare } from './gitops/declared-renderings';
 import { CHART_FILE, type Charts } from './helm/charts';
 import type { Kustomizations } from './kustomize/text/kustomizations';
+import type { Projects } from './project/projects';
 import {
   DEFAULT_NAMESPACE,
   DEFAULT_RELEASE,
@@ -34,6 +35,7 @@ interface Dependencies {
   readonly texts: SourceTexts;
   readonly charts: Charts;
   readonly kustomizations: Kustomizations;
+  readonly projects: Projects;
   readonly uris: () => Promise<Iterable<string>>;
   readonly filesNaming: (kind: string) => Promise<string[]>;
 }
@@ -56,36 +58,48 @@ export class Renderings {
       return [this.release(namedChart, values, 'named')];
     }
     const users = await kustomizations.usersOf(uri);
+    const listed = this.listedFor(uri);
+    const names = (rendering: Rendering): boolean =>
+      rendering.declaredIn === uri ||
+      (rendering.renderer === 'helm' && rendering.values.some((one) => uriOfValues(one) === uri));
     // Looking for HelmReleases reads the whole workspace, which a plain manifest has no use for.
     if (
       !chart &&
       users.length === 0 &&
+      !listed.some(names) &&
       !(await texts.passes(uri, (text) => mayDeclare(text) || !/\bapiVersion\b/.test(text)))
     )
       return [];
 
-    const declared = await this.declared();
-    if (users.length === 0) chart ??= await this.chartWithKeysOf(uri);
-    const names = (rendering: Rendering): boolean =>
-      rendering.declaredIn === uri ||
-      (rendering.renderer === 'helm' && rendering.values.some((one) => uriOfValues(one) === uri));
+    const declared = [...listed, ...(await this.declared())];
+    if (users.length === 0 && !listed.some(names)) chart ??= await this.chartWithKeysOf(uri);
     const isOverride =
       chart !== undefined && (OVERRIDE.test(baseNameOf(uri)) || foldersAbove(uri)[0] === `${chart}/ci`);
     const uses = ({ folder }: Rendering): boolean =>
       (folder === chart && !isOverride) || users.some((user) => user.folder === folder);
     // A file that a release names is not guessed at, and nor is a kustomization that one deploys.
-    const guesses = (chart ? await this.guesses.get(chart) : []).filter(
-      ({ values: [file] }) =>
-        !file ||
-        !declared.some(
-          (one) => one.renderer === 'helm' && one.values.some((other) => uriOfValues(other) === uriOfValues(file)),
-        ),
+    const guesses = (chart ? await this.guesses.get(chart) : []).filter(({ folder, values: [file] }) =>
+      file
+        ? !declared.some(
+            (one) => one.renderer === 'helm' && one.values.some((other) => uriOfValues(other) === uriOfValues(file)),
+          )
+        : !listed.some((one) => one.folder === folder),
     );
     const tops = users.filter(({ folder, isTop }) => isTop && !declared.some((one) => one.folder === folder));
     return [
       ...[...guesses, ...declared].filter((rendering) => names(rendering) || uses(rendering)),
       ...tops.map(({ folder }): Rendering => ({ renderer: 'kustomize', folder })),
     ];
+  }
+
+  /** The charts of the file's project settings. A flag wins over them. */
+  private listedFor(uri: string): HelmRelease[] {
+    const { release, namespace } = this.options;
+    return (this.deps.projects.of(uri)?.charts ?? []).map((one) => ({
+      ...one,
+      release: release ?? one.release,
+      namespace: namespace ?? one.namespace,
+    }));
   }
 
   private declared(): Promise<Rendering[]> {

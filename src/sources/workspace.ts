@@ -15,6 +15,8 @@ import type { FileUse } from './plain/file-use';
 import { WorkspaceMembers } from './plain/members';
 import { objectsOf, type WrittenObject } from './plain/objects';
 import type { NamedFile } from './plain/placed-document';
+import { Projects } from './project/projects';
+import { isSettingsFile } from './project/settings-file';
 import type { Rendering } from './render/rendering';
 import { SourceTexts } from './render/source-texts';
 import { RenderedInstalls } from './rendered-installs';
@@ -37,6 +39,7 @@ export class Workspace {
   readonly markers: Markers;
   /** The files as renderers read them. */
   readonly texts: SourceTexts;
+  readonly projects = new Projects(() => this.files.roots);
   readonly members = new WorkspaceMembers({
     uris: () => this.index.uris(),
     read: (uri) => this.files.read(uri),
@@ -143,6 +146,7 @@ export class Workspace {
 
   /** As `useOf`, without keeping the file under watch. */
   async readUse(uri: string): Promise<FileUse> {
+    if (isSettingsFile(uri)) return { as: 'input' };
     const use = (await this.charts.useOf(uri)) ?? (await this.kustomizations.useOf(uri));
     const isAssertion = (use?.as ?? 'patch') === 'patch' && TEST_ASSERTION.test(baseNameOf(uri));
     return isAssertion ? { as: 'input' } : (use ?? { as: 'manifest' });
@@ -164,10 +168,17 @@ export class Workspace {
 
   /** As `readRenderings`, even while they may not be rendered. */
   async findRenderings(uri: string): Promise<readonly Rendering[]> {
-    const { renderOptions = {}, texts, charts, kustomizations, index } = this;
+    const { renderOptions = {}, texts, charts, kustomizations, projects, index } = this;
     if (!uri.startsWith('file:')) return [];
     this.renderings ??= new Renderings(
-      { texts, charts, kustomizations, uris: () => index.uris(), filesNaming: (kind) => index.filesNaming(kind) },
+      {
+        texts,
+        charts,
+        kustomizations,
+        projects,
+        uris: () => index.uris(),
+        filesNaming: (kind) => index.filesNaming(kind),
+      },
       renderOptions,
     );
     return this.renderings.of(uri);

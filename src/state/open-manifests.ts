@@ -1,12 +1,15 @@
 import { complete, type Completion } from '../assist/completion';
 import { describeAt, type HoverText } from '../assist/hover';
+import { SETTINGS_SCHEMA } from '../diagnostics/project/settings-schema';
 import type { CheckedFile } from '../jobs/check/check-job';
 import { occurrencesIn } from '../jobs/check/renderings/merge';
 import type { Triage } from '../jobs/triage';
 import type { Finding } from '../model/finding';
 import type { Location } from '../model/origin';
 import { Store, StoreGroup } from '../model/store';
+import type { Schema } from '../model/target/schema';
 import type { SourceFile } from '../sources/plain/documents';
+import { isSettingsFile } from '../sources/project/settings-file';
 import { Lines, type Position, type Range, type TextEdit } from '../yaml/text';
 import { coalesce } from './window/coalesce';
 import type { Dependencies } from './window/dependencies';
@@ -31,16 +34,24 @@ type WithRange<T> = T & { readonly range: Range };
 export function sourceOf(deps: Dependencies, uri: string, text: string): SourceFile | undefined {
   const { settings } = deps.contexts;
   const path = deps.workspace.nameOf(uri);
-  if (settings.isExcluded(path)) return undefined;
+  const { projects } = deps.workspace;
+  if (settings.isExcluded(path) || projects.isExcluded(uri)) return undefined;
   const template = deps.documents.ofFile(uri)?.buffer.languageId === 'helm';
-  return { uri, text, template, partial: settings.isPartial(path) };
+  return { uri, text, template, partial: settings.isPartial(path) || projects.of(uri)?.isPartial(uri) };
 }
 
-export function safeFixes({ contexts }: Dependencies, source: SourceFile): Promise<TextEdit[]> {
+export async function safeFixes({ contexts, project }: Dependencies, source: SourceFile): Promise<TextEdit[]> {
+  await project.ready(source.uri);
+  if (project.whyUnchecked(source.uri) || isSettingsFile(source.uri)) return [];
   return contexts.ask(
-    () => contexts.forFile(source.uri),
-    ({ manifests }) => manifests.fixAll(source),
+    () => contexts.targetOf(source.uri),
+    ({ manifests }) => manifests.fixAll(source, project.levelsOf(source.uri)),
   );
+}
+
+/** Of a file that holds no object. */
+function ownSchemaOf({ uri }: SourceFile): Schema | undefined {
+  return isSettingsFile(uri) ? SETTINGS_SCHEMA : undefined;
 }
 
 /** Keeps the findings of the open manifests current. */
@@ -93,11 +104,10 @@ export class OpenManifests {
     const result = this.check(document);
     if (!result) return [];
     const { checked, dryRun } = result;
-    return this.deps.contexts.settings.applySeverities([
-      ...checked.findings,
-      ...dryRun,
-      ...this.notesOn(document, checked),
-    ]);
+    const { project } = this.deps;
+    const unchecked = project.whyUnchecked(document.canonicalUri);
+    if (unchecked) return checked.covered.length + checked.renderings.length > 0 ? [unchecked] : [];
+    return project.shown(document.canonicalUri, [...checked.findings, ...dryRun, ...this.notesOn(document, checked)]);
   }
 
   findingsAt(document: OpenDocument, range: Range): Finding[] {
@@ -133,7 +143,7 @@ export class OpenManifests {
     const offset = document.buffer.offsetAt(position);
     const { items, isIncomplete } = (await triage.values.complete(source, offset)) ??
       (await triage.manifests.names.complete(source, checked.file, offset)) ?? {
-        items: complete(checked.file, offset, triage.manifests.target),
+        items: complete(checked.file, offset, triage.manifests.target, ownSchemaOf(source)),
         isIncomplete: false,
       };
     // The user may have typed on meanwhile, so the buffer no longer has these offsets.
@@ -147,7 +157,8 @@ export class OpenManifests {
     const { checked, triage } = result;
     const offset = document.buffer.offsetAt(position);
     const hover =
-      (await triage.values.describe(source, offset)) ?? describeAt(checked.file, offset, triage.manifests.target);
+      (await triage.values.describe(source, offset)) ??
+      describeAt(checked.file, offset, triage.manifests.target, ownSchemaOf(source));
     return hover && { ...hover, range: new Lines(source.text).rangeOf(hover.span) };
   }
 
@@ -178,7 +189,7 @@ export class OpenManifests {
     const source = this.sourceOf(document);
     if (!source) return undefined;
     const { version } = document.buffer;
-    const triage = this.deps.contexts.forFile(source.uri);
+    const triage = this.deps.contexts.targetOf(source.uri);
     const last = this.results.get(document);
     const previous = last?.triage === triage ? last : undefined;
     const checked = triage.manifests.checkNow(source, previous?.checked);

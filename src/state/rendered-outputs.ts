@@ -87,7 +87,7 @@ export class RenderedOutputs {
     if (!named) return { text: asComment(whyNone(workspace.nameOf(source), output)) + output.lastOutput };
 
     const judged = await contexts.ask(
-      () => contexts.forFile(source),
+      () => contexts.targetOf(source),
       ({ manifests }) => manifests.renderings.current(named.rendering),
     );
     const printed = judged.rendered.outcome === 'rendered' ? judged.rendered.output : undefined;

@@ -16,6 +16,8 @@ import { OpenManifests } from './open-manifests';
 import { OperatorFeed, type OperatorSnapshot } from './operator-feed';
 import { Questions } from './questions';
 import { type OutputAddress, type OutputListener, RenderedOutputs } from './rendered-outputs';
+import { type SavedChoices, savedChoices } from './saved-choices';
+import { ProjectState } from './window/project-state';
 import type { Settings } from './window/settings';
 import { WorkspaceCheck } from './workspace-check';
 
@@ -64,6 +66,7 @@ export class Session {
   readonly liveStates: LiveStates;
   readonly questions: Questions;
   private readonly contexts: Contexts;
+  private readonly project: ProjectState;
   private readonly followedLogs: FollowedLogs;
   private readonly timers: readonly NodeJS.Timeout[];
   private activeDocument: string | undefined;
@@ -79,7 +82,8 @@ export class Session {
     const workspace = (this.workspace = new Workspace(documents));
     documents.onDidChangeFile((uri) => workspace.changed(uri));
     const contexts = (this.contexts = new Contexts(workspace, settings));
-    const deps = { documents, workspace, contexts, whyNotRendered: () => this.whyNotRendered };
+    const project = (this.project = new ProjectState(documents, workspace, contexts));
+    const deps = { documents, workspace, contexts, project, whyNotRendered: () => this.whyNotRendered };
     this.applyRenderSetting();
     const workspaceCheck = (this.workspaceCheck = new WorkspaceCheck(deps, listener.findingsChanged));
     this.manifests = new OpenManifests(deps, listener.findingsChanged, (uris) => workspaceCheck.include(uris));
@@ -131,7 +135,7 @@ export class Session {
 
   show({ activeDocument, operatorsVisible, podLogs, outputs = new Map() }: OnScreen): void {
     const focused = activeDocument !== this.activeDocument && activeDocument && this.documents.get(activeDocument);
-    if (focused && focused.kind === 'manifest') void this.contexts.forFile(focused.canonicalUri).refresh();
+    if (focused && focused.kind === 'manifest') void this.contexts.targetOf(focused.canonicalUri).refresh();
     this.activeDocument = activeDocument;
     this.operators.setVisible(operatorsVisible);
     this.followedLogs.follow(podLogs);
@@ -141,6 +145,7 @@ export class Session {
 
   /** Asks the clusters again. When the user asks, whatever has failed or ended is tried again too. */
   refresh(byUser: boolean): void {
+    this.project.look();
     this.contexts.refresh(byUser);
     this.logs.refresh();
     if (!byUser) return;
@@ -165,6 +170,10 @@ export class Session {
 
   listContexts(): ReturnType<typeof listContexts> {
     return listContexts({ kubeconfig: this.contexts.settings.cluster.kubeconfig });
+  }
+
+  listSavedTargets(): Promise<SavedChoices> {
+    return savedChoices(this.workspace);
   }
 
   /** The worst error of a known class in the text. */
@@ -193,6 +202,7 @@ export class Session {
   dispose(): void {
     this.timers.forEach(clearInterval);
     this.outputs.follow(new Map());
+    this.project.dispose();
     this.contexts.dispose();
   }
 
@@ -213,7 +223,7 @@ export class Session {
     return confirm(this.contexts, unconfirmed, document?.pod ?? address.pod);
   }
 
-  /** The context that the active document is checked against or read from. */
+  /** The context that the active document belongs to. */
   private activeContext(): Triage {
     const { contexts, activeDocument } = this;
     if (activeDocument === undefined) return contexts.main;
@@ -229,7 +239,9 @@ export class Session {
   }
 
   private publishStatus(): void {
-    this.listener.statusChanged(this.activeContext().status);
+    const document = this.activeDocument === undefined ? undefined : this.documents.get(this.activeDocument);
+    const triage = document?.kind === 'manifest' ? this.contexts.targetOf(document.canonicalUri) : this.activeContext();
+    this.listener.statusChanged(triage.status);
   }
 
   private releaseContexts(): void {

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
+import { ObjectCount } from '../jobs/check/summary';
 import { isInstallCode } from '../model/codes';
 import { isExpected, surfaceIfBug } from '../model/errors';
 import type { Finding } from '../model/finding';
@@ -30,6 +31,12 @@ export interface WorkspaceRun<Result> {
   readonly skipped: number;
   /** Why the run ended early, if it did. */
   readonly stopped?: 'cancelled' | 'switched';
+}
+
+interface Tally {
+  readonly count: ObjectCount;
+  /** Why whole files were not checked, each reason once. */
+  readonly faults: Set<string>;
 }
 
 /** Checks and fixes all the manifests in the workspace, open or not, when the user asks. */
@@ -86,8 +93,9 @@ export class WorkspaceCheck {
   }
 
   /** The result for a file is the number of its findings. */
-  checkAll(progress: Progress): Promise<WorkspaceRun<number>> {
-    return this.forEachFile(progress, (uri) => this.checkFile(uri));
+  async checkAll(progress: Progress): Promise<WorkspaceRun<number> & Tally> {
+    const tally: Tally = { count: new ObjectCount(), faults: new Set() };
+    return { ...(await this.forEachFile(progress, (uri) => this.checkFile(uri, tally))), ...tally };
   }
 
   /** Works out the safe fixes of each file, and applies none. */
@@ -130,23 +138,29 @@ export class WorkspaceCheck {
   }
 
   /** Resolves to the number of findings. */
-  private async checkFile(uri: string): Promise<number> {
-    const { documents, contexts } = this.deps;
+  private async checkFile(uri: string, tally?: Tally): Promise<number> {
+    const { documents, contexts, project } = this.deps;
     const { switches } = this;
     const belongs =
       documents.ofFile(uri) !== undefined || documents.roots.some((root) => uri.startsWith(root.replace(/\/?$/, '/')));
     const source = belongs ? await this.read(uri) : undefined;
+    if (source) await project.ready(uri);
+    const fault = source && project.whyUnchecked(uri);
+    if (fault) tally?.faults.add(fault.title ?? fault.message);
     const checked =
-      source &&
-      (await contexts.ask(
-        () => contexts.forFile(uri),
-        ({ manifests }) => manifests.check(source),
-      ));
+      source && !fault
+        ? await contexts.ask(
+            () => contexts.targetOf(uri),
+            ({ manifests }) => manifests.check(source),
+          )
+        : undefined;
     if (this.switches !== switches) return 0;
     // A chart's or an overlay's own file says once that it was not rendered.
     const renderings = checked?.renderings.map(({ rendering }) => rendering) ?? [];
     const notes = uncheckedNotes(uri, checked?.unchecked ?? [], declaresRendering(uri, renderings));
-    const findings = contexts.settings.applySeverities([...(checked?.findings ?? []), ...notes]);
+    const findings = project.shown(uri, [...(checked?.findings ?? []), ...notes]);
+    if (checked) tally?.count.add(uri, checked);
+    tally?.count.noteReported(uri, findings);
     if (findings.length > 0) {
       this.reported.add(uri);
       for (const folder of foldersAbove(uri)) this.folders.add(folder);

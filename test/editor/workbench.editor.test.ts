@@ -119,6 +119,18 @@ describeWith('cluster', 'helm', 'browser editor')('the extension, worked with a 
     expect(readFileSync(kubeconfig, 'utf8')).toBe(before);
   });
 
+  test('the picker offers a release for manifests, and the way back', async () => {
+    const pick = async (label) => {
+      await workbench.runCommand('Kube Triage: Select Context');
+      await workbench.page.locator('.quick-input-list .monaco-list-row', { hasText: label }).click();
+    };
+    await workbench.openFile('deployment.yaml');
+    await pick('Kubernetes 1.33');
+    await statusBecomes(/Kubernetes 1\.33$/);
+    await pick('Follow kubectl');
+    await statusBecomes(/^\s*sandbox$/);
+  });
+
   test('the preview shows the finished report', async () => {
     await workbench.runCommand('Kube Triage: Diagnose Cluster');
     const preview = workbench.page.frameLocator('iframe.webview').frameLocator('#active-frame');

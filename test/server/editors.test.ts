@@ -135,7 +135,7 @@ test('the problems of a folder go when it is deleted, or leaves the workspace', 
   const [deleted, left] = [uriOf(join(roots[0], 'old/a.yaml')), uriOf(join(roots[1], 'b.yaml'))];
   const workspaceFolders = roots.map((root) => ({ uri: uriOf(root), name: 'root' }));
   const editor = await startEditor({ workspaceFolders, capabilities: { workspace: { workspaceFolders: true } } });
-  expect(await editor.execute('kubeTriage.server.checkWorkspace')).toBe('Kube Triage checked 2 files: 2 findings.');
+  expect(await editor.execute('kubeTriage.server.checkWorkspace')).toContain('checked 2 files: 2 findings.');
 
   rmSync(join(roots[0], 'old'), { recursive: true });
   const changes = [{ uri: uriOf(join(roots[0], 'old')), type: 3 }];

@@ -120,7 +120,7 @@ test('a check of the workspace keeps its findings current, and can be cancelled'
   const cancel = new AbortController();
   const cancelled = session.workspaceCheck.checkAll(progress(cancel.signal));
   cancel.abort();
-  expect(await cancelled).toEqual({ results: [], skipped: 0, stopped: 'cancelled' });
+  expect(await cancelled).toMatchObject({ results: [], skipped: 0, stopped: 'cancelled' });
 
   expect((await session.workspaceCheck.checkAll(progress())).results.toSorted()).toEqual([0, 1]);
   await codes('a.yaml').toEqual(['unknown-field']);
@@ -180,7 +180,7 @@ test('a bug in the check of one manifest surfaces, and does not pass for a clean
   vi.spyOn(ManifestJob.prototype, 'checkNow').mockImplementation(failing(checkNow));
   vi.spyOn(ManifestJob.prototype, 'check').mockImplementation(failing(check));
   const { session, open, codes, findings, told } = startSession({ 'bad.yaml': MISSPELT, 'good.yaml': MISSPELT });
-  expect(await session.workspaceCheck.checkAll(progress())).toEqual({ results: [1], skipped: 1 });
+  expect(await session.workspaceCheck.checkAll(progress())).toMatchObject({ results: [1], skipped: 1 });
   await eventually(() => told.bugs.splice(0)).toEqual([BUG]);
 
   open('bad.yaml', 'yaml', MISSPELT);

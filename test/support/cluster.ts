@@ -2,7 +2,9 @@ import { afterAll, beforeAll, describe, inject } from 'vitest';
 import { ControlPlane, type ControlPlaneOptions } from '../../scripts/sandbox/control-plane';
 
 /** A `describe` that is skipped where programs are missing. find-programs.ts says so loudly, and fails in CI. */
-export function describeWith(...needs: ('cluster' | 'helm' | 'old clusters' | 'editor' | 'browser editor')[]) {
+export function describeWith(
+  ...needs: ('cluster' | 'helm' | 'pipelines' | 'old clusters' | 'editor' | 'browser editor')[]
+) {
   return describe.skipIf(needs.some((need) => inject('missing').includes(need)));
 }
 

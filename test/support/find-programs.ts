@@ -5,12 +5,13 @@ import {
   helmPrograms,
   kubernetesPrograms,
   MissingPrograms,
+  pipelinePrograms,
 } from '../../scripts/sandbox/programs';
-import { OLD_VERSIONS } from './versions';
+import { OLD_VERSIONS, TESTED_RELEASES } from './versions';
 
 const CLUSTER = { cluster: () => kubernetesPrograms() };
 const NEEDS = {
-  cluster: { ...CLUSTER, helm: helmPrograms, 'old clusters': findOldVersions },
+  cluster: { ...CLUSTER, helm: helmPrograms, pipelines: pipelinePrograms, 'old clusters': findOldVersions },
   editor: { ...CLUSTER, editor: () => desktopCode() ?? findBrowserEditor(), 'browser editor': findBrowserEditor },
 };
 
@@ -20,7 +21,7 @@ async function findBrowserEditor() {
 }
 
 async function findOldVersions() {
-  for (const version of OLD_VERSIONS) await kubernetesPrograms(version);
+  for (const version of [...OLD_VERSIONS, ...TESTED_RELEASES]) await kubernetesPrograms(version);
 }
 
 /** Installs what a project's suites need before any of them starts, and tells them what could not be had. */

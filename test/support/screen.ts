@@ -8,7 +8,7 @@
 import { expect } from 'vitest';
 import { splitApiVersion } from '../../src/model/target/discovery';
 import { withRoot } from '../../src/model/object';
-import { findingOf } from '../../src/model/placing';
+import { findingOf } from '../../src/model/findings/placing';
 import { PlacedDocument } from '../../src/sources/plain/placed-document';
 import { TextOrigin } from '../../src/sources/plain/text-origin';
 import { parseYaml } from '../../src/yaml/parse/parse';

@@ -1,9 +1,10 @@
-import { getSystemErrorMap, inspect } from 'node:util';
+import { inspect } from 'node:util';
 import { version } from '../../../package.json';
 import { ConnectionError } from '../../cluster/errors';
 import { maskSecrets } from '../../diagnostics/text/secrets';
 import { type ExpectedError, isExpected } from '../../model/errors';
 import type { Finding } from '../../model/finding';
+import { reasonOf as systemReasonOf } from '../../sources/files/text-file';
 import { complain, notice } from './terminal';
 
 const THIS_IS_A_BUG = `This is a bug in Kube Triage ${version}`;
@@ -41,8 +42,7 @@ export function recordFailure(failures: string[], file: string, error: unknown):
 }
 
 export function reasonOf(error: ExpectedError): string {
-  if (error instanceof ConnectionError) return causeOf(error.finding);
-  return getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1] ?? error.message;
+  return error instanceof ConnectionError ? causeOf(error.finding) : systemReasonOf(error);
 }
 
 /** Why the cluster cannot be used, on one line. */

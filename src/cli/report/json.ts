@@ -4,9 +4,12 @@ import type { Range } from '../../yaml/text';
 import { nameOf } from '../io/command-files';
 import { type Report, type Reported, withSymptoms } from './report';
 
-export function jsonReport({ findings, failures, unchecked = [], notDryRun = [], unread, details }: Report): object {
+export function jsonReport(report: Report): object {
+  const { findings, failures, unchecked = [], notDryRun = [], unread, summary, baseline, details } = report;
   return {
     findings: withSymptoms(findings).map(jsonFinding),
+    summary,
+    baseline,
     ...details,
     ...(unchecked.length > 0 && { unrendered: unchecked }),
     ...(notDryRun.length > 0 && { notDryRun }),

@@ -1,21 +1,33 @@
 import { complain, notice } from '../io/terminal';
+import { githubReport } from './github';
 import { jsonReport } from './json';
-import { EXIT, type Format, gapsOf, type Report, withSymptoms } from './report';
-import { sarifReport } from './sarif';
+import { EXIT, type Format, gapsOf, type Report, type Reported, withSymptoms } from './report';
 import { textReport } from './text';
 
 /** Returns the exit status. */
-export function printReport(report: Report, format: Format): number {
-  const output =
-    format === 'text'
-      ? (report.text ?? textReport(report))
-      : stringify((format === 'json' ? jsonReport : sarifReport)(report));
+export async function printReport(report: Report, format: Format): Promise<number> {
+  const output = await formatted(report, format);
   if (output) process.stdout.write(`${output}\n`);
   for (const reason of gapsOf(report)) notice(`Unchecked: ${reason}`);
   for (const failure of report.failures) complain(failure);
   if (report.failures.length > 0) return EXIT.notDone;
-  const failing = report.failsOnWarning ? ['error', 'warning'] : ['error'];
-  return withSymptoms(report.findings).some(({ severity }) => failing.includes(severity)) ? EXIT.errors : EXIT.clean;
+  const fails = ({ severity, failsOnWarning = report.failsOnWarning }: Reported): boolean =>
+    severity === 'error' || (severity === 'warning' && failsOnWarning === true);
+  return withSymptoms(report.findings).some(fails) ? EXIT.errors : EXIT.clean;
+}
+
+async function formatted(report: Report, format: Format): Promise<string> {
+  switch (format) {
+    case 'text':
+      return report.text ?? textReport(report);
+    case 'json':
+      return stringify(jsonReport(report));
+    case 'github':
+      return githubReport(report);
+    case 'sarif':
+      // Loaded late, since it brings the text of every code.
+      return stringify((await import('./sarif')).sarifReport(report));
+  }
 }
 
 /** JSON.stringify leaves the 8-bit controls as they are, and a terminal obeys those too. */

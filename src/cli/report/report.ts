@@ -1,8 +1,10 @@
+import type { Summary } from '../../jobs/check/summary';
 import type { PodLog } from '../../jobs/operators/report';
 import type { Code } from '../../model/codes';
 import type { Finding } from '../../model/finding';
 
-export type Format = 'text' | 'json' | 'sarif';
+export const FORMATS = ['text', 'json', 'sarif', 'github'] as const;
+export type Format = (typeof FORMATS)[number];
 
 export const EXIT = { clean: 0, errors: 1, notDone: 2 } as const;
 
@@ -11,6 +13,9 @@ export interface Report {
   readonly findings: readonly Reported[];
   /** Why the job, or a part of it, could not be done. */
   readonly failures: readonly string[];
+  /** Of `check`. */
+  readonly summary?: Summary & { readonly excludedFiles: number };
+  readonly baseline?: BaselineCounts;
   /** Why some charts and kustomizations were not judged as they deploy. It does not change the exit status. */
   readonly unchecked?: readonly string[];
   /** What the dry run gave no answer on, and why. Nor does this change the exit status. */
@@ -32,6 +37,12 @@ export interface Report {
   readonly details: object;
 }
 
+export interface BaselineCounts {
+  readonly accepted: number;
+  /** The entries that match no finding any more. */
+  readonly stale: number;
+}
+
 export interface Section {
   /** Begins a group of sections. */
   readonly title?: string;
@@ -47,6 +58,8 @@ export interface Reported extends Finding {
   /** The line of the manifest on which the finding starts. */
   readonly sourceLine?: string;
   readonly causedBy?: Code;
+  /** As the report's, for this finding alone. */
+  readonly failsOnWarning?: boolean;
 }
 
 /** Each finding, followed by its symptoms. */

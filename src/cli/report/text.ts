@@ -1,38 +1,42 @@
 import stringWidth from 'string-width';
-import { plural } from '../../diagnostics/text/plural';
+import { someOf } from '../../diagnostics/text/lists';
 import { maskSecrets } from '../../diagnostics/text/secrets';
 import type { Fix, History } from '../../model/finding';
+import { groupBy } from '../../model/group-by';
 import type { Range } from '../../yaml/text';
 import { nameOf } from '../io/command-files';
 import { colors, printable } from '../io/terminal';
 import { timeOf } from './json';
-import { type Report, type Reported, type Section, withSymptoms } from './report';
+import type { Report, Reported, Section } from './report';
+import { PAINT, summaryLines } from './summary';
 
 const EXCERPT_WIDTH = 140;
-const PAINT = { error: colors.red, warning: colors.yellow, info: colors.blue };
 const MARKS = { passed: colors.green('✓'), failed: colors.red('✗'), skipped: colors.dim('-') };
 
 export function textReport(report: Report): string {
   const body = report.sections
     ? [...report.sections.flatMap(sectionLines), '']
-    : report.findings.flatMap((finding) => [...findingLines(finding), '']);
-  return [...body, summary(report), ...(report.hint ? [printable(report.hint)] : [])].join('\n').trimStart();
+    : withRepeats(report.findings).flatMap(repeatLines);
+  return [...body, ...summaryLines(report)].join('\n').trimStart();
 }
 
-function summary({ findings, failures, unchecked = [], notDryRun = [], unread, scope }: Report): string {
-  const all = withSymptoms(findings);
-  const counts = (['error', 'warning', 'info'] as const).flatMap((severity) => {
-    const { length } = all.filter((finding) => finding.severity === severity);
-    return length > 0 ? [PAINT[severity](plural(length, severity === 'info' ? 'note' : severity))] : [];
-  });
-  const gaps = [
-    unchecked.length > 0 ? ' Not everything could be rendered.' : '',
-    notDryRun.length > 0 ? ' The dry run did not cover everything.' : '',
-    unread ? ' Not everything could be looked up in a cluster.' : '',
-  ];
-  const caveat = failures.length > 0 ? ' The job is incomplete.' : gaps.join('');
-  const none = caveat ? 'No findings' : colors.green('No findings');
-  return `${counts.join(', ') || none} in ${printable(scope)}.${caveat}`;
+/** A kind that is not served is one fault, however many objects have it. */
+function withRepeats(findings: readonly Reported[]): Reported[][] {
+  const keyOf = (finding: Reported): unknown => {
+    const { code, severity, facts, history, message } = finding;
+    // Later sentences name the object, and the first one names the target.
+    const fault = [severity, facts?.apiVersion, facts?.kind, message.split('. ', 1)];
+    return code === 'kind-not-served' && !history ? JSON.stringify(fault) : finding;
+  };
+  return [...groupBy(findings, (finding) => [keyOf(finding)]).values()];
+}
+
+function repeatLines(same: readonly Reported[]): string[] {
+  const [first, ...others] = same;
+  if (!first) return [];
+  const places = someOf(others.map(({ file = '', range }) => (range ? `${file}:${range.start.line + 1}` : file)));
+  const count = others.length > 0 ? labelled('count', `${same.length} objects; the others are at ${places}`) : [];
+  return [...findingLines(first), ...indent(count), ''];
 }
 
 function sectionLines({ title, outcome, heading, notes, findings }: Section): string[] {

@@ -7,17 +7,18 @@ import { assertExpected, unknownIfExpected } from '../../model/errors';
 import type { Finding } from '../../model/finding';
 import type { Schema } from '../../model/target/schema';
 import { Store, StoreGroup } from '../../model/store';
-import type { Catalog, Definition } from '../../model/target/target';
+import type { Definition } from '../../model/target/target';
 import type { Connection } from '../client/connection';
 import { ApiError, ConnectionError } from '../errors';
-import { loadBundledCatalog } from './bundled-catalog';
 import { ClusterCache } from './cache';
 import { CatalogWatch, type RefreshTrigger } from './catalog-watch';
 import { Definitions } from './definitions';
 import { apiVersionsOf, changedGroups, rereadDiscovery, type ServedApis } from './discovery';
 import { ClusterObjects } from './held-objects';
 import { KnownDiscovery } from './known-discovery';
+import { loadBundledCatalog } from './saved/releases';
 import { Schemas } from './schemas';
+import type { TargetCatalog } from './target-catalog';
 
 /** `refresh` reads a CRD or a deprecation again at this age, since no watch may be there to report a change. */
 const DEFINITIONS_MAX_AGE_MS = 5 * 60_000;
@@ -35,7 +36,7 @@ export interface CatalogOptions {
 }
 
 /** What one cluster serves: live while it answers, from its cache while it is away, else from the bundled catalog. */
-export class ClusterCatalog implements Catalog {
+export class ClusterCatalog implements TargetCatalog {
   readonly stores = new StoreGroup();
   private readonly known: KnownDiscovery;
   private readonly schemas: Schemas;
@@ -70,17 +71,15 @@ export class ClusterCatalog implements Catalog {
     return this.known.current;
   }
 
-  /** Absent while the cluster does not answer. Objects are not cached, since they change from minute to minute. */
+  /** Objects are not cached, since they change from minute to minute. */
   get held(): ClusterObjects | undefined {
     return this.known.isLive ? this.objects : undefined;
   }
 
-  /** Why discovery fails on a server that answers. */
   get problem(): Finding | undefined {
     return this.lastProblem;
   }
 
-  /** The apiVersions whose schema a check needed and did not get from this cluster. */
   get unavailable(): readonly string[] {
     return this.schemas.unavailable;
   }
@@ -102,18 +101,16 @@ export class ClusterCatalog implements Catalog {
     return served && this.definitions.deprecationOf(served);
   }
 
-  /** Such as `v1.34.3`. Undefined if neither the cluster nor its cache tells. */
   serverVersion(): Promise<string | undefined> {
     return this.versions.get(this.known.isLive);
   }
 
-  /** Asks the cluster what it serves. Concurrent calls share one run, which rejects only for a bug. */
+  /** Concurrent calls share one run. */
   async refresh(): Promise<void> {
     await this.refreshes.get('discovery');
     this.hasRefreshed = true;
   }
 
-  /** Waits for the first refresh, and starts it if need be. */
   async ready(): Promise<Discovery> {
     // Each call of `abort` makes an exception, and every checked file comes through here.
     if (!this.needed.signal.aborted) this.needed.abort();
@@ -121,7 +118,7 @@ export class ClusterCatalog implements Catalog {
     return this.discovery ?? (await loadBundledCatalog()).discovery;
   }
 
-  /** Stays current until the signal aborts. A bug surfaces as an unhandled rejection, and the watch goes on. */
+  /** A bug surfaces as an unhandled rejection, and the watch goes on. */
   watch(): void {
     const { connection, signal, pollMs } = this.options;
     if (connection && !this.watcher) {
@@ -134,10 +131,6 @@ export class ClusterCatalog implements Catalog {
       });
     }
     if (!this.hasRefreshed) void this.refresh();
-  }
-
-  onDidChange(listener: () => void): void {
-    this.stores.onDidChange(listener);
   }
 
   private async readVersion(isLive: boolean): Promise<string | undefined> {

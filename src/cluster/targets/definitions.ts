@@ -125,7 +125,7 @@ export function groupOfDefinition(name: string): string {
   return name.slice(name.indexOf('.') + 1);
 }
 
-function definitionFrom({ spec }: Wire<V1CustomResourceDefinition>): Definition {
+export function definitionFrom({ spec }: Wire<V1CustomResourceDefinition>): Definition {
   return {
     group: spec.group,
     kind: spec.names.kind,

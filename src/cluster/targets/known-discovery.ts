@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { describeBasis, type Discovery } from '../../model/target/discovery';
 import type { StoreGroup } from '../../model/store';
-import { loadBundledCatalog } from './bundled-catalog';
 import type { Cached, ClusterCache } from './cache';
 import type { ServedApis } from './discovery';
+import { loadBundledCatalog } from './saved/releases';
 
 const CACHE_KEY = 'discovery';
 

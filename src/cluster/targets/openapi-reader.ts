@@ -18,6 +18,7 @@ export interface OpenApiDocument {
   readonly path: string;
   /** The content hash in the document's URL, or for v2 its ETag. */
   readonly tag: string;
+  readonly openApi: unknown;
   readonly schemaOf: ReturnType<typeof kindSchemas>;
 }
 
@@ -97,9 +98,9 @@ export class OpenApiReader {
     return (this.downloadedV2 = await this.save(V2, { tag: headers.etag ?? '', document }));
   }
 
-  private async confirm({ path, tag, schemaOf }: OpenApiDocument): Promise<OpenApiDocument> {
+  private async confirm({ path, tag, openApi, schemaOf }: OpenApiDocument): Promise<OpenApiDocument> {
     await this.cache?.confirm(path);
-    return { path, tag, schemaOf };
+    return { path, tag, openApi, schemaOf };
   }
 
   /** The document's shape must have been checked, because what is saved under a tag is never downloaded again. */
@@ -107,13 +108,15 @@ export class OpenApiReader {
     // `paths` is two thirds of a document and is never used, yet it would be parsed again at every start.
     const schemas = { ...document, paths: undefined };
     await this.cache?.write(path, { tag, document: schemas });
-    return { path, tag, schemaOf: kindSchemas(schemas) };
+    return documentOf(path, { tag, document: schemas });
   }
 
   private async readCacheEntry(path: string): Promise<Cached<OpenApiDocument> | undefined> {
     const cached = await this.cache?.read<CacheEntry>(path);
-    return (
-      cached && { ...cached, value: { path, tag: cached.value.tag, schemaOf: kindSchemas(cached.value.document) } }
-    );
+    return cached && { ...cached, value: documentOf(path, cached.value) };
   }
+}
+
+export function documentOf(path: string, { tag, document }: { tag: string; document: unknown }): OpenApiDocument {
+  return { path, tag, openApi: document, schemaOf: kindSchemas(document) };
 }

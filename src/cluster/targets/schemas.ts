@@ -1,14 +1,13 @@
 import { isBuiltInGroup } from '../../model/target/built-in-groups';
 import { type Basis, splitApiVersion } from '../../model/target/discovery';
 import { unknownIfExpected } from '../../model/errors';
-import { kindSchemas } from '../../model/target/openapi';
 import type { Schema } from '../../model/target/schema';
 import { Store, type StoreGroup } from '../../model/store';
 import type { Connection } from '../client/connection';
-import { loadBundledCatalog } from './bundled-catalog';
 import type { ClusterCache } from './cache';
 import type { KnownDiscovery } from './known-discovery';
-import { type OpenApiDocument, OpenApiReader } from './openapi-reader';
+import { documentOf, type OpenApiDocument, OpenApiReader } from './openapi-reader';
+import { loadBundledCatalog } from './saved/releases';
 
 /** An OpenAPI document, and where it came from. */
 type LoadedDocument = OpenApiDocument &
@@ -57,7 +56,7 @@ export class Schemas {
     if (document.source === 'bundled') {
       return { source: 'bundled', version: document.version, provisional: !!this.connection };
     }
-    if (document.source === 'live' || basis.source === 'bundled') return basis;
+    if (document.source === 'live' || !('context' in basis)) return basis;
     return { source: 'cache', context: basis.context, ageMs: Date.now() - document.confirmedAt };
   }
 
@@ -82,5 +81,5 @@ export class Schemas {
 async function readBundled(): Promise<LoadedDocument> {
   const { discovery, openApi } = await loadBundledCatalog();
   const version = discovery.basis.source === 'bundled' ? discovery.basis.version : '';
-  return { source: 'bundled', version, path: '', tag: '', schemaOf: kindSchemas(openApi) };
+  return { source: 'bundled', version, ...documentOf('', { tag: '', document: openApi }) };
 }

@@ -8,6 +8,9 @@ import { entryOf } from '../../yaml/tree';
 import { checkApiVersion } from './api-version/check';
 import { checkBuiltInValues } from './built-in/check';
 import { softenedInImageVolumes } from './built-in/image-volumes';
+import { leastMinorVersion } from './built-in/release';
+import { judgedByNearest } from './api-version/nearest-releases';
+import { softenedIfNewer } from './releases/newer';
 import { checkScale } from './schema/scale';
 import { checkSchema } from './schema/validate';
 import { checkAgainstBoth } from './schema/workspace-definition';
@@ -33,18 +36,29 @@ export function checkBody(object: KubeObject, target: Target): readonly Problem[
     return problems.map((problem) => noted(problem, `Checked against the CRD in ${written.file}.`));
   }
 
+  if (target.nearest) return judgedByNearest(target, (release) => checkServed(object, release));
+  const basis = target.schemaBasisOf(apiVersion);
+  const schema = basis?.source === 'bundled' ? target.schemaOf(apiVersion, kind) : undefined;
+  return checkServed(object, target)?.map((problem) => {
+    const based = withBasis(basis, problem);
+    return schema ? softenedIfNewer(based, object, schema) : based;
+  });
+}
+
+function checkServed(object: KubeObject, target: Target): readonly Problem[] | undefined {
+  const { apiVersion, kind } = object;
+  const served = servedKind(target.discovery, apiVersion, kind);
   const schema = target.schemaOf(apiVersion, kind);
-  if (!schema) return undefined;
+  if (!served || !schema) return undefined;
   const custom = comesFromDefinition(object, schema);
   const keepsStatus = !served.subresources.includes('status');
-  const written = custom ? target.workspaceDefinitionOf(group, kind) : undefined;
-  const problems = softenedWhereStored(object, target, custom ? schema : undefined, (copy) => {
-    const check = (one: Schema): Problem[] => checkSchema(copy, one, { custom, keepsStatus });
+  const minorVersion = leastMinorVersion(target.discovery);
+  const written = custom ? target.workspaceDefinitionOf(served.group, kind) : undefined;
+  return softenedWhereStored(object, target, custom ? schema : undefined, (copy) => {
+    const check = (one: Schema): Problem[] => checkSchema(copy, one, { custom, keepsStatus, minorVersion });
     const ofSchema = written ? checkAgainstBoth(copy, schema, written, check) : check(schema);
     return withValueRules(ofSchema, copy, target, custom);
   });
-  const basis = target.schemaBasisOf(apiVersion);
-  return problems.map((problem) => withBasis(basis, problem));
 }
 
 /**

@@ -1,11 +1,12 @@
 import { checkBody, checkType, isUnlistedConfig } from '../../diagnostics/manifests/check-object';
+import { coverageOf, type Covered } from '../../diagnostics/manifests/coverage';
 import { checkMissingType } from '../../diagnostics/manifests/missing-type';
 import { duplicateKeys, syntaxProblems, type TextProblem } from '../../diagnostics/manifests/syntax';
 import { checkRole } from '../../diagnostics/rbac/roles/check-role';
 import type { Finding } from '../../model/finding';
 import { idOf } from '../../model/id';
 import { type KubeObject, referenceTo } from '../../model/object';
-import { findingOf } from '../../model/placing';
+import { findingOf } from '../../model/findings/placing';
 import type { Target } from '../../model/target/target';
 import { acrossKinds } from '../../sources/helm/text/branches';
 import { kustomizationProblems } from '../../sources/kustomize/kustomization-problems';
@@ -20,23 +21,27 @@ import {
 } from '../../sources/plain/objects';
 import { PlacedDocument } from '../../sources/plain/placed-document';
 import { type WrittenProblem, writtenProblems } from '../../sources/plain/written-problem';
+import { isSettingsFile, settingsFindings } from '../../sources/project/settings-file';
 import { lastingProblems, type TextRules } from '../../sources/unrendered';
 import { comparePositions } from '../../yaml/text';
+import { entryOf } from '../../yaml/tree';
 import { withConfirmedFixes } from './safe-fixes';
 
 export interface DocumentResult {
   /** Where it is not, its findings count only if another document of the file is a manifest. */
   readonly isManifest: boolean;
   readonly findings: readonly Finding[];
+  readonly covered?: readonly Covered[];
 }
 
 /**
  * All that is wrong with one document. It depends on nothing else in its file, so it can be kept until that changes.
  */
 export function checkDocument(source: SourceDocument, target: Target): DocumentResult {
+  if (isSettingsFile(source.placed.source.uri)) return { isManifest: true, findings: settingsFindings(source.placed) };
   if (source.use.as === 'input') return { isManifest: false, findings: [] };
-  const { isManifest, findings } = runRules(source, target);
-  return { isManifest, findings: withoutIgnored(source.placed, findings) };
+  const result = runRules(source, target);
+  return { ...result, findings: withoutIgnored(source.placed, result.findings) };
 }
 
 function runRules(source: SourceDocument, target: Target): DocumentResult {
@@ -58,8 +63,11 @@ function runRules(source: SourceDocument, target: Target): DocumentResult {
   // What follows a syntax error may be read as anything, so the other rules wait until it is mended.
   if (document.errors.length > 0) {
     const findings = syntaxProblems(document).map((problem) => textFinding(placed, problem));
-    return { isManifest: objects.length > 0 || looksLikeManifest(document.text), findings };
+    const isManifest = objects.length > 0 || looksLikeManifest(document.text);
+    return { isManifest, findings, covered: isManifest ? [{ apiVersion: '', kind: '', gap: 'unreadable' }] : [] };
   }
+  const needsRendering = document.templated || use.as !== 'manifest' || use.supplied !== undefined;
+  const covered = objects.map((object) => ({ ...coverageOf(object, target), needsRendering }));
 
   const rules: TextRules = {
     type: (object) => checkType(object, target),
@@ -68,13 +76,16 @@ function runRules(source: SourceDocument, target: Target): DocumentResult {
   };
   if (objects.length === 0) {
     const findings = (top ? untypedProblems(top, target, rules) : []).map(findingIn);
-    return { isManifest: findings.length > 0, findings };
+    // Its apiVersion or kind is an expression, or else is missing, which is a verdict.
+    const isObject = findings.length > 0 || (top?.templated === true && entryOf(top.root, 'kind') !== undefined);
+    const untyped = isObject ? [{ apiVersion: '', kind: '', needsRendering }] : [];
+    return { isManifest: findings.length > 0, findings, covered: untyped };
   }
   if (isEncrypted(document)) {
     const findings = objects.flatMap((object) =>
       rules.type(object).map((problem) => findingOf(object, { ...problem, fixes: undefined })),
     );
-    return { isManifest: true, findings: inTextOrder(findings) };
+    return { isManifest: true, findings: inTextOrder(findings), covered };
   }
 
   const problemsOf = (object: WrittenObject): WrittenProblem[] => lastingProblems(object, use, rules);
@@ -87,6 +98,7 @@ function runRules(source: SourceDocument, target: Target): DocumentResult {
   return {
     isManifest: true,
     findings: inTextOrder([...withConfirmedFixes(checked, problemsOf, target), ...duplicates]),
+    covered,
   };
 }
 
@@ -101,9 +113,9 @@ function findingIn(problem: WrittenProblem): Finding {
 }
 
 function textFinding(placed: PlacedDocument, { span, ...problem }: TextProblem, owner?: KubeObject): Finding {
-  const { file, range } = placed.locationOf(span);
+  const { range } = placed.locationOf(span);
   const object = owner && referenceTo(owner);
-  return { ...problem, id: idOf(file, object, problem.code, problem.message), range, object };
+  return { ...problem, id: idOf(object, problem.code, problem.message), range, object };
 }
 
 /** Each once: an alias repeats its anchor's findings, and a template's branches repeat one another's. */

@@ -1,8 +1,10 @@
 import { Connection } from '../../cluster/client/connection';
-import { ClusterCatalog } from '../../cluster/targets/catalog';
+import type { TargetCatalog } from '../../cluster/targets/target-catalog';
 import type { DefaultNamespace } from '../../diagnostics/installs/members/surroundings';
+import type { Covered } from '../../diagnostics/manifests/coverage';
 import type { Finding } from '../../model/finding';
 import { withUniqueIds } from '../../model/id';
+import { type Levels, withLevels } from '../../model/findings/levels';
 import { isError } from '../../model/rule';
 import { StoreGroup } from '../../model/store';
 import type { Target } from '../../model/target/target';
@@ -19,7 +21,7 @@ import { DryRun } from './dry-run/dry-run';
 import { fixAll } from './fix-all';
 import { NameJob } from './installs/name-job';
 import { type FileMembers, type KeptInstall, PlainInstall } from './installs/plain-install';
-import { movedBy } from '../../model/moved-findings';
+import { movedBy } from '../../model/findings/moved-findings';
 import { combine, standsFor, uncheckedIn } from './renderings/combine';
 import { confirmedEdits } from './renderings/fixes';
 import type { Judged } from './renderings/judge';
@@ -30,6 +32,8 @@ import { targetOf } from './target/target';
 export interface CheckedFile {
   readonly file: YamlFile;
   readonly findings: Finding[];
+  /** The objects that it holds as it is written. */
+  readonly covered: readonly Covered[];
   /** The renderings that it takes part in. */
   readonly renderings: readonly Judged[];
   /** The other files in which there are findings of the renderings that this one stands for. */
@@ -42,10 +46,11 @@ export interface CheckedFile {
 
 interface Dependencies {
   readonly connection?: Connection;
-  readonly catalog: ClusterCatalog;
+  readonly catalog: TargetCatalog;
   readonly workspace: Workspace;
   readonly defaultNamespace: DefaultNamespace;
   readonly signal: AbortSignal;
+  readonly jobOf?: (uri: string) => RenderJob | undefined;
 }
 
 /** A document's result, and all that it depends on beside the document's text. */
@@ -100,7 +105,7 @@ export class ManifestJob {
     );
     if (use) workspace.members.offer(source.uri, source.text, documents.flatMap(membersOf));
     const { findings, install } = this.plain.now(source.uri, documents, previous?.install);
-    return { ...checked, findings: together(checked.findings, findings), install };
+    return { ...checked, findings: together(checked.findings, findings), covered: coveredBy(results), install };
   }
 
   /** Waits for all that the rules ask for. */
@@ -128,7 +133,7 @@ export class ManifestJob {
       source,
       use,
       members,
-      { findings, renderings, elsewhere, unchecked },
+      { findings, renderings, elsewhere, unchecked, covered: coveredBy(results) },
       keepsTree ? read : undefined,
     );
   }
@@ -137,11 +142,11 @@ export class ManifestJob {
   findingsOfRenderings(source: SourceFile, renderings: readonly Judged[]): CheckedFile {
     const checked = this.withRenderings(source, this.read(source, { as: 'input' }), [], renderings);
     // The renderings that were not asked for may use it.
-    return { ...checked, findings: checked.findings.filter(({ code }) => code !== 'patch-unused') };
+    return { ...checked, covered: [], findings: checked.findings.filter(({ code }) => code !== 'patch-unused') };
   }
 
-  /** Every safe fix, as edits of the source's text that do not overlap. */
-  async fixAll(source: SourceFile): Promise<TextEdit[]> {
+  /** Every safe fix of a code that is not turned off, as edits of the source's text that do not overlap. */
+  async fixAll(source: SourceFile, levels: Levels = new Map()): Promise<TextEdit[]> {
     const use = await this.prepare(source);
     const results = await this.renderings.of(source.uri);
     const read = results.length > 0 ? this.read(source, use) : undefined;
@@ -156,11 +161,11 @@ export class ManifestJob {
       check: async (documents) =>
         (await this.checkFully(documents)).map((result) => ({
           ...result,
-          findings: result.findings.filter(({ id }) => !cleared.has(id)),
+          findings: withLevels(result.findings, levels).filter(({ id }) => !cleared.has(id)),
         })),
     });
     if (results.length === 0) return edits.flat();
-    const onlyRendered = findings.filter(({ id }) => !fromText.some((other) => other.id === id));
+    const onlyRendered = withLevels(findings, levels).filter(({ id }) => !fromText.some((other) => other.id === id));
     return confirmedEdits(source, edits, onlyRendered, { job: this.renderings, results });
   }
 
@@ -195,7 +200,7 @@ export class ManifestJob {
     { yaml, documents }: ReadFile,
     fromText: Finding[],
     renderings: readonly Judged[],
-  ): CheckedFile {
+  ): Omit<CheckedFile, 'covered'> {
     if (renderings.length === 0) return { file: yaml, findings: fromText, renderings, elsewhere: [], unchecked: [] };
     const { uri } = source;
     const nameOf = (other: string): string => this.deps.workspace.nameOf(other);
@@ -234,6 +239,10 @@ export class ManifestJob {
 
 function findingsIn(results: readonly DocumentResult[]): Finding[] {
   return results.some(({ isManifest }) => isManifest) ? withUniqueIds(results.flatMap(({ findings }) => findings)) : [];
+}
+
+function coveredBy(results: readonly DocumentResult[]): Covered[] {
+  return results.flatMap(({ covered = [] }) => covered);
 }
 
 function together(alone: Finding[], beside: readonly Finding[]): Finding[] {

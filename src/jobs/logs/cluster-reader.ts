@@ -1,6 +1,6 @@
 import type { Connection } from '../../cluster/client/connection';
 import { readLiveObject } from '../../cluster/objects/live-objects';
-import type { ClusterCatalog } from '../../cluster/targets/catalog';
+import type { TargetCatalog } from '../../cluster/targets/target-catalog';
 import type { ClusterView, LiveObjects, ObjectName } from '../../diagnostics/health/confirm/cluster-view';
 import type { Discovery } from '../../model/target/discovery';
 import { Store, StoreGroup } from '../../model/store';
@@ -20,7 +20,7 @@ export class ClusterReader {
   constructor(
     /** Without one, every object stays unknown. */
     private readonly connection: Connection | undefined,
-    private readonly catalog: ClusterCatalog,
+    private readonly catalog: TargetCatalog,
   ) {}
 
   /** Runs the rule until it has all that it looks up. Rejects if any of that could not be fetched. */

@@ -1,6 +1,6 @@
 import type { Connection } from '../../cluster/client/connection';
 import { ApiError, ConnectionError } from '../../cluster/errors';
-import type { ClusterCatalog } from '../../cluster/targets/catalog';
+import type { TargetCatalog } from '../../cluster/targets/target-catalog';
 import { withStaleClient } from '../../diagnostics/health/confirm/discovery';
 import { confirmationOf } from '../../diagnostics/health/confirm/rules';
 import { type Confirmation, confirmation, withConfirmation } from '../../diagnostics/health/confirmation';
@@ -14,7 +14,7 @@ import type { LogContext, Refusals } from './refusals';
 
 interface LogDependencies {
   readonly connection?: Connection;
-  readonly catalog: ClusterCatalog;
+  readonly catalog: TargetCatalog;
   readonly workspace: Workspace;
   readonly refusals: Refusals;
 }

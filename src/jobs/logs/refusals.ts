@@ -1,7 +1,7 @@
 import type { Connection } from '../../cluster/client/connection';
 import { AccessReviews } from '../../cluster/objects/access-reviews';
 import { readAccounts, readPolicy } from '../../cluster/objects/rbac';
-import type { ClusterCatalog } from '../../cluster/targets/catalog';
+import type { TargetCatalog } from '../../cluster/targets/target-catalog';
 import { type Access, type Account, bindingsOf, type ClusterPolicy, grantsOf } from '../../diagnostics/rbac/policy';
 import { generatedRules } from '../../diagnostics/rbac/refusals/additions';
 import { loginWithoutAccount, soleAccount, withoutAccount } from '../../diagnostics/rbac/refusals/accounts';
@@ -42,7 +42,7 @@ export interface LogContext {
 
 interface Dependencies {
   readonly connection?: Connection;
-  readonly catalog: ClusterCatalog;
+  readonly catalog: TargetCatalog;
   readonly workspace: Workspace;
 }
 

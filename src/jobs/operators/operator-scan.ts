@@ -1,6 +1,6 @@
 import type { Connection } from '../../cluster/client/connection';
 import { ApiError } from '../../cluster/errors';
-import type { ClusterCatalog } from '../../cluster/targets/catalog';
+import type { TargetCatalog } from '../../cluster/targets/target-catalog';
 import { assignWarnings } from '../../diagnostics/health/operators/assign-warnings';
 import type { Operator, PodGroup } from '../../diagnostics/health/operators/evidence';
 import { isStandIn, objectKey } from '../../diagnostics/health/pods/pod';
@@ -25,7 +25,7 @@ export interface ScanDependencies {
   readonly connection: Connection;
   readonly workspace: Workspace;
   readonly logs: LogJob;
-  readonly catalog: ClusterCatalog;
+  readonly catalog: TargetCatalog;
 }
 
 /** The operators that one search finds, and what is known of each so far. */

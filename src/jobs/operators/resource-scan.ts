@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { apiPath, type Connection } from '../../cluster/client/connection';
 import { ApiError } from '../../cluster/errors';
-import type { ClusterCatalog } from '../../cluster/targets/catalog';
+import type { TargetCatalog } from '../../cluster/targets/target-catalog';
 import { declaredStatus } from '../../diagnostics/health/objects/declared-status';
 import type { Operator } from '../../diagnostics/health/operators/evidence';
 import { RESOURCES_READ, ResourceTally } from '../../diagnostics/health/operators/resource-tally';
@@ -34,7 +34,7 @@ export class ResourceScan {
 
   constructor(
     private readonly connection: Connection,
-    private readonly catalog: ClusterCatalog,
+    private readonly catalog: TargetCatalog,
     /** Where to look if the user may not list across the cluster. */
     private readonly namespaces: readonly string[],
   ) {}

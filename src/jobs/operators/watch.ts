@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { Informer } from '../../cluster/objects/informer';
-import type { ClusterCatalog } from '../../cluster/targets/catalog';
+import type { TargetCatalog } from '../../cluster/targets/target-catalog';
 import { assertExpected, unknownIfExpected } from '../../model/errors';
 import type { OperatorScan } from './operator-scan';
 import type { PodScan } from './pod-scan';
@@ -23,7 +23,7 @@ const RELIST_PAUSE_FACTOR = 20;
 /** Keeps a scan current, and reports each change, until the signal aborts. */
 export async function watchOperators(
   scan: OperatorScan,
-  catalog: ClusterCatalog,
+  catalog: TargetCatalog,
   signal: AbortSignal,
   onUpdate: (report: OperatorReport) => void,
 ): Promise<void> {
@@ -60,7 +60,7 @@ export async function watchOperators(
 }
 
 /** Asks the cluster about a pod's findings when they are new, when roles or served kinds change, and now and then. */
-function confirmer(scan: OperatorScan, catalog: ClusterCatalog, onBug: (error: unknown) => void): () => void {
+function confirmer(scan: OperatorScan, catalog: TargetCatalog, onBug: (error: unknown) => void): () => void {
   const asking = new Set<PodScan>();
   const policyChanged = changeDetector();
   let { discovery } = catalog;

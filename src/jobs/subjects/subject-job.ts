@@ -1,6 +1,6 @@
 import { apiPath, type Connection } from '../../cluster/client/connection';
 import { unlessRefused } from '../../cluster/errors';
-import type { ClusterCatalog } from '../../cluster/targets/catalog';
+import type { TargetCatalog } from '../../cluster/targets/target-catalog';
 import { referenceOf } from '../../diagnostics/health/objects/fields';
 import { StoreGroup } from '../../model/store';
 import type { ServedKind } from '../../model/target/discovery';
@@ -14,7 +14,7 @@ import { type Deployed, deployedAsWritten, deployedBy, manifestObjects, soleRend
 
 interface Dependencies {
   readonly connection: Connection;
-  readonly catalog: ClusterCatalog;
+  readonly catalog: TargetCatalog;
   readonly workspace: Workspace;
   readonly renderings: RenderJob;
 }

@@ -6,7 +6,7 @@ import { schemaOfCharts } from '../../assist/values/chart-schema';
 import { type LandedField, landedField } from '../../assist/values/landed-field';
 import { schemaAt } from '../../assist/values/merged-schema';
 import { valueCursorAt } from '../../assist/values/value-cursor';
-import type { ClusterCatalog } from '../../cluster/targets/catalog';
+import type { TargetCatalog } from '../../cluster/targets/target-catalog';
 import type { Location } from '../../model/origin';
 import { StoreGroup } from '../../model/store';
 import type { ValuePath } from '../../sources/helm/chart/values';
@@ -21,7 +21,7 @@ import { Landings } from './landings';
 import { type ValuesText, valuesTextAt } from './values-text';
 
 interface Dependencies {
-  readonly catalog: ClusterCatalog;
+  readonly catalog: TargetCatalog;
   readonly workspace: Workspace;
   readonly manifests: ManifestJob;
   readonly signal: AbortSignal;

@@ -3,7 +3,7 @@ import type { TrailFinding } from '../../diagnostics/health/objects/trail';
 import { best, fitOf, isPattern } from '../../diagnostics/rbac/name-patterns';
 import type { Finding, ObjectReference } from '../../model/finding';
 import type { KubeObject } from '../../model/object';
-import { findingOf } from '../../model/placing';
+import { findingOf } from '../../model/findings/placing';
 import type { Workspace } from '../../sources/workspace';
 
 /** Ends a root cause at the line of the user's manifests that has to change, and drops what served to find it. */

@@ -1,4 +1,4 @@
-import type { ClusterCatalog } from '../../cluster/targets/catalog';
+import type { TargetCatalog } from '../../cluster/targets/target-catalog';
 import { type Trail, unread } from '../../diagnostics/health/objects/trail';
 import type { ServedKind } from '../../model/target/discovery';
 import type { JsonObject } from '../../model/target/held-objects';
@@ -8,7 +8,7 @@ import { describeUnread, type LiveReader, Unread } from './live-reader';
 /** What a step from one object to the next can use. */
 export interface Walk {
   readonly reader: LiveReader;
-  readonly catalog: ClusterCatalog;
+  readonly catalog: TargetCatalog;
   readonly logs: LogJob;
   readonly now: number;
   /** Goes on from another object. It finds nothing at one that the walk has come by. */

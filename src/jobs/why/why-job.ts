@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import type { Connection } from '../../cluster/client/connection';
 import { ConnectionError } from '../../cluster/errors';
-import type { ClusterCatalog } from '../../cluster/targets/catalog';
+import type { TargetCatalog } from '../../cluster/targets/target-catalog';
 import type { ObjectState } from '../../diagnostics/health/objects/chain';
 import { isTrouble, type Trail } from '../../diagnostics/health/objects/trail';
 import { objectKey } from '../../diagnostics/health/pods/pod';
@@ -24,7 +24,7 @@ import { ownStatus, walkFrom } from './walker';
 
 export interface WhyDependencies {
   readonly connection: Connection;
-  readonly catalog: ClusterCatalog;
+  readonly catalog: TargetCatalog;
   readonly workspace: Workspace;
   readonly logs: LogJob;
 }

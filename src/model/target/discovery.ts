@@ -7,7 +7,15 @@ export type Basis =
       readonly version: string;
       /** The bundled catalog is used because a cluster did not answer. That cluster may have any version. */
       readonly provisional?: boolean;
-    };
+    }
+  | {
+      /** The user named it, so it is known to be the cluster's. */
+      readonly source: 'release';
+      readonly version: string;
+      /** For one that is not bundled: the bundled releases before and after it, where there are such. */
+      readonly nearest?: readonly string[];
+    }
+  | { readonly source: 'snapshot'; readonly file: string; readonly version?: string };
 
 export interface ServedKind {
   readonly apiVersion: string;
@@ -55,7 +63,26 @@ export function describeBasis(basis: Basis): string {
       return `${basis.context} (cached ${describeAge(basis.ageMs)} ago)`;
     case 'bundled':
       return `Kubernetes ${basis.version} (bundled catalog)`;
+    case 'release':
+      return `Kubernetes ${basis.version}`;
+    case 'snapshot':
+      return `the cluster of ${basis.file}`;
   }
+}
+
+/** How a release that is not bundled is judged. */
+export function describeNearest(basis: Basis): string | undefined {
+  const [first, second] = basis.source === 'release' ? (basis.nearest ?? []) : [];
+  if (first === undefined) return undefined;
+  const rule = second
+    ? `A known removal is an error, and so is what both ${first} and ${second} refuse. The rest is a warning.`
+    : `A known removal or a wrong type is an error. What else ${first} refuses is a warning.`;
+  return `${describeBasis(basis)} is not bundled. ${rule}`;
+}
+
+/** Such a basis cannot say which CRDs a cluster has. */
+export function hasOnlyBuiltInKinds({ source }: Basis): boolean {
+  return source === 'bundled' || source === 'release';
 }
 
 export function describeAge(ms: number): string {

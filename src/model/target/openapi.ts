@@ -13,15 +13,31 @@ const SELF_DECODING = new Map<string, Json>([
 
 /** Finds each kind's schema in an OpenAPI v3 or v2 document. Only what is looked at gets linked, once. */
 export function kindSchemas(openApi: unknown): (apiVersion: string, kind: string) => Schema | undefined {
-  const v2 = asObject(asObject(openApi)?.definitions);
-  const definitions = v2 ?? asObject(asObject(asObject(openApi)?.components)?.schemas) ?? {};
+  const definitions = definitionsIn(openApi);
   const links: Links = {
     resolve: (name) => definitionIn(definitions, name),
-    hidesDefaults: v2 !== undefined,
+    hidesDefaults: isVersion2(openApi),
     linkedProperties: new WeakMap(),
   };
   let kinds: Map<string, Schema> | undefined;
   return (apiVersion, kind) => (kinds ??= indexKinds(definitions, links)).get(`${apiVersion} ${kind}`);
+}
+
+export function isVersion2(openApi: unknown): boolean {
+  return asObject(asObject(openApi)?.definitions) !== undefined;
+}
+
+export function definitionsIn(openApi: unknown): Json {
+  const { definitions, components } = asObject(openApi) ?? {};
+  return asObject(definitions) ?? asObject(asObject(components)?.schemas) ?? {};
+}
+
+/** Each as its apiVersion and kind, as in `apps/v1 Deployment`. */
+export function typesDefinedBy(definition: unknown): string[] {
+  return (asObjects(asObject(definition)?.['x-kubernetes-group-version-kind']) ?? []).map(
+    ({ group, version, kind }) =>
+      `${[asString(group), asString(version)].filter(Boolean).join('/')} ${asString(kind) ?? ''}`,
+  );
 }
 
 /** A CRD's own `openAPIV3Schema`, with the fields that the server adds to every object. */
@@ -37,10 +53,7 @@ export function customResourceSchema(openApiV3Schema: unknown, objectMeta?: Sche
 function indexKinds(definitions: Json, links: Links): Map<string, Schema> {
   const kinds = new Map<string, Schema>();
   for (const [name, definition] of Object.entries(definitions)) {
-    for (const { group, version, kind } of asObjects(asObject(definition)?.['x-kubernetes-group-version-kind']) ?? []) {
-      const apiVersion = [asString(group), asString(version)].filter(Boolean).join('/');
-      kinds.set(`${apiVersion} ${asString(kind) ?? ''}`, new LinkedSchema({ $ref: name }, links));
-    }
+    for (const type of typesDefinedBy(definition)) kinds.set(type, new LinkedSchema({ $ref: name }, links));
   }
   return kinds;
 }

@@ -12,6 +12,8 @@ export interface Catalog {
   definitionOf(group: string, kind: string): Definition | undefined;
   /** The server's own warning for a version that is served but deprecated. */
   deprecationOf(apiVersion: string, kind: string): string | undefined;
+  /** For a release that is not bundled: the catalogs of the nearest that are, the older first. */
+  readonly nearest?: readonly Catalog[];
 }
 
 /** What objects are judged against: a catalog, and the CRDs that the user's own files would add to it. */

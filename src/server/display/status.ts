@@ -1,7 +1,7 @@
 import { escapeMarkdown } from '../../diagnostics/text/markdown';
 import type { ClusterStatus } from '../../jobs/triage';
 import type { Code } from '../../model/codes';
-import { describeAge, describeBasis, describeMissingSchemas } from '../../model/target/discovery';
+import { describeAge, describeBasis, describeMissingSchemas, describeNearest } from '../../model/target/discovery';
 import type { Status } from '../../protocol';
 
 const PROBLEM_LABELS: Partial<Record<Code, string>> = {
@@ -14,11 +14,12 @@ const PROBLEM_LABELS: Partial<Record<Code, string>> = {
   unauthorized: 'login refused',
 };
 
-export function stateOf({ state, problem }: ClusterStatus): Exclude<Status['state'], 'bug'> {
+export function stateOf({ state, problem }: ClusterStatus): Exclude<Status['state'], 'bug' | 'saved' | 'unusable'> {
   return state === 'failed' && problem?.code === 'no-kubeconfig' ? 'no-kubeconfig' : state;
 }
 
 export function statusOf(status: ClusterStatus): Status {
+  if (status.isSaved) return savedStatusOf(status);
   const { state, context, server, namespace, problem, basis, withoutSchema = [] } = status;
   const condition = state === 'failed' && problem ? (PROBLEM_LABELS[problem.code] ?? 'failing') : state;
   const cached = basis?.source === 'cache' && state !== 'connecting' ? `, cached ${describeAge(basis.ageMs)} ago` : '';
@@ -37,6 +38,21 @@ export function statusOf(status: ClusterStatus): Status {
       `**Kube Triage: ${condition}**`,
       ...paragraphs.flatMap((text) => (text ? escapeMarkdown(text) : [])),
     ].join('\n\n'),
+  };
+}
+
+function savedStatusOf({ basis, problem }: ClusterStatus): Status {
+  const name =
+    basis?.source === 'snapshot' ? basis.file.slice(basis.file.lastIndexOf('/') + 1) : basis && describeBasis(basis);
+  const paragraphs = [
+    problem?.message,
+    basis && `This file is checked against ${describeBasis(basis)}, with no request to a cluster.`,
+    basis && describeNearest(basis),
+  ];
+  return {
+    state: problem ? 'unusable' : 'saved',
+    label: problem ? 'Kube Triage: unusable snapshot' : (name ?? 'Kube Triage'),
+    tooltip: ['**Kube Triage**', ...paragraphs.flatMap((text) => (text ? escapeMarkdown(text) : []))].join('\n\n'),
   };
 }
 

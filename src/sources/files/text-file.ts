@@ -1,8 +1,9 @@
 import { readFileSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
+import { getSystemErrorMap } from 'node:util';
 import { getBOMEncoding, legacyHookDecode, TextDecoder } from '@exodus/bytes/encoding-lite.js';
 import writeFileAtomic from 'write-file-atomic';
-import { ExpectedError } from '../../model/errors';
+import { assertExpected, ExpectedError } from '../../model/errors';
 
 const MAX_FILE_MIB = 64;
 const CHUNK_BYTES = 2 ** 15;
@@ -59,6 +60,32 @@ export function readTextFile(path: string, { named = false } = {}): TextFile {
   checkSize(stats.size);
   const bytes = readFileSync(path);
   return { path, bytes, text: decode(bytes) };
+}
+
+/** Differs once the file has changed, and is empty while there is none. */
+export function stampOf(path: string): string {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : '';
+  } catch (error) {
+    assertExpected(error);
+    return '';
+  }
+}
+
+/** As `readTextFile`, for one that a flag or a setting names. Its error starts with `name`. */
+export function readNamedFile(path: string, name: string): string {
+  try {
+    return readTextFile(path).text;
+  } catch (error) {
+    assertExpected(error);
+    throw new ExpectedError(`${name}: ${reasonOf(error)}`);
+  }
+}
+
+/** Of the operating system's refusal, without its code and path. */
+export function reasonOf(error: ExpectedError): string {
+  return getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1] ?? error.message;
 }
 
 /** Replaces the text atomically, keeping the file's encoding, mode and owner. */

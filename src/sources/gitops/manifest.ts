@@ -1,4 +1,5 @@
 // What the renderings of Flux and of Argo CD have in common.
+import { isReleaseName } from '../../model/install';
 import { nodeAt, type Path, type YamlNode } from '../../yaml/tree';
 import { DEFAULT_RELEASE, type Inline, type KustomizeBuild, type ValuesSource } from '../render/rendering';
 import type { InRepository } from './repository';
@@ -15,8 +16,6 @@ const ADDITIONS = [
   'commonAnnotations',
   'replicas',
 ];
-/** Helm's own rule. */
-const RELEASE_NAME = /^[a-z0-9]([-a-z0-9.]{0,51}[a-z0-9])?$/;
 
 /** A document that may declare a rendering. */
 export interface Manifest extends Omit<Inline, 'path'> {
@@ -40,5 +39,5 @@ export function filesOnTop({ folder }: InRepository, files: readonly string[]): 
 
 /** Flux shortens a name that is too long, and a name may hold a variable. */
 export function releaseName(name = ''): string {
-  return RELEASE_NAME.test(name) ? name : DEFAULT_RELEASE;
+  return isReleaseName(name) ? name : DEFAULT_RELEASE;
 }

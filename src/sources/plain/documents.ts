@@ -1,3 +1,4 @@
+import { storedKindOf } from '../../model/stored/stored-json';
 import { parseYaml } from '../../yaml/parse/parse';
 import { definesObject } from '../../yaml/template/actions';
 import { stringAt, type YamlFile } from '../../yaml/tree';
@@ -32,7 +33,9 @@ export interface ReadFile {
 /** The documents that are unchanged since `previous` are reused. */
 export function readDocuments(source: SourceFile & NamedFile, found: FileUse, previous?: YamlFile): ReadFile {
   const use: FileUse = source.template && found.as !== 'input' ? { ...found, as: 'template' } : found;
-  const yaml = parseYaml(source.text, { template: use.as === 'template' || source.template, previous });
+  // A snapshot is large, names many kinds, and is no manifest.
+  const text = storedKindOf(source.text) ? '' : source.text;
+  const yaml = parseYaml(text, { template: use.as === 'template' || source.template, previous });
   const partial = source.partial === true || use.as === 'patch' || use.fragment === true;
   // Not `source` itself, which would keep this version of the whole text in memory.
   const file = { uri: source.uri, file: source.file };

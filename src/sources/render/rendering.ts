@@ -136,6 +136,14 @@ export function nameOfRendering(rendering: Rendering): RenderingName {
   return { chart: folder, values: [...new Set(rendering.values.flatMap((one) => uriOfValues(one) ?? []))], declaredIn };
 }
 
+/** The file that makes this rendering what it is: its HelmRelease, its last values file, or its folder's own. */
+export function fileThatDeploys(rendering: Rendering): string {
+  const { folder, declaredIn } = rendering;
+  if (rendering.renderer === 'kustomize') return declaredIn ?? `${folder}/kustomization.yaml`;
+  const files = rendering.values.flatMap((source) => ('file' in source ? source.file : []));
+  return declaredIn ?? files.at(-1) ?? `${folder}/Chart.yaml`;
+}
+
 export function uriOfValues(source: ValuesSource): string | undefined {
   return 'file' in source ? source.file : 'inline' in source ? source.inline.uri : source.writtenAt?.uri;
 }

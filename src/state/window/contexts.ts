@@ -2,6 +2,8 @@ import { type Stats, unwatchFile, watchFile } from 'node:fs';
 import { kubeconfigPaths } from '../../cluster/client/kubeconfig/kubeconfig';
 import { Triage, type TriageOptions } from '../../jobs/triage';
 import { assertExpected } from '../../model/errors';
+import type { SavedTarget } from '../../model/target/release';
+import { foldersAbove, resolveIn } from '../../sources/files/uris';
 import type { Workspace } from '../../sources/workspace';
 import { Emitter } from './emitter';
 import type { Settings } from './settings';
@@ -12,8 +14,9 @@ import type { Settings } from './settings';
 const KUBECONFIG_POLL_MS = 300;
 
 const MAIN = '';
+const SAVED = 'saved:';
 
-/** The `Triage` of each context in use. */
+/** The `Triage` of each context, release and snapshot in use. */
 export class Contexts {
   private readonly inUse = new Map<string, Triage>();
   private readonly changes = new Emitter();
@@ -47,6 +50,12 @@ export class Contexts {
     return context === this.main.status.context ? this.main : this.open(`context:${context}`);
   }
 
+  /** What the file is checked against. */
+  targetOf(uri: string): Triage {
+    return this.savedTargetOf(uri) ?? this.forFile(uri);
+  }
+
+  /** The cluster in which the file's objects are looked for. */
   forFile(uri: string): Triage {
     const context = this.current.contextOf(this.workspace.nameOf(uri));
     if (context === undefined) return this.main;
@@ -71,10 +80,16 @@ export class Contexts {
     this.changes.fire();
   }
 
-  /** Lets go of the contexts that nothing uses any more. */
+  /** A settings file, a snapshot or a baseline has changed. */
+  projectChanged(): void {
+    for (const [key, triage] of this.inUse) if (key.startsWith(SAVED)) void triage.refresh();
+    this.changes.fire();
+  }
+
+  /** Lets go of the contexts that nothing uses any more. A release or a snapshot holds no connection, and stays. */
   keepOnly(used: ReadonlySet<Triage>): void {
     for (const [key, triage] of this.inUse) {
-      if (key === MAIN || used.has(triage)) continue;
+      if (key === MAIN || key.startsWith(SAVED) || used.has(triage)) continue;
       triage.dispose();
       this.inUse.delete(key);
     }
@@ -96,6 +111,22 @@ export class Contexts {
     for (const triage of this.inUse.values()) triage.dispose();
   }
 
+  /** The editor's settings win over the project's, and a context that was asked for does too. */
+  private savedTargetOf(uri: string): Triage | undefined {
+    const { workspace, current } = this;
+    const { kubernetesVersion, snapshot, cluster } = current;
+    const context = current.contextOf(workspace.nameOf(uri));
+    if (context !== undefined && context !== 'offline') return undefined;
+    const roots = workspace.files.roots.map((root) => root.replace(/\/$/, ''));
+    const root = foldersAbove(uri).find((folder) => roots.includes(folder)) ?? roots[0] ?? 'file://';
+    const saved = (target: SavedTarget | undefined): Triage | undefined =>
+      target && this.open(SAVED + JSON.stringify(target));
+    if (snapshot !== undefined) return saved({ snapshot: resolveIn(root, snapshot) });
+    if (kubernetesVersion !== undefined) return saved({ kubernetesVersion });
+    const isAskedFor = cluster.context !== undefined && context === undefined;
+    return isAskedFor ? undefined : saved(workspace.projects.of(uri)?.targetOf(uri));
+  }
+
   private open(key: string): Triage {
     return this.inUse.get(key) ?? this.use(key, new Triage(this.optionsOf(key), this.workspace));
   }
@@ -113,8 +144,11 @@ export class Contexts {
 
   private optionsOf(key: string): TriageOptions {
     const { cluster } = this.current;
-    if (key === 'offline') return { ...cluster, offline: true };
-    return key === MAIN ? cluster : { ...cluster, context: key.slice('context:'.length) };
+    const options = { ...cluster, savedTargetOf: (uri: string) => this.savedTargetOf(uri) };
+    if (key.startsWith(SAVED)) return { ...options, target: JSON.parse(key.slice(SAVED.length)) as SavedTarget };
+    if (key === 'offline') return { ...options, offline: true };
+    // A file that the settings give to a context is judged there in all its renderings.
+    return key === MAIN ? options : { ...cluster, context: key.slice('context:'.length) };
   }
 
   private readonly kubeconfigChanged = (now: Stats, before: Stats): void => {

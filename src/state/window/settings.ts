@@ -1,8 +1,10 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import picomatch from 'picomatch';
 import type { OperatorSearch } from '../../jobs/operators/report';
-import type { Finding, Severity } from '../../model/finding';
+import type { Finding } from '../../model/finding';
+import { type Levels, withLevels } from '../../model/findings/levels';
+import { parseVersion } from '../../model/target/release';
+import { matcherOf } from '../../sources/files/globs';
 
 const DEFAULT_TAIL_LINES = 2000;
 const MAX_TAIL_LINES = 10_000;
@@ -25,8 +27,11 @@ export class Settings {
   /** Both take a file's path relative to its workspace folder. */
   readonly isExcluded: (path: string) => boolean;
   readonly isPartial: (path: string) => boolean;
+  readonly levels: Levels;
+  /** What manifests are checked against in place of a context. The snapshot's path starts at the workspace folder. */
+  readonly kubernetesVersion: string | undefined;
+  readonly snapshot: string | undefined;
   private readonly contexts: readonly (readonly [(path: string) => boolean, string])[];
-  private readonly severities: ReadonlyMap<string, unknown>;
 
   constructor(section: unknown, flags: LaunchFlags) {
     const raw = recordOf(section);
@@ -37,6 +42,9 @@ export class Settings {
       namespace: flags.namespace,
       offline: flags.offline ?? raw.offline === true,
     };
+    const saved = flags.context === undefined ? raw : {};
+    this.kubernetesVersion = [textOf(saved.kubernetesVersion)].find((text) => parseVersion(text ?? ''));
+    this.snapshot = textOf(saved.snapshot);
     this.serverDryRun = raw.serverDryRun === true;
     this.render = raw.render !== false;
     this.liveStatus = raw.liveStatus !== false;
@@ -54,7 +62,7 @@ export class Settings {
     this.contexts = Object.entries(recordOf(raw.contexts)).flatMap(([glob, context]) =>
       textsOf([context]).map((name) => [matcherOf(textsOf([glob])), name] as const),
     );
-    this.severities = new Map(Object.entries(recordOf(raw.severity)));
+    this.levels = new Map(Object.entries(recordOf(raw.severity)));
   }
 
   /** A context's name or `offline`, from the first glob that matches. */
@@ -64,27 +72,8 @@ export class Settings {
 
   /** The findings at the levels that the user chose, less those turned off. */
   applySeverities<T extends Finding>(findings: readonly T[]): T[] {
-    return findings.flatMap((finding) => {
-      const level = this.severities.get(finding.code);
-      const symptoms = finding.symptoms && this.applySeverities(finding.symptoms);
-      if (level === 'off') return [];
-      const severity = isSeverity(level) && finding.state !== 'resolved' ? level : finding.severity;
-      return [{ ...finding, severity, symptoms }];
-    });
+    return withLevels(findings, this.levels);
   }
-}
-
-/** A glob that names a folder covers what lies below it. */
-function matcherOf(globs: readonly string[]): (path: string) => boolean {
-  const matches = picomatch(
-    globs.flatMap((glob) => [glob, `${glob.replace(/\/$/, '')}/**`]),
-    { dot: true },
-  );
-  return (path) => matches(path);
-}
-
-function isSeverity(value: unknown): value is Severity {
-  return value === 'error' || value === 'warning' || value === 'info';
 }
 
 function recordOf(value: unknown): Partial<Record<string, unknown>> {

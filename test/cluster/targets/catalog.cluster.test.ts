@@ -61,7 +61,7 @@ describeWith('cluster')('the catalog of a cluster', () => {
       const window = open(newContext(), { pollMs: 100 });
       await window.findings('good.yaml');
       const listener = vi.fn();
-      window.catalog.onDidChange(listener);
+      window.catalog.stores.onDidChange(listener);
       proxy().reset();
       window.catalog.watch();
       const polls = await waitFor('polls', () => pollsSeenBy(proxy()));
@@ -153,7 +153,7 @@ describeWith('cluster')('the catalog of a cluster', () => {
       await open(kubeconfig).findings('slip.yaml');
       const { catalog } = open(kubeconfig);
       const sources = new Set();
-      catalog.onDidChange(() => sources.add(catalog.discovery.basis.source));
+      catalog.stores.onDidChange(() => sources.add(catalog.discovery.basis.source));
       catalog.watch();
       await expect.poll(() => [...sources], { timeout: 20_000 }).toEqual(['cache', 'live']);
     });
@@ -174,7 +174,7 @@ describeWith('cluster')('the catalog of a cluster', () => {
       window.catalog.watch();
       await window.findings('good.yaml');
       const seen = new Set();
-      window.catalog.onDidChange(() => window.shown('good.yaml').forEach((finding) => seen.add(finding)));
+      window.catalog.stores.onDidChange(() => window.shown('good.yaml').forEach((finding) => seen.add(finding)));
       await plane().stopApiServer();
       await waitFor('the cache', () => window.catalog.discovery.basis.source === 'cache');
       expect(await window.squiggles('slip.yaml')).toEqual(SLIP);

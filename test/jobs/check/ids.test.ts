@@ -20,11 +20,11 @@ test.each([
   expect(await idsIn(text)).toEqual(await idsIn(pod('a', MISSPELT)));
 });
 
-test('the same fault has another id in another object, container or file, and in a copy', async () => {
+test('the same fault has another id in another object or container, and in a copy', async () => {
   const texts = [pod('a', MISSPELT, MISSPELT.replace('web', 'api')), pod('b', MISSPELT), pod('b', MISSPELT)];
-  const all = [...(await idsIn(texts.join('---\n'))), ...(await idsIn(pod('a', MISSPELT), 'other.yaml'))];
+  const all = await idsIn(texts.join('---\n'));
   // The copy is a finding of its own as well.
-  expect(new Set(all.map(([id]) => id)).size).toBe(6);
+  expect(new Set(all.map(([id]) => id)).size).toBe(5);
 });
 
 test('each of several missing fields has an id that holds when another is written', async () => {

@@ -1,5 +1,11 @@
 import { isBuiltInGroup } from '../../../model/target/built-in-groups';
-import { describeBasis, type Discovery, type ServedKind, splitApiVersion } from '../../../model/target/discovery';
+import {
+  describeBasis,
+  hasOnlyBuiltInKinds,
+  type Discovery,
+  type ServedKind,
+  splitApiVersion,
+} from '../../../model/target/discovery';
 import type { Facts } from '../../../model/finding';
 import { type Confirmation, confirmation } from '../confirmation';
 
@@ -79,7 +85,7 @@ function ifLive({ basis }: Discovery, state: Confirmation['state'], evidence: st
 
 /** Unverified, if discovery has a gap that could hide the kind. Undefined if the kind is surely absent. */
 function unknownIn({ basis, unknown }: Discovery, group?: string, apiVersion?: string): Confirmation | undefined {
-  if (basis.source === 'bundled' && (group === undefined || !isBuiltInGroup(group))) return confirmation('unverified');
+  if (hasOnlyBuiltInKinds(basis) && (group === undefined || !isBuiltInGroup(group))) return confirmation('unverified');
   const failed = unknown.filter((each) =>
     apiVersion === undefined ? group === undefined || splitApiVersion(each).group === group : each === apiVersion,
   );

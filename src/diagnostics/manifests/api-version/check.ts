@@ -1,11 +1,12 @@
 import { isBuiltInGroup } from '../../../model/target/built-in-groups';
-import { describeBasis, type Discovery, splitApiVersion } from '../../../model/target/discovery';
+import { describeBasis, type Discovery, hasOnlyBuiltInKinds, splitApiVersion } from '../../../model/target/discovery';
 import type { KubeObject } from '../../../model/object';
 import type { ObjectRule, Problem } from '../../../model/rule';
 import type { Catalog } from '../../../model/target/target';
 import { nodeAt } from '../../../yaml/tree';
+import { doubtOfKind, unbundledMinorOf } from './nearest-releases';
 import { type Cause, causeOf, definedInWorkspace, misspeltGroup, type Unserved } from './causes';
-import { removedApi } from './removed-apis';
+import { isRemovedBy, removedApi } from './removed-apis';
 import { switchFixes } from './switch';
 
 /** `kind-not-served` and `api-deprecated`. */
@@ -13,7 +14,17 @@ export const checkApiVersion: ObjectRule = (object, target) => {
   const { discovery } = target;
   if (!discovery) return [];
   const served = apiVersionsOf(discovery, object.kind);
-  if (served.includes(object.apiVersion)) return checkDeprecation(object, target, served);
+  if (served.includes(object.apiVersion)) {
+    const doubt = doubtOfKind(object, target);
+    if (doubt) return [{ ...onField(object), code: 'kind-not-served', severity: 'warning', message: doubt }];
+    return checkDeprecation(object, target, served);
+  }
+  const minor = unbundledMinorOf(target);
+  const isRemoved = minor !== undefined && isRemovedBy(minor, object.apiVersion, object.kind);
+  // A release that is older than the bundled ones still has what they have lost.
+  if (minor !== undefined && !isRemoved && removedApi(object.apiVersion, object.kind)?.removedIn) {
+    return checkDeprecation(object, target, served);
+  }
 
   const { group, version } = splitApiVersion(object.apiVersion);
   if (discovery.unknown.some((apiVersion) => splitApiVersion(apiVersion).group === group)) return [];
@@ -28,25 +39,28 @@ export const checkApiVersion: ObjectRule = (object, target) => {
     builtIn,
     served,
   };
-  const cause = discovery.basis.source === 'bundled' && !builtIn ? causeWithoutCluster(unserved) : causeOf(unserved);
+  const cause = hasOnlyBuiltInKinds(discovery.basis) && !builtIn ? causeWithoutCluster(unserved) : causeOf(unserved);
   if (!cause) return [];
 
   const { message, holds, field, fixes } = cause;
-  // Only a live cluster proves that a kind is missing now: a cache may be out of date.
-  const isRefused = holds === 'final' || (holds === 'now' && discovery.basis.source === 'live');
+  // A cache may be out of date, and the bundled catalog may be of another version than the cluster.
+  const { source } = discovery.basis;
+  const isCurrent = source === 'live' || source === 'snapshot' || (source === 'release' && builtIn);
+  const isBeyondBundled = target.nearest?.length === 1 && !isRemoved;
+  const isRefused = !isBeyondBundled && (holds === 'final' || (holds === 'now' && isCurrent));
   const isRendered = !nodeAt(object.root, 'apiVersion')?.conditional;
   return [
     {
       ...onField(object, field),
       code: 'kind-not-served',
       severity: isRefused && isRendered ? 'error' : 'warning',
-      message,
+      message: isBeyondBundled && builtIn ? `${message} That release is not bundled, so this is not certain.` : message,
       fixes: isRefused ? fixes : fixes?.map((fix) => ({ ...fix, safe: false })),
     },
   ];
 };
 
-/** The bundled catalog has no custom kinds, so only the user's own CRD or a misspelt built-in group gives a finding. */
+/** A bundled release has no custom kinds, so only the user's own CRD or a misspelt built-in group gives a finding. */
 function causeWithoutCluster(unserved: Unserved): Cause | undefined {
   const { object, target, group, version } = unserved;
   const versions = target.workspaceDefinitionOf(group, object.kind)?.versions;

@@ -1,3 +1,4 @@
+import { minorOf } from '../../../model/target/release';
 import { migrateAutoscalerMetrics, migrateExtensionsAutoscaler, migrateScaleTarget } from './migrations/autoscaler';
 import { migrateDefinition } from './migrations/definition';
 import { migrateIngress } from './migrations/ingress';
@@ -113,6 +114,12 @@ const REMOVED = new Map<string, RemovedApi>([
     return kinds.split(' ').map((kind) => [`${apiVersion} ${kind}`, { removedIn, successor, migrate }] as const);
   }),
 ]);
+
+/** Whether the release of this minor version is known to have lost it. */
+export function isRemovedBy(minor: number, apiVersion: string, kind: string): boolean {
+  const removedIn = removedApi(apiVersion, kind)?.removedIn;
+  return !!removedIn && minorOf(removedIn) <= minor;
+}
 
 export function removedApi(apiVersion: string, kind: string): RemovedApi | undefined {
   return REMOVED.get(`${apiVersion} ${kind}`);

@@ -30,7 +30,7 @@ export function problemsOf(
 ): Problem[] {
   const problems = new Map<string, Problem>();
   for (const violation of violations) {
-    const { field, missing, since = 0, until = Infinity, warning } = violation;
+    const { field, missing, since = 0, until = Infinity, droppedBy, warning } = violation;
     const minor = leastMinorVersion(target.discovery);
     if (minor >= until) continue;
     // What an older server does not warn of may have no successor there.
@@ -39,6 +39,7 @@ export function problemsOf(
     const place = JSON.stringify([reportedAt, field.label]);
     const caveat =
       warning?.consequence ??
+      (droppedBy === minor ? `Kubernetes 1.${minor} drops any other value.` : undefined) ??
       (since > minor ? `Kubernetes 1.${since} and later enforce this.` : updateCaveat(violation, object, target));
     const earlier = problems.get(place);
     if (earlier && (earlier.severity === 'error' || caveat)) continue;

@@ -1,4 +1,5 @@
 import { type Discovery, servedKind } from '../../../model/target/discovery';
+import { minorOf } from '../../../model/target/release';
 
 /** Kinds that every server has served by default from a given minor version on, newest first. */
 const LANDMARKS = [
@@ -14,6 +15,7 @@ const LANDMARKS = [
 
 /** The lowest minor version that the server can have, going by the kinds that it serves. This costs no request. */
 export function leastMinorVersion(discovery: Discovery | undefined): number {
+  if (discovery?.basis.source === 'release') return minorOf(discovery.basis.version);
   const landmark = LANDMARKS.find(([, apiVersion, kind]) => servedKind(discovery, apiVersion, kind));
   return landmark?.[0] ?? 0;
 }

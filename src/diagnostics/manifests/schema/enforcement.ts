@@ -66,6 +66,12 @@ const DOUBTFUL = fieldsOf({
   VolumeProjection: 'clusterTrustBundle podCertificate',
 });
 
+/** At and below these, servers look only from this minor version on. */
+const ENFORCED_SINCE = new Map([
+  ['PodSecurityContext.supplementalGroupsPolicy', 33],
+  ['StatefulSetSpec.template', 34],
+]);
+
 /** What a missing required field means. Nothing, where the server is known to take the object. */
 export function requiredSeverity(place: Place, key: string): Severity | undefined {
   if (place.native) return OPTIONAL.has(fieldName(place, key)) ? undefined : nativeSeverity(place);
@@ -79,12 +85,15 @@ export function enumSeverity(place: Place): Severity | undefined {
 
 function nativeSeverity(place: Place): Severity | undefined {
   let severity: Severity = 'error';
+  let since = 0;
   for (let at: Place | undefined = place; at; at = at.parent) {
     const { parent, step, schema, native } = at;
     // The status and the metadata of a template are only decoded.
     if (step === 'status' && schema.properties) return undefined;
     if (step === 'metadata' && parent?.parent) return undefined;
-    const doubtful = parent && typeof step === 'string' && DOUBTFUL.has(fieldName(parent, step));
+    const field = parent && typeof step === 'string' ? fieldName(parent, step) : '';
+    since = Math.max(since, ENFORCED_SINCE.get(field) ?? 0);
+    const doubtful = DOUBTFUL.has(field) || since > (at.minorVersion ?? Infinity);
     if (doubtful || isReplacedVolume(at) || (native && !isMeasured(schema.definition))) severity = 'warning';
   }
   return severity;

@@ -18,6 +18,8 @@ export interface Place {
   readonly parent?: Place;
   /** The path of a place that has no parent. */
   readonly base?: Path;
+  /** On a place that has no parent: the lowest minor version that the server can have. */
+  readonly minorVersion?: number;
   readonly step?: string | number;
   /** Which branch of a template writes its key, where several do. */
   readonly branch?: number;

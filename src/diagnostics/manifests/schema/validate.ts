@@ -16,16 +16,18 @@ interface SchemaOptions {
   readonly keepsStatus?: boolean;
   /** Where the tree stands in its object, if it is only a part of one. */
   readonly base?: Path;
+  /** The lowest that the server can have. By default it is taken to be the newest. */
+  readonly minorVersion?: number;
 }
 
 /** Takes the steps of the API server on create: decode, apply defaults, drop the status, validate. */
 export function checkSchema(
   object: KubeObject,
   schema: Schema,
-  { custom, keepsStatus, base }: SchemaOptions,
+  { custom, keepsStatus, base, minorVersion }: SchemaOptions,
 ): Problem[] {
   const walk: Walk = { object, problems: [], budget: new Budget() };
-  const root: Place = { node: object.root, schema, native: !custom, base };
+  const root: Place = { node: object.root, schema, native: !custom, base, minorVersion };
   const node = decode(root, walk);
   const dropsStatus = !(custom && keepsStatus);
   checkConstraints({ ...root, node: dropsStatus ? withoutStatus(node) : node }, walk);

@@ -45,7 +45,7 @@ export function newRules(
 
 /** For a finding in a role that controller-gen generates: the remedy that edits the markers too. */
 export function generatedRules(uri: string, { range, facts }: Finding, around: RoleSources): NewRules | undefined {
-  const { verb, group, resource } = facts ?? {};
+  const { verb, group, resource, resources } = facts ?? {};
   if (!range || !verb || !group || !resource) return undefined;
   const holdsFinding = ({ location }: SourceRole): boolean =>
     location.uri === uri &&
@@ -54,7 +54,10 @@ export function generatedRules(uri: string, { range, facts }: Finding, around: R
   const role = around.source.flatMap(({ roles }) => roles).find(holdsFinding);
   const places = role && placesOf(role, around);
   if (!places?.markers.length) return undefined;
-  const permissions = [{ verb, group, resource }];
+  const permissions = resources?.split(',').map((name) => {
+    const dot = name.indexOf('.');
+    return { verb, group: name.slice(dot + 1), resource: `${name.slice(0, dot)}/finalizers` };
+  }) ?? [{ verb, group, resource }];
   return { type: 'rules', permissions, ...places, holders: ['all who hold it'], clusterWide: false };
 }
 

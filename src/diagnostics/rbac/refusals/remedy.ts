@@ -2,7 +2,7 @@ import type { Fix } from '../../../model/finding';
 import { groupBy } from '../../../model/group-by';
 import { idOf } from '../../../model/id';
 import type { FileEdit } from '../../../model/origin';
-import { editsByUri } from '../../../model/placing';
+import { editsByUri } from '../../../model/findings/placing';
 import { toYaml } from '../../../yaml/edit/render';
 import { allOf } from '../../text/lists';
 import type { SourceRole } from '../install-policy';

@@ -3,6 +3,7 @@ import type { KubeObject } from '../../../model/object';
 import type { ObjectRule, Problem } from '../../../model/rule';
 import type { Target } from '../../../model/target/target';
 import { entryOf, itemsOf, nodeAt, stringAt, type YamlList, type YamlNode } from '../../../yaml/tree';
+import { someOf } from '../../text/lists';
 import { controlledBy, finalizersOf } from '../controlled-resources';
 import { addRules, leastRules } from '../least-rules';
 import { allows, type GroupResource, isValidResource, type Permission, permissionsOf } from '../policy';
@@ -27,6 +28,7 @@ export const checkRole: ObjectRule = (object, target) => {
   return [...findMissingFinalizers(object, list, target), ...findWrongGroups(list, target.discovery)];
 };
 
+/** One finding for the role, however many kinds it serves. */
 function findMissingFinalizers({ root, kind, name = '' }: KubeObject, list: YamlList, target: Target): Problem[] {
   const labels = nodeAt(root, 'metadata', 'labels');
   const isForPeople =
@@ -46,29 +48,36 @@ function findMissingFinalizers({ root, kind, name = '' }: KubeObject, list: Yaml
   const isOther = ({ group, resource }: Permission, owner: GroupResource): boolean =>
     group !== owner.group || resource !== owner.resource;
 
-  return owners.flatMap((owner): Problem | [] => {
-    const finalizers = finalizersOf(owner);
-    if (allows(unnamed, finalizers) || !created.some((permission) => isOther(permission, owner))) return [];
-    const rule = list.items.findIndex((item) =>
-      controlledBy([ruleOf(item)]).some(({ group, resource }) => group === owner.group && resource === owner.resource),
-    );
-    const status = itemsOf(nodeAt(list, rule, 'resources')).findIndex(
-      (item) => stringAt(item) === `${owner.resource}/status`,
-    );
-    const title = `${describeAddition([finalizers])} to ${describeObject({ kind, name })}, for all who hold it`;
-    return {
+  const lacking = owners.filter(
+    (owner) => !allows(unnamed, finalizersOf(owner)) && created.some((permission) => isOther(permission, owner)),
+  );
+  const [first] = lacking;
+  if (!first) return [];
+
+  const rule = list.items.findIndex((item) =>
+    controlledBy([ruleOf(item)]).some(({ group, resource }) => group === first.group && resource === first.resource),
+  );
+  const status = itemsOf(nodeAt(list, rule, 'resources')).findIndex(
+    (item) => stringAt(item) === `${first.resource}/status`,
+  );
+  const missing = lacking.map(finalizersOf);
+  const title = `${describeAddition(missing)} to ${describeObject({ kind, name })}, for all who hold it`;
+  const isOne = lacking.length === 1;
+  const resources = lacking.map(({ group, resource }) => `${resource}.${group}`).join(',');
+  return [
+    {
       code: 'finalizers-rule-missing',
       severity: 'warning',
       message:
-        `This role may update the status of ${describeResource(owner)} and create other objects, but not update ${finalizers.resource}. ` +
+        `This role may update the status of ${someOf(lacking.map(describeResource))} and create other objects, but not update ${isOne ? finalizersOf(first).resource : 'their finalizers'}. ` +
         'Clusters that enforce owner references, such as OpenShift, refuse the objects that it creates for one.',
       path: ['rules', rule, 'resources', status],
       on: 'value',
-      facts: { ...finalizers },
+      facts: { ...finalizersOf(first), ...(!isOne && { resources }) },
       // Not safe: nothing was refused yet, and a person must choose to grant a permission.
-      fixes: [{ title, changes: [addRules(leastRules([finalizers]))], safe: false }],
-    };
-  });
+      fixes: [{ title, changes: [addRules(leastRules(missing))], safe: false }],
+    },
+  ];
 }
 
 function isSpeltOut(node: YamlNode | undefined): boolean {

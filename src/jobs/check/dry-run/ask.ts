@@ -5,7 +5,7 @@ import { lastAppliedOf, withLastApplied } from '../../../cluster/objects/dry-run
 import { type DryRunAnswer, dryRunCreate, dryRunPatch, readLive } from '../../../cluster/objects/dry-run/requests';
 import { threeWayPatch } from '../../../cluster/objects/dry-run/three-way-patch';
 import { readPresence } from '../../../cluster/objects/names';
-import type { ClusterCatalog } from '../../../cluster/targets/catalog';
+import type { TargetCatalog } from '../../../cluster/targets/target-catalog';
 import {
   commonPart,
   holdsForUpdate,
@@ -27,7 +27,7 @@ const SENT_AS_NEW = 'It was sent as new, so this may not hold where it exists al
 
 export interface Cluster {
   readonly connection: Connection;
-  readonly catalog: ClusterCatalog;
+  readonly catalog: TargetCatalog;
 }
 
 export interface Outcome extends DryRunAnswer {
@@ -108,7 +108,7 @@ async function update({ connection, catalog }: Cluster, submission: Submission, 
 }
 
 /** Undefined for a custom resource, which takes no strategic merge patch, and where the cluster gave no schema. */
-async function strategicSchemaOf(served: ServedKind, catalog: ClusterCatalog): Promise<Schema | undefined> {
+async function strategicSchemaOf(served: ServedKind, catalog: TargetCatalog): Promise<Schema | undefined> {
   const { apiVersion, kind, group } = served;
   const schema = await StoreGroup.untilLoaded([catalog.stores], () => catalog.schemaOf(apiVersion, kind));
   // The bundled schemas do not say how lists merge.

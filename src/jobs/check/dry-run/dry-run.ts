@@ -1,11 +1,11 @@
 import pLimit from 'p-limit';
 import type { Connection } from '../../../cluster/client/connection';
-import type { ClusterCatalog } from '../../../cluster/targets/catalog';
+import type { TargetCatalog } from '../../../cluster/targets/target-catalog';
 import { repeats } from '../../../diagnostics/manifests/dry-run/repeats';
 import type { Finding } from '../../../model/finding';
 import { withUniqueIds } from '../../../model/id';
 import type { KubeObject } from '../../../model/object';
-import { findingOf } from '../../../model/placing';
+import { findingOf } from '../../../model/findings/placing';
 import { withoutIgnored } from '../../../sources/plain/comments';
 import { readDocuments, type SourceDocument, type SourceFile } from '../../../sources/plain/documents';
 import { isForCluster } from '../../../sources/plain/objects';
@@ -25,7 +25,7 @@ const OBJECTS_AT_ONCE = 16;
 
 interface Dependencies {
   readonly connection?: Connection;
-  readonly catalog: ClusterCatalog;
+  readonly catalog: TargetCatalog;
   readonly workspace: Workspace;
   readonly signal: AbortSignal;
 }

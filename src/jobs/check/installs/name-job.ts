@@ -1,7 +1,7 @@
 import { type Completions, written } from '../../../assist/completion';
 import { gapAt } from '../../../assist/gap';
 import { hasGap, type KnownName, type Named, namedAt, namesForGap } from '../../../assist/names';
-import type { ClusterCatalog } from '../../../cluster/targets/catalog';
+import type { TargetCatalog } from '../../../cluster/targets/target-catalog';
 import { briefly, LATE } from '../../../model/briefly';
 import type { Location } from '../../../model/origin';
 import { StoreGroup } from '../../../model/store';
@@ -12,7 +12,7 @@ import { nodeAt, type YamlFile } from '../../../yaml/tree';
 import type { PlainInstall } from './plain-install';
 
 interface Dependencies {
-  readonly catalog: ClusterCatalog;
+  readonly catalog: TargetCatalog;
   readonly workspace: Workspace;
   readonly plain: PlainInstall;
 }

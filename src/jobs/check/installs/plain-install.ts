@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { ClusterCatalog } from '../../../cluster/targets/catalog';
+import type { TargetCatalog } from '../../../cluster/targets/target-catalog';
 import { checkInInstall, type InstallContext } from '../../../diagnostics/installs/check';
 import type { Member } from '../../../diagnostics/installs/members/member';
 import { MemberIndex } from '../../../diagnostics/installs/members/member-index';
 import { type DefaultNamespace, Surroundings } from '../../../diagnostics/installs/members/surroundings';
 import type { Finding } from '../../../model/finding';
-import { findingOf } from '../../../model/placing';
+import { findingOf } from '../../../model/findings/placing';
 import type { Problem } from '../../../model/rule';
 import { StoreGroup } from '../../../model/store';
 import type { Target } from '../../../model/target/target';
@@ -15,10 +15,10 @@ import { memberObjectsOf, membersOf } from '../../../sources/plain/members';
 import type { WrittenObject } from '../../../sources/plain/objects';
 import type { Workspace } from '../../../sources/workspace';
 import type { YamlDocument } from '../../../yaml/tree';
-import { movedBy } from '../../../model/moved-findings';
+import { movedBy } from '../../../model/findings/moved-findings';
 
 interface Dependencies {
-  readonly catalog: ClusterCatalog;
+  readonly catalog: TargetCatalog;
   readonly workspace: Workspace;
   readonly target: Target;
   readonly defaultNamespace: DefaultNamespace;

@@ -1,4 +1,4 @@
-import type { ClusterCatalog } from '../../../cluster/targets/catalog';
+import type { TargetCatalog } from '../../../cluster/targets/target-catalog';
 import { type Applying, checkInInstall, withDoubt } from '../../../diagnostics/installs/check';
 import { replacesObjects } from '../../../diagnostics/installs/members/making';
 import { memberOf } from '../../../diagnostics/installs/members/member';
@@ -21,7 +21,7 @@ import type { Workspace } from '../../../sources/workspace';
 const DIFFERS_ON_UPGRADE = /\{\{[^}]{0,300}?(\blookup(?=\s)|\.Release\.(?:Revision|IsInstall|IsUpgrade))/;
 
 interface Dependencies {
-  readonly catalog: ClusterCatalog;
+  readonly catalog: TargetCatalog;
   readonly workspace: Workspace;
   /** That of plain files. */
   readonly defaultNamespace: DefaultNamespace;

@@ -4,6 +4,7 @@ import { isError } from '../../../model/rule';
 import { baseNameOf } from '../../../sources/files/uris';
 import { KUSTOMIZATION_FILES } from '../../../sources/kustomize/kustomization';
 import type { SourceFile } from '../../../sources/plain/documents';
+import { isSettingsFile } from '../../../sources/project/settings-file';
 import type { Unchecked } from '../../../sources/render/rendering';
 import { comparePositions, Lines, type Range } from '../../../yaml/text';
 import type { Judged } from './judge';
@@ -62,7 +63,7 @@ export function uncheckedIn(uri: string, results: readonly Judged[], nameOf: (ur
     !results.some(({ rendered }) => rendered.sources.has(uri))
   ) {
     reasons.push({
-      reason: `No rendering uses ${nameOf(uri)}. Name it with -f, or keep it as values-NAME.yaml in the chart's folder.`,
+      reason: `No rendering uses ${nameOf(uri)}. Name it with -f or in .kube-triage.yaml, or keep it as values-NAME.yaml in the chart's folder.`,
     });
   }
   return reasons;
@@ -82,7 +83,7 @@ function yielded(finding: Finding, uri: string, line: string, results: readonly 
   const isOwn = KUSTOMIZATION_FILES.includes(baseNameOf(uri)) && !isError(finding);
   // A HelmRelease or an Application is a manifest in its own right.
   const isManifest = results.every(({ rendering }) => rendering.declaredIn === uri);
-  if (!first || isOwn || isManifest || OF_THE_TEXT.includes(finding.code)) return finding;
+  if (!first || isOwn || isManifest || isSettingsFile(uri) || OF_THE_TEXT.includes(finding.code)) return finding;
   const judges = built.filter(({ rendering }) => rendering.declaredIn !== uri);
   // A line that was typed since is judged by its text until the next rendering.
   const hasSeenLine = ({ rendered }: Judged): boolean => rendered.sources.get(uri)?.text.includes(line) ?? true;

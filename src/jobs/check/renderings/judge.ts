@@ -1,4 +1,5 @@
 import { checkBody, checkType } from '../../../diagnostics/manifests/check-object';
+import { coverageOf, type Covered } from '../../../diagnostics/manifests/coverage';
 import { checkMissingType } from '../../../diagnostics/manifests/missing-type';
 import { droppedKeys } from '../../../diagnostics/manifests/syntax';
 import { checkRole } from '../../../diagnostics/rbac/roles/check-role';
@@ -6,7 +7,7 @@ import type { Finding } from '../../../model/finding';
 import { idOf } from '../../../model/id';
 import type { KubeObject } from '../../../model/object';
 import type { Location } from '../../../model/origin';
-import { editsByUri, findingOf } from '../../../model/placing';
+import { editsByUri, findingOf } from '../../../model/findings/placing';
 import { isError, type Problem } from '../../../model/rule';
 import type { Target } from '../../../model/target/target';
 import { isForCluster } from '../../../sources/plain/objects';
@@ -22,6 +23,7 @@ export interface Judged {
   readonly sites: readonly Site[];
   /** What it names, and could not be looked up in a cluster. */
   readonly unverified: readonly string[];
+  readonly covered: readonly Covered[];
   /** Of its objects. */
   readonly findings: readonly PlacedFinding[];
   /** Of its files. They do not depend on the target. */
@@ -41,6 +43,10 @@ export function problemsIn({ objects, documents }: Rendered, target: Target): Si
   });
 }
 
+export function coveredIn({ objects }: Rendered, target: Target): Covered[] {
+  return objects.filter(isForCluster).map((object) => coverageOf(object, target));
+}
+
 /** The problems as findings, each at its cause. */
 export async function placeProblems(
   sites: readonly Site[],
@@ -58,7 +64,7 @@ export function ownFindingOf({ subject, template, fixes, ...problem }: SourcePro
   const { location, code } = problem;
   return {
     ...problem,
-    id: idOf(location.file, code, subject),
+    id: idOf(code, subject),
     range: location.range,
     related: template && [{ uri: template.uri, range: template.range, message: 'The template fails here.' }],
     fixes: fixes?.map(({ title, edits }) => ({ id: idOf(title), title, edits: editsByUri(edits), safe: false })),

@@ -1,16 +1,22 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import type { ClusterCatalog } from '../../../cluster/targets/catalog';
+import type { TargetCatalog } from '../../../cluster/targets/target-catalog';
 import type { DefaultNamespace } from '../../../diagnostics/installs/members/surroundings';
 import { leastMinorVersion } from '../../../diagnostics/manifests/built-in/release';
 import { assertExpected } from '../../../model/errors';
 import { Store, StoreGroup } from '../../../model/store';
-import { type Capabilities, notRendered, type Rendered, type Rendering } from '../../../sources/render/rendering';
+import {
+  type Capabilities,
+  fileThatDeploys,
+  notRendered,
+  type Rendered,
+  type Rendering,
+} from '../../../sources/render/rendering';
 import type { SourceTexts } from '../../../sources/render/source-texts';
 import { render } from '../../../sources/renderings';
 import type { Workspace } from '../../../sources/workspace';
 import { checkRenderedInstall, namespaceOf } from '../installs/rendered-install';
-import { type Judged, ownFindingOf, placeProblems, problemsIn } from './judge';
+import { coveredIn, type Judged, ownFindingOf, placeProblems, problemsIn } from './judge';
 import { targetFor } from '../target/printed-definitions';
 
 /**
@@ -22,10 +28,12 @@ const SETTLE_MS = { helm: 15, kustomize: 200 };
 const UNUSED_MS = 10 * 60_000;
 
 interface Dependencies {
-  readonly catalog: ClusterCatalog;
+  readonly catalog: TargetCatalog;
   readonly workspace: Workspace;
   readonly defaultNamespace: DefaultNamespace;
   readonly signal: AbortSignal;
+  /** The job of the file's target, where the settings give it a release or a snapshot. */
+  readonly jobOf?: (uri: string) => RenderJob | undefined;
 }
 
 /** The latest load of a rendering. */
@@ -61,8 +69,9 @@ export class RenderJob {
   /** The last results for the file, however old. What is missing or out of date is started, and then announced. */
   now(uri: string): Judged[] {
     return (this.deps.workspace.renderingsOf(uri) ?? []).flatMap((rendering) => {
-      this.restartIfOutdated(rendering);
-      return this.results.peek(rendering) ?? [];
+      const job = this.jobFor(rendering);
+      job.restartIfOutdated(rendering);
+      return job.results.peek(rendering) ?? [];
     });
   }
 
@@ -73,6 +82,8 @@ export class RenderJob {
   }
 
   async current(rendering: Rendering): Promise<Judged> {
+    const job = this.jobFor(rendering);
+    if (job !== this) return job.current(rendering);
     for (;;) {
       this.restartIfOutdated(rendering);
       const result = this.results.get(rendering);
@@ -99,8 +110,16 @@ export class RenderJob {
     const { workspace, signal } = this.deps;
     const texts = workspace.texts.with(uri, text);
     return Promise.all(
-      renderings.map(async (rendering) => this.judge(rendering, await this.render(rendering, texts, signal), signal)),
+      renderings.map(async (rendering) => {
+        const job = this.jobFor(rendering);
+        return job.judge(rendering, await job.render(rendering, texts, signal), signal);
+      }),
     );
+  }
+
+  /** A base that two overlays share is judged twice, each time against the target of the overlay. */
+  private jobFor(rendering: Rendering): RenderJob {
+    return this.deps.jobOf?.(fileThatDeploys(rendering)) ?? this;
   }
 
   private restartIfOutdated(rendering: Rendering): void {
@@ -163,7 +182,7 @@ export class RenderJob {
     known: { readonly run?: Run; readonly ownFindings?: Judged['ownFindings'] } = {},
   ): Promise<Judged> {
     const { catalog, workspace } = this.deps;
-    const ofObjects = async (): Promise<Pick<Judged, 'sites' | 'findings' | 'unverified'>> => {
+    const ofObjects = async (): Promise<Pick<Judged, 'sites' | 'findings' | 'unverified' | 'covered'>> => {
       if (!catalog.discovery) await catalog.ready();
       const target = targetFor(rendered, catalog, workspace, namespaceOf(rendering, this.deps.defaultNamespace));
       const [alone, { sites: together, unverified }] = await Promise.all([
@@ -175,7 +194,8 @@ export class RenderJob {
       ]);
       const sites = [...alone, ...together];
       if (known.run) known.run.judgedAt = this.targetRevision;
-      return { sites, unverified, findings: await placeProblems(sites, rendered, signal) };
+      const covered = coveredIn(rendered, target);
+      return { sites, unverified, covered, findings: await placeProblems(sites, rendered, signal) };
     };
     const [ownFindings, found] = await Promise.all([
       known.ownFindings ?? rendered.ownProblems(signal).then((problems) => problems.map(ownFindingOf)),

@@ -1,4 +1,4 @@
-import type { ClusterCatalog } from '../../../cluster/targets/catalog';
+import type { TargetCatalog } from '../../../cluster/targets/target-catalog';
 import type { DefaultNamespace } from '../../../diagnostics/installs/members/surroundings';
 import type { Target } from '../../../model/target/target';
 import { DEFINITION_KIND, readDefinition } from '../../../sources/plain/definitions';
@@ -10,7 +10,7 @@ import { targetOf } from './target';
 /** The target, with the CRDs that the rendering itself brings in place of the workspace's. */
 export function targetFor(
   { documents, objects }: Rendered,
-  catalog: ClusterCatalog,
+  catalog: TargetCatalog,
   workspace: Workspace,
   defaultNamespace: DefaultNamespace,
 ): Target {

@@ -1,4 +1,4 @@
-import type { ClusterCatalog } from '../../../cluster/targets/catalog';
+import type { TargetCatalog } from '../../../cluster/targets/target-catalog';
 import { type DefaultNamespace, namespaceInCluster } from '../../../diagnostics/installs/members/surroundings';
 import { isBuiltInGroup } from '../../../model/target/built-in-groups';
 import { customResourceSchema } from '../../../model/target/openapi';
@@ -10,7 +10,7 @@ import { nodeOf } from '../../../yaml/value';
 
 /** What the rules may ask about one cluster and the user's files. */
 export function targetOf(
-  catalog: ClusterCatalog,
+  catalog: TargetCatalog,
   defaultNamespace: DefaultNamespace,
   definitionsOf: (kind: string) => readonly PlacedDefinition[] | undefined,
 ): Target {
@@ -28,6 +28,9 @@ export function targetOf(
   return {
     get discovery() {
       return catalog.discovery;
+    },
+    get nearest() {
+      return catalog.nearest;
     },
     schemaOf: (apiVersion, kind) => catalog.schemaOf(apiVersion, kind),
     schemaBasisOf: (apiVersion) => catalog.schemaBasisOf(apiVersion),

@@ -1,5 +1,5 @@
 import { AccessReviews } from '../../../cluster/objects/access-reviews';
-import type { ClusterCatalog } from '../../../cluster/targets/catalog';
+import type { TargetCatalog } from '../../../cluster/targets/target-catalog';
 import { noController, withoutClaimOfAbsence } from '../../../diagnostics/health/controllers/absence';
 import {
   competition,
@@ -30,7 +30,7 @@ export class ControllerSearch {
   private readonly reader: ControllerReader;
   private readonly reviews: AccessReviews;
 
-  constructor(private readonly deps: ScanDependencies & { readonly catalog: ClusterCatalog }) {
+  constructor(private readonly deps: ScanDependencies & { readonly catalog: TargetCatalog }) {
     this.reader = new ControllerReader(deps.connection);
     this.reviews = new AccessReviews(deps.connection);
   }

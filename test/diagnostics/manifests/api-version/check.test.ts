@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { checkApiVersion } from '../../../../src/diagnostics/manifests/api-version/check';
-import { findingOf } from '../../../../src/model/placing';
+import { findingOf } from '../../../../src/model/findings/placing';
 import { acrossBranches } from '../../../../src/sources/helm/text/branches';
 import { expectFix, expectProblems, objectOf, targetOf } from '../../../support/screen';
 

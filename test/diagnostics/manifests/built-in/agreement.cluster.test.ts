@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from 'vitest';
-import { CATALOG_VERSION } from '../../../../scripts/catalog-text';
+import { CATALOG_VERSION } from '../../../../scripts/catalog/servers';
 import { checkBuiltInValues } from '../../../../src/diagnostics/manifests/built-in/check';
 import { Field } from '../../../../src/diagnostics/manifests/built-in/engine/field';
 import { violationsOf } from '../../../../src/diagnostics/manifests/built-in/engine/rules';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { loadBundledCatalog } from '../../../../src/cluster/targets/bundled-catalog';
+import { loadBundledCatalog } from '../../../../src/cluster/targets/saved/releases';
 import { checkBuiltInValues } from '../../../../src/diagnostics/manifests/built-in/check';
 import { checkBody } from '../../../../src/diagnostics/manifests/check-object';
 import { customResourceSchema, kindSchemas } from '../../../../src/model/target/openapi';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { loadBundledCatalog } from '../../../../src/cluster/targets/bundled-catalog';
+import { loadBundledCatalog } from '../../../../src/cluster/targets/saved/releases';
 import { checkBuiltInValues } from '../../../../src/diagnostics/manifests/built-in/check';
 import { nodeAt } from '../../../../src/yaml/tree';
 import { applyFix, findingsOf, objectOf, targetOf } from '../../../support/screen';

@@ -1,4 +1,4 @@
-import { loadBundledCatalog } from '../../../../src/cluster/targets/bundled-catalog';
+import { loadBundledCatalog } from '../../../../src/cluster/targets/saved/releases';
 import { checkSchema } from '../../../../src/diagnostics/manifests/schema/validate';
 import { customResourceSchema, kindSchemas } from '../../../../src/model/target/openapi';
 

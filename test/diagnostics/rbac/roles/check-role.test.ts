@@ -40,6 +40,17 @@ describe('finalizers-rule-missing', () => {
   });
 
   const [, status, createPods] = CONTROLLER_RULES;
+
+  test('is told once for a role, with one fix for all its kinds', () => {
+    const rules = [status, rule('update', 'restores/status', 'acme.io'), createPods];
+    expect(checkRole(objectOf(yamlOf(role('a', rules))), facts)).toMatchObject([
+      {
+        facts: { resource: 'backups/finalizers', resources: 'backups.acme.io,restores.acme.io' },
+        fixes: [{ title: expect.stringMatching(/backups\/finalizers.*restores\/finalizers/) }],
+      },
+    ]);
+  });
+
   const labels = { 'rbac.authorization.k8s.io/aggregate-to-edit': 'true' };
 
   test.each([

@@ -36,6 +36,8 @@ export interface Applicability {
   readonly since?: number;
   /** The minor version of the first servers that take it again. */
   readonly until?: number;
+  /** The one minor version whose servers drop the value instead. */
+  readonly droppedBy?: number;
   /** Set where an update is spared: with `any` value, or with one that is `unchanged`, which the server then drops. */
   readonly sparedUpdate?: 'any' | 'unchanged';
   /** Set where the server may take the object, so that it gets only a warning. */
@@ -68,6 +70,9 @@ export const since = (minor: number, ...rules: Rules[]): Scope =>
 /** For rules that newer servers have dropped. */
 export const until = (minor: number, ...rules: Rules[]): Scope =>
   new Scope((field) => [field], rules, { until: minor });
+
+export const droppedBy = (minor: number, ...rules: Rules[]): Scope =>
+  new Scope((field) => [field], rules, { droppedBy: minor });
 
 /** For rules that a server applies to a create, and not to such an update. */
 export const unlessUpdate = (sparedUpdate: Applicability['sparedUpdate'], ...rules: Rules[]): Scope =>

@@ -2,7 +2,7 @@ import { atLeast, exactlyOne, forbidden, must, notNegative, oneOf, required, tex
 import { is, lacks, when } from '../engine/conditions';
 import { type Field, UNSET } from '../engine/field';
 import { fieldAt, type FieldPath } from '../engine/paths';
-import { each, type Rules, Scope, since, type Table } from '../engine/rules';
+import { droppedBy, each, type Rules, Scope, since, type Table } from '../engine/rules';
 import * as format from '../fields/formats';
 import { resources } from '../fields/resources';
 import { env, envFrom } from './environment';
@@ -118,5 +118,5 @@ export const initContainer: Rules = [
     lifecycle: forbidden,
   }),
   container,
-  { restartPolicy: since(29, oneOf('Always', 'OnFailure', 'Never')) },
+  { restartPolicy: since(29, droppedBy(34, oneOf('Always', 'OnFailure', 'Never'))) },
 ];

@@ -1,5 +1,5 @@
 // One object for each way in which a removed version differs from its successor.
-import { loadBundledCatalog } from '../../../../../src/cluster/targets/bundled-catalog';
+import { loadBundledCatalog } from '../../../../../src/cluster/targets/saved/releases';
 import { checkApiVersion } from '../../../../../src/diagnostics/manifests/api-version/check';
 import { applyFix, findingsOf, targetOf } from '../../../../support/screen';
 
