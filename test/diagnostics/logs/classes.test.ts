@@ -64,6 +64,7 @@ test.each([
   ['Backup is deprecated, use Snapshot {"code": 299, "agent": "-"}', 'api-deprecated', {}],
   ['stopping: leader lease lost', 'leader-election-lost', {}],
   ['the job ended with error: disk full', 'other-error', {}],
+  ['Error: POST https://10.0.0.1:6443/deploy.Service/Create failed with status code 403', 'credentials-refused', {}],
   ['Error: validation: chart.metadata.name "A b" is invalid', 'other-error', {}],
 ])('reads one line of a terminal: %s', (line, code, facts) => {
   expect(scanLog(line)).toMatchObject([{ code, facts }]);

@@ -141,6 +141,8 @@ export const rbacForbidden: LogClass = {
 };
 
 const NO_REASON = '(?!.{0,2000}? is forbidden: )';
+/** A role cannot mend a refusal of a URL that is no path of the Kubernetes API, whatever its port. */
+const NO_OTHER_PATH = /(?<!:\/\/[^/ ]{1,253}\/(?!apis?\b|\S{0,300}\/apis?\/)\S{1,300} .{1,60})/.source;
 
 /** A 403 whose reason the client left out. It ranks late, since any class that gives a reason is more useful. */
 export const unexplainedRefusal: LogClass = {
@@ -155,7 +157,7 @@ export const unexplainedRefusal: LogClass = {
   ],
   clientPatterns: [
     new RegExp(`(?:403(?:[,:]| -)? (?:message='|Client Error: |\\()?|Reason: |Message: |Error: )Forbidden${NO_REASON}`),
-    new RegExp(`(?:HTTP-Code:|status code|statusCode"?:) ?403\\b${NO_REASON}`),
+    new RegExp(`(?:HTTP-Code:|status code|statusCode"?:) ?403\\b${NO_OTHER_PATH}${NO_REASON}`),
   ],
   errorPatterns: [/[a-z]s(?:\.[a-z\d.-]{1,253})? (?:"[^"]{1,253}" )?is forbidden(?!:? ?\w)/],
   examples: [
