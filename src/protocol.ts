@@ -34,7 +34,7 @@ export interface Screen {
 }
 
 export interface Status {
-  /** `saved`: manifests are checked against a release or a snapshot. `unusable`: that snapshot cannot be read. */
+  /** `saved`: manifests are checked against a release or a snapshot. `unusable`: that cannot be had. */
   readonly state: 'connecting' | 'connected' | 'offline' | 'saved' | 'unusable' | 'no-kubeconfig' | 'failed' | 'bug';
   /** The context and its state, in a few words. */
   readonly label: string;

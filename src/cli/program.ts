@@ -187,7 +187,7 @@ function kubernetesVersion(value: string): string {
 }
 
 function glob(value: string, earlier?: readonly string[]): string[] {
-  if (value === '') throw new InvalidArgumentError('It cannot be empty.');
+  if (value === '' || value.length > 4096) throw new InvalidArgumentError('A glob has from 1 to 4096 characters.');
   return collect(value, earlier);
 }
 

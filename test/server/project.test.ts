@@ -57,6 +57,18 @@ test('follows the settings, the baseline and the snapshot on disk, and says when
   expect(await server.execute('kubeTriage.server.checkWorkspace')).toContain('Some files were not checked');
 });
 
+test("follows the snapshot of the editor's own settings, and names a version that is none", async () => {
+  const root = storedProject();
+  const server = await startServer(root, { settings: { snapshot: 'later.json' } });
+  await server.open(WIDGETS);
+  await server.codes(WIDGETS, 'settings-invalid');
+  cpSync(join(root, 'clusters/prod.snapshot.json'), join(root, 'later.json'));
+  await server.codes(WIDGETS, 'rule-failed');
+  const other = await startServer(root, { settings: { kubernetesVersion: 'latest' } });
+  await other.open(WIDGETS);
+  expect((await other.codes(WIDGETS, 'settings-invalid'))[0].message).toContain('latest is no version');
+});
+
 test('a settings file that is new counts once it is saved', async () => {
   const root = folderWith({ 'a.yaml': FLOW_SCHEMA });
   const server = await startServer(root);

@@ -5,15 +5,20 @@ import { standsFor } from '../../jobs/check/renderings/combine';
 import type { Judged } from '../../jobs/check/renderings/judge';
 import { ObjectCount, type Summary } from '../../jobs/check/summary';
 import { ExpectedError } from '../../model/errors';
-import type { Finding } from '../../model/finding';
+import type { Finding, RenderingName } from '../../model/finding';
 import { withLevels } from '../../model/findings/levels';
+import { isError } from '../../model/rule';
+import { baseNameOf } from '../../sources/files/uris';
+import { CHART_FILE } from '../../sources/helm/charts';
+import { KUSTOMIZATION_FILES } from '../../sources/kustomize/kustomization';
 import type { SourceFile } from '../../sources/plain/documents';
+import { nameOfRendering } from '../../sources/render/rendering';
 import type { Workspace } from '../../sources/workspace';
 import { type CommandFiles, nameOf, STANDARD_INPUT } from '../io/command-files';
 import { notice } from '../io/terminal';
 import { excerptsOf } from '../report/excerpts';
 import type { Reported } from '../report/report';
-import type { Baselines } from './baselines';
+import type { Baselines, Seen } from './baselines';
 import type { CheckFlags } from './flags';
 import type { Targets } from './targets';
 
@@ -37,6 +42,9 @@ export class CheckRun {
   private readonly unverified = new Set<string>();
   private readonly elsewhere = new Set<string>();
   private readonly skipped = new Set<Skipped>();
+  private readonly checked: string[] = [];
+  /** Of the charts and kustomizations that have an error in the report. */
+  private readonly refusedFolders = new Set<string>();
   private readonly count = new ObjectCount();
 
   constructor(
@@ -52,18 +60,29 @@ export class CheckRun {
     return [...this.elsewhere].filter((uri) => !this.named.has(uri) && !this.deps.isExcluded(uri)).sort();
   }
 
+  get seen(): Seen {
+    const namesOf = (some: ReadonlyMap<string, Judged>): RenderingName[] =>
+      [...some.values()].filter(hasRendered).map(({ rendering }) => nameOfRendering(rendering));
+    return { files: this.checked, renderings: namesOf(this.asked), including: namesOf(this.including) };
+  }
+
   /** Why some charts and kustomizations were not judged as they deploy. Each reason once. */
   get unchecked(): string[] {
-    const broken = [...this.including].filter(
-      ([key, { rendered }]) => rendered.outcome === 'failed' && !this.asked.has(key),
-    );
-    const overlays = broken.map(([, { rendering }]) => nameOf(rendering.folder));
-    return [
-      ...this.reasons,
-      ...overlays.map(
-        (name) => `The overlay ${name} does not build, so the files were not judged as it uses them. Check it too.`,
-      ),
-    ].sort();
+    const hasFailed = ({ rendered }: Judged): boolean => rendered.outcome === 'failed';
+    const overlays = [...this.including]
+      .filter(([key, judged]) => hasFailed(judged) && !this.asked.has(key))
+      .map(([, { rendering }]) => nameOf(rendering.folder))
+      .map((name) => `The overlay ${name} does not build, so the files were not judged as it uses them. Check it too.`);
+    // A chart that asks for a value need not render on its defaults, if it does with a values file.
+    const asked = [...this.asked.values()];
+    const built = new Set(asked.filter(hasRendered).map(({ rendering }) => rendering.folder));
+    const isDefault = ({ rendering }: Judged): boolean =>
+      rendering.renderer === 'helm' && rendering.values.length === 0;
+    const silent = asked
+      .filter((judged) => hasFailed(judged) && !(isDefault(judged) && built.has(judged.rendering.folder)))
+      .filter(({ rendering }) => !this.refusedFolders.has(rendering.folder))
+      .map(({ rendering }) => `${nameOf(rendering.folder)} does not render, so what it deploys was not checked.`);
+    return [...new Set([...this.reasons, ...overlays, ...silent])].sort();
   }
 
   /** What the dry run gave no answer on. Each reason once. */
@@ -97,14 +116,18 @@ export class CheckRun {
   }
 
   async checkFile(uri: string): Promise<Reported[]> {
-    const { targets, dryRun } = this.deps;
+    const { flags, targets, dryRun } = this.deps;
     const source = await this.sourceOf(uri);
     const checked = await (this.begun.get(uri)?.() ?? targets.of(uri).manifests.check(source));
     this.begun.delete(uri);
     if (uri === STANDARD_INPUT && checked.covered.length + checked.findings.length === 0) {
       throw new ExpectedError('standard input holds no object. Did the command before the pipe fail?');
     }
+    this.checked.push(uri);
     this.count.add(uri, checked);
+    if (flags.render === false && [CHART_FILE, ...KUSTOMIZATION_FILES].includes(baseNameOf(uri))) {
+      this.reasons.add('With --no-render, charts and overlays were read only as text.');
+    }
     for (const { reason } of checked.unchecked) this.reasons.add(reason);
     for (const what of checked.unverified ?? []) this.unverified.add(what);
     for (const other of checked.elsewhere) this.elsewhere.add(other);
@@ -142,8 +165,15 @@ export class CheckRun {
       .filter((finding) => !baselines.accepts(uri, finding));
     if (findings.length === 0) return [];
     this.count.noteReported(uri, findings);
+    for (const { rendering } of findings.filter(isError)) {
+      if (rendering) this.refusedFolders.add('chart' in rendering ? rendering.chart : rendering.kustomization);
+    }
     const failsOnWarning = (flags.failOn ?? project?.failOn) === 'warning';
     const [file, excerptOf] = [nameOf(uri), excerptsOf(text, checked.file)];
     return findings.map((finding) => ({ ...finding, file, sourceLine: excerptOf(finding), failsOnWarning }));
   }
+}
+
+function hasRendered({ rendered }: Judged): boolean {
+  return rendered.outcome === 'rendered';
 }

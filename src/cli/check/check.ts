@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import pLimit from 'p-limit';
 import { someOf } from '../../diagnostics/text/lists';
 import { plural } from '../../diagnostics/text/plural';
@@ -9,7 +10,7 @@ import { recordFailure } from '../io/failures';
 import { manifestFiles } from '../io/manifest-files';
 import { notice, withProgress } from '../io/terminal';
 import type { Report } from '../report/report';
-import { Baselines } from './baselines';
+import { Baselines, type Seen } from './baselines';
 import { CheckRun } from './check-run';
 import type { CheckFlags } from './flags';
 import { kustomizationsAround, renderOptionsOf, valuesFilesOf } from './rendering-flags';
@@ -57,17 +58,21 @@ export async function check(flags: CheckFlags, given: readonly string[]): Promis
     if (lost) failures.push(lost);
     const { basis, withoutSchema = [], unread, state } = targets.cluster?.status ?? {};
     if (!lost && basis?.source !== 'bundled' && withoutSchema.length > 0) notice(describeMissingSchemas(withoutSchema));
-    if (flags.writeBaseline !== undefined) await writeBaseline(baselines, uris, failures);
+    if (flags.writeBaseline !== undefined) await writeBaseline(baselines, run.seen, failures);
     const { summary, unchecked } = run;
     if (flags.strict && summary.unchecked + unchecked.length > 0) {
       const what = summary.unchecked > 0 ? plural(summary.unchecked, 'object') : 'a chart or an overlay';
       failures.push(`--strict: ${what} went unchecked.`);
     }
+    // A hook is given files, which need not be manifests. A folder without any is a wrong path, or a wrong glob.
+    if (flags.strict && summary.objects === 0 && failures.length === 0 && paths.some(isFolder)) {
+      failures.push('--strict: there is no object to check.');
+    }
     const { bases, description } = targets;
     return {
       findings: [...results, ...elsewhere].flat(),
       summary: { ...summary, excludedFiles: found.length - included.length },
-      baseline: baselines.counts(begun),
+      baseline: baselines.counts(run.seen),
       unchecked,
       notDryRun: run.notDryRun,
       unread: describeUnread(run.notLookedUp, lost ? undefined : unread, state === 'connected'),
@@ -84,10 +89,14 @@ export async function check(flags: CheckFlags, given: readonly string[]): Promis
   }
 }
 
+function isFolder(path: string): boolean {
+  return path !== '-' && statSync(path).isDirectory();
+}
+
 /** A run that is incomplete would drop the entries of what it failed to find. */
-async function writeBaseline(baselines: Baselines, checked: readonly string[], failures: string[]): Promise<void> {
+async function writeBaseline(baselines: Baselines, seen: Seen, failures: string[]): Promise<void> {
   if (failures.length > 0) failures.push('The baseline was not written.');
-  else await baselines.write(checked);
+  else await baselines.write(seen);
 }
 
 /** `refused` says which of the cluster's objects could not be read. */

@@ -12,12 +12,12 @@ import type { CheckFlags } from './flags';
 /** A glob of `--exclude` may start at the current folder, or at any of the `paths`. */
 export function exclusionOf(flags: CheckFlags, paths: readonly string[], projects: Projects): (uri: string) => boolean {
   const { exclude = [] } = flags;
-  const matches = matcherOf(exclude);
+  const slashed = (path: string): string => path.split(sep).join('/');
+  // An absolute glob is made relative, or else `**` would also match the folders above the repository.
+  const matches = matcherOf(exclude.map((glob) => (isAbsolute(glob) ? slashed(relative('.', glob)) || '**' : glob)));
   const bases = ['.', ...paths].map((path) => resolve(path));
   const isFlagged = (path: string): boolean =>
-    [path, ...bases.map((base) => relative(base, path)).filter((name) => name && !isAbsolute(name))].some((name) =>
-      matches(name.split(sep).join('/')),
-    );
+    matches(...bases.map((base) => slashed(relative(base, path))).filter(Boolean));
   return (uri) =>
     uri !== STANDARD_INPUT && (projects.isExcluded(uri) || (exclude.length > 0 && isFlagged(pathOf(uri))));
 }
@@ -31,5 +31,8 @@ export function manifestsAmong(uris: readonly string[], flags: CheckFlags, proje
     ...inUse.flatMap((project) => project.storedFiles),
     ...[flags.snapshot, flags.baseline, flags.writeBaseline].flatMap((path) => (path ? uriOf(resolve(path)) : [])),
   ]);
-  return uris.filter((uri) => !isSettingsFile(uri) && !stored.has(uri));
+  // A value that the settings give to a chart has its findings there.
+  const hasValues = (uri: string): boolean =>
+    projects.of(uri)?.charts.some(({ values }) => values.some((source) => 'flag' in source)) ?? false;
+  return uris.filter((uri) => !stored.has(uri) && (!isSettingsFile(uri) || hasValues(uri)));
 }

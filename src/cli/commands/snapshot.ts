@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
-import { formatSnapshot } from '../../cluster/targets/saved/snapshot';
+import { formatSnapshot, SNAPSHOT_FORMAT } from '../../cluster/targets/saved/snapshot';
 import { plural } from '../../diagnostics/text/plural';
-import { CommandFiles, writeNamedFile } from '../io/command-files';
+import { CommandFiles } from '../io/command-files';
+import { writeStoredFile } from '../io/stored-files';
 import { notice } from '../io/terminal';
 import type { ClusterFlags } from './flags';
 import { withTriage } from './with-triage';
@@ -11,7 +12,7 @@ export function snapshot(flags: ClusterFlags, file: string): Promise<void> {
     const { data, omissions } = await triage.snapshot();
     const text = await formatSnapshot(data);
     if (file === '-') process.stdout.write(text);
-    else await writeNamedFile(resolve(file), text);
+    else await writeStoredFile(SNAPSHOT_FORMAT, resolve(file), text);
     for (const omission of omissions) notice(omission);
     const source = [triage.status.context, data.serverVersion && `(${data.serverVersion})`].filter(Boolean).join(' ');
     notice(`Saved ${plural(data.kinds.length, 'kind')} of ${source}${file === '-' ? '' : ` in ${file}`}.`);

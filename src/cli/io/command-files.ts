@@ -1,7 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
-import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { assertExpected, ExpectedError, unknownIfExpected } from '../../model/errors';
 import { DiskFiles, pathOf, uriOf } from '../../sources/files/disk-files';
 import type { Files } from '../../sources/files/files';
@@ -72,20 +70,6 @@ export function nameOf(uri: string): string {
   const path = pathOf(uri);
   const below = relative(process.cwd(), path);
   return below.startsWith(`..${sep}`) || isAbsolute(below) ? path : below || '.';
-}
-
-/** For a file that the user asked for. It is replaced whole or not at all. */
-export async function writeNamedFile(path: string, text: string): Promise<void> {
-  try {
-    checkSize(Buffer.byteLength(text));
-    // To rename a file over a device such as /dev/stdout would replace the device.
-    if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) throw new ExpectedError('it is not a file');
-    await mkdir(dirname(path), { recursive: true });
-    await writeFileAtomic(path, text);
-  } catch (error) {
-    assertExpected(error);
-    throw new ExpectedError(`${nameOf(uriOf(path))} was not written: ${reasonOf(error)}`);
-  }
 }
 
 async function readStandardInput(): Promise<TextFile> {

@@ -4,7 +4,7 @@ import type { Schema } from '../../model/target/schema';
 const text = (description: string): Schema => ({ type: 'string', minLength: 1, description });
 const texts = (description: string): Schema => ({
   type: 'array',
-  items: { type: 'string', minLength: 1 },
+  items: { type: 'string', minLength: 1, maxLength: 4096 },
   description,
 });
 const LEVEL: Schema = { type: 'string', enum: ['error', 'warning', 'info', 'off'] };

@@ -21,6 +21,11 @@ export function storedKindOf(text: string): string | undefined {
   return /^\s{0,8}\{\s{0,16}"kubeTriage":\s?"(snapshot|baseline)"/.exec(text)?.[1];
 }
 
+/** Whether a later Kube Triage wrote it, so that to write it again would lose what this one cannot read. */
+export function isNewerFormat({ formatVersion }: StoredFormat, text: string): boolean {
+  return Number(/"formatVersion":\s?(\d{1,9})/.exec(text.slice(0, 200))?.[1]) > formatVersion;
+}
+
 /** What fits on a line takes one, so that a diff shows what changed. */
 export async function formatStoredJson({ kubeTriage, formatVersion }: StoredFormat, content: object): Promise<string> {
   const { default: stringify } = await import('json-stringify-pretty-compact');
@@ -49,7 +54,11 @@ export async function parseStoredJson(format: StoredFormat, file: string, text: 
   } catch {
     const offset = await offsetOfSyntaxError(text);
     const isConflict = /^[ \t]*<{7}/.test(text.slice(offset, offset + 80));
-    const why = isConflict ? 'it has a merge conflict' : text.slice(offset).trim() ? 'it is not JSON' : 'it ends early';
+    const why = isConflict
+      ? 'it has a merge conflict'
+      : text.slice(offset).trimEnd().includes('\n')
+        ? 'it is not JSON'
+        : 'it ends early';
     throw refusal(offset, damage(why));
   }
   const { kubeTriage, formatVersion, ...content } = asObject(json) ?? {};

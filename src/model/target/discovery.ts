@@ -66,7 +66,7 @@ export function describeBasis(basis: Basis): string {
     case 'release':
       return `Kubernetes ${basis.version}`;
     case 'snapshot':
-      return `the cluster of ${basis.file}`;
+      return basis.file;
   }
 }
 

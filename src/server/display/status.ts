@@ -51,7 +51,7 @@ function savedStatusOf({ basis, problem }: ClusterStatus): Status {
   ];
   return {
     state: problem ? 'unusable' : 'saved',
-    label: problem ? 'Kube Triage: unusable snapshot' : (name ?? 'Kube Triage'),
+    label: problem ? 'Kube Triage: unusable target' : (name ?? 'Kube Triage'),
     tooltip: ['**Kube Triage**', ...paragraphs.flatMap((text) => (text ? escapeMarkdown(text) : []))].join('\n\n'),
   };
 }

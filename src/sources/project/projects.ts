@@ -87,13 +87,26 @@ export class Projects {
 
 function readFolder(folder: string): Folder {
   const uri = `${folder}/${SETTINGS_FILE}`;
-  const found = { stamp: stampIn(folder), isRepository: existsSync(pathOf(`${folder}/.git`)) };
+  const found = { stamp: stampIn(folder), isRepository: isRepository(folder) };
   if (!found.stamp) return found;
   try {
     return { ...found, project: Project.parse(uri, readTextFile(pathOf(uri)).text) };
   } catch (error) {
     assertExpected(error);
     return { ...found, project: Project.unusable({ uri, message: `It cannot be read: ${reasonOf(error)}.` }) };
+  }
+}
+
+/** A submodule is part of the repository around it, unless it has settings of its own. */
+function isRepository(folder: string): boolean {
+  const path = pathOf(`${folder}/.git`);
+  if (!existsSync(path)) return false;
+  try {
+    return !/^gitdir: .*\/modules\//.test(readTextFile(path).text) || stampIn(folder) !== '';
+  } catch (error) {
+    // It is a folder, as in any plain clone.
+    assertExpected(error);
+    return true;
   }
 }
 

@@ -80,9 +80,13 @@ export class Contexts {
     this.changes.fire();
   }
 
-  /** A settings file, a snapshot or a baseline has changed. */
-  projectChanged(): void {
+  /** Reads again each snapshot that has changed on disk. */
+  refreshSaved(): void {
     for (const [key, triage] of this.inUse) if (key.startsWith(SAVED)) void triage.refresh();
+  }
+
+  /** A settings file or a baseline has changed. */
+  projectChanged(): void {
     this.changes.fire();
   }
 

@@ -3,9 +3,10 @@ import type { Finding } from '../../model/finding';
 import { idOf } from '../../model/id';
 import { type Levels, withLevels } from '../../model/findings/levels';
 import { Store, StoreGroup } from '../../model/store';
-import { parseBaseline } from '../../model/stored/baseline';
+import { type BaselineEntry, isAcceptedBy, parseBaseline } from '../../model/stored/baseline';
 import { pathOf } from '../../sources/files/disk-files';
 import { readNamedFile, stampOf } from '../../sources/files/text-file';
+import { foldersAbove } from '../../sources/files/uris';
 import { describeFault } from '../../sources/project/project';
 import { isSettingsFile } from '../../sources/project/settings-file';
 import type { Workspace } from '../../sources/workspace';
@@ -18,7 +19,7 @@ const POLL_MS = 2000;
 /** What the project's settings file, snapshots and baseline mean for the findings that are shown. It follows them. */
 export class ProjectState {
   private readonly stores = new StoreGroup();
-  /** By URI: the ids that it accepts, or why it cannot be used. */
+  /** By URI: its entries by id, or why it cannot be used. */
   private readonly baselines = new Store({ group: this.stores, load: (uri: string) => this.readBaseline(uri) });
   private stamps = '';
   private readonly timer: NodeJS.Timeout;
@@ -29,11 +30,15 @@ export class ProjectState {
     private readonly contexts: Contexts,
   ) {
     documents.onDidChangeFile((uri) => {
-      if (isSettingsFile(uri) || uri.endsWith('.json')) this.look([uri.slice(0, uri.lastIndexOf('/'))]);
+      if (isSettingsFile(uri) || uri.endsWith('.json')) this.look(foldersAbove(uri).slice(0, 1));
     });
-    documents.onDidSave(({ canonicalUri: uri }) => this.look([uri.slice(0, uri.lastIndexOf('/'))]));
+    documents.onDidSave(({ canonicalUri: uri }) => this.look(foldersAbove(uri).slice(0, 1)));
     this.stores.onDidChange(() => contexts.projectChanged());
-    this.timer = setInterval(() => this.look(workspace.projects.known.map(({ folder }) => folder)), POLL_MS).unref();
+    const inUse = (): string[] => [
+      ...workspace.projects.known.map(({ folder }) => folder),
+      ...documents.ofKind('manifest').flatMap(({ canonicalUri }) => foldersAbove(canonicalUri)),
+    ];
+    this.timer = setInterval(() => this.look([...new Set(inUse())]), POLL_MS).unref();
   }
 
   /** Takes in what has changed. Settings files are looked for in these folders, or in all that hold a known file. */
@@ -41,8 +46,8 @@ export class ProjectState {
     const { workspace, contexts } = this;
     const changed = workspace.projects.reload(folders);
     for (const uri of changed) workspace.changed(uri);
-    const stored = workspace.projects.known.flatMap(({ storedFiles }) => storedFiles);
-    const stamps = stored.map((uri) => stampOf(pathOf(uri))).join();
+    contexts.refreshSaved();
+    const stamps = this.baselines.keys.map((uri) => stampOf(pathOf(uri))).join();
     if (changed.length === 0 && stamps === this.stamps) return;
     this.stamps = stamps;
     void this.baselines.reload();
@@ -69,7 +74,7 @@ export class ProjectState {
     if (baseline === undefined) return levelled;
     const accepted = this.baselines.peek(baseline);
     if (typeof accepted === 'string') return levelled;
-    return accepted ? levelled.filter(({ id }) => !accepted.has(projects.idOf(uri, id))) : [];
+    return accepted ? levelled.filter((one) => !isAcceptedBy(accepted.get(projects.idOf(uri, one.id)), one)) : [];
   }
 
   /** To check the file all the same would be to check it against something that the team did not choose. */
@@ -100,10 +105,10 @@ export class ProjectState {
     clearInterval(this.timer);
   }
 
-  private async readBaseline(uri: string): Promise<ReadonlySet<string> | string> {
+  private async readBaseline(uri: string): Promise<ReadonlyMap<string, BaselineEntry> | string> {
     const name = this.workspace.nameOf(uri);
     try {
-      return new Set((await parseBaseline(name, readNamedFile(pathOf(uri), name))).keys());
+      return await parseBaseline(name, readNamedFile(pathOf(uri), name));
     } catch (error) {
       assertExpected(error);
       return error.message;

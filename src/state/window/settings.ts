@@ -3,7 +3,6 @@ import { resolve } from 'node:path';
 import type { OperatorSearch } from '../../jobs/operators/report';
 import type { Finding } from '../../model/finding';
 import { type Levels, withLevels } from '../../model/findings/levels';
-import { parseVersion } from '../../model/target/release';
 import { matcherOf } from '../../sources/files/globs';
 
 const DEFAULT_TAIL_LINES = 2000;
@@ -43,7 +42,7 @@ export class Settings {
       offline: flags.offline ?? raw.offline === true,
     };
     const saved = flags.context === undefined ? raw : {};
-    this.kubernetesVersion = [textOf(saved.kubernetesVersion)].find((text) => parseVersion(text ?? ''));
+    this.kubernetesVersion = textOf(saved.kubernetesVersion);
     this.snapshot = textOf(saved.snapshot);
     this.serverDryRun = raw.serverDryRun === true;
     this.render = raw.render !== false;

@@ -1,7 +1,7 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { configMap, folder, MISSPELT } from './manifests';
+import { configMap, folder, MISSPELT, pod } from './manifests';
 
 function oldRepository() {
   const shop = folder({ '.git/HEAD': '', 'apps/a.yaml': MISSPELT, 'apps/b.yaml': MISSPELT, 'jobs/c.yaml': MISSPELT });
@@ -45,6 +45,39 @@ test('a run that is incomplete leaves the baseline as it was', async () => {
   shop.write('old.json', 'before');
   expect((await shop.run('apps', 'absent', '--write-baseline', 'old.json')).status).toBe(2);
   expect(shop.read('old.json')).toBe('before');
+});
+
+test('a warning that was accepted is new once it is an error', async () => {
+  const shop = folder({ 'a.yaml': pod('workloadRef: {name: a}') });
+  await shop.run('--write-baseline', 'old.json');
+  expect((await shop.check('--baseline', 'old.json')).shown).toEqual([]);
+  expect(await shop.check('--baseline', 'old.json', '--kubernetes-version', '1.33')).toMatchObject({
+    shown: ['a.yaml error unknown-field'],
+    baseline: { accepted: 0, stale: 0 },
+  });
+});
+
+test('a submodule has ids of its own', async () => {
+  const files = {
+    '.git/HEAD': '',
+    'a.yaml': MISSPELT,
+    'sub/.git': 'gitdir: ../.git/modules/sub',
+    'sub/a.yaml': MISSPELT,
+  };
+  expect(new Set((await folder(files).check()).findings.map(({ id }) => id)).size).toBe(2);
+});
+
+test.each([
+  ['a.yaml', MISSPELT, 'it holds something other than a baseline'],
+  ['b.json', '{"kubeTriage": "baseline", "formatVersion": 2}', 'a newer Kube Triage wrote it'],
+])('--write-baseline leaves %s alone', async (name, text, message) => {
+  const shop = oldRepository();
+  shop.write(name, text);
+  expect(await shop.run('--write-baseline', name)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining(message),
+  });
+  expect(shop.read(name)).toBe(text);
 });
 
 const baseline = (rest) => `{\n"kubeTriage": "baseline",\n${rest}\n}\n`;

@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { namespaceUser } from '../../../scripts/sandbox/users';
+import { loadRelease } from '../../../src/cluster/targets/saved/releases';
 import { describeWith, useControlPlane } from '../../support/cluster';
 import { kubeTriage } from '../../support/command';
 import { definitionOf } from '../../support/repository';
@@ -122,6 +123,13 @@ describeWith('cluster')('a snapshot', () => {
 
 describeWith('old clusters')('a snapshot of a server without OpenAPI v3', () => {
   const plane = useControlPlane({ version: OLD_VERSIONS[0] });
+
+  test('has every kind that its release is taken to have', async () => {
+    const { stdout } = await kubeTriage(['snapshot', '-', '--kubeconfig', plane().kubeconfig]);
+    const typesOf = ({ kinds }) => kinds.map(({ apiVersion, kind }) => `${apiVersion} ${kind}`);
+    const assumed = typesOf((await loadRelease(OLD_VERSIONS[0])).catalog.discovery);
+    expect(typesOf(JSON.parse(stdout))).toEqual(expect.arrayContaining(assumed));
+  });
 
   test("gives the live cluster's findings", async () => {
     await plane().apply(definitionOf('Widget', { v1: {} }));

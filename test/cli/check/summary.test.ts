@@ -61,3 +61,21 @@ test('--fail-on sets the level that fails, and --exclude leaves files out but no
   }
   expect((await shop.run('deploy/a.yaml', '--fail-on', 'warning')).status).toBe(1);
 });
+
+test('a glob does not reach above the current folder, `!` takes back, and --strict wants an object', async () => {
+  const shop = folder({
+    'build/repo/a.yaml': MISSPELT,
+    'build/repo/vendor/b.yaml': MISSPELT,
+    'build/repo/vendor/c.yaml': MISSPELT,
+  });
+  const filesWith = async (...globs) =>
+    (await shop.checkIn('build/repo', ...globs.flatMap((glob) => ['--exclude', glob]))).findings.map(
+      ({ file }) => file,
+    );
+  expect(await filesWith('**/build/**', 'vendor', '!vendor/c.yaml')).toEqual(['a.yaml', 'vendor/c.yaml']);
+  expect(await filesWith(`${shop.cwd}/build/repo/vendor`)).toEqual(['a.yaml']);
+  expect(await shop.run('--strict', '--exclude', '**')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('no object to check'),
+  });
+});

@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { describeWith } from '../../support/cluster';
 import { CHART } from '../../support/renderers';
@@ -28,8 +30,27 @@ describeWith('helm')('the settings file, with the real renderers', () => {
 
   test('a value under set has its finding there, and one in quotes stays a string', async () => {
     const set = '{resources.limits.memory: 1Gi, podLabels.a: "1", podLabels.b: 2, ingress.annotations.c: "a,b"}';
-    const { squiggles } = await project({ ...files, [SETTINGS]: charts(set) }).check();
+    const { squiggles } = await project({ ...files, [SETTINGS]: charts(set) }).check(SETTINGS);
     expect(squiggles).toEqual([`${SETTINGS}:5 error wrong-type: 2`]);
+  });
+
+  test('--strict fails on a chart that does not render, though no error says so', async () => {
+    const shop = project({ 'Chart.yaml': CHART, 'templates/a.yaml': '{{ fail "Set a value." }}' });
+    for (const flags of [[], ['--no-render']]) {
+      expect(await shop.run('Chart.yaml', '--strict', ...flags)).toMatchObject({
+        status: 2,
+        stderr: expect.stringContaining('went unchecked'),
+      });
+    }
+  });
+
+  test("a baseline's entry is stale only if its rendering was tried, wherever it stands", async () => {
+    const shop = project(shopChart({ 'templates/_helpers.tpl': ['imagePullPolicy:', 'imagePullPolcy:'] }));
+    await shop.run('--write-baseline', 'old.json');
+    await shop.run('--write-baseline', 'old.json', '--no-render');
+    expect((await shop.check('--baseline', 'old.json')).baseline).toEqual({ accepted: 1, stale: 0 });
+    writeFileSync(join(shop.cwd, 'templates/_helpers.tpl'), shopChart()['templates/_helpers.tpl']);
+    expect((await shop.check('--baseline', 'old.json')).baseline).toEqual({ accepted: 0, stale: 1 });
   });
 
   test('a chart sees the release as its capabilities', async () => {

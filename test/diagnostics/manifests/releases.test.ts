@@ -6,6 +6,7 @@ import { definitionOf, repository } from '../../support/repository';
 const of = (apiVersion, kind, rest = '') => `apiVersion: ${apiVersion}\nkind: ${kind}\nmetadata: {name: a}\n${rest}`;
 const MANIFESTS = {
   'flowcontrol v1beta3': FLOW_SCHEMA,
+  'flowcontrol v1': FLOW_SCHEMA.replace('beta3', ''),
   'flowcontrol v1beta2': FLOW_SCHEMA.replace('beta3', 'beta2'),
   'flowcontrol v1beta1': FLOW_SCHEMA.replace('beta3', 'beta1'),
   'an old Ingress': of('extensions/v1beta1', 'Ingress'),
@@ -52,7 +53,8 @@ test.each([
   // Between two bundled releases.
   ['1.27', 'flowcontrol v1beta1', 'error kind-not-served'],
   ['1.27', 'flowcontrol v1beta2', 'warning api-deprecated'],
-  ['1.27', 'flowcontrol v1beta3', 'warning kind-not-served'],
+  ['1.27', 'flowcontrol v1beta3', ''],
+  ['1.27', 'flowcontrol v1', 'warning kind-not-served'],
   ['1.27', 'a kind of 1.33', 'error kind-not-served'],
   ['1.27', 'a field of 1.26', 'warning unknown-field'],
   ['1.27', 'a field of 1.34', 'error unknown-field'],
@@ -79,4 +81,14 @@ test.each([
 test("a workspace's CRD is as sure on a release that is not bundled", async () => {
   const files = { 'a.yaml': widget('a', '{sise: 1}'), 'crd.json': JSON.stringify(definitionOf('Widget', { v1: {} })) };
   expect(await verdictOn(files, '1.36')).toBe('error unknown-field');
+});
+
+test.each([
+  ['1.19', 'batch/v1beta1'],
+  ['1.21', 'batch/v1'],
+])('on %s, --fix leaves a CronJob at %s', async (version, apiVersion) => {
+  const job = '{spec: {template: {spec: {restartPolicy: Never, containers: [{name: a, image: b}]}}}}';
+  const files = { 'a.yaml': of('batch/v1beta1', 'CronJob', `spec: {schedule: "@daily", jobTemplate: ${job}}`) };
+  const fixed = await repository(files, { catalog: SavedCatalog.ofRelease(version) as never }).fixed('a.yaml');
+  expect(fixed).toContain(`apiVersion: ${apiVersion}\n`);
 });

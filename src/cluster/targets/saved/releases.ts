@@ -1,8 +1,10 @@
 // The built-in kinds of the releases that are bundled. scripts/catalog/generate.ts writes their file.
+import { firstMinorOf } from '../../../diagnostics/manifests/api-version/added-apis';
 import { isRemovedBy } from '../../../diagnostics/manifests/api-version/removed-apis';
+import { ExpectedError } from '../../../model/errors';
 import type { Basis, Discovery, ServedKind } from '../../../model/target/discovery';
 import type { Json } from '../../../model/target/linked-schema';
-import { minorOf, parseVersion } from '../../../model/target/release';
+import { minorOf, parseVersion, VERSION_ADVICE } from '../../../model/target/release';
 import type { Catalog } from '../../../model/target/target';
 import { type CatalogData, catalogOf } from './catalog-data';
 
@@ -44,9 +46,10 @@ export async function loadBundledCatalog(): Promise<{ discovery: Discovery; open
   return { discovery, openApi: { components: { schemas } } };
 }
 
-/** A release that is not bundled has the kinds of the nearest that are, less those that it is known to have lost. */
+/** A release that is not bundled has the kinds of the nearest that are, less those that it is known to lack. */
 export async function loadRelease(named: string): Promise<{ catalog: Catalog; serverVersion: string }> {
-  const { minor = 0, patch } = parseVersion(named) ?? {};
+  const { minor, patch } = parseVersion(named) ?? {};
+  if (!minor) throw new ExpectedError(`${named} is no version of Kubernetes. ${VERSION_ADVICE}`);
   const version = `1.${minor}`;
   const bundled = await bundledReleases();
   const serverVersion = `v${version}.${patch ?? 0}`;
@@ -61,7 +64,9 @@ export async function loadRelease(named: string): Promise<{ catalog: Catalog; se
   const nearest = await Promise.all(versions.map(async (one) => (await loadRelease(one)).catalog));
   const all = nearest.flatMap(({ discovery }) => discovery?.kinds ?? []);
   const distinct = new Map(all.map((served) => [`${served.apiVersion} ${served.kind}`, served]));
-  const kinds = [...distinct.values()].filter(({ apiVersion, kind }) => !isRemovedBy(minor, apiVersion, kind));
+  const kinds = [...distinct.values()].filter(
+    ({ apiVersion, kind }) => firstMinorOf(apiVersion, kind) <= minor && !isRemovedBy(minor, apiVersion, kind),
+  );
   const basis: Basis = { source: 'release', version, nearest: versions };
   const catalog: Catalog = {
     nearest,

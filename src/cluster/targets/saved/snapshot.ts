@@ -5,7 +5,11 @@ import { asObject } from '../../../model/target/linked-schema';
 import { findMismatch } from '../../client/answer-shape';
 import type { CatalogData } from './catalog-data';
 
-const FORMAT: StoredFormat = { kubeTriage: 'snapshot', formatVersion: 1, command: 'kube-triage snapshot' };
+export const SNAPSHOT_FORMAT: StoredFormat = {
+  kubeTriage: 'snapshot',
+  formatVersion: 1,
+  command: 'kube-triage snapshot',
+};
 
 const NAMES = ['string'] as const;
 const SHAPE = {
@@ -27,11 +31,11 @@ const SHAPE = {
 /** The same text for the same data. The digest is of the content, so it outlasts a formatter and other line ends. */
 export function formatSnapshot(data: CatalogData): Promise<string> {
   const content = withSortedKeys(data) as object;
-  return formatStoredJson(FORMAT, { digest: idOf(content), ...content });
+  return formatStoredJson(SNAPSHOT_FORMAT, { digest: idOf(content), ...content });
 }
 
 export async function parseSnapshot(file: string, text: string): Promise<CatalogData> {
-  const stored = await parseStoredJson(FORMAT, file, text);
+  const stored = await parseStoredJson(SNAPSHOT_FORMAT, file, text);
   const { digest, ...content } = stored.content;
   const mismatch = findMismatch(content, SHAPE);
   if (mismatch) throw await stored.damaged(mismatch, /^\w+/.exec(mismatch)?.[0] ?? '');

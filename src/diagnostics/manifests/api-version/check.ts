@@ -2,9 +2,11 @@ import { isBuiltInGroup } from '../../../model/target/built-in-groups';
 import { describeBasis, type Discovery, hasOnlyBuiltInKinds, splitApiVersion } from '../../../model/target/discovery';
 import type { KubeObject } from '../../../model/object';
 import type { ObjectRule, Problem } from '../../../model/rule';
+import { minorOf } from '../../../model/target/release';
 import type { Catalog } from '../../../model/target/target';
 import { nodeAt } from '../../../yaml/tree';
-import { doubtOfKind, unbundledMinorOf } from './nearest-releases';
+import { unbundledMinorOf } from './nearest-releases';
+import { firstMinorOf } from './added-apis';
 import { type Cause, causeOf, definedInWorkspace, misspeltGroup, type Unserved } from './causes';
 import { isRemovedBy, removedApi } from './removed-apis';
 import { switchFixes } from './switch';
@@ -14,13 +16,14 @@ export const checkApiVersion: ObjectRule = (object, target) => {
   const { discovery } = target;
   if (!discovery) return [];
   const served = apiVersionsOf(discovery, object.kind);
-  if (served.includes(object.apiVersion)) {
-    const doubt = doubtOfKind(object, target);
-    if (doubt) return [{ ...onField(object), code: 'kind-not-served', severity: 'warning', message: doubt }];
-    return checkDeprecation(object, target, served);
-  }
+  if (served.includes(object.apiVersion)) return checkDeprecation(object, target, served);
   const minor = unbundledMinorOf(target);
   const isRemoved = minor !== undefined && isRemovedBy(minor, object.apiVersion, object.kind);
+  const first = firstMinorOf(object.apiVersion, object.kind);
+  if (minor !== undefined && minor < first) {
+    const message = `${describeBasis(discovery.basis)} does not serve ${object.kind} as ${object.apiVersion}, which came with 1.${first}.`;
+    return [{ ...onField(object), code: 'kind-not-served', severity: 'warning', message }];
+  }
   // A release that is older than the bundled ones still has what they have lost.
   if (minor !== undefined && !isRemoved && removedApi(object.apiVersion, object.kind)?.removedIn) {
     return checkDeprecation(object, target, served);
@@ -71,7 +74,10 @@ function causeWithoutCluster(unserved: Unserved): Cause | undefined {
 function checkDeprecation(object: KubeObject, catalog: Catalog, served: readonly string[]): Problem[] {
   const { apiVersion, kind } = object;
   const removed = removedApi(apiVersion, kind);
-  const hasWayOut = removed?.instead !== undefined || served.some((other) => other === removed?.successor);
+  const lastsLonger = (other: string): boolean =>
+    other === removed?.successor ||
+    minorOf(removedApi(other, kind)?.removedIn ?? '') > minorOf(removed?.removedIn ?? '');
+  const hasWayOut = removed?.instead !== undefined || served.some(lastsLonger);
   const planned =
     removed?.removedIn && hasWayOut
       ? `${apiVersion} ${kind} is deprecated, and Kubernetes ${removed.removedIn} removes it`

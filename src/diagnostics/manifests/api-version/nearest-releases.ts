@@ -1,24 +1,12 @@
 // A release that is not bundled is judged by the bundled ones nearest to it.
-import type { KubeObject } from '../../../model/object';
 import { doubtful, isError, type Problem } from '../../../model/rule';
-import { describeBasis, servedKind } from '../../../model/target/discovery';
+import { describeBasis } from '../../../model/target/discovery';
 import { minorOf } from '../../../model/target/release';
 import type { Catalog, Target } from '../../../model/target/target';
-import { removedApi } from './removed-apis';
 
 /** The minor version of a release that the user named, and that is not bundled. */
 export function unbundledMinorOf({ discovery, nearest }: Catalog): number | undefined {
   return nearest && discovery?.basis.source === 'release' ? minorOf(discovery.basis.version) : undefined;
-}
-
-/** For a kind that the target lists, which only the newer or only the older of two releases serves. */
-export function doubtOfKind({ apiVersion, kind }: KubeObject, target: Catalog): string | undefined {
-  const [older, newer] = target.nearest ?? [];
-  if (!older || !newer || !target.discovery) return undefined;
-  const [wasServed, willBeServed] = [older, newer].map((one) => servedKind(one.discovery, apiVersion, kind));
-  if (wasServed && (willBeServed || removedApi(apiVersion, kind)?.removedIn)) return undefined;
-  const [serving, lacking] = wasServed ? [older, newer] : [newer, older];
-  return `${nameOf(target)} may not serve ${kind} as ${apiVersion}: ${nameOf(serving)} does, and ${nameOf(lacking)} does not.`;
 }
 
 /** An error only where the releases on both sides refuse the same. Undefined if neither has the kind. */
