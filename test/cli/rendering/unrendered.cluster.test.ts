@@ -46,7 +46,7 @@ describeWith('helm')('what cannot be rendered', () => {
 
   test('with --no-render is checked as text, as the user asked', async () => {
     const report = await project(shopChart({ ...SLIP, 'values-a.yaml': 'port: x\n' })).check('--no-render');
-    expect([report.squiggles, report.unrendered]).toEqual([[FROM_TEXT], undefined]);
+    expect([report.squiggles, report.unrendered]).toEqual([[FROM_TEXT], [expect.stringContaining('--no-render')]]);
   });
 
   test('for a missing dependency names the command that fetches it', async () => {
