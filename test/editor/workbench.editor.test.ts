@@ -39,7 +39,7 @@ describeWith('cluster', 'helm', 'browser editor')('the extension, worked with a 
     const own = {
       'kubeTriage.kubeconfig': join(folder, 'kubeconfig'),
       'kubeTriage.context': 'gone',
-      'kubeTriage.contexts': { '**': 'gone' },
+      'kubeTriage.contexts': { '**/tfjob.yaml': 'gone' },
     };
     writeFileSync(join(folder, '.vscode/settings.json'), JSON.stringify(own));
     await workbench.open(editor.urlOf(folder));
@@ -129,6 +129,7 @@ describeWith('cluster', 'helm', 'browser editor')('the extension, worked with a 
     await statusBecomes(/Kubernetes 1\.33$/);
     await pick('Follow kubectl');
     await statusBecomes(/^\s*sandbox$/);
+    await workbench.runCommand('View: Close All Editors');
   });
 
   test('the preview shows the finished report', async () => {
