@@ -3,6 +3,7 @@ import type { V1Status } from '@kubernetes/client-node';
 import { describeAnswer, type WebAnswer } from '../../diagnostics/connection/web-server';
 import type { Wire } from '../../model/wire';
 import { ApiError } from '../errors';
+import { parseObject } from '../json';
 import { findMismatch } from './answer-shape';
 
 /** A longer Retry-After is cut to this. */
@@ -17,17 +18,6 @@ export const STATUS_SHAPE = {
 interface ResponseHead {
   readonly status: number;
   readonly headers: IncomingHttpHeaders;
-}
-
-/** Undefined unless the text is a JSON object. */
-export function parseObject(text: string): Readonly<Record<string, unknown>> | undefined {
-  try {
-    const value: unknown = JSON.parse(text);
-    return typeof value === 'object' && value ? (value as Record<string, unknown>) : undefined;
-  } catch (error) {
-    if (error instanceof SyntaxError) return undefined;
-    throw error;
-  }
 }
 
 export function parseStatus(text: string): Wire<V1Status> | undefined {

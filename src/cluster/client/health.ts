@@ -1,7 +1,7 @@
 import { surfaceIfBug } from '../../model/errors';
 import { StoreGroup } from '../../model/store';
 import { ConnectionError } from '../errors';
-import { Backoff } from './backoff';
+import { Backoff } from './timing/backoff';
 import { type Outage, probe, type Session } from './probe';
 
 /** For this long after a probe has passed, an answer without an API server's headers is trusted without another. */

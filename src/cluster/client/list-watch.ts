@@ -1,10 +1,11 @@
 import type { V1ObjectMeta, V1Status } from '@kubernetes/client-node';
 import type { Wire } from '../../model/wire';
 import { ApiError, ConnectionError, isRefusal } from '../errors';
+import { parseObject } from '../json';
 import { type AnswerShape, assertShape } from './answer-shape';
-import { parseObject, STATUS_SHAPE } from './answers';
-import { Backoff } from './backoff';
-import type { Limits } from './limits';
+import { STATUS_SHAPE } from './answers';
+import { Backoff } from './timing/backoff';
+import type { Limits } from './timing/limits';
 import type { JsonOptions, RequestOptions } from './requests';
 
 const MAX_LIST_RESTARTS = 3;

@@ -4,13 +4,14 @@ import { networkFinding } from '../../diagnostics/connection/network';
 import { notKubernetes, serverFailing } from '../../diagnostics/connection/web-server';
 import type { Finding } from '../../model/finding';
 import { ConnectionError } from '../errors';
-import { isWebPage, parseObject, parseStatus, retryAfterMs, webAnswer } from './answers';
-import type { Credential, Login } from './credentials';
-import { Exchange } from './exchange';
+import { parseObject } from '../json';
+import { isWebPage, parseStatus, retryAfterMs, webAnswer } from './answers';
+import type { Credential, Login } from './login/credentials';
+import { Exchange } from './transport/exchange';
 import type { Context } from './kubeconfig/context';
 import { showAddress } from './kubeconfig/proxy';
-import type { Limits } from './limits';
-import { isNetworkError, type Transport } from './transport';
+import type { Limits } from './timing/limits';
+import { isNetworkError, type Transport } from './transport/transport';
 
 /** What all the requests of one connection share. */
 export interface Session {

@@ -2,12 +2,12 @@ import { excerpt } from '../../diagnostics/connection/problem';
 import { ApiError, ConnectionError } from '../errors';
 import type { AnswerShape } from './answer-shape';
 import { apiError, isFromApiServer, isWebPage, parseStatus, retryAfterMs } from './answers';
-import { Backoff } from './backoff';
-import { Exchange, RequestTimeout, type Timeouts } from './exchange';
+import { Backoff } from './timing/backoff';
+import { Exchange, RequestTimeout, type Timeouts } from './transport/exchange';
 import type { ConnectionHealth } from './health';
 import type { Session } from './probe';
-import { withSignals } from './signals';
-import { type HttpRequest, isNetworkError } from './transport';
+import { withSignals } from './timing/signals';
+import { type HttpRequest, isNetworkError } from './transport/transport';
 
 export interface RequestOptions {
   readonly method?: string;

@@ -1,6 +1,6 @@
 import { hasFinished, hasStarted } from '../../diagnostics/health/pods/pod';
 import { assertExpected } from '../../model/errors';
-import { Backoff } from '../client/backoff';
+import { Backoff } from '../client/timing/backoff';
 import type { Connection } from '../client/connection';
 import { ApiError } from '../errors';
 import { type ContainerAddress, isGone, LogReader } from './pod-logs';

@@ -3,7 +3,7 @@ import type { V1ObjectMeta } from '@kubernetes/client-node';
 import { surfaceIfBug } from '../../model/errors';
 import type { Wire } from '../../model/wire';
 import type { AnswerShape } from '../client/answer-shape';
-import { Backoff } from '../client/backoff';
+import { Backoff } from '../client/timing/backoff';
 import { apiPath, type Connection } from '../client/connection';
 import type { ListOptions } from '../client/list-watch';
 import { ApiError, isRefusal } from '../errors';

@@ -1,6 +1,6 @@
 import type { Lease } from '../../diagnostics/health/operators/evidence';
 import { assertShape } from '../client/answer-shape';
-import { parseObject } from '../client/answers';
+import { parseObject } from '../json';
 import { apiPath, type Connection } from '../client/connection';
 import { LEASES } from './queries';
 

@@ -1,7 +1,7 @@
 import type { V1ObjectMeta } from '@kubernetes/client-node';
 import { surfaceIfBug } from '../../model/errors';
 import type { Wire } from '../../model/wire';
-import { Backoff } from '../client/backoff';
+import { Backoff } from '../client/timing/backoff';
 import type { Connection } from '../client/connection';
 import { Informer } from '../objects/informer';
 import { DEFINITION_NAME_SHAPE, DEFINITIONS, groupOfDefinition } from './definitions';

@@ -6,7 +6,7 @@ import type { KubectlCache } from '../../diagnostics/connection/kubectl-cache';
 import { assertExpected } from '../../model/errors';
 import type { Wire } from '../../model/wire';
 import { type AnswerShape, findMismatch } from '../client/answer-shape';
-import { parseObject } from '../client/answers';
+import { parseObject } from '../json';
 import type { Context } from '../client/kubeconfig/context';
 import { kubeFolder } from '../client/kubeconfig/kubeconfig';
 import { GROUP_LIST_SHAPE, RESOURCE_LIST_SHAPE } from './discovery';

@@ -2,7 +2,7 @@ import { unknownIfExpected } from '../../model/errors';
 import { kindSchemas } from '../../model/target/openapi';
 import { Store } from '../../model/store';
 import { assertShape } from '../client/answer-shape';
-import { parseObject } from '../client/answers';
+import { parseObject } from '../json';
 import type { Connection } from '../client/connection';
 import { ApiError, unlessRefused } from '../errors';
 import type { Cached, ClusterCache } from './cache';

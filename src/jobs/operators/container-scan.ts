@@ -1,4 +1,4 @@
-import { Backoff } from '../../cluster/client/backoff';
+import { Backoff } from '../../cluster/client/timing/backoff';
 import type { Connection } from '../../cluster/client/connection';
 import { type ContainerAddress, isGone, LogReader } from '../../cluster/objects/pod-logs';
 import type { Container } from '../../diagnostics/health/pods/pod';

@@ -1,6 +1,6 @@
 // `kubectl apply` keeps each manifest in an annotation of its object, to learn next time which fields were removed.
 import { asObject, asString, type Json } from '../../../model/target/linked-schema';
-import { parseObject } from '../../client/answers';
+import { parseObject } from '../../json';
 
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 /** For all the annotations of an object together. */

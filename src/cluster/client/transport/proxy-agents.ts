@@ -7,9 +7,9 @@ import tls from 'node:tls';
 import { HttpProxyAgent } from 'http-proxy-agent';
 import { HttpsProxyAgent } from 'https-proxy-agent';
 import { SocksClient } from 'socks';
-import { clusterAuthority, systemAuthorities } from './kubeconfig/certificates';
-import type { Context } from './kubeconfig/context';
-import { hostOf } from './kubeconfig/proxy';
+import { clusterAuthority, systemAuthorities } from '../kubeconfig/certificates';
+import type { Context } from '../kubeconfig/context';
+import { hostOf } from '../kubeconfig/proxy';
 
 /** Takes the signal because destroying an agent does not close a socket that is still connecting to the proxy. */
 export function proxyAgent(

@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import type { Credential } from './credentials';
-import { withSignals } from './signals';
+import type { Credential } from '../login/credentials';
+import { withSignals } from '../timing/signals';
 import type { HttpRequest, HttpResponse, PendingRequest, Transport } from './transport';
 
 const MAX_ERROR_PAGE = 2 ** 20;

@@ -1,12 +1,12 @@
 import { unescape } from 'node:querystring';
-import { invalidKubeconfig } from '../../diagnostics/connection/kubeconfig';
-import type { CredentialInfo } from '../../diagnostics/connection/login';
-import { ConnectionError } from '../errors';
-import { parseObject } from './answers';
-import { isKeyPair, readCertificate, readPem } from './kubeconfig/certificates';
-import type { Context, ContextUser } from './kubeconfig/context';
-import { readNamedFile } from './kubeconfig/kubeconfig-file';
-import type { Limits } from './limits';
+import { invalidKubeconfig } from '../../../diagnostics/connection/kubeconfig';
+import type { CredentialInfo } from '../../../diagnostics/connection/login';
+import { ConnectionError } from '../../errors';
+import { parseObject } from '../../json';
+import { isKeyPair, readCertificate, readPem } from '../kubeconfig/certificates';
+import type { Context, ContextUser } from '../kubeconfig/context';
+import { readNamedFile } from '../kubeconfig/kubeconfig-file';
+import type { Limits } from '../timing/limits';
 
 /** Credential files are read again after this, as kubectl does. A plugin runs again sooner only after a 401. */
 const KEEP_MS = 60_000;

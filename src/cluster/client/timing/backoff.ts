@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { assertExpected } from '../../model/errors';
+import { assertExpected } from '../../../model/errors';
 
 /** Pauses between retries: each twice the last, with jitter, so that many clients do not return in step. */
 export class Backoff {

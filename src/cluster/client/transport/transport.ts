@@ -4,11 +4,11 @@ import { isIP } from 'node:net';
 import { pipeline, type Readable } from 'node:stream';
 import { checkServerIdentity, createSecureContext, type SecureContext, TLSSocket } from 'node:tls';
 import { createGunzip } from 'node:zlib';
-import type { ServerCertificate } from '../../diagnostics/connection/network';
-import type { Credential } from './credentials';
-import { clusterAuthority, systemAuthorities } from './kubeconfig/certificates';
-import type { Context } from './kubeconfig/context';
-import { hostOf } from './kubeconfig/proxy';
+import type { ServerCertificate } from '../../../diagnostics/connection/network';
+import type { Credential } from '../login/credentials';
+import { clusterAuthority, systemAuthorities } from '../kubeconfig/certificates';
+import type { Context } from '../kubeconfig/context';
+import { hostOf } from '../kubeconfig/proxy';
 
 /** An idle socket is closed before a NAT forgets it. */
 const POOL = { keepAlive: true, timeout: 45_000 };
