@@ -10,7 +10,11 @@ const home = mkdtempSync(join(tmpdir(), 'kube-triage-home-'));
 afterAll(() => rmSync(home, { recursive: true, force: true, maxRetries: 3 }));
 
 for (const name of Object.keys(process.env)) {
-  if (/^(KUBECONFIG|KUBECACHEDIR|KUBERNETES_.*|XDG_.*|(HTTPS?|ALL|NO)_PROXY|(FORCE|NO)_COLOR)$/i.test(name))
+  if (
+    /^(KUBECONFIG|KUBECACHEDIR|(KUBECTL_)?KUBERC|KUBERNETES_.*|XDG_.*|(HTTPS?|ALL|NO)_PROXY|(FORCE|NO)_COLOR)$/i.test(
+      name,
+    )
+  )
     delete process.env[name];
 }
 Object.assign(process.env, { HOME: home, USERPROFILE: home, LOCALAPPDATA: home });

@@ -39,6 +39,7 @@ export function besideKubectl(plane: () => ControlPlane) {
     const theirs = await kubectlsUser(options);
     expect(theirs.username).toBe(username);
     expect(await ourUser(options)).toEqual(theirs);
+    expect(open({ ...options, env: envOf(options) }).settings.kubectlRefusals).toEqual([]);
   }
 
   return { cluster, admin, kubectl, kubectlsUser, ourUser, expectBothToBe };

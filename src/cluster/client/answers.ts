@@ -9,6 +9,10 @@ import { findMismatch } from './answer-shape';
 /** A longer Retry-After is cut to this. */
 const MAX_RETRY_AFTER_MS = 300_000;
 
+const ANONYMOUS = /system:(anonymous|unauthenticated)/;
+const BAD_TOKEN =
+  /(token|jwt|credentials?)[\w ]{0,40}(expired|invalid|revoked|not valid)|(expired|invalid|revoked)[\w ]{0,20}(token|jwt|credential)/i;
+
 export const STATUS_SHAPE = {
   'code?': 'number',
   'message?': 'string',
@@ -32,6 +36,18 @@ export function isFromApiServer({ headers }: ResponseHead): boolean {
 
 export function isWebPage({ headers }: ResponseHead): boolean {
   return /html/i.test(headers['content-type'] ?? '');
+}
+
+/**
+ * Whether the answer turns down the login as a whole, and not one permission. An API server says so with a 401. A
+ * gateway may say it with a 403 in a format of its own, as Rancher does for an expired token.
+ */
+export function refusesLogin(head: ResponseHead, text: string): boolean {
+  if (head.status !== 401 && head.status !== 403) return false;
+  const status = parseStatus(text);
+  if (ANONYMOUS.test(status?.message ?? text)) return true;
+  if (head.status === 401 && !isWebPage(head)) return true;
+  return !status && (/^bearer\b/i.test(head.headers['www-authenticate'] ?? '') || BAD_TOKEN.test(text));
 }
 
 export function webAnswer({ status, headers }: ResponseHead, text: string): WebAnswer {

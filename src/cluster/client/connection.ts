@@ -57,12 +57,12 @@ export class Connection {
     limits: Limits,
     signal: AbortSignal,
   ) {
-    const { name, namespace, cluster, user } = settings;
+    const { name, namespace, cluster, user, kubectlRefusals } = settings;
     this.context = name;
     this.server = showAddress(cluster.url);
     this.namespace = namespace;
     this.identity = createHash('sha256')
-      .update(JSON.stringify([name, namespace, cluster, user]))
+      .update(JSON.stringify([name, namespace, cluster, user, kubectlRefusals]))
       .digest('hex');
     const [login, transport] = [new Login(settings, limits, signal), new Transport(settings, signal)];
     this.session = { context: settings, login, transport, limits, signal };
@@ -167,9 +167,11 @@ export class Connection {
     const slow = release && setTimeout(release, limits.slow);
     try {
       const exchange = await this.requests.send(path, options, (opened) => opened).finally(() => clearTimeout(slow));
-      const timeouts = this.requests.timeouts(options, limits.silence + (endless ? limits.watch : 0));
+      const timeouts = endless
+        ? this.requests.endlessTimeouts(options)
+        : this.requests.timeouts(options, limits.silence);
       try {
-        yield* exchange.chunks(endless ? { ...timeouts, whileSlow: undefined } : timeouts);
+        yield* exchange.chunks(timeouts);
       } catch (error) {
         if (!(endless && error instanceof RequestTimeout)) throw await this.requests.explain(path, options, error);
       }

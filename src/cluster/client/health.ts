@@ -51,8 +51,9 @@ export class ConnectionHealth {
     this.lastAnswer = Date.now();
   }
 
-  noteSlowRequest(): void {
-    if (Date.now() - this.lastAnswer >= this.session.limits.slow) this.probe().catch(surfaceIfBug);
+  /** Probes, unless the server has answered some request within this time. */
+  probeIfSilent(ms: number): void {
+    if (Date.now() - this.lastAnswer >= ms) this.probe().catch(surfaceIfBug);
   }
 
   /** Lets the next request try the server again, whatever the failure was. */

@@ -1,11 +1,11 @@
 import type { PeerCertificate } from 'node:tls';
-import { discoveryForbidden, loginRefused } from '../../diagnostics/connection/login';
+import { discoveryForbidden, expiredCredential, loginRefused } from '../../diagnostics/connection/login';
 import { networkFinding } from '../../diagnostics/connection/network';
-import { notKubernetes, serverFailing } from '../../diagnostics/connection/web-server';
+import { describeAnswer, notKubernetes, serverFailing } from '../../diagnostics/connection/web-server';
 import type { Finding } from '../../model/finding';
 import { ConnectionError } from '../errors';
 import { parseObject } from '../json';
-import { isWebPage, parseStatus, retryAfterMs, webAnswer } from './answers';
+import { parseStatus, refusesLogin, retryAfterMs, webAnswer } from './answers';
 import type { Credential, Login } from './login/credentials';
 import { Exchange } from './transport/exchange';
 import type { Context } from './kubeconfig/context';
@@ -79,10 +79,14 @@ function checkAnswer(server: string, exchange: Exchange, text: string, { info }:
   const answer = webAnswer(exchange, text);
   if (status === 200 && /^API(Versions|GroupDiscoveryList)$/.test(String(parseObject(text)?.kind))) return undefined;
   if (status === 429 || status >= 500) return serverFailing(server, answer);
-  if (status === 401 && !isWebPage(exchange)) return loginRefused(server, info, Date.now());
-  if (status !== 403 || !parseStatus(text)) return notKubernetes(server, answer);
-  const anonymous = answer.text.includes('"system:anonymous"');
-  return anonymous ? loginRefused(server, info, Date.now()) : discoveryForbidden(server, answer.text);
+  const isStatus = parseStatus(text) !== undefined;
+  if (refusesLogin(exchange, text)) {
+    // An API server's own refusal says no more than "Unauthorized".
+    return loginRefused(server, info, Date.now(), isStatus ? undefined : describeAnswer(answer));
+  }
+  if (status === 403 && isStatus) return discoveryForbidden(server, answer.text);
+  const expired = status === 401 || status === 403 ? expiredCredential(info, Date.now()) : undefined;
+  return expired ?? notKubernetes(server, answer);
 }
 
 function explainNetworkError(

@@ -1,7 +1,7 @@
 import { excerpt } from '../../diagnostics/connection/problem';
 import { ApiError, ConnectionError } from '../errors';
 import type { AnswerShape } from './answer-shape';
-import { apiError, isFromApiServer, isWebPage, parseStatus, retryAfterMs } from './answers';
+import { apiError, isFromApiServer, isWebPage, parseStatus, refusesLogin, retryAfterMs } from './answers';
 import { Backoff } from './timing/backoff';
 import { Exchange, RequestTimeout, type Timeouts } from './transport/exchange';
 import type { ConnectionHealth } from './health';
@@ -68,8 +68,8 @@ export class Requests {
           if (failure.error.status === 504) silenceMs = 2 * this.session.limits.silence;
           pausedMs += failure.pauseMs;
           const last = tries >= failure.tries || pausedMs > this.session.limits.retryAfter;
-          // For a 401, the probe also renews the credential.
-          if (last || failure.error.status === 401) await this.health.check();
+          // For a 401 or a gateway's 403, the probe also renews the credential.
+          if (last || [401, 403].includes(failure.error.status)) await this.health.check();
           if (last) throw failure.error;
           await backoff.wait(signal, failure.pauseMs);
         }
@@ -91,8 +91,18 @@ export class Requests {
     return {
       signals: [this.session.signal, this.health.signal, signal],
       silenceMs,
-      whileSlow: { everyMs: limits.slow, call: () => this.health.noteSlowRequest() },
+      whileSlow: { everyMs: limits.slow, call: () => this.health.probeIfSilent(limits.slow) },
     };
+  }
+
+  /** For a watch or a followed log, where silence is normal and so is borne for longer. */
+  endlessTimeouts(options: RequestOptions): Timeouts {
+    const { quiet, ping } = this.session.limits;
+    const call = (): void => {
+      // A connection that has failed is probed already, with backoff.
+      if (!this.health.failure) this.health.probeIfSilent(ping);
+    };
+    return { ...this.timeouts(options, quiet), whileSlow: { everyMs: ping / 10, call } };
   }
 
   private async start(outgoing: HttpRequest, options: RequestOptions, silenceMs: number): Promise<Exchange> {
@@ -117,8 +127,11 @@ export class Requests {
     if (status >= 500) throw new RequestFailure(error, 3, retryAfterMs(exchange));
     if (status === 401) throw new RequestFailure(error, 2);
     const lockedOut =
-      status === 403 && (/^\/apis?$/.test(outgoing.path) || /system:anonymous|cannot impersonate/.test(text));
-    if (!recognised || (lockedOut && !this.impersonatesOther(outgoing))) throw new RequestFailure(error, 1);
+      status === 403 &&
+      (/^\/apis?$/.test(outgoing.path) || refusesLogin(exchange, text) || text.includes('cannot impersonate'));
+    if (!recognised || (lockedOut && !this.impersonatesOther(outgoing))) {
+      throw new RequestFailure(error, status === 403 ? 2 : 1);
+    }
     this.health.noteAnswer();
     throw error;
   }

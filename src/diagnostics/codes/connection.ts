@@ -9,13 +9,14 @@ export const CONNECTION_TEXTS: readonly CodeText[] = [
   },
   {
     code: 'kubeconfig-invalid',
-    meaning: 'The kubeconfig cannot be parsed, or names a context, cluster, user or file that is missing.',
+    meaning:
+      'The kubeconfig cannot be parsed, names a context, cluster, user or file that is missing, or is refused by kubectl.',
     nextStep: 'Mend the entry that the message names, or select another context.',
     facts: '`context`, `cluster`, `user` or `file`',
   },
   {
     code: 'credential-plugin-failed',
-    meaning: 'The program that gets your credentials is missing, failed or hung.',
+    meaning: 'The program that gets your credentials is missing, failed or hung, or your kuberc does not allow it.',
     nextStep: 'Run it in a terminal, log in, then use **Refresh**.',
     facts: '`command`',
   },

@@ -13,6 +13,8 @@ export interface ConnectionInfo {
   readonly namespace: string;
   /** The kubeconfig files. Empty when a pod's own ServiceAccount is used. */
   readonly files: readonly string[];
+  /** What kubectl would refuse in them, though a connection can be made. */
+  readonly kubectlRefusals: readonly Finding[];
   readonly server: string;
   readonly proxy?: string;
   readonly credentials: readonly CredentialInfo[];
@@ -34,7 +36,8 @@ export function connectionSteps(info: ConnectionInfo | undefined, failure: Findi
     }
     if (index > failedAt || !info) return skippedStep(name, notReached(failure));
     if (name === 'TLS' && !info.server.startsWith('https:')) return skippedStep(name, 'The address is plain HTTP.');
-    return checkedStep(name, { evidence: evidenceOf(name, info, now), findings: [] });
+    const findings = name === 'Kubeconfig' ? info.kubectlRefusals : [];
+    return checkedStep(name, { evidence: evidenceOf(name, info, now), findings });
   });
 }
 

@@ -4,6 +4,7 @@ import { connectionFinding, someOf } from './problem';
 
 const LOCALHOST_TRAP =
   'kubectl then talks to localhost:8080 without saying so, and reports whatever answers there as if it were a cluster.';
+const INVALID_CAUSE = 'The kubeconfig was edited by hand, merged badly, or written for an older kubectl.';
 
 export function noKubeconfig(lookedIn: readonly string[], existing: readonly string[]): Finding {
   const states = lookedIn.map((path) => `${path} ${existing.includes(path) ? 'holds no context' : 'does not exist'}`);
@@ -61,7 +62,19 @@ export function invalidKubeconfig(subject: string, fault: string, nextStep?: str
     title: 'Invalid kubeconfig',
     key: subject,
     fact: `${subject} ${fault}.`,
-    cause: 'The kubeconfig was edited by hand, merged badly, or written for an older kubectl.',
+    cause: INVALID_CAUSE,
     nextStep: nextStep ?? 'Correct it, or fetch a new kubeconfig from whoever runs the cluster.',
+  });
+}
+
+/** For a fault that stops kubectl, though it is clear enough what was meant. `fault` must never quote a value. */
+export function refusedByKubectl(subject: string, fault: string, nextStep = 'Correct it.'): Finding {
+  return connectionFinding('kubeconfig-invalid', {
+    title: 'kubectl refuses the kubeconfig',
+    key: `${subject} ${fault}`,
+    fact: `${subject} ${fault}, so kubectl refuses it.`,
+    meaning: 'Kube Triage can read this kubeconfig, but kubectl and other programs built on client-go stop at it.',
+    cause: INVALID_CAUSE,
+    nextStep,
   });
 }

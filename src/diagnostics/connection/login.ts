@@ -16,6 +16,8 @@ export interface CredentialInfo {
 
 export type PluginFault =
   | { readonly kind: 'missing'; readonly installHint?: string }
+  /** `why` is the rest of a sentence whose subject is the kuberc file. */
+  | { readonly kind: 'forbidden'; readonly kuberc: string; readonly why: string }
   | { readonly kind: 'hung'; readonly seconds: number; readonly words: string }
   | { readonly kind: 'failed'; readonly how: string; readonly words: string };
 
@@ -39,7 +41,13 @@ export function expiredCredential(credentials: readonly CredentialInfo[], now: n
   });
 }
 
-export function loginRefused(server: string, credentials: readonly CredentialInfo[], now: number): Finding {
+/** `answer` describes what a gateway said, where it was not the API server that refused. */
+export function loginRefused(
+  server: string,
+  credentials: readonly CredentialInfo[],
+  now: number,
+  answer?: string,
+): Finding {
   const [credential] = credentials;
   if (!credential) {
     return connectionFinding('unauthorized', {
@@ -56,7 +64,7 @@ export function loginRefused(server: string, credentials: readonly CredentialInf
     expiredCredential(credentials, now) ??
     connectionFinding('unauthorized', {
       title: 'Login refused',
-      fact: `${server} refused the ${kind} ${location}.`,
+      fact: `${server} refused the ${kind} ${location}.${answer ? ` It answered ${answer}.` : ''}`,
       cause: `The ${kind} has expired or was revoked, or it is for another cluster, such as one since rebuilt.`,
       nextStep: renewal,
     })
@@ -85,6 +93,15 @@ export function pluginFailed(command: string, fault: PluginFault): Finding {
       cause: "It is not installed, or not on this program's PATH, which can be shorter in an editor than in a shell.",
       nextStep: `Install it or give its full path in the kubeconfig, ${again}`,
       facts: { command },
+    });
+  }
+  if (fault.kind === 'forbidden') {
+    return connectionFinding('credential-plugin-failed', {
+      title: 'Credential plugin not allowed',
+      fact: `${plugin} was not run: the kuberc ${fault.kuberc} ${fault.why}.`,
+      cause: 'A kuberc limits the programs that a kubeconfig may run. One with a mistake in its policy allows none.',
+      nextStep: `If you trust the plugin, correct the kuberc so that it is allowed, ${again}`,
+      facts: { command, file: fault.kuberc },
     });
   }
   const words = fault.words.trim() ? ` It said: "${excerpt(fault.words)}".` : '';

@@ -38,13 +38,15 @@ export interface ConnectionProblem extends Partial<Pick<Finding, 'severity' | 'o
   readonly key?: string;
   /** What was seen. */
   readonly fact: string;
+  /** By default, what the code means. */
+  readonly meaning?: string;
   readonly cause: string;
   readonly nextStep: string;
 }
 
 export function connectionFinding(code: ConnectionCode, problem: ConnectionProblem): Finding {
-  const { key, fact, cause, nextStep, ...rest } = problem;
-  const explanation = { meaning: MEANINGS[code], cause, nextStep };
+  const { key, fact, meaning = MEANINGS[code], cause, nextStep, ...rest } = problem;
+  const explanation = { meaning, cause, nextStep };
   return {
     id: idOf(code, key ?? problem.object ?? problem.title),
     code,

@@ -34,6 +34,10 @@ const CREDENTIALS: readonly RegExp[] = [
   /(:\/\/)[^\s/"'\\]{1,512}(?=@)/g,
   // A password with a slash or a quote that was not encoded. Digits alone before the slash are a port.
   /(:\\{0,7}\/\\{0,7}\/)[\w.-]{1,100}:(?!\d{0,5}(?:\\{0,7}\/|'))[^\s"\\@]{1,200}(?=@)/g,
+  // They start a password if the address is a database's or a queue's, whose path holds no @,
+  /((?<![a-z])(?:postgres(?:ql)?|mysql|mariadb|mongodb|rediss?|valkey|amqps?|nats|mssql|sqlserver|clickhouse)(?:\+\w{1,20})?:\\{0,7}\/\\{0,7}\/)[\w.-]{0,100}:\d{0,5}\\{0,7}\/[^\s"\\@?;,]{0,200}(?=@[\w[])/g,
+  // or if they are no usual port of a name without dots, and no version or digest follows the @.
+  /(:\\{0,7}\/\\{0,7}\/)(?!localhost:)[\w-]{2,100}:(?!2[12]\b|8\d\b|443\b|[1-9]\d{3}\b|[1-5]\d{4}\b)\d{1,5}\\{0,7}\/[^\s"\\@?]{0,200}(?=@(?!v\d|sha\d|latest\b|\d+(?:\.\d+){0,2}(?![\d.]))[\w[])/g,
   // An address within a query
   /(%3A%2F%2F)[\w.-]{1,100}%3A[\w.~%-]{1,200}(?=%40)/gi,
   // ODBC and ADO.NET end a value at a brace or a semicolon, not at a space.

@@ -46,8 +46,9 @@ export async function diagnose(opened: Connection | ConnectionError): Promise<Di
   opened.retryLogin();
   const failure = await opened.verify().then(() => undefined, asConnectionError);
   const credentials = (await opened.describeLogin().catch(unknownIfExpected)) ?? [];
-  const { files } = settings;
-  const info = { context, server, namespace, files, proxy, credentials, certificate: opened.serverCertificate };
+  const { files, kubectlRefusals } = settings;
+  const certificate = opened.serverCertificate;
+  const info = { context, server, namespace, files, kubectlRefusals, proxy, credentials, certificate };
   if (failure) return unusable(info, failure);
 
   const storage = new AbortController();

@@ -255,6 +255,19 @@ describeWith('cluster')('a connection', () => {
       expect(runs()).toHaveLength(2);
     });
 
+    test("a gateway's 403 renews the token too, and the request is sent again", async () => {
+      const { user, path } = plugin(`reply({ token: file('token') })`);
+      writeFileSync(path('token'), plane().token);
+      const connection = connectAs(user);
+      await connection.json('/version');
+      writeFileSync(path('token'), await otherToken());
+      proxy().inject(
+        { status: 403, body: { Message: 'User "system:unauthenticated" cannot get resource "clusters"' } },
+        { match: ({ headers }) => headers.authorization === `Bearer ${plane().token}` },
+      );
+      expect(await connection.json('/version')).toHaveProperty('gitVersion');
+    });
+
     test('a plugin whose tokens are refused is given a rest', async () => {
       const { user, runs } = plugin(`reply({ token: 'refused-' + process.pid })`);
       const connection = connectAs(user);

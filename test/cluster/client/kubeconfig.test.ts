@@ -45,7 +45,9 @@ test("a connection's identity changes with its own entries alone", () => {
   const changed = [
     config,
     configOf(CLUSTER, { token: 'b' }),
-    configOf(CLUSTER, { token: 'a', 'as-groups': ['ops'] }),
+    configOf(CLUSTER, { token: 'a', as: 'kim' }),
+    configOf(CLUSTER, { token: 'a', as: 'kim', 'as-groups': ['ops'] }),
+    { ...config, kind: 'Kubeconfig' },
     configOf(CLUSTER, { token: 'a' }, 'dev', { namespace: 'shop' }),
     configOf({ ...CLUSTER, 'tls-server-name': 'kubernetes' }, { token: 'a' }),
   ];

@@ -5,6 +5,7 @@ import { stringify } from 'yaml';
 import { certify } from '../../support/certificates';
 import { describeWith, useControlPlane } from '../../support/cluster';
 import { base64, configOf, failureOf, folderWith, kubeconfigOf, open, plugin } from '../../support/connections';
+import { doctor, failures } from '../../support/diagnosis';
 import { besideKubectl, envOf, REVIEWS } from '../../support/kubectl';
 
 const authority = certify('test-authority', { authority: true });
@@ -82,6 +83,8 @@ describeWith('cluster')('kubeconfigs and logins, beside kubectl', () => {
       "YAML 1.1's booleans",
       (text: string) => text.replace(/certificate-authority: .*/, 'insecure-skip-tls-verify: yes'),
     ],
+    ['a name that looks like a number', (text: string) => text.replaceAll(': dev', ': 123e4567')],
+    ['an empty list item', (text: string) => text.replace('users:', 'users:\n  -')],
     [
       'nulls and unknown fields',
       (text: string) => text.replace(/( +)token:/, '$1exec: null\n$1token-file: absent\n$&'),
@@ -124,6 +127,25 @@ describeWith('cluster')('kubeconfigs and logins, beside kubectl', () => {
     await expectBothToBe(BOB, { kubeconfig: path('relative') });
     await expectBothToBe(BOB, { kubeconfig: path('bare'), env: { PATH: path('bin') } });
   });
+
+  test.skipIf(process.platform === 'win32')(
+    'a plugin is looked up on our PATH, not on the one that it gets',
+    async () => {
+      const apiVersion = 'client.authentication.k8s.io/v1beta1';
+      const login = (token: string) =>
+        `#!/bin/sh\nprintf 'kind: ExecCredential\\napiVersion: ${apiVersion}\\nstatus: {token: ${token}}'`;
+      const path = folderWith({ 'ours/login': login(bobsToken), 'its/login': login(plane().token) });
+      const exec = { apiVersion, command: 'login', env: [{ name: 'PATH', value: path('its') }] };
+      const kubeconfig = kubeconfigOf(cluster(), { exec });
+      await expectBothToBe(BOB, { kubeconfig, env: { PATH: path('ours') } });
+      for (const PATH of [path(), relative('.', path('ours'))]) {
+        await expect(kubectlsUser({ kubeconfig, env: { PATH } })).rejects.toThrow(/executable login not found/);
+        expect(await failureOf(ourUser({ kubeconfig, env: { PATH } }))).toMatchObject({
+          title: 'Credential plugin not found',
+        });
+      }
+    },
+  );
 
   test('a client certificate from a plugin', async () => {
     const { user } = plugin(
@@ -170,7 +192,67 @@ describeWith('cluster')('kubeconfigs and logins, beside kubectl', () => {
     expect(await ourUser({ ...inPod, kubeconfig: plane().kubeconfig })).toMatchObject({ username: 'admin' });
   });
 
+  test('a client key is not looked at without a certificate', async () => {
+    const user = { ...admin(), 'client-key': 'absent', 'client-key-data': base64(alice.key) };
+    await expectBothToBe('admin', { kubeconfig: kubeconfigOf(cluster(), user) });
+  });
+
+  const withUser = (user: object) => configOf(cluster(), { ...admin(), ...user });
+  const withPlugin = (exec: object) => configOf(cluster(), plugin(`reply({ token: '${plane().token}' })`, exec).user);
+
+  test.each<[string, () => object | string]>([
+    ['exec.apiVersion other than', () => withPlugin({ apiVersion: 'client.authentication.k8s.io/v1alpha1' })],
+    ['exec.apiVersion other than', () => withUser(plugin('', { apiVersion: 'v1' }).user)],
+    ['has no exec.interactiveMode', () => withPlugin({ interactiveMode: undefined })],
+    ['exec.interactiveMode other than', () => withPlugin({ interactiveMode: 'never' })],
+    ['a variable without a name', () => withPlugin({ env: [{ value: 'x' }] })],
+    [
+      'quotes around the value at users[0].user.exec.env[0].value',
+      () => withPlugin({ env: [{ name: 'A', value: 'on' }] }),
+    ],
+    ['both token and password', () => withUser({ password: 'x' })],
+    [
+      'both tokenFile and username',
+      () => configOf(cluster(), { tokenFile: folderWith({ token: plane().token })('token'), username: 'me' }),
+    ],
+    ['an auth-provider other than oidc', () => withUser({ 'auth-provider': { name: 'gcp' } })],
+    ['lacks idp-issuer-url', () => withUser({ 'auth-provider': { name: 'oidc', config: { 'id-token': 'x' } } })],
+    [
+      'a list at users[0].user.as-user-extra.scope',
+      () => withUser({ as: 'admin', 'as-user-extra': { scope: 'view' } }),
+    ],
+    ['a token with a line break', () => withUser({ token: `${plane().token}\n` })],
+    ['white space around it', () => configOf(cluster({ server: `${plane().server} ` }), admin())],
+    ['a mapping at preferences', () => ({ ...withUser({}), preferences: [] })],
+    ['an empty string at users[0].user.exec', () => withUser({ exec: '' })],
+    ['a name of its own', () => withUser({ extensions: [1, 2].map((n) => ({ name: 'a', extension: { n } })) })],
+    ['a kind other than Config', () => ({ ...withUser({}), kind: 'Kubeconfig' })],
+    ['an apiVersion other than v1', () => ({ ...withUser({}), apiVersion: 'v2' })],
+    [
+      'base64, without spaces, at users[1].user.client-key-data',
+      () => ({
+        ...withUser({}),
+        users: [...withUser({}).users, { name: 'old', user: { 'client-key-data': 'DATA+OMITTED!' } }],
+      }),
+    ],
+    [
+      'true or false at clusters[0].cluster.disable-compression',
+      () => stringify(configOf(cluster({ 'disable-compression': true }), admin())).replace('true', '"yes"'),
+    ],
+  ])('the doctor reports what only kubectl refuses, and goes on: %s', async (words, config) => {
+    const options = { kubeconfig: folderWith({ config: config() })('config') };
+    await expect(kubectlsUser(options)).rejects.toThrow();
+    const diagnosis = await doctor(options);
+    expect(diagnosis.usable).toBe(true);
+    expect(failures(diagnosis).filter((line) => line.startsWith('Kubeconfig: kubeconfig-invalid'))).toEqual([
+      expect.stringContaining(words),
+    ]);
+  });
+
   test.each([
+    ['as-groups without as', () => withUser({ 'as-groups': ['ops'] }), 'kubeconfig-invalid'],
+    ['as-uid without as', () => withUser({ 'as-uid': '7' }), 'kubeconfig-invalid'],
+    ['as-user-extra without as', () => withUser({ 'as-user-extra': { scope: ['view'] } }), 'kubeconfig-invalid'],
     [
       'an authority beside insecure-skip-tls-verify',
       () => configOf(cluster({ 'insecure-skip-tls-verify': true }), admin()),

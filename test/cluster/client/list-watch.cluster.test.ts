@@ -55,9 +55,21 @@ describeWith('cluster')('a watch', () => {
   });
 
   test('notices a connection that died in silence', async () => {
-    const { seen, add } = await watch(connect({ watch: 1000, silence: 1000 }));
+    const { seen, add } = await watch(connect({ quiet: 1000 }));
     await add('first');
     proxy().freezeStreams();
+    await add('second');
+    expect(seen).toEqual(['list old', 'ADDED first', 'ADDED second']);
+  });
+
+  test('notices a server that fell silent behind a tunnel that stays open', async () => {
+    const connection = connect({ ping: 300, slow: 100, probe: 1000, quiet: 600_000 });
+    const { seen, add } = await watch(connection);
+    await add('first');
+    proxy().inject('hang');
+    proxy().freezeStreams();
+    expect((await waitFor('the failure', () => connection.failure)).finding.title).toBe('Connection timed out');
+    proxy().heal();
     await add('second');
     expect(seen).toEqual(['list old', 'ADDED first', 'ADDED second']);
   });

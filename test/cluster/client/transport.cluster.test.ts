@@ -3,16 +3,17 @@ import { readFileSync } from 'node:fs';
 import http from 'node:http';
 import https from 'node:https';
 import net from 'node:net';
+import { delimiter } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { end, freePort, waitFor } from '../../../scripts/sandbox/processes';
 import { certify } from '../../support/certificates';
 import { describeWith, useControlPlane } from '../../support/cluster';
-import { base64, configOf, folderWith, kubeconfigOf, serve, webServer } from '../../support/connections';
+import { base64, configOf, folderWith, kubeconfigOf, open, serve, webServer } from '../../support/connections';
 import { besideKubectl, REVIEWS } from '../../support/kubectl';
 
 describeWith('cluster')('proxies and TLS, beside kubectl', () => {
   const plane = useControlPlane();
-  const { cluster, admin, expectBothToBe } = besideKubectl(plane);
+  const { cluster, admin, kubectlsUser, expectBothToBe } = besideKubectl(plane);
 
   /** A TLS gateway to the API server, which logs in as the administrator. It records each request. */
   async function gateway(tls: https.ServerOptions | undefined, prefix = '') {
@@ -129,6 +130,33 @@ describeWith('cluster')('proxies and TLS, beside kubectl', () => {
   test.skipIf(process.platform !== 'linux')("the system's authorities, where the kubeconfig names none", async () => {
     const kubeconfig = kubeconfigOf({ server: plane().server }, admin());
     await expectBothToBe('admin', { kubeconfig, env: { SSL_CERT_FILE: plane().certificateFile } });
+
+    const damaged = '-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n';
+    const path = folderWith({
+      'a/notes.txt': 'no certificate',
+      'b/below/empty': '',
+      'b/any-name': damaged + readFileSync(plane().certificateFile, 'utf8'),
+    });
+    await expectBothToBe('admin', {
+      kubeconfig,
+      env: { SSL_CERT_DIR: ['absent', 'a', 'b'].map(path).join(delimiter) },
+    });
+  });
+
+  test('over plain HTTP, kubectl looks for the files that are named, but sets up no TLS and no login', async () => {
+    const { server } = await gateway(undefined);
+    const exec = { apiVersion: 'client.authentication.k8s.io/v1alpha1', command: 'absent' };
+    await expectBothToBe('admin', {
+      kubeconfig: kubeconfigOf(cluster({ server, 'insecure-skip-tls-verify': true }), { exec }),
+    });
+    for (const kubeconfig of [
+      kubeconfigOf({ server, 'certificate-authority': 'absent' }),
+      kubeconfigOf({ server }, { 'client-certificate': plane().certificateFile }),
+      kubeconfigOf({ server, 'proxy-url': server.replace('http://', '') }),
+    ]) {
+      await expect(kubectlsUser({ kubeconfig })).rejects.toThrow(/certificate-authority|client-key|proxy-url/);
+      expect(open({ kubeconfig }).settings.kubectlRefusals).toHaveLength(1);
+    }
   });
 
   test('kubectl proxy, with and without a scheme or a user', async () => {

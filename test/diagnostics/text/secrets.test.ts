@@ -48,6 +48,11 @@ test.each([
   ['DB_PASS=hush run', 'DB_PASS=[masked] run'],
   ['host=db password=hush dbname=shop', 'host=db password=[masked] dbname=shop'],
   ['Server=db;Pwd=hush', 'Server=db;Pwd=[masked]'],
+  ['https://user:12/x@host', 'https://[masked]@host'],
+  ['https://kim:007/hush@git.example.com/shop', 'https://[masked]@git.example.com/shop'],
+  ['https://kim:12/hush@10.0.0.1/shop', 'https://[masked]@10.0.0.1/shop'],
+  ['postgres://kim.lee:5432/hush@db/shop', 'postgres://[masked]@db/shop'],
+  ['redis://:/hush@cache', 'redis://[masked]@cache'],
   ['amqp://kim:hu/sh@queue:5672/', 'amqp://[masked]@queue:5672/'],
   ['jdbc:oracle:thin:kim/hush@db:1521', 'jdbc:oracle:thin:kim/[masked]@db:1521'],
   ["ALTER ROLE kim WITH PASSWORD 'hush'", "ALTER ROLE kim WITH PASSWORD '[masked]'"],
@@ -92,6 +97,14 @@ test.each([
   'kubectl create configmap plan --from-literal=mode=fast',
   'vault login failed',
   'ssh://git.example.com:22/shop',
+  'ssh://git:22/shop@main',
+  'http://npm:4873/@scope/pkg',
+  'http://minio:9000/users/kim@example.com',
+  'http://web:80/users/kim@example.com',
+  'https://example.com:12/users/kim@example.com',
+  'oci://registry:500/web@sha256:abcdef',
+  'http://npm:12/pkg@1.2.3',
+  'postgres://db:5432/shop?user=kim@example.com',
 ])('leaves %s', (text) => {
   expect(maskSecrets(text)).toBe(text);
 });

@@ -4,8 +4,8 @@ import net from 'node:net';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { freePort } from '../../../scripts/sandbox/processes';
 import { certify } from '../../support/certificates';
-import { base64, failureOf, kubeconfigOf, open, serve, webServer } from '../../support/connections';
-import { onlyFailure, TOKEN } from '../../support/diagnosis';
+import { base64, failureOf, jwt, kubeconfigOf, open, serve, webServer } from '../../support/connections';
+import { doctor, failures, onlyFailure, TOKEN } from '../../support/diagnosis';
 
 const authority = certify('test-authority', { authority: true });
 const tls = certify('server', { issuer: authority, hosts: ['127.0.0.1'] });
@@ -138,6 +138,27 @@ describe.each([
       open(options).stream(path)[Symbol.asyncIterator]().next(),
     ];
     for (const finding of await Promise.all(asks.map(failureOf))) expect(finding.code).toBe('not-kubernetes');
+  });
+});
+
+describe('a gateway that turns the login down', () => {
+  const rancher = { Code: { Code: 'Forbidden', Status: 403 }, Message: 'User "system:unauthenticated" cannot get' };
+
+  test.each([
+    [page(403, { 'content-type': 'application/json' }, JSON.stringify(rancher)), 'system:unauthenticated'],
+    [page(403, {}, 'Jwt is expired'), '403: "Jwt is expired"'],
+    [page(403, HTML, '<h1>Invalid access token</h1>'), 'Invalid access token'],
+    [page(403, { 'www-authenticate': 'Bearer error="invalid_token"' }), 'It answered 403.'],
+  ])('is quoted, and not taken for another server (%#)', async (handler, words) => {
+    const found = await onlyFailure(at(await webServer(handler, tls)));
+    expect(found).toMatch(/^Identity: unauthorized: .* refused the token of user "dev"/);
+    expect(found).toContain(words);
+  });
+
+  test('need not say why, if the token has expired', async () => {
+    const server = await webServer(page(403, HTML, '<h1>Forbidden</h1>'), tls);
+    const kubeconfig = kubeconfigOf(trusting(server), { token: jwt({ exp: 1_600_000_000 }) });
+    expect(failures(await doctor({ kubeconfig }))).toEqual([expect.stringMatching(/^Credentials: unauthorized/)]);
   });
 });
 

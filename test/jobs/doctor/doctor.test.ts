@@ -4,6 +4,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { freePort, waitFor } from '../../../scripts/sandbox/processes';
 import { diagnose } from '../../../src/jobs/doctor/doctor';
 import { certify } from '../../support/certificates';
+import { kubeTriage } from '../../support/command';
 import { base64, configOf, failureOf, folderWith, jwt, kubeconfigOf, open, plugin } from '../../support/connections';
 import { doctor, failures, onlyFailure, stepOf, TOKEN } from '../../support/diagnosis';
 
@@ -104,6 +105,13 @@ describe('the credentials', () => {
     expect(await onlyFailure(await withUser(user))).toContain(words);
   });
 
+  test('what a plugin says is shown even when input is piped, less its secrets', async () => {
+    const body = `console.error('Open https://login.invalid/device for', process.env.CLIENT_SECRET); reply({ token: 'x' })`;
+    const { kubeconfig } = await withUser(plugin(body, { env: [{ name: 'CLIENT_SECRET', value: TOKEN }] }).user);
+    const { stderr } = await kubeTriage(['doctor', '--kubeconfig', kubeconfig], { input: '' });
+    expect(stderr).toContain('Open https://login.invalid/device for [masked]');
+  });
+
   test('a plugin that hangs is stopped', async () => {
     const { user, runs } = plugin(`console.error('Open your browser'); setInterval(() => {}, 1000)`);
     expect(await onlyFailure({ ...(await withUser(user)), limits: { plugin: 2000 } })).toContain(
@@ -114,6 +122,7 @@ describe('the credentials', () => {
 
   test('a plugin that failed runs again only when the user asks', async () => {
     const { user, runs, path } = plugin(`reply({ token: file('token') })`);
+    writeFileSync(path('token'), '');
     const connection = open(await withUser(user));
     await Promise.all([1, 2, 3].map(() => failureOf(connection.json('/version'))));
     writeFileSync(path('token'), TOKEN);

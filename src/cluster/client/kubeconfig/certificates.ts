@@ -1,12 +1,9 @@
 import { X509Certificate } from 'node:crypto';
-import { existsSync } from 'node:fs';
 import tls from 'node:tls';
 import { invalidKubeconfig } from '../../../diagnostics/connection/kubeconfig';
 import { ConnectionError } from '../../errors';
 import type { Context } from './context';
 import { readNamedFile } from './kubeconfig-file';
-
-const SYSTEM_BUNDLES = ['/etc/ssl/certs/ca-certificates.crt', '/etc/pki/tls/certs/ca-bundle.crt', '/etc/ssl/cert.pem'];
 
 /** PEM text that a kubeconfig gives as `FIELD-data` or in the file that `FIELD` names. */
 export function readPem(field: string, data: string | undefined, file: string | undefined): string | undefined {
@@ -21,22 +18,17 @@ export function clusterAuthority({ name, caData, caFile }: Context['cluster']): 
   );
 }
 
-/** kubectl trusts the system's authorities, where Node alone would trust only those that it ships with. */
-export function systemAuthorities(env: NodeJS.ProcessEnv): string[] {
-  const bundle = [env.SSL_CERT_FILE, ...SYSTEM_BUNDLES].find((file) => file && existsSync(file));
-  const { getCACertificates } = tls as { getCACertificates?: (store: 'system') => string[] };
-  return [
-    ...tls.rootCertificates,
-    ...(getCACertificates?.('system') ?? []),
-    ...(bundle ? [readNamedFile('certificate bundle', bundle)] : []),
-  ];
-}
-
 /** Undefined unless the text is a certificate. */
 export function readCertificate(pem: string): { expires: number; subject?: string } | undefined {
+  const certificate = parseCertificate(pem);
+  return (
+    certificate && { expires: Date.parse(certificate.validTo), subject: /^CN=(.*)/m.exec(certificate.subject)?.[1] }
+  );
+}
+
+export function parseCertificate(pem: string): X509Certificate | undefined {
   try {
-    const { validTo, subject } = new X509Certificate(pem);
-    return { expires: Date.parse(validTo), subject: /^CN=(.*)/m.exec(subject)?.[1] };
+    return new X509Certificate(pem);
   } catch (error) {
     assertOpenSslError(error);
     return undefined;

@@ -7,23 +7,27 @@ import {
   noCurrentContext,
   noKubeconfig,
 } from '../../../diagnostics/connection/kubeconfig';
+import type { Finding } from '../../../model/finding';
 import { ConnectionError } from '../../errors';
 import { type Kubeconfig, type KubeconfigOptions, kubeconfigPaths, loadKubeconfig, type Located } from './kubeconfig';
 import { type ClusterEntry, type ExecEntry, readNamedFile, type UserEntry } from './kubeconfig-file';
+import { clusterRefusals, userRefusals } from './kubectl-refusals';
 import { parseAddress, proxyFromEnvironment } from './proxy';
 
 const EXEC_EXTENSION = 'client.authentication.k8s.io/exec';
 
-/** Pairs of fields that kubectl refuses together. */
+/** Fields that kubectl refuses together. It reads a client key only for a certificate. */
 const EXCLUSIVE: readonly (readonly (keyof ClusterEntry | keyof UserEntry)[])[] = [
   ['certificate-authority', 'certificate-authority-data'],
-  ['certificate-authority', 'insecure-skip-tls-verify'],
-  ['certificate-authority-data', 'insecure-skip-tls-verify'],
   ['client-certificate', 'client-certificate-data'],
-  ['client-key', 'client-key-data'],
+  ['client-key', 'client-key-data', 'client-certificate'],
+  ['client-key', 'client-key-data', 'client-certificate-data'],
   ['token', 'username'],
   ['exec', 'auth-provider'],
 ];
+
+/** These describe the user that `as` names. The API server refuses them alone, too. */
+const IMPERSONATED = ['as-groups', 'as-uid', 'as-user-extra'] as const;
 
 export interface ContextOptions extends KubeconfigOptions {
   /** Where a pod's own credentials are mounted. */
@@ -53,6 +57,8 @@ export interface Context {
   readonly user: ContextUser;
   /** The kubeconfig files that were read. Empty when a pod's own ServiceAccount is used. */
   readonly files: readonly string[];
+  /** What kubectl would refuse in them, though a connection can be made. The doctor reports it. */
+  readonly kubectlRefusals: readonly Finding[];
   readonly env: NodeJS.ProcessEnv;
 }
 
@@ -73,17 +79,29 @@ export function resolveContext(options: ContextOptions): Context {
 }
 
 function namedContext(
-  { contexts, clusters, users, files }: Kubeconfig,
+  { contexts, clusters, users, files, kubectlRefusals }: Kubeconfig,
   name: string,
   env: Context['env'],
 ): Omit<Context, 'env'> {
   const { entry } = lookUp('context', name, contexts);
-  const { cluster: clusterName = '', user: userName, namespace = '' } = entry;
-  const cluster = resolveCluster(clusterName, lookUp('cluster', clusterName, clusters), env);
+  const { cluster: clusterName = '', user: userName = '', namespace = '' } = entry;
+  const clusterEntry = lookUp('cluster', clusterName, clusters);
+  const cluster = resolveCluster(clusterName, clusterEntry, env);
+  const secure = cluster.url.protocol === 'https:';
   // kubectl asks for no login over plain HTTP, so there the user may be missing.
-  const needsUser = userName && (cluster.url.protocol === 'https:' || users.has(userName));
-  const user = needsUser ? resolveUser(userName, lookUp('user', userName, users)) : { name: '', impersonation: {} };
-  return { name, namespace, cluster, user, files };
+  const userEntry = userName && (secure || users.has(userName)) ? lookUp('user', userName, users) : undefined;
+  return {
+    name,
+    namespace,
+    cluster,
+    user: userEntry ? resolveUser(userName, userEntry) : { name: '', impersonation: {} },
+    files,
+    kubectlRefusals: [
+      ...kubectlRefusals,
+      ...clusterRefusals(clusterName, clusterEntry, secure),
+      ...(userEntry ? userRefusals(userName, userEntry, secure) : []),
+    ],
+  };
 }
 
 function podContext(env: Context['env'], folder: string): Omit<Context, 'env'> | undefined {
@@ -97,6 +115,7 @@ function podContext(env: Context['env'], folder: string): Omit<Context, 'env'> |
     cluster: resolveCluster(name, { file, entry: { server, 'certificate-authority': 'ca.crt' } }, env),
     user: resolveUser(name, { file, entry: { tokenFile: file } }),
     files: [],
+    kubectlRefusals: [],
   };
 }
 
@@ -108,8 +127,8 @@ function lookUp<Entry extends object>(
   const found = name ? entries.get(name) : undefined;
   if (!found) throw new ConnectionError(missingEntry(kind, name, [...entries.keys()]));
   const fields = found.entry as Record<string, unknown>;
-  const clash = EXCLUSIVE.find((pair) => pair.every((field) => fields[field]));
-  if (clash) refuse(kind, name, found.file, `sets both ${clash.join(' and ')}`);
+  const clash = EXCLUSIVE.find((together) => together.every((field) => fields[field]));
+  if (clash) refuse(kind, name, found.file, `sets both ${clash.slice(0, 2).join(' and ')}`);
   return found;
 }
 
@@ -118,6 +137,10 @@ function resolveCluster(name: string, { entry, file }: Located<ClusterEntry>, en
   if (!cluster) refuse('cluster', name, file, 'has no server');
   const url = parseAddress(cluster.server);
   if (!url || !/^https?:$/.test(url.protocol)) refuse('cluster', name, file, 'has a server that is no http(s) URL');
+  const authority = (['certificate-authority', 'certificate-authority-data'] as const).find((field) => entry[field]);
+  if (authority && cluster.skipTLSVerify && url.protocol === 'https:') {
+    refuse('cluster', name, file, `sets both ${authority} and insecure-skip-tls-verify`);
+  }
   const proxyUrl = cluster.proxyUrl ?? proxyFromEnvironment(url, env);
   const proxy = proxyUrl === undefined ? undefined : parseAddress(proxyUrl);
   if (proxyUrl && !/^(https?|socks5h?):$/.test(proxy?.protocol ?? '')) {
@@ -138,6 +161,8 @@ function resolveUser(name: string, { entry, file }: Located<UserEntry>): Context
   const [user = { name }] = newUsers([{ name, user: entry }]);
   const { exec } = entry;
   if (exec && !(exec.command && exec.apiVersion)) refuse('user', name, file, 'needs exec.command and exec.apiVersion');
+  const attribute = IMPERSONATED.find((field) => Object.keys(entry[field] ?? {}).length);
+  if (attribute && !entry.as) refuse('user', name, file, `sets ${attribute} without as, the user to impersonate`);
   // A bare command is looked up on PATH.
   const isPath = ['/', sep].some((separator) => exec?.command?.includes(separator));
   return {

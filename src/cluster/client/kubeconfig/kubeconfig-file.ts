@@ -3,18 +3,21 @@ import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { LineCounter, parseDocument } from 'yaml';
 import { invalidKubeconfig, unreadableFile } from '../../../diagnostics/connection/kubeconfig';
 import { ConnectionError } from '../../errors';
+import { conform, markKubectlScalars, type Shaped } from './conform';
 
 const MAX_FILE_MIB = 16;
+
+const EXTENSIONS = [{ name: 'text', extension: 'free' }] as const;
 
 const CLUSTER = {
   server: 'text',
   'tls-server-name': 'text',
   'insecure-skip-tls-verify': 'flag',
   'certificate-authority': 'text',
-  'certificate-authority-data': 'text',
+  'certificate-authority-data': 'base64',
   'proxy-url': 'text',
   'disable-compression': 'flag',
-  extensions: [{ name: 'text', extension: 'free' }],
+  extensions: EXTENSIONS,
 } as const;
 
 const EXEC = {
@@ -29,9 +32,9 @@ const EXEC = {
 
 const USER = {
   'client-certificate': 'text',
-  'client-certificate-data': 'text',
+  'client-certificate-data': 'base64',
   'client-key': 'text',
-  'client-key-data': 'text',
+  'client-key-data': 'base64',
   token: 'text',
   tokenFile: 'text',
   username: 'text',
@@ -40,32 +43,45 @@ const USER = {
   'as-uid': 'text',
   'as-groups': ['text'],
   'as-user-extra': 'free',
-  'auth-provider': { name: 'text', config: { 'id-token': 'text' } },
+  'auth-provider': { name: 'text', config: { 'id-token': 'text', 'idp-issuer-url': 'free', 'client-id': 'free' } },
   exec: EXEC,
 } as const;
 
 const KUBECONFIG = {
+  apiVersion: 'free',
+  kind: 'free',
   'current-context': 'text',
   contexts: [{ name: 'text', context: { cluster: 'text', user: 'text', namespace: 'text' } }],
   clusters: [{ name: 'text', cluster: CLUSTER }],
   users: [{ name: 'text', user: USER }],
 } as const;
 
-type Shape = 'text' | 'flag' | 'free' | readonly [Shape] | { readonly [field: string]: Shape };
-
-type Shaped<S> = S extends string
-  ? { text: string; flag: boolean; free: unknown }[S & ('text' | 'flag' | 'free')]
-  : S extends readonly [infer Item]
-    ? readonly Shaped<Item>[]
-    : { readonly [Field in keyof S]?: Shaped<S[Field]> };
+/** What kubectl asks of the fields that we do not use, or can use in any form. */
+const UNUSED = {
+  preferences: { colors: 'flag', extensions: EXTENSIONS },
+  extensions: EXTENSIONS,
+  contexts: [{ context: { extensions: EXTENSIONS } }],
+  users: [
+    {
+      user: {
+        extensions: EXTENSIONS,
+        'as-user-extra': { '*': ['text'] },
+        'auth-provider': { config: { '*': 'text' } },
+      },
+    },
+  ],
+} as const;
 
 export type ClusterEntry = Shaped<typeof CLUSTER>;
 export type UserEntry = Shaped<typeof USER>;
 export type ExecEntry = Shaped<typeof EXEC>;
 export type KubeconfigFile = Shaped<typeof KUBECONFIG>;
 
-/** Keeps the fields that kubectl knows, and drops those that are null or empty. */
-export function readKubeconfigFile(path: string): KubeconfigFile {
+/**
+ * Keeps the fields that kubectl knows, and drops those that are null or empty. `tolerate` is told of each fault that
+ * stops kubectl, though it is clear what was meant.
+ */
+export function readKubeconfigFile(path: string, tolerate: (fault: string) => void): KubeconfigFile {
   const refuse = (fault: string): never => {
     throw new ConnectionError(invalidKubeconfig(`The kubeconfig ${path}`, fault));
   };
@@ -77,6 +93,7 @@ export function readKubeconfigFile(path: string): KubeconfigFile {
     const fault = error.code.toLowerCase().replaceAll('_', ' ');
     refuse(`is not valid YAML at line ${lineCounter.linePos(error.pos[0]).line} (${fault})`);
   }
+  markKubectlScalars(document);
   let content: unknown;
   try {
     content = document.toJS();
@@ -85,7 +102,11 @@ export function readKubeconfigFile(path: string): KubeconfigFile {
     if (error instanceof TypeError) throw error;
     refuse('has a YAML alias that cannot be expanded');
   }
-  return conform(content ?? {}, KUBECONFIG, '', refuse) as KubeconfigFile;
+  const file = conform(content ?? {}, KUBECONFIG, '', { refuse, tolerate }) as KubeconfigFile;
+  conform(content ?? {}, UNUSED, '', { refuse: tolerate, tolerate });
+  if ((file.apiVersion ?? 'v1') !== 'v1') tolerate('has an apiVersion other than v1');
+  if ((file.kind ?? 'Config') !== 'Config') tolerate('has a kind other than Config');
+  return file;
 }
 
 /** Reads the kubeconfig, or a file that it names as `role`. */
@@ -100,26 +121,4 @@ export function readNamedFile(role: string, path: string): string {
     fault = code;
   }
   throw new ConnectionError(unreadableFile(role, path, fault));
-}
-
-function conform(value: unknown, shape: Shape, path: string, refuse: (fault: string) => never): unknown {
-  const expected = (what: string): never => refuse(`needs ${what} at ${path.slice(1) || 'its top level'}`);
-  if (shape === 'free') return value;
-  if (shape === 'text') return typeof value === 'string' ? value : expected('a string');
-  if (shape === 'flag') {
-    // kubectl reads YAML 1.1, where these words are booleans too.
-    const word = typeof value === 'string' && /^(?:(y|yes|on)|n|no|off)$/i.exec(value);
-    if (word) return word[1] !== undefined;
-    return typeof value === 'boolean' ? value : expected('true or false');
-  }
-  if (Array.isArray(shape)) {
-    if (!Array.isArray(value)) return expected('a list');
-    return value.map((item, index) => conform(item, shape[0] as Shape, `${path}[${index}]`, refuse));
-  }
-  if (typeof value !== 'object' || !value || Array.isArray(value)) return expected('a mapping');
-  const fields = Object.entries(shape).flatMap(([field, inner]) => {
-    const given = (value as Record<string, unknown>)[field] ?? '';
-    return given === '' ? [] : [[field, conform(given, inner, `${path}.${field}`, refuse)]];
-  });
-  return Object.fromEntries(fields);
 }

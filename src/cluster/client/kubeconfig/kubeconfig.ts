@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import nativePath, { type PlatformPath } from 'node:path';
-import { invalidKubeconfig } from '../../../diagnostics/connection/kubeconfig';
+import { invalidKubeconfig, refusedByKubectl } from '../../../diagnostics/connection/kubeconfig';
+import type { Finding } from '../../../model/finding';
 import { ConnectionError } from '../../errors';
 import { type ClusterEntry, type KubeconfigFile, readKubeconfigFile, type UserEntry } from './kubeconfig-file';
 import { parseAddress, showAddress } from './proxy';
@@ -32,6 +33,8 @@ type ContextEntry = NonNullable<NonNullable<KubeconfigFile['contexts']>[number][
 export interface Kubeconfig {
   /** The files that exist. */
   readonly files: readonly string[];
+  /** What keeps kubectl from loading them, whichever context it is asked for. */
+  readonly kubectlRefusals: readonly Finding[];
   readonly currentContext: string | undefined;
   readonly contexts: ReadonlyMap<string, Located<ContextEntry>>;
   readonly clusters: ReadonlyMap<string, Located<ClusterEntry>>;
@@ -67,7 +70,15 @@ export function kubeFolder(env: NodeJS.ProcessEnv, path: PlatformPath = nativePa
 /** Merges as kubectl does: the first file to define a name or the current context wins, and absent ones are skipped. */
 export function loadKubeconfig(options: KubeconfigOptions): Kubeconfig {
   const files = kubeconfigPaths(options).filter((file) => Boolean(options.kubeconfig) || existsSync(file));
-  const contents = files.map((file) => ({ file, content: readKubeconfigFile(file) }));
+  // By id, since both passes over a file may see the same fault.
+  const refusals = new Map<string, Finding>();
+  const contents = files.map((file) => ({
+    file,
+    content: readKubeconfigFile(file, (fault) => {
+      const finding = refusedByKubectl(`The kubeconfig ${file}`, fault);
+      refusals.set(finding.id, finding);
+    }),
+  }));
 
   function merge<Entry>(
     kind: string,
@@ -87,6 +98,7 @@ export function loadKubeconfig(options: KubeconfigOptions): Kubeconfig {
 
   return {
     files,
+    kubectlRefusals: [...refusals.values()],
     currentContext: contents.map(({ content }) => content['current-context']).find(Boolean),
     contexts: merge('context', ({ contexts }) => contexts?.map(({ name, context }) => [name, context ?? {}])),
     clusters: merge('cluster', ({ clusters }) => clusters?.map(({ name, cluster }) => [name, cluster ?? {}])),

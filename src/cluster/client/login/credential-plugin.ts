@@ -14,6 +14,8 @@ import type { Context } from '../kubeconfig/context';
 import type { ExecEntry } from '../kubeconfig/kubeconfig-file';
 import type { Limits } from '../timing/limits';
 import { withSignals } from '../timing/signals';
+import { findProgram } from './find-program';
+import { policyFault } from './plugin-policy';
 
 const MAX_OUTPUT = 2 ** 20;
 const DRAIN_OUTPUT_MS = 200;
@@ -26,7 +28,7 @@ export interface PluginCredential {
   readonly expirationTimestamp?: string;
 }
 
-/** Runs a kubeconfig's `exec` once. At a terminal it may ask the user, as under kubectl. */
+/** Runs a kubeconfig's `exec` once. As under kubectl, it may ask the user at a terminal, and what it says is shown. */
 export async function runPlugin(
   exec: ExecEntry,
   context: Context,
@@ -35,12 +37,18 @@ export async function runPlugin(
 ): Promise<PluginCredential> {
   const { command = '', args = [] } = exec;
   const failure = (fault: PluginFault): ConnectionError => new ConnectionError(pluginFailed(command, fault));
-  const interactive = exec.interactiveMode !== 'Never' && isatty(0) && isatty(2);
+  const forbidden = policyFault(command, context.env);
+  if (forbidden) throw failure(forbidden);
+  // A PATH in the plugin's own `env` is for the programs that it starts.
+  const program = findProgram(command, context.env);
+  if (!program) throw failure({ kind: 'missing', installHint: exec.installHint });
+  const interactive = exec.interactiveMode !== 'Never' && isatty(0);
   if (exec.interactiveMode === 'Always' && !interactive) {
     throw failure({ kind: 'failed', how: 'needs a terminal (interactiveMode: Always)', words: '' });
   }
 
-  const limitMs = interactive ? limits.pluginAtTerminal : limits.plugin;
+  // Someone who sees a login address needs time to open it, even when standard input is a pipe.
+  const limitMs = interactive || isatty(2) ? limits.pluginAtTerminal : limits.plugin;
   const env = pluginEnvironment(exec, context, interactive);
   const output = { stdout: '', stderr: '' };
   const words = (): string => hideSettings(stripVTControlCharacters(output.stderr), exec);
@@ -49,7 +57,7 @@ export async function runPlugin(
   let ending: string | undefined;
   try {
     signal.throwIfAborted();
-    const started: ChildProcess = (child = spawn(command, args, {
+    const started: ChildProcess = (child = spawn(program, args, {
       env,
       // Windows looks for a command in the working folder first, which may be a stranger's repository.
       cwd: process.platform === 'win32' ? homedir() : undefined,
@@ -58,8 +66,9 @@ export async function runPlugin(
     }));
     for (const name of ['stdout', 'stderr'] as const) {
       started[name]?.setEncoding('utf8').on('data', (chunk: string) => {
-        if (output[name].length < MAX_OUTPUT) output[name] += chunk;
-        if (interactive && name === 'stderr') process.stderr.write(maskSecrets(hideSettings(chunk, exec)));
+        if (output[name].length >= MAX_OUTPUT) return;
+        output[name] += chunk;
+        if (name === 'stderr') process.stderr.write(maskSecrets(hideSettings(chunk, exec)));
       });
     }
     ending = await withSignals([signal, deadline], () => endingOf(started));

@@ -13,8 +13,15 @@ export const LIMITS = {
   answer: 120_000,
   /** The most that one request waits out in Retry-After pauses. */
   retryAfter: 10_000,
-  /** The server ends a watch after this, so a watch or a followed log that is quiet for longer is taken for dead. */
+  /** The server ends a watch after this. */
   watch: 300_000,
+  /**
+   * While a watch or a followed log waits, the server is probed after this long without any answer. It stands in for
+   * kubectl's HTTP/2 pings: a tunnel or a load balancer answers TCP keep-alives even when nothing is behind it.
+   */
+  ping: 35_000,
+  /** A watch or a followed log that is quiet for this long is opened again. Most watches get a bookmark each minute. */
+  quiet: 70_000,
   plugin: 30_000,
   pluginAtTerminal: 180_000,
 };

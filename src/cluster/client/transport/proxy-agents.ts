@@ -1,31 +1,29 @@
-import { once } from 'node:events';
-import http from 'node:http';
-import https from 'node:https';
-import net from 'node:net';
+import type http from 'node:http';
+import type net from 'node:net';
 import { unescape } from 'node:querystring';
-import tls from 'node:tls';
+import { addAbortSignal } from 'node:stream';
 import { HttpProxyAgent } from 'http-proxy-agent';
 import { HttpsProxyAgent } from 'https-proxy-agent';
 import { SocksClient } from 'socks';
-import { clusterAuthority, systemAuthorities } from '../kubeconfig/certificates';
 import type { Context } from '../kubeconfig/context';
 import { hostOf } from '../kubeconfig/proxy';
+import { trustedAuthorities } from './authorities';
+import { agentOver, dial, type Endpoint } from './dial';
+
+/** The HTTP proxy agents leave dialling to Node, which tries one address at a time. Go gives each at least as long. */
+const EACH_ADDRESS_MS = 2000;
 
 /** Takes the signal because destroying an agent does not close a socket that is still connecting to the proxy. */
-export function proxyAgent(
-  proxy: URL,
-  { cluster, env }: Context,
-  pool: http.AgentOptions,
-  signal: AbortSignal,
-): http.Agent {
+export function proxyAgent(proxy: URL, context: Context, pool: http.AgentOptions, signal: AbortSignal): http.Agent {
+  const { cluster } = context;
   const secure = cluster.url.protocol === 'https:';
   if (proxy.protocol.startsWith('socks')) return socksAgent(proxy, secure, pool, signal);
   // kubectl checks a TLS proxy against the cluster's own authority.
   const trust = proxy.protocol === 'https:' && {
-    ca: clusterAuthority(cluster) ?? systemAuthorities(env),
+    ca: trustedAuthorities(context),
     rejectUnauthorized: !cluster.skipTLSVerify,
   };
-  const options = { ...pool, ...trust, signal };
+  const options = { ...pool, ...trust, signal, autoSelectFamilyAttemptTimeout: EACH_ADDRESS_MS };
   return secure ? new HttpsProxyAgent(proxy, options) : new HttpProxyAgent(proxy, options);
 }
 
@@ -33,21 +31,16 @@ export function proxyAgent(
 function socksAgent(proxy: URL, secure: boolean, pool: http.AgentOptions, signal: AbortSignal): http.Agent {
   const address = { host: hostOf(proxy), port: Number(proxy.port || 1080) };
 
-  async function connect(options: tls.ConnectionOptions): Promise<net.Socket> {
-    const socket = net.connect({ ...address, signal });
-    await once(socket, 'connect');
+  async function connect(destination: Endpoint): Promise<net.Socket> {
+    const socket = addAbortSignal(signal, await dial(address, signal));
     await SocksClient.createConnection({
       command: 'connect',
       proxy: { ...address, type: 5, userId: unescape(proxy.username), password: unescape(proxy.password) },
-      destination: { host: options.host ?? '', port: Number(options.port) },
+      destination,
       existing_socket: socket,
     });
-    return secure ? tls.connect({ ...options, socket }) : socket;
+    return socket;
   }
 
-  return Object.assign(new (secure ? https : http).Agent(pool), {
-    createConnection(options: tls.ConnectionOptions, done: (error: unknown, socket?: net.Socket) => void): void {
-      connect(options).then((socket) => done(null, socket), done);
-    },
-  });
+  return agentOver(connect, secure, pool);
 }

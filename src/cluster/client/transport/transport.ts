@@ -6,9 +6,10 @@ import { checkServerIdentity, createSecureContext, type SecureContext, TLSSocket
 import { createGunzip } from 'node:zlib';
 import type { ServerCertificate } from '../../../diagnostics/connection/network';
 import type { Credential } from '../login/credentials';
-import { clusterAuthority, systemAuthorities } from '../kubeconfig/certificates';
 import type { Context } from '../kubeconfig/context';
 import { hostOf } from '../kubeconfig/proxy';
+import { trustedAuthorities } from './authorities';
+import { agentOver, dial } from './dial';
 
 /** An idle socket is closed before a NAT forgets it. */
 const POOL = { keepAlive: true, timeout: 45_000 };
@@ -110,10 +111,10 @@ export class Transport {
   }
 
   private tlsOptions({ cert, key }: Credential): https.RequestOptions & { secureContext: SecureContext } {
-    const { cluster, env } = this.context;
+    const { cluster } = this.context;
     if (!this.trust || this.trust.cert !== cert) {
-      const ca = clusterAuthority(cluster) ?? (cluster.skipTLSVerify ? undefined : systemAuthorities(env));
-      // As in Go, an intermediate authority is enough to trust.
+      const ca = trustedAuthorities(this.context);
+      // As in Go, the chain may end at any trusted certificate, even the server's own.
       this.trust = { cert, secureContext: createSecureContext({ ca, cert, key, allowPartialTrustChain: true }) };
     }
     const name = this.expectedName;
@@ -130,7 +131,7 @@ export class Transport {
     const { url, proxy } = this.context.cluster;
     const agent = proxy
       ? (await import('./proxy-agents')).proxyAgent(proxy, this.context, POOL, this.signal)
-      : new (url.protocol === 'https:' ? https : http).Agent(POOL);
+      : agentOver((server) => dial(server, this.signal), url.protocol === 'https:', POOL);
     this.signal.addEventListener('abort', () => agent.destroy());
     return agent;
   }
