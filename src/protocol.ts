@@ -21,6 +21,8 @@ export interface InitializationOptions {
   readonly trusted?: boolean;
   /** The editor's own command for a `Question`, which a CodeLens then runs in place of the server's. */
   readonly whyCommand?: string;
+  /** The editor's own command that opens the completion list, run after a field whose value has choices. */
+  readonly suggestCommand?: string;
 }
 
 /** What the user has on screen. The server streams nothing else. */

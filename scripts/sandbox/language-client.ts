@@ -17,6 +17,8 @@ export interface ClientOptions {
   /** By section. */
   readonly settings?: Record<string, unknown>;
   readonly initializationOptions?: unknown;
+  /** In place of the bare editor's, by section. */
+  readonly capabilities?: object;
 }
 
 const CAPABILITIES = {
@@ -66,7 +68,7 @@ export class LanguageClient {
       processId: process.pid,
       rootUri,
       workspaceFolders,
-      capabilities: CAPABILITIES,
+      capabilities: { ...CAPABILITIES, ...options.capabilities },
       initializationOptions: options.initializationOptions,
     });
     await client.connection.sendNotification('initialized', {});

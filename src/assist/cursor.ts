@@ -19,12 +19,15 @@ export interface Cursor {
   readonly valueSchema: Schema | undefined;
 }
 
+type FieldLookup = (schema: Schema | undefined, key: string, map: YamlMap, target: Target) => Schema | undefined;
+
 /** `rootSchema` is for a document that is no object. */
 export function cursorAt(
   root: YamlNode | undefined,
   offset: number,
   target: Target,
   rootSchema?: Schema,
+  lookUp: FieldLookup = fieldOf,
 ): Cursor | undefined {
   const holds = ({ start, end }: Span): boolean => start <= offset && offset <= end;
   let cursor: Cursor | undefined;
@@ -39,7 +42,7 @@ export function cursorAt(
     if (!entry) return undefined;
     const isObject = !rootSchema && (!cursor || isListItem(cursor) || isEmbedded(node, schema));
     const mapSchema = isObject ? (schemaOfObject(node, target) ?? schema) : schema;
-    schema = fieldOf(mapSchema, entry.key);
+    schema = lookUp(mapSchema, entry.key, node, target);
     const object: YamlMap = isObject || !cursor ? node : cursor.object;
     cursor = { entry, map: node, mapSchema, isObject, object, valueSchema: schema };
     if (holds(entry.keySpan)) return cursor;

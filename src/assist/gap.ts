@@ -16,6 +16,10 @@ export interface Gap {
   readonly needsColon: boolean;
   /** The document is JSON, where every string is quoted. */
   readonly isJson: boolean;
+  /** Only a comment may follow, so lines can be added below it. */
+  readonly endsLine: boolean;
+  /** How far the dashes of list items have moved it from its line's indentation. */
+  readonly dashWidth: number;
   readonly repaired: string;
 }
 
@@ -34,5 +38,7 @@ export function gapAt(text: string, offset: number): Gap {
   const startsKey = needsColon && (/^[ \t]*(- +)*-?$/.test(before) || before.trimEnd().endsWith('{'));
   const closing = after.startsWith(quote) ? '' : quote;
   const repaired = text.slice(0, start) + lead + GAP + closing + (startsKey ? ': ' : '') + after;
-  return { span: { start, end }, lead, quote, needsColon, isJson: /^\s*\{\s*"/.test(text), repaired };
+  const [isJson, endsLine] = [/^\s*\{\s*"/.test(text), /^[ \t]*(#|\r|\n|$)/.test(after)];
+  const dashWidth = (before + lead).trimStart().length;
+  return { span: { start, end }, lead, quote, needsColon, isJson, endsLine, dashWidth, repaired };
 }

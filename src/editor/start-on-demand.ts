@@ -1,4 +1,5 @@
-import { Disposable, type TextDocument, workspace } from 'vscode';
+import { Disposable, languages, type TextDocument, workspace } from 'vscode';
+import { CompletionRequest } from 'vscode-languageclient/node';
 import { type LanguageServer, LOG_LANGUAGES, MANIFEST_LANGUAGES, USER_SCHEMES } from './client/language-server';
 import type { OperatorsView } from './operators-view';
 
@@ -21,7 +22,24 @@ export function startOnDemand(server: LanguageServer, operators: OperatorsView):
     operators.onDidChangeVisibility(() => startIf(operators.visible)),
   );
   startIf(operators.visible || workspace.textDocuments.some(needsServer));
-  return listeners;
+  return Disposable.from(listeners, completeBeforeStart(server));
+}
+
+/** A YAML file that is still blank may become anything, so the server is started only when completion is asked for. */
+function completeBeforeStart(server: LanguageServer): Disposable {
+  const selector = USER_SCHEMES.map((scheme) => ({ scheme, language: 'yaml' }));
+  return languages.registerCompletionItemProvider(selector, {
+    async provideCompletionItems(document, position, token, context) {
+      // Once it runs, the client has a provider of its own.
+      if (server.running || !(needsServer(document) || mayBecomeManifest(document.getText()))) return undefined;
+      const provider = (await server.start()).getFeature(CompletionRequest.method).getProvider(document);
+      return provider?.provideCompletionItems(document, position, token, context);
+    },
+  });
+}
+
+function mayBecomeManifest(text: string): boolean {
+  return !/^(?!apiVersion|kind|metadata|spec)[^\s#].*:/m.test(text);
 }
 
 function needsServer(document: TextDocument): boolean {

@@ -7,8 +7,8 @@ const WAIT_MS = 700;
 export const LATE = Symbol('late');
 
 /** Work that takes longer goes on, for the next request to use. */
-export async function briefly<T>(work: Promise<T>): Promise<T | typeof LATE> {
-  const result = await Promise.race([work, sleep(WAIT_MS, LATE, { ref: false })]);
+export async function briefly<T>(work: Promise<T>, waitMs = WAIT_MS): Promise<T | typeof LATE> {
+  const result = await Promise.race([work, sleep(waitMs, LATE, { ref: false })]);
   if (result === LATE) work.catch(surfaceIfBug);
   return result;
 }

@@ -92,6 +92,8 @@ export interface Fix {
   readonly safe: boolean;
   /** Its edits repeat a value of the file that may be a secret, so no report prints them. */
   readonly confidential?: boolean;
+  /** One of several values that the message lists, and no likelier than the others. The text report leaves it out. */
+  readonly alternative?: boolean;
 }
 
 const RANK: Record<Severity, number> = { error: 0, warning: 1, info: 2 };

@@ -27,6 +27,7 @@ export interface Proposal {
   readonly safe: boolean;
   /** It moves a value that may be a secret. */
   readonly confidential?: boolean;
+  readonly alternative?: boolean;
   /** What to offer instead, if the origin cannot write this one. */
   readonly otherwise?: Proposal;
 }

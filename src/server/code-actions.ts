@@ -7,6 +7,7 @@ import {
   type Range,
 } from 'vscode-languageserver';
 import type { Finding, Fix } from '../model/finding';
+import { groupBy } from '../model/group-by';
 import { SERVER_COMMANDS } from '../protocol';
 import type { OpenDocument } from '../state/window/documents';
 import type { Session } from '../state/session';
@@ -35,7 +36,7 @@ export async function codeActions(
 
 async function manifestActions({ manifests }: Session, document: OpenDocument, range: Range): Promise<CodeAction[]> {
   const findings = await manifests.withMarkerFixes(document, manifests.findingsAt(document, range));
-  return findings.flatMap((finding) =>
+  const fixes = findings.flatMap((finding) =>
     (finding.fixes ?? []).map((fix, index) => {
       const { [document.canonicalUri]: own = [], ...others } = fix.edits;
       // A fix that reaches other files is a command, so that the user is shown each of them.
@@ -44,6 +45,16 @@ async function manifestActions({ manifests }: Session, document: OpenDocument, r
       return { ...quickFix(finding, fix.title), isPreferred: fix.safe && index === 0, edit, data: { id: fix.id } };
     }),
   );
+  const ofEachCode = groupBy(findings, ({ code, range }) => [`${range?.start.line} ${code}`]);
+  const ignores = [...ofEachCode.values()].flatMap(([finding]) => {
+    const edit = finding && manifests.ignoreEdit(document, finding);
+    if (!edit) return [];
+    return {
+      ...quickFix(finding, `Ignore ${finding.code} on this line`),
+      edit: { changes: { [document.buffer.uri]: [edit] } },
+    };
+  });
+  return [...fixes, ...ignores];
 }
 
 async function fixAllActions({ manifests }: Session, document: OpenDocument): Promise<CodeAction[]> {

@@ -157,7 +157,9 @@ export function serve(launched: LaunchFlags): void {
   );
   connection.onShutdown(request((session) => session.dispose()));
   connection.onHover(request(hover));
-  connection.onCompletion(request(completions));
+  connection.onCompletion(
+    request((session, params) => completions(session, params, client.capabilities, options?.suggestCommand)),
+  );
   connection.onDefinition(request(definitions));
   connection.onCodeAction(request((session, params) => codeActions(session, params, client.capabilities)));
   connection.onCodeLens(

@@ -57,6 +57,10 @@ export class Workspace {
     load: (uri: string) => this.readRenderings(uri),
   });
   private readonly definitions = new Store({ group: this.stores, load: (kind: string) => this.readDefinitions(kind) });
+  private readonly allDefinitions = new Store({
+    group: this.stores,
+    load: async () => this.readDefinitionsOf(await this.index.filesNaming(DEFINITION_KIND)),
+  });
   private charts: Charts;
   private kustomizations: Kustomizations;
   /** Absent while nothing may be rendered. */
@@ -189,6 +193,11 @@ export class Workspace {
     return this.definitions.peek(kind);
   }
 
+  /** Undefined until they have been read. */
+  definitionsOfAnyKind(): readonly PlacedDefinition[] | undefined {
+    return this.allDefinitions.peek('');
+  }
+
   /** The file as a message names it. */
   nameOf(uri: string): string {
     return relativeName(uri, this.files.roots);
@@ -214,6 +223,7 @@ export class Workspace {
       this.renderingsByFile.reload(),
       this.members.update(kindsByFile.keys(), reshaped),
       this.definitions.reload((kind) => defined.has(kind)),
+      defined.size > 0 && this.allDefinitions.reload(),
     ]);
   }
 
@@ -243,9 +253,12 @@ export class Workspace {
     // `spec.names.kind` puts a CRD's file in the index under its own kind too.
     const naming = new Set(await this.index.filesNaming(kind));
     const uris = (await this.index.filesNaming(DEFINITION_KIND)).filter((uri) => naming.has(uri));
-    const all = await Promise.all(uris.map((uri) => this.definitionsByFile.get(uri)));
-    const found = all.flat().filter((definition) => definition.kind === kind);
+    const found = (await this.readDefinitionsOf(uris)).filter((definition) => definition.kind === kind);
     return found.length > 0 ? found : undefined;
+  }
+
+  private async readDefinitionsOf(uris: readonly string[]): Promise<PlacedDefinition[]> {
+    return (await Promise.all(uris.map((uri) => this.definitionsByFile.get(uri)))).flat();
   }
 
   /** The trees of CRDs are large, so they are not kept. */

@@ -1,14 +1,13 @@
-import { complete, type Completion } from '../assist/completion';
-import { describeAt, type HoverText } from '../assist/hover';
-import { SETTINGS_SCHEMA } from '../diagnostics/project/settings-schema';
+import type { Completion } from '../assist/completion/suggestion';
+import type { HoverText } from '../assist/hover';
 import type { CheckedFile } from '../jobs/check/check-job';
 import { occurrencesIn } from '../jobs/check/renderings/merge';
 import type { Triage } from '../jobs/triage';
 import type { Finding } from '../model/finding';
 import type { Location } from '../model/origin';
 import { Store, StoreGroup } from '../model/store';
-import type { Schema } from '../model/target/schema';
 import type { SourceFile } from '../sources/plain/documents';
+import { ignoreComment } from '../sources/plain/edit/ignore-comment';
 import { isSettingsFile } from '../sources/project/settings-file';
 import { Lines, type Position, type Range, type TextEdit } from '../yaml/text';
 import { coalesce } from './window/coalesce';
@@ -47,11 +46,6 @@ export async function safeFixes({ contexts, project }: Dependencies, source: Sou
     () => contexts.targetOf(source.uri),
     ({ manifests }) => manifests.fixAll(source, project.levelsOf(source.uri)),
   );
-}
-
-/** Of a file that holds no object. */
-function ownSchemaOf({ uri }: SourceFile): Schema | undefined {
-  return isSettingsFile(uri) ? SETTINGS_SCHEMA : undefined;
 }
 
 /** Keeps the findings of the open manifests current. */
@@ -114,6 +108,17 @@ export class OpenManifests {
     return this.findingsOf(document).filter((finding) => sharesLine(finding.range, range));
   }
 
+  /** The edit that silences the finding. Undefined for a note on the whole file, and where no comment can stand. */
+  ignoreEdit(document: OpenDocument, { code, range }: Finding): TextEdit | undefined {
+    const { canonicalUri: uri, buffer } = document;
+    const { checked, dryRun = [] } = this.results.get(document) ?? {};
+    const isHere = (other: Finding): boolean => other.code === code && other.range?.start.line === range?.start.line;
+    if (!checked || !range || isSettingsFile(uri) || ![...checked.findings, ...dryRun].some(isHere)) return undefined;
+    const inChart =
+      buffer.languageId === 'helm' || uri.endsWith('.tpl') || this.deps.workspace.useOf(uri)?.as === 'template';
+    return ignoreComment(checked.file, range.start.line, code, { inChart });
+  }
+
   /** In a role that kubebuilder generates, a fix has to edit the markers too, or the next build would undo it. */
   withMarkerFixes({ canonicalUri }: OpenDocument, findings: readonly Finding[]): Promise<Finding[]> {
     const { refusals } = this.deps.contexts.forFile(canonicalUri);
@@ -141,11 +146,10 @@ export class OpenManifests {
     if (!source || !result) return { items: [], isIncomplete: false };
     const { checked, triage } = result;
     const offset = document.buffer.offsetAt(position);
-    const { items, isIncomplete } = (await triage.values.complete(source, offset)) ??
-      (await triage.manifests.names.complete(source, checked.file, offset)) ?? {
-        items: complete(checked.file, offset, triage.manifests.target, ownSchemaOf(source)),
-        isIncomplete: false,
-      };
+    const { items, isIncomplete } =
+      (await triage.values.complete(source, offset)) ??
+      (await triage.manifests.names.complete(source, checked.file, offset)) ??
+      (await triage.manifests.schemas.complete(source.uri, checked.file, offset));
     // The user may have typed on meanwhile, so the buffer no longer has these offsets.
     const lines = new Lines(source.text);
     return { items: items.map((item) => ({ ...item, range: lines.rangeOf(item.span) })), isIncomplete };
@@ -158,7 +162,7 @@ export class OpenManifests {
     const offset = document.buffer.offsetAt(position);
     const hover =
       (await triage.values.describe(source, offset)) ??
-      describeAt(checked.file, offset, triage.manifests.target, ownSchemaOf(source));
+      (await triage.manifests.schemas.describe(source.uri, checked.file, offset));
     return hover && { ...hover, range: new Lines(source.text).rangeOf(hover.span) };
   }
 

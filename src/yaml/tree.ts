@@ -12,6 +12,8 @@ interface Placed {
   readonly conditional: boolean;
   /** Written as `*name`. The span is that of the alias; the spans of its children lie at the anchor. */
   readonly alias?: true;
+  /** It bears an anchor, or is an alias of one that does, so it may stand in several places. */
+  readonly anchored?: true;
 }
 
 export interface YamlMap extends Placed {

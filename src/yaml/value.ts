@@ -51,6 +51,13 @@ export function nodeOf(value: unknown, span: Span = { start: 0, end: 0 }): YamlN
   return { ...collection, type: 'map', entries };
 }
 
+/** A copy of the tree in which each place has a node of its own, even where aliases share one. */
+export function unshared<T extends YamlNode>(node: T): T {
+  if (node.type === 'list') return { ...node, items: node.items.map(unshared) };
+  if (node.type !== 'map') return { ...node };
+  return { ...node, entries: node.entries.map((entry) => ({ ...entry, value: unshared(entry.value) })) };
+}
+
 /** A copy of the tree with another node at the path. The key is added if its map lacks it. */
 export function withNodeAt<T extends YamlNode>(root: T, [step, ...rest]: Path, node: YamlNode): T {
   const below = (old: YamlNode): YamlNode => (rest.length === 0 ? node : withNodeAt(old, rest, node));

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { complete } from '../../src/assist/completion';
+import { complete } from '../../src/assist/completion/complete';
 import { describeAt } from '../../src/assist/hover';
 import { parseYaml } from '../../src/yaml/parse/parse';
 import { applySpanEdits } from '../../src/yaml/text';
@@ -35,7 +35,7 @@ describe('fields', () => {
         paused: true`,
       { lineEnd },
     );
-    expect(found.slice(0, 3)).toEqual(['selector', 'template', 'minReadySeconds']);
+    expect(found.slice(0, 4)).toEqual(['selector', 'template', 'selector, template', 'minReadySeconds']);
     expect(found).not.toContain('replicas');
     expect(found).not.toContain('paused');
   });

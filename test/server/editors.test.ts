@@ -127,7 +127,7 @@ test('fixes for the workspace are previewed, and tied to the version that they w
     INGRESS.split('\n').findIndex((line) => line.startsWith('apiVersion')),
     ['quickfix', 'source'],
   );
-  expect(both.map(({ kind }) => kind)).toEqual(['quickfix', 'source.fixAll.kubeTriage']);
+  expect(both.map(({ kind }) => kind)).toEqual(['quickfix', 'quickfix', 'source.fixAll.kubeTriage']);
 });
 
 test('the problems of a folder go when it is deleted, or leaves the workspace', async () => {

@@ -9,7 +9,10 @@ import { CLI } from '../../scripts/sandbox/project';
 const RECORDED = ['statusChanged', 'operatorsChanged', 'logGrew', 'outputChanged'].map((name) => `kubeTriage/${name}`);
 
 /** Starts `kube-triage lsp --stdio` for one test, and records what it sends. */
-export async function startServer(root: string, { env = {}, settings = {}, args = [], trusted = true } = {}) {
+export async function startServer(
+  root: string,
+  { env = {}, settings = {}, args = [], trusted = true, capabilities = {} } = {},
+) {
   const sent = [];
   const options = {
     root,
@@ -17,6 +20,7 @@ export async function startServer(root: string, { env = {}, settings = {}, args 
     env: { ...process.env, ...env },
     settings: { kubeTriage: settings },
     initializationOptions: { trusted },
+    capabilities,
   };
   const client = await LanguageClient.start(options, (connection) => {
     for (const method of [...RECORDED, 'window/showMessage', 'window/logMessage']) {

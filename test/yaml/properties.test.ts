@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { editsFor } from '../../src/sources/plain/changes';
+import { editsFor } from '../../src/sources/plain/edit/changes';
 import { toYaml } from '../../src/yaml/edit/render';
 import { parseYaml } from '../../src/yaml/parse/parse';
 import { applySpanEdits } from '../../src/yaml/text';

@@ -1,6 +1,7 @@
 import { describeChoice } from '../../diagnostics/manifests/schema/choices';
 import { propertyOf, type Schema } from '../../model/target/schema';
-import { keysOrItems, type Suggestion, values } from '../completion';
+import { keysOrItems } from '../completion/fields';
+import { type Suggestion, values } from '../completion/suggestion';
 import type { Gap } from '../gap';
 import { type Description, paragraphsOf } from '../hover';
 import { typeNameOf } from '../type-name';

@@ -103,7 +103,7 @@ export class CheckRun {
     const levels = workspace.projects.of(uri)?.levelsOf(uri);
     const edits = await targets.of(uri).manifests.fixAll(await this.sourceOf(uri), levels);
     if (edits.length === 0) return [];
-    await files.edit(uri, edits);
+    await files.edit({ [uri]: edits });
     workspace.changed(uri);
     notice(`Fixed ${nameOf(uri)}.`);
     return [nameOf(uri)];
@@ -170,7 +170,7 @@ export class CheckRun {
     }
     const failsOnWarning = (flags.failOn ?? project?.failOn) === 'warning';
     const [file, excerptOf] = [nameOf(uri), excerptsOf(text, checked.file)];
-    return findings.map((finding) => ({ ...finding, file, sourceLine: excerptOf(finding), failsOnWarning }));
+    return findings.map((finding) => ({ ...finding, file, excerpt: excerptOf(finding), failsOnWarning }));
   }
 }
 

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import pLimit from 'p-limit';
 import { someOf } from '../../diagnostics/text/lists';
 import { plural } from '../../diagnostics/text/plural';
@@ -22,8 +22,11 @@ const FILES_AT_ONCE = 16;
 
 export async function check(flags: CheckFlags, given: readonly string[]): Promise<Report> {
   const paths = given.length > 0 ? given : ['.'];
-  if (flags.fix && paths.includes('-'))
-    throw new ExpectedError('--fix writes files, so it cannot be used with standard input.');
+  const pipe = flags.fix ? paths.find(isPipe) : undefined;
+  if (pipe !== undefined) {
+    const what = pipe === '-' ? 'standard input' : `the pipe ${pipe}`;
+    throw new ExpectedError(`--fix writes files, so it cannot be used with ${what}.`);
+  }
   const failures: string[] = [];
   const inPaths = await manifestFiles(paths, failures);
   const found = [...new Set([...inPaths, ...valuesFilesOf(flags)])];
@@ -87,6 +90,10 @@ export async function check(flags: CheckFlags, given: readonly string[]): Promis
   } finally {
     targets.dispose();
   }
+}
+
+function isPipe(path: string): boolean {
+  return path === '-' || (existsSync(path) && statSync(path).isFIFO());
 }
 
 function isFolder(path: string): boolean {

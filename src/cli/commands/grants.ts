@@ -1,6 +1,8 @@
 import type { Triage } from '../../jobs/triage';
 import { ExpectedError } from '../../model/errors';
 import type { Finding } from '../../model/finding';
+import { uriOf } from '../../sources/files/disk-files';
+import { NotRewritten } from '../../sources/files/rewrite-files';
 import { type CommandFiles, nameOf } from '../io/command-files';
 import { recordFailure } from '../io/failures';
 import { notice } from '../io/terminal';
@@ -19,16 +21,15 @@ export async function writeGrants(
   failures: string[],
 ): Promise<string[]> {
   const { edits, titles, heldBack } = await triage.refusals.plan(findings, grant);
-  const fixed: string[] = [];
-  for (const [uri, fileEdits] of Object.entries(edits)) {
-    try {
-      await files.edit(uri, fileEdits);
-      fixed.push(nameOf(uri));
-    } catch (error) {
-      recordFailure(failures, nameOf(uri), error);
-    }
+  let fixed: string[] = [];
+  try {
+    await files.edit(edits);
+    fixed = Object.keys(edits).map(nameOf);
+    for (const title of titles) notice(`Done: ${title}`);
+  } catch (error) {
+    if (!(error instanceof NotRewritten)) throw error;
+    recordFailure(failures, nameOf(uriOf(error.file.path)), error);
   }
-  if (fixed.length === Object.keys(edits).length) for (const title of titles) notice(`Done: ${title}`);
   if (fixed.length > 0) notice(`Changed ${fixed.join(', ')}. Review the change, then apply it to the cluster.`);
   for (const reason of heldBack) notice(reason);
   return fixed;

@@ -1,11 +1,12 @@
 import { existsSync, statSync } from 'node:fs';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
-import { assertExpected, ExpectedError, unknownIfExpected } from '../../model/errors';
+import { ExpectedError, unknownIfExpected } from '../../model/errors';
+import type { Fix } from '../../model/finding';
 import { DiskFiles, pathOf, uriOf } from '../../sources/files/disk-files';
 import type { Files } from '../../sources/files/files';
-import { checkSize, decode, readTextFile, rewriteTextFile, type TextFile } from '../../sources/files/text-file';
-import { applyTextEdits, type TextEdit } from '../../yaml/text';
-import { reasonOf } from './failures';
+import { rewriteTextFiles } from '../../sources/files/rewrite-files';
+import { checkSize, decode, readTextFile, type TextFile } from '../../sources/files/text-file';
+import { applyTextEdits } from '../../yaml/text';
 
 /** The files of one command. Each is read once, so a fix is written over the very text that it was worked out for. */
 export class CommandFiles implements Files {
@@ -48,13 +49,14 @@ export class CommandFiles implements Files {
     return file;
   }
 
-  async edit(uri: string, edits: readonly TextEdit[]): Promise<void> {
-    const file = await this.open(uri);
-    await rewriteTextFile(file, applyTextEdits(file.text, edits)).catch((error: unknown) => {
-      assertExpected(error);
-      throw new ExpectedError(`not fixed: ${reasonOf(error)}`);
+  /** Takes edits by URI, and makes all of them or none. */
+  async edit(edits: Fix['edits']): Promise<void> {
+    const rewrites = Object.entries(edits).map(async ([uri, own]) => {
+      const file = await this.open(uri);
+      return { file, text: applyTextEdits(file.text, own) };
     });
-    this.opened.delete(uri);
+    await rewriteTextFiles(await Promise.all(rewrites));
+    for (const uri of Object.keys(edits)) this.opened.delete(uri);
   }
 
   private async load(uri: string): Promise<TextFile> {

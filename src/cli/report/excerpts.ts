@@ -1,23 +1,58 @@
-import { secretScalars } from '../../diagnostics/text/secret-values';
+import { secretSpans } from '../../diagnostics/text/secret-spans';
+import { maskSecrets } from '../../diagnostics/text/secrets';
 import type { Finding } from '../../model/finding';
-import { firstEndingAfter, Lines, type Span } from '../../yaml/text';
+import { firstIndexWhere, Lines, shifted, type Span } from '../../yaml/text';
 import type { YamlFile } from '../../yaml/tree';
 
-/** Gives the line on which a finding starts, unless that line may show a secret. */
-export function excerptsOf(text: string, { documents }: YamlFile): (finding: Finding) => string | undefined {
+const WIDTH = 140;
+
+/** The part of a finding's first line that lies around it. */
+export interface Excerpt {
+  readonly text: string;
+  /** What to underline. Absent where masking has moved it. */
+  readonly mark?: Span;
+}
+
+interface ShownLine {
+  readonly masked: string;
+  /** How much of its start the masking has left as it is. */
+  readonly unmoved: number;
+}
+
+/** Gives no excerpt of a line that may show a secret. */
+export function excerptsOf(text: string, { documents }: YamlFile): (finding: Finding) => Excerpt | undefined {
   const lines = new Lines(text);
-  const secrets: Span[] = documents
-    .flatMap(({ document, offset }) =>
-      secretScalars(document.root).map(({ span }) => ({ start: offset + span.start, end: offset + span.end })),
-    )
-    .sort((a, b) => a.end - b.end);
-  return ({ range, object, code }) => {
-    // Any line of a Secret may hold its data, and so may any value that lands in one.
-    if (!range || object?.kind === 'Secret' || (code === 'yaml-syntax' && /\bkind"?: *["']?Secret\b/.test(text)))
-      return undefined;
-    const line = lines.textOf(range.start.line);
-    const start = lines.offsetAt({ line: range.start.line, character: 0 });
-    const next = secrets[firstEndingAfter(secrets, start)];
-    return next && next.start < start + line.length ? undefined : line;
+  const hidden = documents
+    .flatMap(({ document, offset }) => shifted(secretSpans(document), offset))
+    .map((span) => ({ first: lines.positionAt(span.start).line, last: lines.positionAt(span.end).line }))
+    .sort((a, b) => a.first - b.first);
+  // Spans lie within one another, so each is extended to the furthest end before it.
+  for (const [index, run] of hidden.entries()) run.last = Math.max(run.last, hidden[index - 1]?.last ?? 0);
+  // One line of JSON can have thousands of findings.
+  const shown = new Map<number, ShownLine>();
+
+  return ({ range, object }) => {
+    // A value that lands in a Secret may be written anywhere.
+    if (!range || object?.kind === 'Secret') return undefined;
+    const { start, end } = range;
+    const run = hidden[firstIndexWhere(hidden, ({ last }) => last >= start.line)];
+    if (run && run.first <= start.line) return undefined;
+    const line = shown.get(start.line) ?? shownLine(lines.textOf(start.line));
+    shown.set(start.line, line);
+    return excerptOf(line, { start: start.character, end: end.line === start.line ? end.character : Infinity });
   };
+}
+
+function shownLine(line: string): ShownLine {
+  const masked = maskSecrets(line);
+  let unmoved = 0;
+  while (unmoved < line.length && line[unmoved] === masked[unmoved]) unmoved++;
+  return { masked, unmoved };
+}
+
+function excerptOf({ masked, unmoved }: ShownLine, { start, end }: Span): Excerpt | undefined {
+  const from = start < WIDTH / 2 ? 0 : start - WIDTH / 4;
+  const text = masked.slice(from, from + WIDTH);
+  if (start <= unmoved) return { text, mark: { start: start - from, end: Math.min(end - from, text.length) } };
+  return from <= unmoved ? { text } : undefined;
 }

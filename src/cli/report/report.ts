@@ -2,6 +2,7 @@ import type { Summary } from '../../jobs/check/summary';
 import type { PodLog } from '../../jobs/operators/report';
 import type { Code } from '../../model/codes';
 import type { Finding } from '../../model/finding';
+import type { Excerpt } from './excerpts';
 
 export const FORMATS = ['text', 'json', 'sarif', 'github'] as const;
 export type Format = (typeof FORMATS)[number];
@@ -55,8 +56,7 @@ export interface Section {
 export interface Reported extends Finding {
   readonly file?: string;
   readonly log?: PodLog;
-  /** The line of the manifest on which the finding starts. */
-  readonly sourceLine?: string;
+  readonly excerpt?: Excerpt;
   readonly causedBy?: Code;
   /** As the report's, for this finding alone. */
   readonly failsOnWarning?: boolean;

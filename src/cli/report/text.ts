@@ -1,16 +1,15 @@
 import stringWidth from 'string-width';
 import { someOf } from '../../diagnostics/text/lists';
-import { maskSecrets } from '../../diagnostics/text/secrets';
 import type { Fix, History } from '../../model/finding';
 import { groupBy } from '../../model/group-by';
 import type { Range } from '../../yaml/text';
 import { nameOf } from '../io/command-files';
 import { colors, printable } from '../io/terminal';
+import type { Excerpt } from './excerpts';
 import { timeOf } from './json';
 import type { Report, Reported, Section } from './report';
 import { PAINT, summaryLines } from './summary';
 
-const EXCERPT_WIDTH = 140;
 const MARKS = { passed: colors.green('✓'), failed: colors.red('✗'), skipped: colors.dim('-') };
 
 export function textReport(report: Report): string {
@@ -49,14 +48,14 @@ function sectionLines({ title, outcome, heading, notes, findings }: Section): st
 }
 
 export function findingLines(finding: Reported): string[] {
-  const { file, range, severity, code, message, sourceLine, history, explanation, state } = finding;
+  const { file, range, severity, code, message, excerpt, history, explanation, state } = finding;
   const place = file
     ? `${printable(file)}${range ? `:${range.start.line + 1}:${range.start.character + 1}` : ''}: `
     : '';
   const unsaid = (sentence?: string): string | undefined =>
     sentence && message.includes(sentence) ? undefined : sentence;
   const details = [
-    ...(range && sourceLine !== undefined ? excerpt(sourceLine, range, PAINT[severity]) : []),
+    ...(range && excerpt ? excerptLines(excerpt, range, PAINT[severity]) : []),
     ...(history ? historyLines(history) : []),
     ...(state === 'resolved'
       ? []
@@ -67,7 +66,7 @@ export function findingLines(finding: Reported): string[] {
       labelled('see', `${nameOf(at.uri)}:${at.range.start.line + 1} ${at.message}`),
     ),
     ...(finding.symptoms ?? []).flatMap((symptom) => labelled('effect', `${symptom.message} [${symptom.code}]`)),
-    ...fixLines(finding.fixes ?? []),
+    ...fixLines(finding.fixes?.filter(({ alternative }) => !alternative) ?? []),
   ];
   return [
     `${colors.bold(place)}${PAINT[severity](severity)}: ${printable(message)} ${colors.dim(`[${code}]`)}`,
@@ -75,17 +74,12 @@ export function findingLines(finding: Reported): string[] {
   ];
 }
 
-function excerpt(line: string, { start, end }: Range, paint: (text: string) => string): string[] {
-  const from = start.character < EXCERPT_WIDTH / 2 ? 0 : start.character - EXCERPT_WIDTH / 4;
-  const to = from + EXCERPT_WIDTH;
-  const masked = maskSecrets(line.slice(0, to + EXCERPT_WIDTH));
+function excerptLines({ text, mark }: Excerpt, { start }: Range, paint: (text: string) => string): string[] {
   const number = String(start.line + 1);
-  const shown = `${colors.dim(`${number} |`)} ${printable(masked.slice(from, to))}`;
-  // Masking may have moved the place.
-  if (!masked.startsWith(line.slice(0, start.character))) return [shown];
-  const last = Math.min(end.line === start.line ? end.character : line.length, to);
-  const before = ' '.repeat(stringWidth(printable(line.slice(from, start.character))));
-  const carets = '^'.repeat(Math.max(1, stringWidth(printable(line.slice(start.character, last)))));
+  const shown = `${colors.dim(`${number} |`)} ${printable(text)}`;
+  if (!mark) return [shown];
+  const before = ' '.repeat(stringWidth(printable(text.slice(0, mark.start))));
+  const carets = '^'.repeat(Math.max(1, stringWidth(printable(text.slice(mark.start, mark.end)))));
   return [shown, `${colors.dim(`${' '.repeat(number.length)} |`)} ${before}${paint(carets)}`];
 }
 

@@ -75,8 +75,14 @@ function comesFromDefinition({ apiVersion, kind }: KubeObject, { definition, pro
 
 function withValueRules(problems: Problem[], object: KubeObject, target: Target, custom: boolean): Problem[] {
   const taken = new Set(problems.filter(isError).map(fieldKey));
+  const ofSchema = new Map(problems.map((problem) => [fieldKey(problem), problem]));
+  // A kind may allow less than the field's enum does, as a Deployment does of restartPolicy.
+  const isNarrower = (problem: Problem): boolean => {
+    const [own, other] = [problem, ofSchema.get(fieldKey(problem))].map((one) => one?.fixes?.length ?? 0);
+    return isError(problem) && problem.code === 'invalid-value' && Boolean(own && other && own < other);
+  };
   const values = [...checkBuiltInValues(object, target), ...(custom ? checkScale(object, target) : [])].filter(
-    (problem) => !taken.has(fieldKey(problem)),
+    (problem) => !taken.has(fieldKey(problem)) || isNarrower(problem),
   );
   const confirmed = new Set(values.map(fieldKey));
   const all = [...problems.filter((problem) => !confirmed.has(fieldKey(problem))), ...values];

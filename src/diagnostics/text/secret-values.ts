@@ -8,6 +8,10 @@ const SECRET_NAME =
 const NO_SECRET =
   /(name|namespace|ref|path|type|class|annotations|labels|enabled|create|mode|seconds|behavior)$|^existing|^(kind|apiVersion|imagePullSecrets)$/i;
 
+export function namesSecret(name: string): boolean {
+  return SECRET_NAME.test(name);
+}
+
 /** The scalars of a values file or a manifest that may be passwords, going by the keys above and beside them. */
 export function secretScalars(node: YamlNode | undefined, isSecret = false): YamlNode[] {
   if (node?.type === 'list') return node.items.flatMap((item) => secretScalars(item, isSecret));
@@ -15,12 +19,15 @@ export function secretScalars(node: YamlNode | undefined, isSecret = false): Yam
     const isFlag = node?.type === 'scalar' && /^(true|false|null|)$/.test(spellingOf(node) ?? '');
     return node && isSecret && !isFlag ? [node] : [];
   }
-  // An environment variable, or a parameter of an Application.
-  const hasSecretName = SECRET_NAME.test(stringAt(node, 'name') ?? '');
+  // An environment variable, a parameter of an Application, or an operation of a JSON patch.
+  const path = stringAt(node, 'op') === undefined ? '' : (stringAt(node, 'path') ?? '');
+  const hasSecretName =
+    namesSecret(stringAt(node, 'name') ?? '') || path.split('/').some(namesSecret) || path.startsWith('/data');
   const isSecretObject = stringAt(node, 'kind') === 'Secret';
   return node.entries.flatMap(({ key, value }) => {
-    const holdsSecret = (hasSecretName && isSpeltLike(key, ['value'])) || (key === 'data' && isSecretObject);
-    const isNamed = SECRET_NAME.test(key) || isSpeltLike(key, ['password', 'secret', 'token', 'apiKey']);
+    const holdsSecret =
+      (hasSecretName && isSpeltLike(key, ['value', 'valueFrom'])) || (key === 'data' && isSecretObject);
+    const isNamed = namesSecret(key) || isSpeltLike(key, ['password', 'secret', 'token', 'apiKey']);
     return secretScalars(value, holdsSecret || (!NO_SECRET.test(key) && (isSecret || isNamed)));
   });
 }

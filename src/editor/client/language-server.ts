@@ -47,6 +47,7 @@ export class LanguageServer {
         initializationOptions: (): InitializationOptions => ({
           trusted: workspace.isTrusted,
           whyCommand: 'kubeTriage.why',
+          suggestCommand: 'editor.action.triggerSuggest',
         }),
       },
     );

@@ -18,7 +18,7 @@ import { comparePositions, type TextEdit } from '../../yaml/text';
 import type { YamlDocument, YamlFile } from '../../yaml/tree';
 import { checkDocument, type DocumentResult } from './check-document';
 import { DryRun } from './dry-run/dry-run';
-import { fixAll } from './fix-all';
+import { asWholeFixes, fixAll } from './fix-all';
 import { NameJob } from './installs/name-job';
 import { type FileMembers, type KeptInstall, PlainInstall } from './installs/plain-install';
 import { movedBy } from '../../model/findings/moved-findings';
@@ -27,6 +27,7 @@ import { confirmedEdits } from './renderings/fixes';
 import type { Judged } from './renderings/judge';
 import { occurrencesIn } from './renderings/merge';
 import { RenderJob } from './renderings/render-job';
+import { SchemaJob } from './target/schema-job';
 import { targetOf } from './target/target';
 
 export interface CheckedFile {
@@ -65,11 +66,16 @@ export class ManifestJob {
   readonly target: Target;
   readonly renderings: RenderJob;
   readonly names: NameJob;
+  readonly schemas: SchemaJob;
   private readonly plain: PlainInstall;
   private readonly results = new WeakMap<YamlDocument, KeptResult>();
 
   constructor(private readonly deps: Dependencies) {
-    this.target = targetOf(deps.catalog, deps.defaultNamespace, (kind) => deps.workspace.definitionsOf(kind));
+    this.target = Object.assign(
+      targetOf(deps.catalog, deps.defaultNamespace, (kind) => deps.workspace.definitionsOf(kind)),
+      { workspaceDefinitions: () => deps.workspace.definitionsOfAnyKind() },
+    );
+    this.schemas = new SchemaJob({ ...deps, target: this.target });
     this.renderings = new RenderJob(deps);
     this.plain = new PlainInstall({ ...deps, target: this.target });
     this.names = new NameJob({ ...deps, plain: this.plain });
@@ -145,7 +151,7 @@ export class ManifestJob {
     return { ...checked, covered: [], findings: checked.findings.filter(({ code }) => code !== 'patch-unused') };
   }
 
-  /** Every safe fix of a code that is not turned off, as edits of the source's text that do not overlap. */
+  /** Every safe fix of a code that is not turned off, each within one edit of the source's text. */
   async fixAll(source: SourceFile, levels: Levels = new Map()): Promise<TextEdit[]> {
     const use = await this.prepare(source);
     const results = await this.renderings.of(source.uri);
@@ -164,9 +170,12 @@ export class ManifestJob {
           findings: withLevels(result.findings, levels).filter(({ id }) => !cleared.has(id)),
         })),
     });
-    if (results.length === 0) return edits.flat();
+    if (results.length === 0) return asWholeFixes(source.text, edits.flat());
     const onlyRendered = withLevels(findings, levels).filter(({ id }) => !fromText.some((other) => other.id === id));
-    return confirmedEdits(source, edits, onlyRendered, { job: this.renderings, results });
+    return asWholeFixes(
+      source.text,
+      await confirmedEdits(source, edits, onlyRendered, { job: this.renderings, results }),
+    );
   }
 
   startDryRun(): DryRun {

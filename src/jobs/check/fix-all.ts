@@ -1,5 +1,6 @@
+import type { Fix } from '../../model/finding';
 import type { ReadFile, SourceDocument } from '../../sources/plain/documents';
-import { applySpanEdits, type SpanEdit, type TextEdit } from '../../yaml/text';
+import { applySpanEdits, Lines, shifted, type SpanEdit, type TextEdit } from '../../yaml/text';
 import type { YamlFile } from '../../yaml/tree';
 import type { DocumentResult } from './check-document';
 import { compatibleEdits } from './safe-fixes';
@@ -12,10 +13,17 @@ interface Checker {
   check(documents: readonly SourceDocument[]): Promise<DocumentResult[]>;
 }
 
+/** The edits that have the same `fix` belong together. */
+export interface FixEdit extends TextEdit {
+  readonly fix?: Fix;
+}
+
+type Pass = readonly (SpanEdit & { readonly fix?: Fix })[];
+
 /** Every safe fix, as edits of the text that do not overlap: a list for each document that has any. */
-export async function fixAll(text: string, checker: Checker): Promise<TextEdit[][]> {
+export async function fixAll(text: string, checker: Checker): Promise<FixEdit[][]> {
   const original = checker.read(text);
-  const passes = original.documents.map((): SpanEdit[][] => []);
+  const passes = original.documents.map((): Pass[] => []);
   let { yaml, documents } = original;
   for (let pass = 0; pass < MAX_PASSES; pass++) {
     const results = await checker.check(documents);
@@ -36,13 +44,14 @@ export async function fixAll(text: string, checker: Checker): Promise<TextEdit[]
       composed(placed.document.text, passes[index] ?? []).map((edit) => ({
         range: placed.locationOf(edit).range,
         newText: edit.text,
+        fix: edit.fix,
       })),
     )
     .filter(({ length }) => length > 0);
 }
 
 /** The edits of several passes as edits of the first text. Those of one pass stay apart; more become one edit. */
-function composed(before: string, passes: readonly SpanEdit[][]): SpanEdit[] {
+function composed(before: string, passes: readonly Pass[]): Pass {
   if (passes.length < 2) return passes.flat();
   const after = passes.reduce(applySpanEdits, before);
   const start = Math.min(...passes.map((edits) => edits[0]?.start ?? 0));
@@ -52,4 +61,28 @@ function composed(before: string, passes: readonly SpanEdit[][]): SpanEdit[] {
     length += edits.reduce((sum, edit) => sum + edit.text.length - (edit.end - edit.start), 0);
   }
   return [{ start, end: before.length - kept, text: after.slice(start, after.length - kept) }];
+}
+
+/**
+ * One edit for each fix, or for several that are written into one another. An editor's preview has a tick box for each
+ * edit, and half of a migration is worse than none.
+ */
+export function asWholeFixes(text: string, edits: readonly FixEdit[]): TextEdit[] {
+  const lines = new Lines(text);
+  const inOrder = edits
+    .map(({ range, newText, fix }) => ({ ...lines.spanOf(range), text: newText, fix }))
+    .sort((a, b) => a.start - b.start || a.end - b.end);
+  const lastOf = new Map(inOrder.map(({ fix }, index) => [fix, index]));
+  const joined: TextEdit[] = [];
+  let [first, last] = [0, 0];
+  for (const [index, { fix, end }] of inOrder.entries()) {
+    last = Math.max(last, (fix && lastOf.get(fix)) ?? index);
+    if (index < last) continue;
+    const parts = inOrder.slice(first, index + 1);
+    const start = parts[0]?.start ?? end;
+    const newText = applySpanEdits(text.slice(start, end), shifted(parts, -start));
+    joined.push({ range: lines.rangeOf({ start, end }), newText });
+    first = index + 1;
+  }
+  return joined;
 }

@@ -79,7 +79,7 @@ function objectsAfter(
 export function compatibleEdits(
   document: PlacedDocument,
   fixes: readonly Fix[],
-): { edits: SpanEdit[]; complete: boolean } {
+): { edits: (SpanEdit & { readonly fix: Fix })[]; complete: boolean } {
   const placed = fixes.flatMap((fix) =>
     (fix.edits[document.source.uri] ?? []).map(({ range, newText }) => ({
       fix,
@@ -96,5 +96,8 @@ export function compatibleEdits(
     if (clashes) dropped.add(next.fix);
     else last = next;
   }
-  return { edits: placed.filter(({ fix }) => !dropped.has(fix)).map(({ edit }) => edit), complete: dropped.size === 0 };
+  return {
+    edits: placed.filter(({ fix }) => !dropped.has(fix)).map(({ edit, fix }) => ({ ...edit, fix })),
+    complete: dropped.size === 0,
+  };
 }

@@ -1,4 +1,4 @@
-import type { Completions } from '../../assist/completion';
+import { type Completions, inGap } from '../../assist/completion/suggestion';
 import { GAP, gapAt } from '../../assist/gap';
 import type { HoverText } from '../../assist/hover';
 import { describeValue, suggestInValues, type ValueFacts } from '../../assist/values/assist-values';
@@ -39,16 +39,16 @@ export class ValuesJob {
 
   async complete({ uri, text }: SourceFile, offset: number): Promise<Completions | undefined> {
     const gap = gapAt(text, offset);
-    const inGap = gap.span.start + gap.lead.length + 1;
-    const values = await valuesTextAt(this.deps.workspace, this.chart, { uri, text: gap.repaired }, inGap);
+    const atGap = gap.span.start + gap.lead.length + 1;
+    const values = await valuesTextAt(this.deps.workspace, this.chart, { uri, text: gap.repaired }, atGap);
     if (!values) return undefined;
-    const cursor = valueCursorAt(values.origin.root, inGap - values.start);
+    const cursor = valueCursorAt(values.origin.root, atGap - values.start);
     if (!cursor || (cursor.value ? stringAt(cursor.value) : cursor.entry.key) !== GAP)
       return { items: [], isIncomplete: false };
     const facts = await this.factsOf(values, cursor.value ? cursor.path : cursor.path.slice(0, -1));
     // In values.yaml itself, the gap is among the defaults.
     const suggestions = suggestInValues(cursor, gap, facts).filter(({ label }) => label !== GAP);
-    const items = suggestions.map((one) => ({ ...one, span: gap.span, text: gap.lead + one.text }));
+    const items = suggestions.map((one) => inGap(one, gap));
     return { items, isIncomplete: facts.isIncomplete };
   }
 

@@ -19,6 +19,8 @@ export interface Catalog {
 /** What objects are judged against: a catalog, and the CRDs that the user's own files would add to it. */
 export interface Target extends Catalog {
   workspaceDefinitionOf(group: string, kind: string): WorkspaceDefinition | undefined;
+  /** Every CRD of the user's files. Asking has them all read. */
+  workspaceDefinitions?(): readonly (Definition & { readonly file: string })[] | undefined;
   /** What the object would update. Asking may cost a request. */
   storedCopyOf?(object: {
     readonly apiVersion: string;

@@ -2,7 +2,6 @@ import { readFileSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { getSystemErrorMap } from 'node:util';
 import { getBOMEncoding, legacyHookDecode, TextDecoder } from '@exodus/bytes/encoding-lite.js';
-import writeFileAtomic from 'write-file-atomic';
 import { assertExpected, ExpectedError } from '../../model/errors';
 
 const MAX_FILE_MIB = 64;
@@ -86,20 +85,4 @@ export function readNamedFile(path: string, name: string): string {
 /** Of the operating system's refusal, without its code and path. */
 export function reasonOf(error: ExpectedError): string {
   return getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1] ?? error.message;
-}
-
-/** Replaces the text atomically, keeping the file's encoding, mode and owner. */
-export async function rewriteTextFile(file: TextFile, text: string): Promise<void> {
-  if (!encodeLike(file, file.text).equals(file.bytes)) {
-    throw new ExpectedError('it is neither UTF-8 nor UTF-16, so writing it would change other characters');
-  }
-  if (!readFileSync(file.path).equals(file.bytes)) throw new ExpectedError('it changed after it was read');
-  await writeFileAtomic(file.path, encodeLike(file, text));
-}
-
-function encodeLike({ bytes }: TextFile, text: string): Buffer {
-  const encoding = getBOMEncoding(bytes);
-  if (!encoding) return Buffer.from(text);
-  const marked = Buffer.from(`\uFEFF${text}`, encoding === 'utf-8' ? 'utf8' : 'utf16le');
-  return encoding === 'utf-16be' ? marked.swap16() : marked;
 }

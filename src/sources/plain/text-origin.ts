@@ -2,7 +2,7 @@ import { type Change, Expression } from '../../model/change';
 import type { FileEdit, Location, Origin, Part } from '../../model/origin';
 import type { Span } from '../../yaml/text';
 import { entryOf, nodeAt, nodesAlong, type Path, stringAt, type YamlNode } from '../../yaml/tree';
-import { editsFor } from './changes';
+import { editsFor } from './edit/changes';
 import { PlacedDocument } from './placed-document';
 
 /** The origin of a tree that is written out in one document. The other sources' origins lead to one of these. */

@@ -1,7 +1,6 @@
 import { type Change, type Expression, ValueAt } from '../../model/change';
 import type { FileEdit, Location, Origin, Part } from '../../model/origin';
-import { isAliased } from '../../yaml/edit/aliases';
-import { nodeAt, type Path } from '../../yaml/tree';
+import type { Path } from '../../yaml/tree';
 import type { TextOrigin } from '../plain/text-origin';
 
 /** The place in the user's files that a part of a rendered object comes from. */
@@ -59,12 +58,5 @@ export function editThrough(
     if (change.op === 'set') return { ...change, path, value: ledValue(change.value) };
     return change.op === 'append' ? { ...change, path, values: change.values.map(ledValue) } : { ...change, path };
   });
-  return lost.length === 0 && !inText.some((change) => spoilsAlias(origin, change)) ? origin.edit(inText) : undefined;
-}
-
-/** Quotes around an alias make text of its name, and a change to an anchored scalar reaches each of its aliases. */
-function spoilsAlias({ root, placed }: TextOrigin, { op, path }: Change): boolean {
-  const node = nodeAt(root, ...path);
-  if (node?.type !== 'scalar' || (op !== 'quote' && op !== 'set')) return false;
-  return node.alias ? op === 'quote' : isAliased(placed.document, node);
+  return lost.length === 0 ? origin.edit(inText) : undefined;
 }

@@ -75,6 +75,7 @@ export class TreeBuilder {
     else node = isMap(source) ? this.map(source, room, depth + 1) : this.list(source, room, depth + 1);
 
     if (source?.anchor) {
+      node = { ...node, anchored: true };
       this.anchors.set(source.anchor, { node, size: this.size - sizeBefore, height: this.deepest - depth });
     }
     this.deepest = Math.max(this.deepest, deepestBefore);

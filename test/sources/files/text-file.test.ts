@@ -1,17 +1,8 @@
-import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { expect, test } from 'vitest';
-import { decodeStream, readChunks, readTextFile, rewriteTextFile } from '../../../src/sources/files/text-file';
+import { decodeStream, readChunks } from '../../../src/sources/files/text-file';
 import { folderWith } from '../../support/command';
-
-test('leaves a file alone that changed after it was read', async () => {
-  const path = join(folderWith({ 'a.yaml': 'a: 1\n' }), 'a.yaml');
-  const file = readTextFile(path);
-  writeFileSync(path, 'a: 2\n');
-  await expect(rewriteTextFile(file, 'a: 3\n')).rejects.toThrow('changed after it was read');
-  expect(readFileSync(path, 'utf8')).toBe('a: 2\n');
-});
 
 test.each(['utf8', 'utf16le'])('decodes a %s stream that is cut inside a character', async (encoding) => {
   const bytes = Buffer.from('\uFEFFok 🚀\n', encoding);

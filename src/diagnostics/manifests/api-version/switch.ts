@@ -29,7 +29,7 @@ function switchTo(object: KubeObject, version: string, isBest: boolean): Proposa
   if (!migrate || version !== successor) return { title, changes: bare, safe: isBest && !migrate };
 
   const migration = new Migration(object);
-  migrate(object.root, migration);
+  migrate(migration.root, migration);
   return {
     title: migration.notes.size > 0 ? `${title} (${[...migration.notes].join('; ')})` : title,
     changes: [...bare, ...migration.changes],

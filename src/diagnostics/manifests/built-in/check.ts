@@ -10,7 +10,7 @@ import { type Rules, Scope, violationsOf } from './engine/rules';
 import { embeddedObject, namespaced, storedObject, subdomainName } from './fields/metadata';
 import { KINDS } from './kinds';
 import { DEFINITION } from './kinds/definitions';
-import { problemsOf } from './problems';
+import { commonChoices, problemsOf } from './problems';
 
 /** The value rules that OpenAPI leaves out: all of a built-in kind's, and those of any other kind's metadata. */
 export const checkBuiltInValues: ObjectRule = (object, target) => {
@@ -24,10 +24,7 @@ export const checkBuiltInValues: ObjectRule = (object, target) => {
 /** The strings that a built-in kind's rules take in place of this node's, where they can list them. */
 export function choicesAt(object: YamlMap, node: YamlNode): string[] | undefined {
   const rules = KINDS[`${stringAt(object, 'apiVersion') ?? ''} ${stringAt(object, 'kind') ?? ''}`] ?? [];
-  const [first, ...others] = violationsOf(rules, Field.root(object, false)).flatMap(({ field, choices }) =>
-    choices && field.node === node ? [new Set(choices)] : [],
-  );
-  return first && [...first].filter((choice) => others.every((other) => other.has(choice)));
+  return commonChoices(violationsOf(rules, Field.root(object, false)), node);
 }
 
 function rulesFor({ apiVersion, kind }: KubeObject, root: Field, target: Target): Rules {

@@ -3,10 +3,10 @@ import type { KubeObject } from '../../../model/object';
 import type { Problem, Proposal } from '../../../model/rule';
 import { fieldOf, type Schema } from '../../../model/target/schema';
 import type { Target } from '../../../model/target/target';
-import { keyOf, nodeAt, type Path } from '../../../yaml/tree';
+import { keyOf, nodeAt, type Path, type YamlNode } from '../../../yaml/tree';
 import { valueOf } from '../../../yaml/value';
 import { closestSpelling } from '../../text/spelling';
-import { respellFix } from '../schema/choices';
+import { choiceFixes, respellFix } from '../schema/choices';
 import { misspeltEntry, renameFix } from '../schema/unknown-field';
 import type { Field } from './engine/field';
 import type { Applicability, Violation } from './engine/rules';
@@ -53,7 +53,7 @@ export function problemsOf(
       message: caveat ? `${sentenceOf(violation)} ${caveat}` : sentenceOf(violation),
       ...(slip ? { path: slip.path, on: 'key' } : reportedAt),
       facts: missing?.[0] === undefined ? undefined : { field: missing[0] },
-      fixes: problems.size < MOST_SUGGESTIONS ? respellings(violation, slip) : [],
+      fixes: problems.size < MOST_SUGGESTIONS ? respellings(violation, slip, violations) : [],
     });
   }
   return [...problems.values()];
@@ -96,10 +96,20 @@ function schemasDownTo({ parent, key }: Field, root: Schema | undefined): (Schem
   return [...above, typeof key === 'number' ? above.at(-1)?.items : fieldOf(above.at(-1), key)];
 }
 
-function respellings({ field, choices, replacement }: Violation, slip: Misspelling | undefined): Proposal[] {
+function respellings(violation: Violation, slip: Misspelling | undefined, all: readonly Violation[]): Proposal[] {
   if (slip) return [renameFix(slip.path, slip.meant)];
-  const spelling = replacement ?? (choices && field.text !== undefined && closestSpelling(field.text, choices));
-  if (!spelling) return [];
+  const { field, replacement } = violation;
   const { path, on } = field.reportedAt;
-  return [on === 'key' ? { ...renameFix(path, spelling), title: `Change to ${spelling}` } : respellFix(path, spelling)];
+  const choices = (violation.choices && field.node && commonChoices(all, field.node)) ?? [];
+  if (on !== 'key') return replacement ? [respellFix(path, replacement)] : choiceFixes(path, field.text, choices);
+  const key = replacement ?? closestSpelling(field.text ?? '', choices);
+  return key ? [{ ...renameFix(path, key), title: `Change to ${key}` }] : [];
+}
+
+/** The strings that all the broken rules take in place of this node's, where any of them can list them. */
+export function commonChoices(violations: readonly Violation[], node: YamlNode): string[] | undefined {
+  const [first, ...others] = violations.flatMap(({ field, choices }) =>
+    choices && field.node === node ? [new Set(choices)] : [],
+  );
+  return first && [...first].filter((choice) => others.every((other) => other.has(choice)));
 }

@@ -19,18 +19,27 @@ export function checkEnum(place: Place, walk: Walk): void {
 
   const shown = schema.enum.slice(0, MOST_CHOICES_SHOWN).map(describeChoice);
   if (schema.enum.length > shown.length) shown.push(`one of ${schema.enum.length - shown.length} more`);
-  const words = schema.enum.filter((choice) => typeof choice === 'string');
-  const spelling = text === undefined ? undefined : closestSpelling(text, words);
   report(walk, place, {
     code: 'invalid-value',
     severity,
     message: `${nameOf(place, walk)} must be ${listOf(shown, 'or')}.`,
-    fixes: spelling ? [respellFix(pathOf(place), spelling)] : [],
+    fixes: choiceFixes(pathOf(place), text, schema.enum),
   });
 }
 
-export function respellFix(path: Path, value: string): Proposal {
-  return { title: `Change to ${value}`, changes: [{ op: 'set', path, value }], safe: false };
+/** The choice that the text looks like a slip for, and then the first few others. */
+export function choiceFixes(path: Path, text: string | undefined, choices: readonly unknown[]): Proposal[] {
+  const words = choices.filter((choice) => typeof choice === 'string');
+  const meant = text === undefined ? undefined : closestSpelling(text, words);
+  const others = choices.filter((choice) => choice !== meant && typeof choice !== 'object');
+  return [
+    ...(meant === undefined ? [] : [respellFix(path, meant)]),
+    ...others.slice(0, MOST_CHOICES_SHOWN).map((choice) => ({ ...respellFix(path, choice), alternative: true })),
+  ];
+}
+
+export function respellFix(path: Path, value: unknown): Proposal {
+  return { title: `Change to ${describeChoice(value)}`, changes: [{ op: 'set', path, value }], safe: false };
 }
 
 function isAmong(node: YamlNode, choices: readonly unknown[], { object }: Walk): boolean {

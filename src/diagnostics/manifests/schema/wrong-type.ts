@@ -42,15 +42,18 @@ export function reportWrongType(place: Place, walk: Walk): void {
   const wanted = listOf(typesOf(schema).map(nameOfType), 'or');
   const fix = node.type === 'scalar' ? quotingFix(node, place) : undefined;
   const fact = `${nameOf(place, walk)} must be ${wanted}, not ${nameOfType(typeOf(node))}.`;
-  report(walk, place, { code: 'wrong-type', message: fact + adviceFor(node, schema, fix), fixes: fix ? [fix] : [] });
+  report(walk, place, { code: 'wrong-type', message: fact + adviceFor(place, fix), fixes: fix ? [fix] : [] });
 }
 
 function nameOfType(type: string): string {
   return TYPE_NAMES.get(type) ?? type;
 }
 
-function adviceFor(node: YamlNode, { type }: Schema, fix: Proposal | undefined): string {
+function adviceFor({ node, schema: { type, format }, parent }: Place, fix: Proposal | undefined): string {
   if (fix) return ` ${fix.title}.`;
+  if (format === 'byte' && node.type === 'scalar') {
+    return parent?.step === 'data' ? ' Encode it in base64, or move it to stringData.' : ' Encode it in base64.';
+  }
   return node.type === 'map' && type === 'array' && !node.flow ? ' Start each item with "- ".' : '';
 }
 
@@ -61,7 +64,8 @@ function quotingFix(node: YamlScalar, place: Place): Proposal | undefined {
     hasType({ ...node, value }, schema) && !describeNativeFault(value, schema)
       ? { title, changes: [change], safe: true }
       : undefined;
-  if (node.value === null || node.alias) return undefined;
+  // In quotes, 1234 would pass as base64, and stand for three other bytes.
+  if (node.value === null || node.alias || schema.format === 'byte') return undefined;
   // The spelling is kept: `1.10` and `yes` must not become "1.1" and "true".
   if (typeof node.value !== 'string')
     return fixTo('Quote the value', node.spelling ?? String(node.value), { op: 'quote', path });

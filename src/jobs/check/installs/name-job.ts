@@ -1,4 +1,4 @@
-import { type Completions, written } from '../../../assist/completion';
+import { type Completions, written } from '../../../assist/completion/suggestion';
 import { gapAt } from '../../../assist/gap';
 import { hasGap, type KnownName, type Named, namedAt, namesForGap } from '../../../assist/names';
 import type { TargetCatalog } from '../../../cluster/targets/target-catalog';

@@ -4,6 +4,7 @@ import { isError } from '../../../model/rule';
 import type { SourceFile } from '../../../sources/plain/documents';
 import { thoseThatPass } from '../../../sources/render/trials';
 import { applyTextEdits, comparePositions, type TextEdit } from '../../../yaml/text';
+import type { FixEdit } from '../fix-all';
 import type { Judged } from './judge';
 import { occurrencesIn } from './merge';
 import type { RenderJob } from './render-job';
@@ -11,7 +12,7 @@ import { sideEffectsOf } from './side-effects';
 
 /** Edits that are applied together or not at all. */
 interface Candidate {
-  readonly edits: readonly TextEdit[];
+  readonly edits: readonly FixEdit[];
   /** It was proposed for what a rendering shows, so the rendering must get better. */
   readonly isForOutput: boolean;
 }
@@ -19,14 +20,15 @@ interface Candidate {
 /** Of the fixes for each document's text, and the safe ones of these findings, those that do the renderings no harm. */
 export async function confirmedEdits(
   { uri, text }: SourceFile,
-  ofDocuments: readonly (readonly TextEdit[])[],
+  ofDocuments: readonly (readonly FixEdit[])[],
   findings: readonly Finding[],
   { job, results }: { readonly job: RenderJob; readonly results: readonly Judged[] },
-): Promise<TextEdit[]> {
-  const editsOf = (some: readonly Candidate[]): TextEdit[] => some.flatMap(({ edits }) => edits);
+): Promise<FixEdit[]> {
+  const editsOf = (some: readonly Candidate[]): FixEdit[] => some.flatMap(({ edits }) => edits);
   const candidates: Candidate[] = ofDocuments.map((edits) => ({ edits, isForOutput: false }));
   for (const { fixes = [] } of findings) {
-    const edits = fixes.find((fix) => fix.safe && Object.keys(fix.edits).join() === uri)?.edits[uri];
+    const fix = fixes.find(({ safe, edits }) => safe && Object.keys(edits).join() === uri);
+    const edits = fix?.edits[uri]?.map((edit) => ({ ...edit, fix }));
     const others = editsOf(candidates);
     if (edits && !edits.some((edit) => others.some((other) => touch(edit, other))))
       candidates.push({ edits, isForOutput: true });

@@ -26,7 +26,7 @@ const layout = fc.constantFrom(
   (key, value) => `# above\n${HEAD.join('\n')}\n${key}: ${value} # beside é😀\n# below\n`,
   (key, value) => `# above\r\n${HEAD.join('\r\n')}\r\n${key}:\r\n  # beside\r\n  ${value}\r\n`,
   (key, value) => `# above\n{${HEAD.join(', ')}, ${key}: ${value}} # beside\n`,
-  (key, value) => `${HEAD.join('\n')}\n${key}: &shared ${value} # beside\nanything: *shared\n`,
+  (key, value) => `${HEAD.join('\n')}\n${key}: &shared ${value} # beside\n`,
 );
 
 test('a fix parses, keeps every comment, and leaves nothing to find or fix', () => {

@@ -11,14 +11,17 @@ import {
   type YamlMap,
   type YamlNode,
 } from '../../../../yaml/tree';
+import { unshared } from '../../../../yaml/value';
 
 /** Rewrites the body of an object for the version that succeeds its own. */
 export type Migrate = (root: YamlMap, migration: Migration) => void;
 
 /**
- * Collects the changes of one migration, and what its user must be told. Its methods take nodes of the object's tree.
+ * Collects the changes of one migration, and what its user must be told. Its methods take nodes of `root`.
  */
 export class Migration {
+  /** The object's tree. What an alias repeats is migrated, and so named, in each of its places. */
+  readonly root: YamlMap;
   /** What behaves differently afterwards, a short clause each. */
   readonly notes = new Set<string>();
   guessed = false;
@@ -27,7 +30,8 @@ export class Migration {
   private readonly above = new Map<YamlMap, string>();
 
   constructor(private readonly object: KubeObject) {
-    this.noteParents(object.root);
+    this.root = unshared(object.root);
+    this.noteParents(this.root);
   }
 
   set(map: YamlMap, key: Key, value: unknown): void {
@@ -91,10 +95,9 @@ export class Migration {
     return parent ? this.pathTo(parent.node, parent.step, ...below) : below;
   }
 
-  /** A node that aliases share is reached by the first path to it. */
   private noteParents(node: YamlNode): void {
     const note = (child: YamlNode, step: Key | number): void => {
-      if ((child.type !== 'map' && child.type !== 'list') || this.parents.has(child)) return;
+      if (child.type !== 'map' && child.type !== 'list') return;
       this.parents.set(child, { node, step });
       this.noteParents(child);
     };

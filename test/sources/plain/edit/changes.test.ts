@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { Expression, ValueAt } from '../../../src/model/change';
-import { editsFor } from '../../../src/sources/plain/changes';
-import { toYaml } from '../../../src/yaml/edit/render';
-import { parseYaml } from '../../../src/yaml/parse/parse';
-import { applySpanEdits } from '../../../src/yaml/text';
+import { Expression, ValueAt } from '../../../../src/model/change';
+import { editsFor } from '../../../../src/sources/plain/edit/changes';
+import { toYaml } from '../../../../src/yaml/edit/render';
+import { parseYaml } from '../../../../src/yaml/parse/parse';
+import { applySpanEdits } from '../../../../src/yaml/text';
 
 const set = (value, ...path) => ({ op: 'set', path: ['v', ...path], value });
 const append = (value) => ({ op: 'append', path: ['v'], values: [value] });
@@ -144,4 +144,42 @@ test('starts a list that is left out', () => {
 
 test('makes no change of a fix if one has no place', () => {
   expectEdit('v: 1\n', [set(2), { op: 'set', path: ['absent', 'k'], value: 3 }], 'v: 1\n');
+});
+
+const quote = (...path) => ({ op: 'quote', path: ['v', ...path] });
+
+test.each([
+  ['a scalar that an alias repeats', 'v: &a 1\nw: *a', quote()],
+  ['a list that an alias repeats', 'v: &a [x]\nw: *a', append('y')],
+  ['a value deep in what an alias repeats', 'v: &a\n  k:\n    l: 1\nw: *a', set(2, 'k', 'l')],
+  ['the same through the alias', 'w: &a\n  k: 1\nv: *a', set(2, 'k')],
+  ['a merged value', 'w: &a\n  k: 1\nv:\n  <<: *a', quote('k')],
+  ['an alias, by quotes', 'w: &a 1\nv: *a', quote()],
+  ['a key to one that is taken', 'v:\n  k: 1\n  l: 2', { op: 'rename', path: ['v', 'k'], key: 'l' }],
+  ['a key that hides an earlier one', 'v:\n  k: 1\n  k: 2', { op: 'rename', path: ['v', 'k'], key: 'l' }],
+  ['a key that hides a merged one', 'w: &a {k: 1}\nv:\n  <<: *a\n  k: 2\n  l: 3', remove('k')],
+  ['a string that its own tag keeps one', 'v: !custom "5"', set(5)],
+])('does not change %s', (_, text, change) => {
+  expectEdit(text, change, text);
+});
+
+test.each([
+  ['v: &unused 1\nw: "*unused"', quote(), 'v: &unused "1"\nw: "*unused"'],
+  ['v: &a {k: 1}\nw: *a', [quote('k'), { op: 'quote', path: ['w', 'k'] }], 'v: &a {k: "1"}\nw: *a'],
+  ['v: &a {k: 1}\nw:\n  <<: *a\n  k: 2', quote('k'), 'v: &a {k: "1"}\nw:\n  <<: *a\n  k: 2'],
+  ['v: !!int 5', quote(), 'v: "5"'],
+  ['v: [!!int "5"]', quote(0), 'v: ["5"]'],
+  ['v: !!bool &a yes', quote(), 'v: &a "yes"'],
+  ['v: !!str 5', set(5), 'v: 5'],
+  ['v: !!str a', set('b'), 'v: !!str b'],
+])('changes %j where nothing else changes with it', (before, change, after) => {
+  expectEdit(before, change, after);
+});
+
+test('proves each of thousands of fixes in one document, on one line or many', () => {
+  const data = Object.fromEntries(Array.from({ length: 2500 }, (_, at) => [`key${at}`, at]));
+  for (const text of [JSON.stringify({ v: data }), `a: &a 1\nb: *a\n${toYaml({ v: data })}`]) {
+    const [{ document }] = parseYaml(text).documents;
+    expect(Object.keys(data).filter((key) => !editsFor(document, document.root, [quote(key)]))).toEqual([]);
+  }
 });

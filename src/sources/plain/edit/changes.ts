@@ -1,9 +1,8 @@
-import { type Change, Expression, ValueAt } from '../../model/change';
-import { isRepeated } from '../../yaml/edit/aliases';
-import { isCollection, VerbatimText } from '../../yaml/edit/render';
-import { Rewrite } from '../../yaml/edit/rewrite';
-import { quoteScalar, renameKey, replaceScalar } from '../../yaml/edit/scalar-edits';
-import type { SpanEdit } from '../../yaml/text';
+import { type Change, Expression, ValueAt } from '../../../model/change';
+import { isCollection, VerbatimText } from '../../../yaml/edit/render';
+import { Rewrite } from '../../../yaml/edit/rewrite';
+import { quoteScalar, renameKey, replaceScalar } from '../../../yaml/edit/scalar-edits';
+import type { Span, SpanEdit } from '../../../yaml/text';
 import {
   entryOf,
   nameOfKey,
@@ -13,12 +12,14 @@ import {
   type YamlEntry,
   type YamlMap,
   type YamlNode,
-} from '../../yaml/tree';
+} from '../../../yaml/tree';
+import { isProven } from './proof';
 
-/** Writes changes to the tree at `root` in the document's own style. Undefined if one cannot be written safely. */
+/** Writes changes to the tree at `root` in the document's own style. Undefined unless the result is proven. */
 export function editsFor(document: YamlDocument, root: YamlNode, changes: readonly Change[]): SpanEdit[] | undefined {
   const writer = new ChangeWriter(document, root);
-  return changes.every((change) => writer.write(change)) ? writer.edits() : undefined;
+  const edits = changes.every((change) => writer.write(change)) ? writer.edits() : undefined;
+  return edits && isProven(document, root, changes, edits) ? edits : undefined;
 }
 
 interface Slot {
@@ -30,8 +31,8 @@ interface Slot {
 
 class ChangeWriter {
   private readonly rewrite: Rewrite;
-  /** Edits of one key or scalar. They can be made wherever it is written, even in a merged map. */
-  private readonly replacements: [SpanEdit, ...SpanEdit[]][] = [];
+  /** The edits of each key or scalar, by its start, so that one which several paths lead to is edited once. */
+  private readonly replacements = new Map<number, SpanEdit[]>();
   private readonly renamed = new Set<YamlEntry>();
   private reshapes = false;
 
@@ -45,14 +46,13 @@ class ChangeWriter {
   /** False if the tree has no place for the change. */
   write(change: Change): boolean {
     const [node, slot] = [nodeAt(this.root, ...change.path), this.slotAt(change.path)];
-    if (this.reachesOthers(change, node ?? slot?.map)) return false;
     switch (change.op) {
       case 'quote':
-        return node?.type === 'scalar' && this.replace(...quoteScalar(node));
+        return node?.type === 'scalar' && this.replace(node.span, quoteScalar(this.document, node));
       case 'rename':
         if (!slot?.entry) return false;
         this.renamed.add(slot.entry);
-        return this.replace(renameKey(this.document, slot.entry, change.key));
+        return this.replace(slot.entry.keySpan, [renameKey(this.document, slot.entry, change.key)]);
       case 'remove':
         if (slot?.entry) this.reshape().remove(slot.map, slot.entry);
         return slot !== undefined;
@@ -63,27 +63,22 @@ class ChangeWriter {
       case 'set': {
         const old = slot?.entry && this.renamed.has(slot.entry) ? undefined : node;
         const { value } = change;
-        if (old && value instanceof Expression) return this.replace({ ...old.span, text: value.text });
-        if (old?.type === 'scalar' && isScalar(value)) return this.replace(replaceScalar(this.document, old, value));
+        if (old && value instanceof Expression) return this.replace(old.span, [{ ...old.span, text: value.text }]);
+        if (old?.type === 'scalar' && isScalar(value))
+          return this.replace(old.span, replaceScalar(this.document, old, value));
         return this.put(slot, value, change.above);
       }
     }
   }
 
   edits(): SpanEdit[] | undefined {
-    if (!this.reshapes) return this.replacements.flat();
-    for (const edits of this.replacements) this.rewrite.replace(edits[0].start, edits);
+    if (!this.reshapes) return [...this.replacements.values()].flat();
+    for (const [start, edits] of this.replacements) this.rewrite.replace(start, edits);
     return this.rewrite.edits();
   }
 
-  /** What is added to one role or binding must not turn up in another, through an alias or a merge key. */
-  private reachesOthers(change: Change, target: YamlNode | undefined): boolean {
-    const grants = change.op === 'append' ? change.values.length > 0 : change.op === 'set' && namesGrantee(change.path);
-    return grants && target !== undefined && isRepeated(this.document, target);
-  }
-
-  private replace(...edits: [SpanEdit, ...SpanEdit[]]): true {
-    this.replacements.push(edits);
+  private replace({ start }: Span, edits: SpanEdit[]): true {
+    this.replacements.set(start, edits);
     return true;
   }
 
@@ -119,10 +114,6 @@ class ChangeWriter {
     if (map?.type !== 'map' || key === undefined || typeof key === 'number') return undefined;
     return { map, key: nameOfKey(key), entry: entryOf(map, key) };
   }
-}
-
-function namesGrantee(path: Path): boolean {
-  return path[0] === 'subjects' || path[0] === 'roleRef' || path.at(-1) === 'serviceAccountName';
 }
 
 function isScalar(value: unknown): value is string | number | boolean {
