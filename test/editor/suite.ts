@@ -36,6 +36,12 @@ const STEPS = {
     await assert.rejects(waitFor('the server', () => parts.server.running, 1500));
   },
 
+  async 'starts it for the first completion in an empty file, and waits for it'() {
+    const { uri } = await workspace.openTextDocument({ language: 'yaml', content: '' });
+    const { items } = await commands.executeCommand('vscode.executeCompletionItemProvider', uri, new Position(0, 0));
+    assert.match(items.find(({ label }) => label === 'Deployment').insertText.value, /^apiVersion: apps\/v1\n/);
+  },
+
   async 'underlines an unserved apiVersion, and switches it'() {
     const { document } = await window.showTextDocument(example('manifests/tfjob.yaml'));
     const before = document.getText();

@@ -1,6 +1,7 @@
 import type { Fix } from '../../model/finding';
+import type { FixEdit } from '../../model/findings/whole-fixes';
 import type { ReadFile, SourceDocument } from '../../sources/plain/documents';
-import { applySpanEdits, Lines, shifted, type SpanEdit, type TextEdit } from '../../yaml/text';
+import { applySpanEdits, type SpanEdit } from '../../yaml/text';
 import type { YamlFile } from '../../yaml/tree';
 import type { DocumentResult } from './check-document';
 import { compatibleEdits } from './safe-fixes';
@@ -11,11 +12,6 @@ const MAX_PASSES = 5;
 interface Checker {
   read(text: string, previous?: YamlFile): ReadFile;
   check(documents: readonly SourceDocument[]): Promise<DocumentResult[]>;
-}
-
-/** The edits that have the same `fix` belong together. */
-export interface FixEdit extends TextEdit {
-  readonly fix?: Fix;
 }
 
 type Pass = readonly (SpanEdit & { readonly fix?: Fix })[];
@@ -61,28 +57,4 @@ function composed(before: string, passes: readonly Pass[]): Pass {
     length += edits.reduce((sum, edit) => sum + edit.text.length - (edit.end - edit.start), 0);
   }
   return [{ start, end: before.length - kept, text: after.slice(start, after.length - kept) }];
-}
-
-/**
- * One edit for each fix, or for several that are written into one another. An editor's preview has a tick box for each
- * edit, and half of a migration is worse than none.
- */
-export function asWholeFixes(text: string, edits: readonly FixEdit[]): TextEdit[] {
-  const lines = new Lines(text);
-  const inOrder = edits
-    .map(({ range, newText, fix }) => ({ ...lines.spanOf(range), text: newText, fix }))
-    .sort((a, b) => a.start - b.start || a.end - b.end);
-  const lastOf = new Map(inOrder.map(({ fix }, index) => [fix, index]));
-  const joined: TextEdit[] = [];
-  let [first, last] = [0, 0];
-  for (const [index, { fix, end }] of inOrder.entries()) {
-    last = Math.max(last, (fix && lastOf.get(fix)) ?? index);
-    if (index < last) continue;
-    const parts = inOrder.slice(first, index + 1);
-    const start = parts[0]?.start ?? end;
-    const newText = applySpanEdits(text.slice(start, end), shifted(parts, -start));
-    joined.push({ range: lines.rangeOf({ start, end }), newText });
-    first = index + 1;
-  }
-  return joined;
 }

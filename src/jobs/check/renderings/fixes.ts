@@ -1,10 +1,10 @@
 // `--fix` tries each edit on the real renderer, since one value may serve many fields, and a base many patches.
 import type { Finding } from '../../../model/finding';
+import type { FixEdit } from '../../../model/findings/whole-fixes';
 import { isError } from '../../../model/rule';
 import type { SourceFile } from '../../../sources/plain/documents';
 import { thoseThatPass } from '../../../sources/render/trials';
 import { applyTextEdits, comparePositions, type TextEdit } from '../../../yaml/text';
-import type { FixEdit } from '../fix-all';
 import type { Judged } from './judge';
 import { occurrencesIn } from './merge';
 import type { RenderJob } from './render-job';
