@@ -32,6 +32,19 @@ export async function repeated<T>(times: number, measure: (round: number) => Pro
   return samples;
 }
 
+export function medianMs(runs: readonly { ms: number }[]): number {
+  return percentile(
+    runs.map(({ ms }) => ms),
+    50,
+  );
+}
+
+/** A shared machine's speed drifts from minute to minute, so the two sides of a ratio take turns. */
+export async function inTurn<A, B>(first: () => Promise<A>, second: () => Promise<B>, runs = 5): Promise<[A[], B[]]> {
+  const pairs = await repeated(runs, async () => [await first(), await second()] as const);
+  return [pairs.map(([one]) => one), pairs.map(([, other]) => other)];
+}
+
 /** Runs a program to its end. Its output must show that it did the work. */
 export async function runTimed(
   program: string,
