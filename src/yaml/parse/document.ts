@@ -1,6 +1,7 @@
 import { hideBlockAt, type Mask, maskTemplate } from '../template/mask';
 import { lineEndAt } from '../text';
 import type { YamlDocument, YamlError } from '../tree';
+import { readCommonForm } from './common-form';
 import { kubectlRefusal, respell } from './dialect';
 import { LimitExceeded } from './limits';
 import { placeholderActions } from './placeholders';
@@ -22,6 +23,11 @@ interface Reading extends Syntax {
 }
 
 export function readDocument(text: string, template?: Template): YamlDocument {
+  const root = template ? undefined : readCommonForm(text);
+  return root ? { text, root, errors: [], overridden: [], templated: false } : readAnyForm(text, template);
+}
+
+export function readAnyForm(text: string, template?: Template): YamlDocument {
   const templated = template !== undefined;
   try {
     const { contents, errors, mask } = template ? readTemplate(template.mask) : readPlain(text);

@@ -1,0 +1,285 @@
+// Nearly every manifest is block maps and lists of ordinary scalars. This reads that form straight into the tree, many
+// times faster than the library and the tree builder. It gives up on all else, and on every fault, so it never decides
+// what an error is. A property test holds it to their result.
+import { CST } from 'yaml';
+import { scalarValue } from '../scalars';
+import type { YamlEntry, YamlNode, YamlScalar } from '../tree';
+import { MAX_NESTING } from './limits';
+import { holdsPlaceholder, keyHoldsPlaceholder } from './placeholders';
+
+/** Characters and lines that have rules of their own, and ytt's expressions. */
+const UNCOMMON = /[^\t\n\r -~\xa0-\u2027\u202a-\ufefe\uff00-\ufffd]|\r(?!\n)|\n---|(?:^|\n)\.\.\.|#@/;
+const SEPARATOR = /---(?: +#.*| *)(?:\r?\n|$)/y;
+
+const REST_OF_PLAIN = /[^\s:]*(?:(?::(?=\S)| +(?=[^\s#:]|:\S))[^\s:]*)*/.source;
+const PLAIN = new RegExp(String.raw`(?:[^\s\-?:,[\]{}#&*!|>'"%@\x60]|-(?=\S))${REST_OF_PLAIN}`, 'y');
+const NEXT_LINE_OF_PLAIN = new RegExp(String.raw`[^\s#:]${REST_OF_PLAIN}`, 'y');
+const PLAIN_IN_FLOW = /-?[\w./$][\w./$=+*@-]*(?:[ :][\w./$=+*@-]+)*/y;
+const QUOTED = /"[^"\\]*(?:\\[^/][^"\\]*)*"|'[^']*(?:''[^']*)*'(?!')/y;
+const BLOCK_HEADER = /([|>]-?) *\r?\n/y;
+
+const [SPACE, LINE_FEED, RETURN, HASH, DASH, COLON] = Array.from(' \n\r#-:', (character) => character.charCodeAt(0));
+const LONGEST_KEY = 1000;
+/** The column after the last line, so that every collection ends there. */
+const END = -1;
+
+class Uncommon extends Error {}
+/** Thrown for every template and half-typed line, so its stack is not worked out each time. */
+const GIVE_UP = new Uncommon();
+
+/** Undefined unless the text is a sound document in the common form. */
+export function readCommonForm(text: string): YamlNode | undefined {
+  if (UNCOMMON.test(text)) return undefined;
+  try {
+    return new Reader(text).document();
+  } catch (error) {
+    if (error instanceof Uncommon) return undefined;
+    throw error;
+  }
+}
+
+function giveUp(): never {
+  throw GIVE_UP;
+}
+
+class Reader {
+  private at = 0;
+  /** Of the content that is to be read next. */
+  private column = 0;
+
+  constructor(private readonly text: string) {}
+
+  document(): YamlNode {
+    if (this.text.startsWith('---')) this.take(SEPARATOR);
+    this.skipToContent();
+    const root = this.column === END ? giveUp() : this.block(END, 1);
+    return this.column === END && root.type !== 'scalar' && root.type !== 'unknown' ? root : giveUp();
+  }
+
+  /** What starts a line or follows a dash. `outer` is the column of the collection that holds it. */
+  private block(outer: number, depth: number): YamlNode {
+    if (depth > MAX_NESTING / 2) giveUp();
+    if (this.isAtDash()) return this.list(depth);
+    const start = this.at;
+    const isKey = (this.tryTake(PLAIN) || this.tryTake(QUOTED)) && this.text.charCodeAt(this.at) === COLON;
+    this.at = start;
+    return isKey ? this.map(depth) : this.inline(outer, depth);
+  }
+
+  private map(depth: number): YamlNode {
+    const { column, at: start } = this;
+    const entries: YamlEntry[] = [];
+    let value: YamlNode;
+    do {
+      const keyStart = this.at;
+      const key = this.key(PLAIN);
+      const keySpan = { start: keyStart, end: this.at - 1 };
+      value = this.valueOfKey(column, depth);
+      entries.push({ key, keySpan, value });
+    } while (this.column === column);
+    if (this.column > column) giveUp();
+    return mapOf(entries, start, value.span.end, false);
+  }
+
+  private valueOfKey(column: number, depth: number): YamlNode {
+    const start = this.at;
+    if (!this.skipSpaces()) return this.at > start ? this.blockScalar(column) ?? this.inline(column, depth) : giveUp();
+    this.endLine();
+    if (this.column > column) return this.block(column, depth + 1);
+    if (this.column === column && this.isAtDash()) return this.list(depth + 1);
+    const span = { start, end: start };
+    return { type: 'scalar', span, conditional: false, value: null, style: 'plain', spelling: undefined };
+  }
+
+  private list(depth: number): YamlNode {
+    const { column, at: start } = this;
+    const items: YamlNode[] = [];
+    let item: YamlNode;
+    do {
+      const dash = this.at++;
+      if (this.skipSpaces()) giveUp();
+      this.column = column + this.at - dash;
+      items.push((item = this.blockScalar(column) ?? this.block(column, depth + 1)));
+    } while (this.column === column && this.isAtDash());
+    if (this.column > column) giveUp();
+    return { type: 'list', span: { start, end: item.span.end }, conditional: false, items, flow: false, open: false };
+  }
+
+  /** Reads the colon too. */
+  private key(plain: RegExp): string {
+    const start = this.at;
+    const isPlain = this.tryTake(plain);
+    const word = isPlain ? this.text.slice(start, this.at) : this.quoted(Infinity);
+    if (this.at - start > LONGEST_KEY || this.text.charCodeAt(this.at++) !== COLON || word === '<<') giveUp();
+    if (isPlain ? keyHoldsPlaceholder(word) : holdsPlaceholder(word, false)) giveUp();
+    return String(scalarValue(word, isPlain, undefined));
+  }
+
+  /** A scalar or a flow collection, with the rest of its last line. */
+  private inline(outer: number, depth: number): YamlNode {
+    const start = this.at;
+    if (!this.tryTake(PLAIN)) {
+      const node = this.flow(outer, depth);
+      this.endLine();
+      return node;
+    }
+    let end = this.at;
+    const firstLineEnd = end;
+    this.endLine();
+    while (this.column > outer) {
+      if (this.text.slice(end, this.at).includes('#')) giveUp();
+      this.take(NEXT_LINE_OF_PLAIN);
+      end = this.at;
+      this.endLine();
+    }
+    const source = this.text.slice(start, end);
+    return this.scalar(end === firstLineEnd ? source : resolved({ type: 'scalar', source }), 'plain', start, end);
+  }
+
+  /** A collection in it must be on one line. */
+  private flow(outer: number, depth: number): YamlNode {
+    const start = this.at;
+    const first = this.text[start];
+    if (first === '"' || first === "'") {
+      return this.scalar(this.quoted(outer), first === '"' ? 'double' : 'single', start, this.at);
+    }
+    if (first !== '[' && first !== '{') giveUp();
+    if (depth > MAX_NESTING / 2) giveUp();
+    const [items, entries]: [YamlNode[], YamlEntry[]] = [[], []];
+    const close = first === '[' ? ']' : '}';
+    for (this.at++, this.skipSpaces(); this.text[this.at] !== close; this.skipSpaces()) {
+      if (items.length + entries.length > 0 && this.text[this.at++] !== ',') giveUp();
+      this.skipSpaces();
+      if (first === '[') items.push(this.inFlow(depth));
+      else entries.push(this.flowEntry(depth));
+    }
+    const end = ++this.at;
+    if (first === '{') return mapOf(entries, start, end, true);
+    return { type: 'list', span: { start, end }, conditional: false, items, flow: true, open: false };
+  }
+
+  private flowEntry(depth: number): YamlEntry {
+    const start = this.at;
+    const key = this.key(PLAIN_IN_FLOW);
+    const keySpan = { start, end: this.at - 1 };
+    if (this.text.charCodeAt(this.at) !== SPACE) giveUp();
+    this.skipSpaces();
+    return { key, keySpan, value: this.inFlow(depth) };
+  }
+
+  private inFlow(depth: number): YamlNode {
+    const start = this.at;
+    if (!this.tryTake(PLAIN_IN_FLOW)) return this.flow(Infinity, depth + 1);
+    return this.scalar(this.text.slice(start, this.at), 'plain', start, this.at);
+  }
+
+  /** Its later lines must start beyond the column `outer`. */
+  private quoted(outer: number): string {
+    const start = this.at;
+    this.take(QUOTED);
+    const content = this.text.slice(start + 1, this.at - 1);
+    if (!/['\\\n]/.test(content)) return content;
+    for (const [, indent = ''] of `${content}"`.matchAll(/\n( *)(?=[^ \r\n])/g)) if (indent.length <= outer) giveUp();
+    const type = this.text[start] === '"' ? 'double-quoted-scalar' : 'single-quoted-scalar';
+    return resolved({ type, source: this.text.slice(start, this.at) });
+  }
+
+  private blockScalar(outer: number): YamlNode | undefined {
+    const { text, at: start } = this;
+    if (text[start] !== '|' && text[start] !== '>') return undefined;
+    this.take(BLOCK_HEADER);
+    const bodyStart = this.at;
+    if (this.skipIndentation() || this.column <= outer) giveUp();
+    const indent = this.column;
+    let end = bodyStart;
+    for (this.at = bodyStart; this.at < text.length; ) {
+      const isBlank = this.skipIndentation();
+      if (isBlank ? this.column > indent : text[this.at] === '\t' && this.column <= indent) giveUp();
+      if (!isBlank && this.column < indent) break;
+      this.at = text.indexOf('\n', this.at) + 1 || text.length;
+      if (!isBlank) end = this.at;
+    }
+    this.at = end;
+    this.skipToContent();
+    const header = text.slice(start, bodyStart).trimEnd();
+    const props = [{ type: 'block-scalar-header', source: header, offset: 0, indent: 0 } as const];
+    const value = resolved({ type: 'block-scalar', props, source: text.slice(bodyStart, end) });
+    return this.scalar(value, 'block', start, start + text.slice(start, end).trimEnd().length);
+  }
+
+  private scalar(text: string, style: YamlScalar['style'], start: number, end: number): YamlNode {
+    const span = { start, end };
+    if (holdsPlaceholder(text, style === 'plain')) {
+      const quote = Number(style === 'single' || style === 'double');
+      return { type: 'unknown', span, conditional: false, source: this.text.slice(start + quote, end - quote) };
+    }
+    const value = scalarValue(text, style === 'plain', undefined);
+    if (typeof value === 'number' && !Number.isFinite(value)) giveUp();
+    return { type: 'scalar', span, conditional: false, value, style, spelling: value === text ? undefined : text };
+  }
+
+  private isAtDash(): boolean {
+    return this.text.charCodeAt(this.at) === DASH && !(this.text.charCodeAt(this.at + 1) > 32);
+  }
+
+  /** Only a comment may be left on the line. Goes on to the next line's content. */
+  private endLine(): void {
+    if (!this.skipSpaces()) giveUp();
+    this.at = this.text.indexOf('\n', this.at) + 1 || this.text.length;
+    this.skipToContent();
+  }
+
+  /** From the start of a line. */
+  private skipToContent(): void {
+    const { text } = this;
+    while (this.skipIndentation() || text.charCodeAt(this.at) === HASH) {
+      this.at = text.indexOf('\n', this.at) + 1;
+      if (this.at > 0) continue;
+      [this.at, this.column] = [text.length, END];
+      return;
+    }
+  }
+
+  /** Whether the line is blank. */
+  private skipIndentation(): boolean {
+    const start = this.at;
+    while (this.text.charCodeAt(this.at) === SPACE) this.at++;
+    this.column = this.at - start;
+    return this.isAtLineEnd();
+  }
+
+  /** Whether the line has nothing more, or only a comment. */
+  private skipSpaces(): boolean {
+    const { text } = this;
+    while (text.charCodeAt(this.at) === SPACE) this.at++;
+    return this.isAtLineEnd() || (text.charCodeAt(this.at) === HASH && text.charCodeAt(this.at - 1) === SPACE);
+  }
+
+  private isAtLineEnd(): boolean {
+    const code = this.text.charCodeAt(this.at);
+    return code === LINE_FEED || code === RETURN || this.at >= this.text.length;
+  }
+
+  private tryTake(pattern: RegExp): boolean {
+    pattern.lastIndex = this.at;
+    if (!pattern.test(this.text)) return false;
+    this.at = pattern.lastIndex;
+    return true;
+  }
+
+  private take(pattern: RegExp): void {
+    if (!this.tryTake(pattern)) giveUp();
+  }
+}
+
+function mapOf(entries: readonly YamlEntry[], start: number, end: number, flow: boolean): YamlNode {
+  if (entries.length > 1 && new Set(entries.map(({ key }) => key)).size < entries.length) giveUp();
+  return { type: 'map', span: { start, end }, conditional: false, entries, flow, open: false };
+}
+
+type Unplaced<Token> = Omit<Token, 'offset' | 'indent'>;
+
+/** Folding, escapes and chomping are left to the library. */
+function resolved(token: Unplaced<CST.FlowScalar> | Unplaced<CST.BlockScalar>): string {
+  return CST.resolveAsScalar({ ...token, offset: 0, indent: 0 }, false, giveUp).value;
+}
