@@ -1,3 +1,4 @@
+import { unescape } from 'node:querystring';
 import { URI, Utils } from 'vscode-uri';
 
 /** The folders that hold the file, nearest first, each without a slash at its end. */
@@ -24,6 +25,5 @@ export function resolveIn(folder: string, path: string): string {
 export function relativeName(uri: string, roots: readonly string[]): string {
   if (roots.some((root) => root.replace(/\/$/, '') === uri)) return '.';
   const root = foldersAbove(uri).find((folder) => roots.includes(folder) || roots.includes(`${folder}/`));
-  const { path } = URI.parse(uri);
-  return root === undefined ? baseNameOf(path) : path.slice(URI.parse(`${root}/`).path.length);
+  return root === undefined ? baseNameOf(URI.parse(uri).path) : unescape(uri.slice(root.length + 1));
 }

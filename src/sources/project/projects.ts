@@ -20,6 +20,8 @@ interface Folder {
  */
 export class Projects {
   private readonly folders = new Map<string, Folder>();
+  /** By a file's folder: the projects at and above it, nearest first. */
+  private readonly chains = new Map<string, Project[]>();
 
   /** `roots` gives the folders of the workspace. Text that is no file gets the settings of the first. */
   constructor(private readonly roots: () => readonly string[]) {}
@@ -66,11 +68,15 @@ export class Projects {
       );
     });
     for (const folder of changed) this.folders.delete(folder);
+    if (changed.length > 0) this.chains.clear();
     return changed.map((folder) => `${folder}/${SETTINGS_FILE}`);
   }
 
   private above(uri: string): Project[] {
-    return this.foldersOf(uri).flatMap((folder) => this.read(folder).project ?? []);
+    const own = uri.startsWith('file:') ? uri.slice(0, uri.lastIndexOf('/')) : (this.foldersOf(uri)[0] ?? '');
+    const chain = this.chains.get(own) ?? this.foldersOf(uri).flatMap((folder) => this.read(folder).project ?? []);
+    this.chains.set(own, chain);
+    return chain;
   }
 
   private foldersOf(uri: string): string[] {

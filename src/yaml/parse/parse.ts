@@ -60,6 +60,7 @@ function isTemplate(text: string, previous: YamlFile | undefined): boolean {
 /** At every line that starts with `---`, and between the objects of a JSON stream. */
 function split(text: string): Span[] {
   const isJson = /^\s*\{\s*"/.test(text);
+  if (!isJson && !text.includes('\n---')) return [{ start: 0, end: text.length }];
   const boundaries = text.matchAll(isJson ? /\n---|\}\s*\n\{/g : /\n---/g);
   const starts = [0, ...Array.from(boundaries, ({ index, 0: found }) => index + found.lastIndexOf('\n') + 1)];
   return starts.map((start, index) => ({ start, end: starts[index + 1] ?? text.length }));
@@ -88,5 +89,7 @@ function isSame(a: Template | undefined, b: Template | undefined): boolean {
 }
 
 function countLines(text: string): number {
-  return text.match(/\n/g)?.length ?? 0;
+  let count = 0;
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) count++;
+  return count;
 }

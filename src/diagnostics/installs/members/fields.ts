@@ -1,4 +1,4 @@
-import { itemsOf, nodeAt, type Path, type YamlNode } from '../../../yaml/tree';
+import { entryOf, itemsOf, nodeAt, type Path, type YamlNode } from '../../../yaml/tree';
 
 export interface Field {
   readonly path: Path;
@@ -9,19 +9,21 @@ const STEPS = new Map<string, readonly string[]>();
 
 /** The fields below this one that fit a pattern such as `volumes.*.secret`, where `*` is each item of a list. */
 export function fieldsAt(from: Field, pattern: string): Field[] {
-  const steps = STEPS.get(pattern) ?? pattern.split('.').filter(Boolean);
-  STEPS.set(pattern, steps);
-  let fields = [from];
-  for (const step of steps) {
-    const below: Field[] = [];
-    for (const { path, node } of fields) {
-      const child = step === '*' ? undefined : nodeAt(node, step);
-      if (child) below.push({ path: [...path, step], node: child });
-      if (step === '*') itemsOf(node).forEach((item, index) => below.push({ path: [...path, index], node: item }));
-    }
-    fields = below;
+  let steps = STEPS.get(pattern);
+  if (!steps) STEPS.set(pattern, (steps = pattern.split('.').filter(Boolean)));
+  const found: Field[] = [];
+  follow(from.node, from.path, steps, found);
+  return found;
+}
+
+function follow(node: YamlNode, path: Path, steps: readonly string[], found: Field[], depth = 0): void {
+  const step = steps[depth];
+  if (step === undefined) found.push({ path, node });
+  else if (step === '*') itemsOf(node).forEach((item, at) => follow(item, [...path, at], steps, found, depth + 1));
+  else {
+    const child = entryOf(node, step)?.value;
+    if (child) follow(child, [...path, step], steps, found, depth + 1);
   }
-  return fields;
 }
 
 /** Every string or number in the node, as text. */

@@ -52,7 +52,7 @@ export function podTemplateOf(object: KubeObject): PodTemplate | undefined {
   const podSpec = podSpecOf(object);
   if (!podSpec) return undefined;
   const metadata = nodeAt(object.root, ...podSpec.path.slice(0, -1), 'metadata');
-  const containers = containersIn(podSpec).map((container) => ({ ...container, ports: portsOf(container) }));
+  const containers = containersIn(podSpec).map(({ path, node }) => ({ path, node, ports: portsOf({ path, node }) }));
   const annotations = nodeAt(metadata, 'annotations');
   const { labels, isOpen } = labelsAt(metadata);
   const probes = containers.flatMap((container) => (container.ports ? probesOf(container, container.ports) : []));

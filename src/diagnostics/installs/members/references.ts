@@ -49,7 +49,7 @@ function referenceAt(map: Field, site: Site, usualNamespace: string | undefined)
   const port = written ? portAt(written.node) : defaultPort;
   return [
     {
-      ...{ ...type, name, keys, otherwise },
+      group: type.group, kind: type.kind, name, keys, otherwise,
       path: [...map.path, nameKey],
       namespace: (stringAt(namespace) ?? '') || usualNamespace,
       need: isOptional ? 'optional' : need,

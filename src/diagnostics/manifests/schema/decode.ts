@@ -64,7 +64,8 @@ function decodeMap(map: YamlMap, place: Place, walk: Walk): YamlMap {
       if (takesAnyField(place)) entries.push(entry);
       else open = reportUnknownField(entry, place, walk) || open;
     } else if (!isAbsent(entry.value) || schema.nullable) {
-      entries.push({ ...entry, value: decode(placeOfEntry(place, entry, schema), walk) });
+      const value = decode(placeOfEntry(place, entry, schema), walk);
+      entries.push(value === entry.value ? entry : { ...entry, value });
     } else if (entry.value.conditional) {
       // In a template, the key's value may be written after the end of the conditional.
       open = true;
@@ -72,7 +73,8 @@ function decodeMap(map: YamlMap, place: Place, walk: Walk): YamlMap {
   }
   if (!place.native && !walk.object.partial) entries.push(...defaultsOf(place, entries, walk));
   // Past the budget, a field that looks missing may have a default.
-  return { ...map, entries, open: open || walk.budget.exhausted };
+  open ||= walk.budget.exhausted;
+  return open === map.open && isSame(entries, map.entries) ? map : { ...map, entries, open };
 }
 
 function decodeList(list: YamlList, place: Place, walk: Walk): YamlList {
@@ -85,7 +87,12 @@ function decodeList(list: YamlList, place: Place, walk: Walk): YamlList {
     const read = isAbsent(item) && forNull !== undefined ? nodeOf(forNull, item.span) : item;
     return decode(placeOfItem(place, read, index, schema), walk);
   });
-  return { ...list, items };
+  return isSame(items, list.items) ? list : { ...list, items };
+}
+
+/** Most values are decoded as they are written, and need no copy. */
+function isSame<T>(decoded: readonly T[], written: readonly T[]): boolean {
+  return decoded.length === written.length && decoded.every((one, index) => one === written[index]);
 }
 
 function defaultsOf(place: Place, present: readonly YamlEntry[], walk: Walk): YamlEntry[] {

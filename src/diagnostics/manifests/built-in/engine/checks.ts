@@ -113,8 +113,9 @@ export function uniqueBy(
 ): Check {
   return (owner) => {
     if (!owner.node) return undefined;
-    const seen = new Map<string, Field>();
     const fields = typeof among === 'function' ? among(owner) : among.flatMap((path) => fieldsAt(owner, path));
+    if (fields.length < 2) return undefined;
+    const seen = new Map<string, Field>();
     return fields.flatMap((field) => {
       const parts = identify(field);
       if (parts.includes(undefined)) return [];

@@ -78,48 +78,73 @@ export const droppedBy = (minor: number, ...rules: Rules[]): Scope =>
 export const unlessUpdate = (sparedUpdate: Applicability['sparedUpdate'], ...rules: Rules[]): Scope =>
   new Scope((field) => [field], rules, { sparedUpdate });
 
-export function violationsOf(rules: Rules, root: Field): (Violation & Applicability)[] {
-  const found: (Violation & Applicability)[] = [];
-  const apply = (rules: Rules, field: Field, outer: Applicability): void => {
-    if (typeof rules === 'function') {
-      const result = rules(field);
-      if (result) for (const violation of [result].flat()) found.push({ ...violation, ...outer });
-    } else if (rules instanceof Scope) {
-      for (const selected of rules.select(field)) {
-        apply(rules.rules, selected, rules.circumstances ? narrowed(outer, rules.circumstances) : outer);
-      }
-    } else if (isList(rules)) {
-      const before = found.length;
-      // A missing field gets only its first violation.
-      for (const member of rules) if (field.node || found.length === before) apply(member, field, outer);
-    } else if (field.node?.type === 'map') {
-      for (const child of field.children) {
-        if (Object.hasOwn(rules, child.key)) apply(rules[child.key] ?? [], child, outer);
-      }
-      for (const key of demandedKeys(rules)) {
-        if (!entryOf(field.node, key)) apply(rules[key] ?? [], field.get(key), outer);
-      }
-    }
-  };
-  apply(rules, root, {});
+type Found = (Violation & Applicability)[];
+type Runner = (field: Field, found: Found) => void;
+
+export function violationsOf(rules: Rules, root: Field): Found {
+  const found: Found = [];
+  runnerOf(rules)(root, found);
   return found;
 }
 
-const demanded = new WeakMap<Table, readonly string[]>();
+const runners = new WeakMap<Rules, Runner>();
 
-function demandedKeys(table: Table): readonly string[] {
-  let keys = demanded.get(table);
-  if (!keys) demanded.set(table, (keys = Object.keys(table).filter((key) => judgesAbsence(table[key] ?? []))));
-  return keys;
+/** Every object goes through the same rules, so what can be told from the rules alone is worked out once. */
+function runnerOf(rules: Rules): Runner {
+  const runner = runners.get(rules) ?? prepare(rules);
+  runners.set(rules, runner);
+  return runner;
+}
+
+function prepare(rules: Rules): Runner {
+  if (typeof rules === 'function') {
+    return (field, found) => {
+      const result = rules(field);
+      if (result) for (const violation of 'field' in result ? [result] : result) found.push(violation);
+    };
+  }
+  if (rules instanceof Scope) return prepareScope(rules);
+  if (!isList(rules)) return prepareTable(rules);
+  const members = rules.map(runnerOf);
+  return (field, found) => {
+    const before = found.length;
+    // A missing field gets only its first violation.
+    for (const member of members) if (field.node || found.length === before) member(field, found);
+  };
+}
+
+function prepareScope({ select, rules, circumstances }: Scope): Runner {
+  const inner = runnerOf(rules);
+  return (field, found) => {
+    const before = found.length;
+    for (const selected of select(field)) inner(selected, found);
+    if (!circumstances || found.length === before) return;
+    for (const violation of found.splice(before)) {
+      found.push({ ...circumstances, ...violation, since: Math.max(violation.since ?? 0, circumstances.since ?? 0) });
+    }
+  };
+}
+
+/** A key's rules are prepared when it is first met, since a table may hold itself. */
+function prepareTable(table: Table): Runner {
+  const byKey = new Map<string | number, { readonly rules: Rules; runner?: Runner }>(
+    Object.entries(table).map(([key, rules]) => [key, { rules }]),
+  );
+  const demanded = Object.keys(table).filter((key) => judgesAbsence(table[key] ?? []));
+  const run: Runner = (child, found) => {
+    const own = byKey.get(child.key);
+    if (own) (own.runner ??= runnerOf(own.rules))(child, found);
+  };
+  return (field, found) => {
+    if (field.node?.type !== 'map') return;
+    for (const child of field.children) run(child, found);
+    for (const key of demanded) if (!entryOf(field.node, key)) run(field.get(key), found);
+  };
 }
 
 function judgesAbsence(rules: Rules): boolean {
   if (typeof rules === 'function') return rules.judgesAbsence ?? false;
   return rules instanceof Scope ? judgesAbsence(rules.rules) : isList(rules) && rules.some(judgesAbsence);
-}
-
-function narrowed(outer: Applicability, inner: Applicability): Applicability {
-  return { ...outer, ...inner, since: Math.max(inner.since ?? 0, outer.since ?? 0) };
 }
 
 const isList: (rules: Rules) => rules is readonly Rules[] = Array.isArray;
