@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism, cpus, tmpdir, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { ControlPlane } from '../sandbox/control-plane';
-import { checking } from './commands';
+import { checking, fixing, repository } from './checking';
 import { editing } from './editing';
 import { readingLogs } from './logs';
 import { rendering } from './rendering';
@@ -13,6 +13,8 @@ const BENCHMARKS: Record<string, Benchmark> = {
   editing,
   rendering,
   check: checking,
+  fix: fixing,
+  repository,
   logs: readingLogs,
   cluster: bigCluster,
   idle,

@@ -125,7 +125,7 @@ export class CheckRun {
     }
     this.checked.push(uri);
     this.count.add(uri, checked);
-    if (flags.render === false && [CHART_FILE, ...KUSTOMIZATION_FILES].includes(baseNameOf(uri))) {
+    if (flags.render === false && startsRendering(uri)) {
       this.reasons.add('With --no-render, charts and overlays were read only as text.');
     }
     for (const { reason } of checked.unchecked) this.reasons.add(reason);
@@ -176,4 +176,8 @@ export class CheckRun {
 
 function hasRendered({ rendered }: Judged): boolean {
   return rendered.outcome === 'rendered';
+}
+
+export function startsRendering(uri: string): boolean {
+  return [CHART_FILE, ...KUSTOMIZATION_FILES].includes(baseNameOf(uri));
 }

@@ -11,7 +11,7 @@ import { manifestFiles } from '../io/manifest-files';
 import { notice, withProgress } from '../io/terminal';
 import type { Report } from '../report/report';
 import { Baselines, type Seen } from './baselines';
-import { CheckRun } from './check-run';
+import { CheckRun, startsRendering } from './check-run';
 import type { CheckFlags } from './flags';
 import { kustomizationsAround, renderOptionsOf, valuesFilesOf } from './rendering-flags';
 import { exclusionOf, manifestsAmong } from './selection';
@@ -51,7 +51,11 @@ export async function check(flags: CheckFlags, given: readonly string[]): Promis
     const run = new CheckRun({ flags, targets, baselines, files, workspace, dryRun, isExcluded }, new Set(uris));
     const mayFix = flags.fix === true && !unusable;
     const fixed = mayFix ? await forEachFile('Fixing', uris, (uri) => run.fix(uri), failures) : [];
-    const begun = await forEachFile('Checking', uris, (uri) => run.begin(uri), failures);
+    // The files of one chart all wait for the same renderer, so several renderers are started first.
+    const rank = (uri: string): number => Number(!startsRendering(uri));
+    const early = uris.toSorted((a, b) => rank(a) - rank(b));
+    const readable = new Set(await forEachFile('Checking', early, (uri) => run.begin(uri), failures));
+    const begun = uris.filter((uri) => readable.has(uri));
     const results = await forEachFile('Checking links', begun, (uri) => run.checkFile(uri), failures);
     const elsewhere = await forEachFile('Checking', run.filesElsewhere, (uri) => run.checkElsewhere(uri), failures);
     if (mayFix) noticeWithheldFixes(results.flat());

@@ -1,9 +1,8 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { requestFailed } from '../../diagnostics/connection/api-server';
 import { isBuiltInGroup } from '../../model/target/built-in-groups';
 import { type Basis, type Discovery, servedKind, splitApiVersion } from '../../model/target/discovery';
-import { assertExpected, unknownIfExpected } from '../../model/errors';
+import { unknownIfExpected } from '../../model/errors';
 import type { Finding } from '../../model/finding';
 import type { Schema } from '../../model/target/schema';
 import { Store, StoreGroup } from '../../model/store';
@@ -23,8 +22,6 @@ import type { TargetCatalog } from './target-catalog';
 /** `refresh` reads a CRD or a deprecation again at this age, since no watch may be there to report a change. */
 const DEFINITIONS_MAX_AGE_MS = 5 * 60_000;
 const VERSION_MAX_AGE_MS = 60 * 60_000;
-/** At the start, the open files are checked against the cache before TLS and discovery compete for the thread. */
-const CACHE_HEAD_START_MS = 250;
 
 export interface CatalogOptions {
   /** Says which cache to use. Absent without a usable kubeconfig. */
@@ -54,8 +51,6 @@ export class ClusterCatalog implements TargetCatalog {
   private hasRefreshed = false;
   private lastProblem: Finding | undefined;
   private watcher: CatalogWatch | undefined;
-  /** Ends the cache's head start as soon as a job waits for the cluster's own answer. */
-  private readonly needed = new AbortController();
   private polls = 0;
 
   constructor(private readonly options: CatalogOptions) {
@@ -112,8 +107,6 @@ export class ClusterCatalog implements TargetCatalog {
   }
 
   async ready(): Promise<Discovery> {
-    // Each call of `abort` makes an exception, and every checked file comes through here.
-    if (!this.needed.signal.aborted) this.needed.abort();
     if (!this.hasRefreshed) await this.refresh();
     return this.discovery ?? (await loadBundledCatalog()).discovery;
   }
@@ -124,7 +117,7 @@ export class ClusterCatalog implements TargetCatalog {
     if (connection && !this.watcher) {
       const refresh = (trigger: RefreshTrigger): Promise<void> => this.inTurn(() => this.update(trigger));
       const watcher = (this.watcher = new CatalogWatch(signal, refresh, pollMs));
-      void this.inTurn(() => this.headStart().finally(() => watcher.start(connection)));
+      watcher.start(connection);
       connection.onDidChangeHealth(() => {
         // Another job may be the first to learn that the cluster has gone, or is back.
         if (!!connection.failure === this.known.isLive) watcher.refreshSoon();
@@ -141,13 +134,6 @@ export class ClusterCatalog implements TargetCatalog {
     const version = /^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$/.exec(answer?.gitVersion ?? '')?.[0];
     if (version) await this.cache?.write('version', version);
     return version ?? (await this.cache?.read<string>('version'))?.value;
-  }
-
-  private async headStart(): Promise<void> {
-    if (this.discovery) return;
-    await this.known.useCache();
-    const { signal } = this.needed;
-    if (this.known.lastAnswer) await sleep(CACHE_HEAD_START_MS, undefined, { signal }).catch(assertExpected);
   }
 
   /** `trigger` is absent for a call of `refresh`. */

@@ -22,13 +22,12 @@ export async function fixAll(text: string, checker: Checker): Promise<FixEdit[][
   const passes = original.documents.map((): Pass[] => []);
   let { yaml, documents } = original;
   for (let pass = 0; pass < MAX_PASSES; pass++) {
-    const results = await checker.check(documents);
-    const edits = documents.map(({ placed }, index) => {
-      const findings = results[index]?.findings ?? [];
-      return compatibleEdits(
-        placed,
-        findings.flatMap(({ fixes }) => fixes?.find(({ safe }) => safe) ?? []),
-      ).edits;
+    // A document that the last pass left alone has nothing more to fix.
+    const due = documents.filter((_, index) => passes[index]?.length === pass);
+    const results = new Map((await checker.check(due)).map(({ findings }, index) => [due[index], findings]));
+    const edits = documents.map((one) => {
+      const safe = (results.get(one) ?? []).flatMap(({ fixes }) => fixes?.find((fix) => fix.safe) ?? []);
+      return compatibleEdits(one.placed, safe).edits;
     });
     if (edits.every(({ length }) => length === 0)) break;
     for (const [index, some] of edits.entries()) if (some.length > 0) passes[index]?.push(some);

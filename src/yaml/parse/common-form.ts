@@ -8,7 +8,8 @@ import { MAX_NESTING } from './limits';
 import { holdsPlaceholder, keyHoldsPlaceholder } from './placeholders';
 
 /** Characters and lines that have rules of their own, and ytt's expressions. */
-const UNCOMMON = /[^\t\n\r -~\xa0-\u2027\u202a-\ufefe\uff00-\ufffd]|\r(?!\n)|\n---|(?:^|\n)\.\.\.|#@/;
+const UNCOMMON_CHARACTER = /[^\t\n\r -~\xa0-\u2027\u202a-\ufefe\uff00-\ufffd]/;
+const UNCOMMON_TEXTS = ['\n---', '\n...', '#@'];
 const SEPARATOR = /---(?: +#.*| *)(?:\r?\n|$)/y;
 
 const REST_OF_PLAIN = /[^\s:]*(?:(?::(?=\S)| +(?=[^\s#:]|:\S))[^\s:]*)*/.source;
@@ -18,8 +19,15 @@ const PLAIN_IN_FLOW = /-?[\w./$][\w./$=+*@-]*(?:[ :][\w./$=+*@-]+)*/y;
 const QUOTED = /"[^"\\]*(?:\\[^/][^"\\]*)*"|'[^']*(?:''[^']*)*'(?!')/y;
 const BLOCK_HEADER = /([|>]-?) *\r?\n/y;
 
-const [SPACE, LINE_FEED, RETURN, HASH, DASH, COLON] = Array.from(' \n\r#-:', (character) => character.charCodeAt(0));
+const SPACE = 0x20;
+const LINE_FEED = 0x0a;
+const RETURN = 0x0d;
+const HASH = 0x23;
+const DASH = 0x2d;
+const COLON = 0x3a;
+
 const LONGEST_KEY = 1000;
+const FEW_KEYS = 8;
 /** The column after the last line, so that every collection ends there. */
 const END = -1;
 
@@ -29,7 +37,8 @@ const GIVE_UP = new Uncommon();
 
 /** Undefined unless the text is a sound document in the common form. */
 export function readCommonForm(text: string): YamlNode | undefined {
-  if (UNCOMMON.test(text)) return undefined;
+  if (UNCOMMON_CHARACTER.test(text) || /^\.\.\./.test(text) || /\r(?!\n)/.test(text)) return undefined;
+  if (UNCOMMON_TEXTS.some((uncommon) => text.includes(uncommon))) return undefined;
   try {
     return new Reader(text).document();
   } catch (error) {
@@ -83,7 +92,8 @@ class Reader {
 
   private valueOfKey(column: number, depth: number): YamlNode {
     const start = this.at;
-    if (!this.skipSpaces()) return this.at > start ? this.blockScalar(column) ?? this.inline(column, depth) : giveUp();
+    if (!this.skipSpaces())
+      return this.at > start ? (this.blockScalar(column) ?? this.inline(column, depth)) : giveUp();
     this.endLine();
     if (this.column > column) return this.block(column, depth + 1);
     if (this.column === column && this.isAtDash()) return this.list(depth + 1);
@@ -192,18 +202,24 @@ class Reader {
     if (this.skipIndentation() || this.column <= outer) giveUp();
     const indent = this.column;
     let end = bodyStart;
-    for (this.at = bodyStart; this.at < text.length; ) {
+    /** Without their indentation, and with their line ends. */
+    let [lines, blanks] = ['', ''];
+    for (this.at = bodyStart; this.at < text.length;) {
       const isBlank = this.skipIndentation();
       if (isBlank ? this.column > indent : text[this.at] === '\t' && this.column <= indent) giveUp();
       if (!isBlank && this.column < indent) break;
+      const content = this.at - this.column + indent;
       this.at = text.indexOf('\n', this.at) + 1 || text.length;
-      if (!isBlank) end = this.at;
+      if (isBlank) blanks += '\n';
+      else [lines, blanks, end] = [lines + blanks + text.slice(content, this.at), '', this.at];
     }
     this.at = end;
     this.skipToContent();
     const header = text.slice(start, bodyStart).trimEnd();
     const props = [{ type: 'block-scalar-header', source: header, offset: 0, indent: 0 } as const];
-    const value = resolved({ type: 'block-scalar', props, source: text.slice(bodyStart, end) });
+    const isLiteral = header[0] === '|' && text[end - 1] === '\n' && !lines.includes('\r');
+    const literal = header === '|' ? lines : lines.slice(0, -1);
+    const value = isLiteral ? literal : resolved({ type: 'block-scalar', props, source: text.slice(bodyStart, end) });
     return this.scalar(value, 'block', start, start + text.slice(start, end).trimEnd().length);
   }
 
@@ -219,7 +235,7 @@ class Reader {
   }
 
   private isAtDash(): boolean {
-    return this.text.charCodeAt(this.at) === DASH && !(this.text.charCodeAt(this.at + 1) > 32);
+    return this.text.charCodeAt(this.at) === DASH && !(this.text.charCodeAt(this.at + 1) > SPACE);
   }
 
   /** Only a comment may be left on the line. Goes on to the next line's content. */
@@ -242,9 +258,11 @@ class Reader {
 
   /** Whether the line is blank. */
   private skipIndentation(): boolean {
-    const start = this.at;
-    while (this.text.charCodeAt(this.at) === SPACE) this.at++;
-    this.column = this.at - start;
+    const { text, at: start } = this;
+    let at = start;
+    while (text.charCodeAt(at) === SPACE) at++;
+    this.at = at;
+    this.column = at - start;
     return this.isAtLineEnd();
   }
 
@@ -273,8 +291,14 @@ class Reader {
 }
 
 function mapOf(entries: readonly YamlEntry[], start: number, end: number, flow: boolean): YamlNode {
-  if (entries.length > 1 && new Set(entries.map(({ key }) => key)).size < entries.length) giveUp();
+  if (hasEqualKeys(entries)) giveUp();
   return { type: 'map', span: { start, end }, conditional: false, entries, flow, open: false };
+}
+
+function hasEqualKeys(entries: readonly YamlEntry[]): boolean {
+  // A set costs more than it saves for the few keys that most maps have.
+  if (entries.length > FEW_KEYS) return new Set(entries.map(({ key }) => key)).size < entries.length;
+  return entries.some(({ key }, index) => entries.findIndex((other) => other.key === key) < index);
 }
 
 type Unplaced<Token> = Omit<Token, 'offset' | 'indent'>;

@@ -8,6 +8,7 @@ import type { Check, Rules, Violation } from '../engine/rules';
 export function millisOf(field: Field): number | undefined {
   const amount = field.number ?? parseQuantity(field.text ?? '');
   if (amount === undefined) return undefined;
+  if (Number.isInteger(amount * 1000) && Math.abs(amount) < 1e11) return amount * 1000;
   // Rounding to 14 digits first removes the error of binary fractions, by which 4.03 would exceed 4030m.
   return Math.sign(amount) * Math.ceil(Number(Math.abs(amount * 1000).toPrecision(14)));
 }

@@ -12,13 +12,20 @@ const KEEPS_UNKNOWN = 'x-kubernetes-preserve-unknown-fields';
 const LIST_TYPE = 'x-kubernetes-list-type';
 const LIST_KEYS = 'x-kubernetes-list-map-keys';
 const MAP_TYPE = 'x-kubernetes-map-type';
+const VALIDATIONS = 'x-kubernetes-validations';
+
+/** Most of a CRD's thousands of schemas have only a type and a description, so rules about other keywords skip them. */
+function writes(...keys: string[]): (schema: Field) => boolean {
+  return ({ node }) => node?.type === 'map' && node.entries.some(({ key }) => keys.includes(key));
+}
 
 /** The schema and all that it nests through `paths`. */
 function nested(...paths: string[]): (root: Field) => Field[] {
+  const nests = writes(...paths.map((path) => path.replace(/\W+$/, '')));
   return (root) => {
     const schemas = [root];
     for (const schema of schemas) {
-      for (const path of paths)
+      for (const path of nests(schema) ? paths : [])
         for (const inner of fieldsAt(schema, path)) if (inner.node?.type === 'map') schemas.push(inner);
     }
     return schemas;
@@ -79,7 +86,7 @@ const topology: Rules = [
 const OBJECT_FIELDS = ['apiVersion', 'kind', 'metadata'];
 
 const rulesReadOwnFields: Check = (schema) => {
-  const rules = fieldsAt(schema, 'x-kubernetes-validations[].rule');
+  const rules = fieldsAt(schema, `${VALIDATIONS}[].rule`);
   const properties = schema.get('properties');
   if (rules.length === 0 || !properties.isSet || !properties.isClosed) return undefined;
   const known = new Set([...OBJECT_FIELDS, ...properties.keys.map(({ key }) => key)]);
@@ -105,8 +112,8 @@ const structural: Rules = [
     { type: [required, oneOf('object')] },
     where(isNot(KEEPS_UNKNOWN, true).holds, { properties: required }),
   ),
-  topology,
-  since(25, { 'x-kubernetes-validations': each(validationRule) }, rulesReadOwnFields),
+  where(writes(LIST_TYPE, MAP_TYPE, LIST_KEYS), topology),
+  where(writes(VALIDATIONS), since(25, { [VALIDATIONS]: each(validationRule) }, rulesReadOwnFields)),
 ];
 
 const inJunctor: Table = {
@@ -142,4 +149,7 @@ const root: Table = {
   },
 };
 
-export const definitionSchema: Rules = [root, new Scope(structureOf, [anySchema, structural, junctors])];
+export const definitionSchema: Rules = [
+  root,
+  new Scope(structureOf, [anySchema, structural, where(writes('allOf', 'anyOf', 'oneOf', 'not'), junctors)]),
+];
