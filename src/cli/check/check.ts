@@ -1,4 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
 import pLimit from 'p-limit';
 import { someOf } from '../../diagnostics/text/lists';
 import { plural } from '../../diagnostics/text/plural';
@@ -27,6 +28,8 @@ export async function check(flags: CheckFlags, given: readonly string[]): Promis
     const what = pipe === '-' ? 'standard input' : `the pipe ${pipe}`;
     throw new ExpectedError(`--fix writes files, so it cannot be used with ${what}.`);
   }
+  // V8 would let its heap grow to four times what is in use, which for the tree of a large file is a gigabyte.
+  setFlagsFromString('--heap-growing-percent=60');
   const failures: string[] = [];
   const inPaths = await manifestFiles(paths, failures);
   const found = [...new Set([...inPaths, ...valuesFilesOf(flags)])];
