@@ -9,25 +9,22 @@ import { readInstalls } from './installs';
 import { Markers } from './kubebuilder/markers';
 import { KUSTOMIZATION_FILES } from './kustomize/kustomization';
 import { Kustomizations } from './kustomize/text/kustomizations';
-import { DEFINITION_KIND, readDefinition, type WrittenDefinition } from './plain/definitions';
 import { readDocuments } from './plain/documents';
 import type { FileUse } from './plain/file-use';
 import { WorkspaceMembers } from './plain/members';
 import { objectsOf, type WrittenObject } from './plain/objects';
-import type { NamedFile } from './plain/placed-document';
 import { Projects } from './project/projects';
 import { isSettingsFile } from './project/settings-file';
 import type { Rendering } from './render/rendering';
 import { SourceTexts } from './render/source-texts';
 import { RenderedInstalls } from './rendered-installs';
 import { Renderings, type RenderOptions } from './renderings';
+import { WorkspaceDefinitions } from './workspace-definitions';
 
 /** Other files are checked again after an edit once the typing pauses for this long. */
 const PAUSE_MS = 300;
 /** What a kuttl or Chainsaw test expects to find in the cluster, or not to find. */
 const TEST_ASSERTION = /(^|[-_])assert(ions?)?[-_.]|^\d+-errors[-_.]/;
-
-export type PlacedDefinition = WrittenDefinition & NamedFile;
 
 /**
  * The user's files as a whole: the objects in them, and what they mean for one another. Nothing is read until asked.
@@ -45,9 +42,13 @@ export class Workspace {
     read: (uri) => this.files.read(uri),
     useOf: (uri) => this.readUse(uri),
   });
+  readonly definitions = new WorkspaceDefinitions({
+    stores: this.stores,
+    filesNaming: (kind) => this.index.filesNaming(kind),
+    objectsIn: (uri) => this.readObjects(uri),
+  });
   private readonly index: KindIndex;
   private readonly objectsByFile = new Store({ load: (uri: string) => this.readObjects(uri) });
-  private readonly definitionsByFile = new Store({ load: (uri: string) => this.readDefinitionsIn(uri) });
   private readonly installsByKinds = new Store({ load: (kinds: readonly string[]) => this.loadInstalls(kinds) });
   private readonly renderedByKinds = new Store({ load: (kinds: readonly string[]) => this.loadRendered(kinds) });
   private readonly rendered = new RenderedInstalls(this);
@@ -55,11 +56,6 @@ export class Workspace {
   private readonly renderingsByFile = new Store({
     group: this.stores,
     load: (uri: string) => this.readRenderings(uri),
-  });
-  private readonly definitions = new Store({ group: this.stores, load: (kind: string) => this.readDefinitions(kind) });
-  private readonly allDefinitions = new Store({
-    group: this.stores,
-    load: async () => this.readDefinitionsOf(await this.index.filesNaming(DEFINITION_KIND)),
   });
   private charts: Charts;
   private kustomizations: Kustomizations;
@@ -188,16 +184,6 @@ export class Workspace {
     return this.renderings.of(uri);
   }
 
-  /** The CRDs of that kind, in any group. Undefined if there is none, and until they have been read. */
-  definitionsOf(kind: string): readonly PlacedDefinition[] | undefined {
-    return this.definitions.peek(kind);
-  }
-
-  /** Undefined until they have been read. */
-  definitionsOfAnyKind(): readonly PlacedDefinition[] | undefined {
-    return this.allDefinitions.peek('');
-  }
-
   /** The file as a message names it. */
   nameOf(uri: string): string {
     return relativeName(uri, this.files.roots);
@@ -205,10 +191,7 @@ export class Workspace {
 
   private async takeIn(changed: readonly string[]): Promise<void> {
     const kindsByFile = await this.index.update(changed);
-    for (const uri of kindsByFile.keys()) {
-      this.objectsByFile.forget(uri);
-      this.definitionsByFile.forget(uri);
-    }
+    for (const uri of kindsByFile.keys()) this.objectsByFile.forget(uri);
     const shapesOthers = (uri: string): boolean =>
       [CHART_FILE, ...KUSTOMIZATION_FILES].includes(baseNameOf(uri)) || this.kustomizations.consulted.has(uri);
     const reshaped = [...kindsByFile.keys()].some(shapesOthers) || (await this.kustomizations.isOutdatedBy(changed));
@@ -216,14 +199,12 @@ export class Workspace {
       this.charts = new Charts(this.files);
       this.kustomizations = new Kustomizations(this.files, () => this.index.uris());
     }
-    const defined = new Set([...kindsByFile.values()].filter((kinds) => kinds.includes(DEFINITION_KIND)).flat());
     this.renderings = undefined;
     await Promise.all([
       reshaped && this.uses.reload(),
       this.renderingsByFile.reload(),
       this.members.update(kindsByFile.keys(), reshaped),
-      this.definitions.reload((kind) => defined.has(kind)),
-      defined.size > 0 && this.allDefinitions.reload(),
+      this.definitions.update(kindsByFile),
     ]);
   }
 
@@ -247,26 +228,5 @@ export class Workspace {
       written: await this.installs(kinds),
       uris: [...(await this.index.uris())],
     }));
-  }
-
-  private async readDefinitions(kind: string): Promise<PlacedDefinition[] | undefined> {
-    // `spec.names.kind` puts a CRD's file in the index under its own kind too.
-    const naming = new Set(await this.index.filesNaming(kind));
-    const uris = (await this.index.filesNaming(DEFINITION_KIND)).filter((uri) => naming.has(uri));
-    const found = (await this.readDefinitionsOf(uris)).filter((definition) => definition.kind === kind);
-    return found.length > 0 ? found : undefined;
-  }
-
-  private async readDefinitionsOf(uris: readonly string[]): Promise<PlacedDefinition[]> {
-    return (await Promise.all(uris.map((uri) => this.definitionsByFile.get(uri)))).flat();
-  }
-
-  /** The trees of CRDs are large, so they are not kept. */
-  private async readDefinitionsIn(uri: string): Promise<PlacedDefinition[]> {
-    return (await this.readObjects(uri)).flatMap(({ kind, root, origin }) => {
-      const isWhole = kind === DEFINITION_KIND && origin.placed.document.errors.length === 0;
-      const definition = isWhole ? readDefinition(root) : undefined;
-      return definition ? { ...definition, uri, file: this.nameOf(uri) } : [];
-    });
   }
 }

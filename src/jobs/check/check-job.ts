@@ -73,8 +73,8 @@ export class ManifestJob {
 
   constructor(private readonly deps: Dependencies) {
     this.target = Object.assign(
-      targetOf(deps.catalog, deps.defaultNamespace, (kind) => deps.workspace.definitionsOf(kind)),
-      { workspaceDefinitions: () => deps.workspace.definitionsOfAnyKind() },
+      targetOf(deps.catalog, deps.defaultNamespace, (kind) => deps.workspace.definitions.of(kind)),
+      { workspaceDefinitions: () => deps.workspace.definitions.all() },
     );
     this.schemas = new SchemaJob({ ...deps, target: this.target });
     this.renderings = new RenderJob(deps);

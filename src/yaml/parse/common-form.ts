@@ -6,6 +6,7 @@ import { scalarValue } from '../scalars';
 import type { YamlEntry, YamlNode, YamlScalar } from '../tree';
 import { MAX_NESTING } from './limits';
 import { holdsPlaceholder, keyHoldsPlaceholder } from './placeholders';
+import { COLON, END, giveUp, Scanner, SPACE, Uncommon } from './scanner';
 
 /** Characters and lines that have rules of their own, and ytt's expressions. */
 const UNCOMMON_CHARACTER = /[^\t\n\r -~\xa0-\u2027\u202a-\ufefe\uff00-\ufffd]/;
@@ -19,21 +20,8 @@ const PLAIN_IN_FLOW = /-?[\w./$][\w./$=+*@-]*(?:[ :][\w./$=+*@-]+)*/y;
 const QUOTED = /"[^"\\]*(?:\\[^/][^"\\]*)*"|'[^']*(?:''[^']*)*'(?!')/y;
 const BLOCK_HEADER = /([|>]-?) *\r?\n/y;
 
-const SPACE = 0x20;
-const LINE_FEED = 0x0a;
-const RETURN = 0x0d;
-const HASH = 0x23;
-const DASH = 0x2d;
-const COLON = 0x3a;
-
 const LONGEST_KEY = 1000;
 const FEW_KEYS = 8;
-/** The column after the last line, so that every collection ends there. */
-const END = -1;
-
-class Uncommon extends Error {}
-/** Thrown for every template and half-typed line, so its stack is not worked out each time. */
-const GIVE_UP = new Uncommon();
 
 /** Undefined unless the text is a sound document in the common form. */
 export function readCommonForm(text: string): YamlNode | undefined {
@@ -47,17 +35,7 @@ export function readCommonForm(text: string): YamlNode | undefined {
   }
 }
 
-function giveUp(): never {
-  throw GIVE_UP;
-}
-
-class Reader {
-  private at = 0;
-  /** Of the content that is to be read next. */
-  private column = 0;
-
-  constructor(private readonly text: string) {}
-
+class Reader extends Scanner {
   document(): YamlNode {
     if (this.text.startsWith('---')) this.take(SEPARATOR);
     this.skipToContent();
@@ -232,61 +210,6 @@ class Reader {
     const value = scalarValue(text, style === 'plain', undefined);
     if (typeof value === 'number' && !Number.isFinite(value)) giveUp();
     return { type: 'scalar', span, conditional: false, value, style, spelling: value === text ? undefined : text };
-  }
-
-  private isAtDash(): boolean {
-    return this.text.charCodeAt(this.at) === DASH && !(this.text.charCodeAt(this.at + 1) > SPACE);
-  }
-
-  /** Only a comment may be left on the line. Goes on to the next line's content. */
-  private endLine(): void {
-    if (!this.skipSpaces()) giveUp();
-    this.at = this.text.indexOf('\n', this.at) + 1 || this.text.length;
-    this.skipToContent();
-  }
-
-  /** From the start of a line. */
-  private skipToContent(): void {
-    const { text } = this;
-    while (this.skipIndentation() || text.charCodeAt(this.at) === HASH) {
-      this.at = text.indexOf('\n', this.at) + 1;
-      if (this.at > 0) continue;
-      [this.at, this.column] = [text.length, END];
-      return;
-    }
-  }
-
-  /** Whether the line is blank. */
-  private skipIndentation(): boolean {
-    const { text, at: start } = this;
-    let at = start;
-    while (text.charCodeAt(at) === SPACE) at++;
-    this.at = at;
-    this.column = at - start;
-    return this.isAtLineEnd();
-  }
-
-  /** Whether the line has nothing more, or only a comment. */
-  private skipSpaces(): boolean {
-    const { text } = this;
-    while (text.charCodeAt(this.at) === SPACE) this.at++;
-    return this.isAtLineEnd() || (text.charCodeAt(this.at) === HASH && text.charCodeAt(this.at - 1) === SPACE);
-  }
-
-  private isAtLineEnd(): boolean {
-    const code = this.text.charCodeAt(this.at);
-    return code === LINE_FEED || code === RETURN || this.at >= this.text.length;
-  }
-
-  private tryTake(pattern: RegExp): boolean {
-    pattern.lastIndex = this.at;
-    if (!pattern.test(this.text)) return false;
-    this.at = pattern.lastIndex;
-    return true;
-  }
-
-  private take(pattern: RegExp): void {
-    if (!this.tryTake(pattern)) giveUp();
   }
 }
 

@@ -3,7 +3,8 @@ import type { DefaultNamespace } from '../../../diagnostics/installs/members/sur
 import type { Target } from '../../../model/target/target';
 import { DEFINITION_KIND, readDefinition } from '../../../sources/plain/definitions';
 import type { Rendered } from '../../../sources/render/rendering';
-import type { PlacedDefinition, Workspace } from '../../../sources/workspace';
+import type { Workspace } from '../../../sources/workspace';
+import type { PlacedDefinition } from '../../../sources/workspace-definitions';
 import { stringAt } from '../../../yaml/tree';
 import { targetOf } from './target';
 
@@ -28,6 +29,6 @@ export function targetFor(
   return targetOf(catalog, defaultNamespace, (kind) => {
     const own = byKind.get(kind) ?? printed(kind);
     byKind.set(kind, own);
-    return own.length > 0 ? own : workspace.definitionsOf(kind);
+    return own.length > 0 ? own : workspace.definitions.of(kind);
   });
 }

@@ -4,7 +4,7 @@ import { isBuiltInGroup } from '../../../model/target/built-in-groups';
 import { customResourceSchema } from '../../../model/target/openapi';
 import type { Schema } from '../../../model/target/schema';
 import type { StoredCopy, Target, WorkspaceDefinition } from '../../../model/target/target';
-import type { PlacedDefinition } from '../../../sources/workspace';
+import type { PlacedDefinition } from '../../../sources/workspace-definitions';
 import { nodeAt, stringAt } from '../../../yaml/tree';
 import { nodeOf } from '../../../yaml/value';
 

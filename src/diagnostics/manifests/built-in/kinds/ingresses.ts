@@ -17,7 +17,7 @@ import { fieldAt } from '../engine/paths';
 import { at, each, type KindRules, type Rules, since, type Table, unlessUpdate } from '../engine/rules';
 import * as format from '../fields/formats';
 import { namedAsSubdomain } from '../fields/metadata';
-import { portOf } from '../workloads/containers';
+import { portOf } from '../workloads/containers/containers';
 
 const CLASS_ANNOTATION = 'kubernetes.io/ingress.class';
 

@@ -7,7 +7,7 @@ import { each, type KindRules, type Rules, since } from '../engine/rules';
 import { cidr, namedPort, plainRange, portNumber } from '../fields/formats';
 import { namedAsSubdomain } from '../fields/metadata';
 import { labelSelector } from '../fields/selectors';
-import { protocol } from '../workloads/containers';
+import { protocol } from '../workloads/containers/containers';
 
 function liesOutsideBlock(exception: Field): boolean {
   const [inner, outer] = [exception, fieldAt(exception, '^.^.cidr')].map(({ value }) => parseCidr(String(value)));

@@ -22,7 +22,7 @@ import { at, each, eachKey, type KindRules, type Rules, since, type Table, unles
 import { replacedBy } from '../fields/deprecations';
 import * as format from '../fields/formats';
 import { labels, namedAsLabel, namedAsSubdomain, nameRules } from '../fields/metadata';
-import { portOf, protocol, protocolOf } from '../workloads/containers';
+import { portOf, protocol, protocolOf } from '../workloads/containers/containers';
 
 const severalPorts: Condition = {
   holds: ({ items }) => items.filter((port) => port.isSet).length > 1,

@@ -1,7 +1,7 @@
 import { forbidden, must, notTrue } from '../engine/checks';
 import { is, isNot, when } from '../engine/conditions';
 import { at, type Rules, since } from '../engine/rules';
-import { eachContainer } from './containers';
+import { eachContainer } from './containers/containers';
 
 const NETWORK_SYSCTL = /^net[./]/;
 const IPC_SYSCTL = /^kernel[./](?:sem|shm(?:all|max|mni|_rmid_forced)?|msg(?:max|mnb|mni)?)$|^fs[./]mqueue[./]/;

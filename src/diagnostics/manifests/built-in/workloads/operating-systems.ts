@@ -3,7 +3,7 @@ import { is, when } from '../engine/conditions';
 import { type Field, UNSET } from '../engine/field';
 import { fieldAt } from '../engine/paths';
 import { type Check, type Rules, since, type Table } from '../engine/rules';
-import { containersOf, eachContainer } from './containers';
+import { containersOf, eachContainer } from './containers/containers';
 
 const linuxOnly: Table = {
   runAsUser: forbidden,

@@ -4,7 +4,7 @@ import type { Field } from '../engine/field';
 import { fieldAt, textsAt } from '../engine/paths';
 import { type Check, eachKey, eachValue, type Rules, since, type Table } from '../engine/rules';
 import { replacedBy } from '../fields/deprecations';
-import { containersOf, inAllContainers } from './containers';
+import { containersOf, inAllContainers } from './containers/containers';
 
 const POD_SECCOMP = 'seccomp.security.alpha.kubernetes.io/pod';
 const CONTAINER_SECCOMP = 'container.seccomp.security.alpha.kubernetes.io/';

@@ -6,7 +6,7 @@ import { type Check, each, eachKey, eachValue, type Rules, since, type Violation
 import { dnsLabel, subdomain } from '../fields/formats';
 import { millisOf, notNegativeQuantity } from '../fields/quantities';
 import { hugePagesNotAlone, isHugePages, requestsAndLimits } from '../fields/resources';
-import { containersOf, eachContainer, inAllContainers } from './containers';
+import { containersOf, eachContainer, inAllContainers } from './containers/containers';
 
 const notAlsoWhole = must('not name a request of a claim that the container also takes whole', (claim) => {
   const { value } = claim.get('name');

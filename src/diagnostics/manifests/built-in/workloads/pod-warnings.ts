@@ -2,7 +2,7 @@ import { must, notNegative, required, unique, uniqueBy } from '../engine/checks'
 import { warns, where } from '../engine/conditions';
 import type { Field } from '../engine/field';
 import { type Check, each, type Rules, type Violation } from '../engine/rules';
-import { containersOf, eachContainer, portOf, protocolOf } from './containers';
+import { containersOf, eachContainer, portOf, protocolOf } from './containers/containers';
 
 /** Elsewhere `$(NAME)` may be a tool's placeholder. In a variable's value it is Kubernetes' own reference. */
 function writtenText({ node, text }: Field): string | undefined {

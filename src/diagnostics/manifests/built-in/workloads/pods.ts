@@ -21,13 +21,13 @@ import * as format from '../fields/formats';
 import { labels, labelsAndAnnotations, namedAsSubdomain } from '../fields/metadata';
 import { resourceList } from '../fields/resources';
 import { affinity, tolerations, topologySpreadConstraints } from '../fields/scheduling';
-import { container, eachContainer, inAllContainers, initContainer, portOf, protocolOf } from './containers';
+import { container, eachContainer, inAllContainers, initContainer, portOf, protocolOf } from './containers/containers';
 import { hostNamespaces } from './host-namespaces';
 import { operatingSystem } from './operating-systems';
 import { podAnnotations } from './pod-annotations';
 import { podResources, resourceClaims } from './pod-resources';
 import { podWarnings } from './pod-warnings';
-import { podSecurityContext } from './security-contexts';
+import { podSecurityContext } from './containers/security-contexts';
 import { volumes } from './volumes';
 
 const uniqueHostPorts = (ports: FieldPath): Rules =>

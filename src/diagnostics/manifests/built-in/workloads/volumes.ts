@@ -17,7 +17,7 @@ import { currentDriver } from '../fields/deprecations';
 import { dnsLabel, relativePath } from '../fields/formats';
 import { labelsAndAnnotations } from '../fields/metadata';
 import { notNegativeQuantity } from '../fields/quantities';
-import { containerResourceField, podFieldInFile } from './environment';
+import { containerResourceField, podFieldInFile } from './containers/environment';
 import { claimSpec } from './storage';
 import { storageSources } from './volume-sources';
 

@@ -1,9 +1,9 @@
-import { atMostOne, must, oneOf, optionalOneOf, required, unique } from '../engine/checks';
-import { is, when } from '../engine/conditions';
-import { UNSET } from '../engine/field';
-import { fieldsAt } from '../engine/paths';
-import { each, type Rules, since } from '../engine/rules';
-import * as format from '../fields/formats';
+import { atMostOne, must, oneOf, optionalOneOf, required, unique } from '../../engine/checks';
+import { is, when } from '../../engine/conditions';
+import { UNSET } from '../../engine/field';
+import { fieldsAt } from '../../engine/paths';
+import { each, type Rules, since } from '../../engine/rules';
+import * as format from '../../fields/formats';
 
 const recursiveReadOnly: Rules = [
   { recursiveReadOnly: optionalOneOf('Disabled', 'IfPossible', 'Enabled') },

@@ -10,10 +10,10 @@ import {
   requiredEvenIfEmpty,
   textMust,
   unique,
-} from '../engine/checks';
-import { is, unlessGate, when } from '../engine/conditions';
-import { each, type Rules, since, type Table } from '../engine/rules';
-import { relativePath, subdomain } from '../fields/formats';
+} from '../../engine/checks';
+import { is, unlessGate, when } from '../../engine/conditions';
+import { each, type Rules, since, type Table } from '../../engine/rules';
+import { relativePath, subdomain } from '../../fields/formats';
 
 const id = between(0, 2 ** 31 - 1);
 

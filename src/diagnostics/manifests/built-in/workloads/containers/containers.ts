@@ -1,10 +1,20 @@
-import { atLeast, exactlyOne, forbidden, must, notNegative, oneOf, required, textMust, unique } from '../engine/checks';
-import { is, lacks, when } from '../engine/conditions';
-import { type Field, UNSET } from '../engine/field';
-import { fieldAt, type FieldPath } from '../engine/paths';
-import { droppedBy, each, type Rules, Scope, since, type Table } from '../engine/rules';
-import * as format from '../fields/formats';
-import { resources } from '../fields/resources';
+import {
+  atLeast,
+  exactlyOne,
+  forbidden,
+  must,
+  notNegative,
+  oneOf,
+  required,
+  textMust,
+  unique,
+} from '../../engine/checks';
+import { is, lacks, when } from '../../engine/conditions';
+import { type Field, UNSET } from '../../engine/field';
+import { fieldAt, type FieldPath } from '../../engine/paths';
+import { droppedBy, each, type Rules, Scope, since, type Table } from '../../engine/rules';
+import * as format from '../../fields/formats';
+import { resources } from '../../fields/resources';
 import { env, envFrom } from './environment';
 import { mounts } from './mounts';
 import { containerSecurityContext } from './security-contexts';

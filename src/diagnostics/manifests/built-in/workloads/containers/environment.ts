@@ -1,11 +1,11 @@
-import { listOf } from '../../../text/lists';
-import { isQualifiedName, isSubdomain } from '../../formats/names';
-import { parseQuantity } from '../../formats/quantity';
-import { exactlyOne, forbidden, must, oneOf, required, textMust } from '../engine/checks';
-import { has, unlessGate, when, where } from '../engine/conditions';
-import { each, type Rules, type Table, until } from '../engine/rules';
-import { dataKey, SUBDOMAIN, subdomain } from '../fields/formats';
-import { millisOf } from '../fields/quantities';
+import { listOf } from '../../../../text/lists';
+import { isQualifiedName, isSubdomain } from '../../../formats/names';
+import { parseQuantity } from '../../../formats/quantity';
+import { exactlyOne, forbidden, must, oneOf, required, textMust } from '../../engine/checks';
+import { has, unlessGate, when, where } from '../../engine/conditions';
+import { each, type Rules, type Table, until } from '../../engine/rules';
+import { dataKey, SUBDOMAIN, subdomain } from '../../fields/formats';
+import { millisOf } from '../../fields/quantities';
 
 /** Older servers take fewer names, but which ones depends on a feature gate. */
 const variableName = textMust("be printable ASCII without '='", (name) => /^[ -<>-~]+$/.test(name));
