@@ -1,7 +1,6 @@
 import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 
-const ERROR_SHARE = 0.05;
 const LINES_A_CHUNK = 500;
 
 const KINDS = ['Backup', 'Database', 'Certificate', 'Queue', 'Tenant', 'Pipeline'];
@@ -78,7 +77,7 @@ const FORMATS: readonly ((subject: Subject, message: string, error?: string) => 
 ];
 
 /** Operator output in five formats, in chunks of whole lines, to at least `bytes`. A seed always gives the same. */
-export function* operatorLog(bytes: number, seed = 1): Generator<string> {
+export function* operatorLog(bytes: number, seed = 1, errorShare = 0.05): Generator<string> {
   const random = seeded(seed);
   const pick = <T>(items: readonly T[]): T => items[Math.floor(random() * items.length)] as T;
   const hex = (): string => random().toString(16).slice(2, 10).padEnd(8, '0');
@@ -94,7 +93,7 @@ export function* operatorLog(bytes: number, seed = 1): Generator<string> {
       number: Math.floor(random() * 1000),
     };
     const format = pick(FORMATS);
-    if (random() < ERROR_SHARE) return format(subject, 'Reconciler error', pick(ERRORS)(subject));
+    if (random() < errorShare) return format(subject, 'Reconciler error', pick(ERRORS)(subject));
     return format(subject, pick(HEALTHY)(subject));
   };
   for (let written = 0; written < bytes;) {
@@ -104,8 +103,8 @@ export function* operatorLog(bytes: number, seed = 1): Generator<string> {
   }
 }
 
-export function writeOperatorLog(path: string, bytes: number, seed?: number): Promise<void> {
-  return pipeline(operatorLog(bytes, seed), createWriteStream(path));
+export function writeOperatorLog(path: string, bytes: number, seed?: number, errorShare?: number): Promise<void> {
+  return pipeline(operatorLog(bytes, seed, errorShare), createWriteStream(path));
 }
 
 /** The minimal standard generator of Park and Miller. */

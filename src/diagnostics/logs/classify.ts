@@ -4,7 +4,7 @@ import { LOG_CLASSES } from './classes';
 import { otherError } from './classes/other-error';
 import { COMPLAINT_MARKS } from './entries/level';
 import { reportsFailure, warnsOfFailure } from './entries/wording';
-import { validFacts } from './matching/facts';
+import { merged, validFacts } from './matching/facts';
 import type { LogClass } from './matching/log-class';
 import { ClassMatcher } from './matching/matcher';
 import { PhraseIndex } from './matching/phrases';
@@ -63,19 +63,17 @@ export function classify(entry: Said): Classification | undefined {
     const { logClass, facts } = match;
     const known = classificationOf(
       logClass,
-      logClass.givesReason ? { ...facts, reason: summaryOf(message, header) } : facts,
+      logClass.givesReason ? merged(facts, { reason: summaryOf(message, header) }) : facts,
     );
     if (known.severity === 'info' && HARMLESS.some(({ pattern }) => pattern.test(text))) return undefined;
-    return {
-      ...known,
-      severity: severityOf(known.severity, logClass, isWarningEvent ? { ...entry, status: 'explained' } : entry),
-    };
+    const said: Said = isWarningEvent ? { message, header, level, status: 'explained' } : entry;
+    return { ...known, severity: severityOf(known.severity, logClass, said) };
   }
   if (level === 'info' || (level === undefined && !isDoubtful)) return undefined;
   // A logger's warning counts only if it reports a failure. A Warning event always counts.
   if (level === 'warning' && !isError && !warnsOfFailure(text)) return undefined;
   const unknown = classificationOf(otherError, { reason: summaryOf(message, header) });
-  if (status === 'vague' || level === undefined) return { ...unknown, severity: 'warning', isVague: true };
+  if (status === 'vague' || level === undefined) return { isVague: true, ...unknown, severity: 'warning' };
   return level === 'warning' ? { ...unknown, severity: 'warning' } : unknown;
 }
 
@@ -83,7 +81,7 @@ function classificationOf(logClass: LogClass, captured: Facts): Classification {
   const { code, identity = [], severity } = logClass;
   const facts = validFacts(captured, logClass.factForms);
   const names = typeof identity === 'function' ? identity(facts) : identity;
-  const parts = names.map((name) => (name === 'reason' ? shapeOf(facts[name] ?? '') : facts[name]));
-  const key = [code, ...parts].join('|');
+  let key: string = code;
+  for (const name of names) key += `|${name === 'reason' ? shapeOf(facts[name] ?? '') : (facts[name] ?? '')}`;
   return { logClass, key, facts, severity: typeof severity === 'function' ? severity(facts) : severity };
 }

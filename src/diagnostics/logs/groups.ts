@@ -69,9 +69,11 @@ export class EntryGroups {
   }
 
   private groupFor({ classification, sample }: Occurrence): EntryGroup {
+    const known = this.byKey.get(classification.key);
+    if (known) return known;
     const { logClass, severity, isVague } = classification;
     const groups = this.groupsOfClass.get(logClass.code) ?? 0;
-    const overflow = groups >= MAX_GROUPS && !this.byKey.has(classification.key);
+    const overflow = groups >= MAX_GROUPS;
     const key = overflow ? `${logClass.code}|…` : classification.key;
     let group = this.byKey.get(key);
     if (!group) {

@@ -35,7 +35,8 @@ export function printable(text: string): string {
 /** The text on one line, without the escapes and quoting that any number of loggers and editors have added. */
 export function unescaped(text: string): string {
   // Escaped quotes are by far the most common, and `replaceAll` is faster for them than a callback.
-  const plain = withoutColour(text.replaceAll('\\"', '"').replace(ESCAPE, unescapeOne));
+  const quoted = text.replaceAll('\\"', '"');
+  const plain = withoutColour(quoted.search(ESCAPE) < 0 ? quoted : quoted.replace(ESCAPE, unescapeOne));
   const bare = plain.includes('[') ? plain.replace(SPELT_COLOUR, '').replace(LINK, '$1') : plain;
   return bare.replace(/\s{2,}|[\t\n\r\u00a0]/g, ' ');
 }

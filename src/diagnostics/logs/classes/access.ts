@@ -1,7 +1,7 @@
 import type { Facts } from '../../../model/finding';
 import { shellWord } from '../../text/shell';
 import { REFUSED_OBJECT, statusExamples, statusPatterns } from '../matching/api-server';
-import { capture, PATH, qualifiedResource, splitResource } from '../matching/facts';
+import { capture, merged, PATH, qualifiedResource, splitResource } from '../matching/facts';
 import type { LogClass } from '../matching/log-class';
 import { requestIn } from '../matching/request';
 
@@ -37,17 +37,22 @@ export const rbacForbidden: LogClass = {
     // How client-go words a refused watch, whose answer it does not decode
     /ailed to watch \*\w{1,30}\.(?<kind>\w{1,63}): unknown(?: \(get |"|$)/,
   ],
-  facts: ({ qualified, subresource, cut, ...captured }, entry) => ({
-    ...captured,
-    incomplete: cut === undefined ? undefined : 'true',
-    ...(qualified && splitOldResource(qualified)),
-    ...(subresource !== undefined && kubeletResource(captured.resource, subresource)),
-    name:
-      captured.verb === 'create' && !captured.resource?.includes('/') ? undefined : capture(REFUSED_OBJECT, entry).name,
-    informer:
-      (captured.kind ?? /^(?:list|watch)$/.test(captured.verb ?? '')) && INFORMER.test(entry) ? 'true' : undefined,
-    leaderElection: LOCKS.includes(captured.resource ?? '') && ELECTION.test(entry) ? 'true' : undefined,
-  }),
+  facts: ({ qualified, subresource, cut, ...captured }, entry) =>
+    merged(
+      captured,
+      { incomplete: cut === undefined ? undefined : 'true' },
+      qualified && splitOldResource(qualified),
+      subresource !== undefined && kubeletResource(captured.resource, subresource),
+      {
+        name:
+          captured.verb === 'create' && !captured.resource?.includes('/')
+            ? undefined
+            : capture(REFUSED_OBJECT, entry).name,
+        informer:
+          (captured.kind ?? /^(?:list|watch)$/.test(captured.verb ?? '')) && INFORMER.test(entry) ? 'true' : undefined,
+        leaderElection: LOCKS.includes(captured.resource ?? '') && ELECTION.test(entry) ? 'true' : undefined,
+      },
+    ),
   factForms: {
     verb: /^(?:\*|[a-z]{1,30})$/,
     nonResourceURL: PATH,

@@ -1,4 +1,5 @@
 import { addressIn, API_PATH, statusExamples, statusPatterns } from '../matching/api-server';
+import { merged } from '../matching/facts';
 import type { LogClass } from '../matching/log-class';
 
 export const tlsUntrusted: LogClass = {
@@ -20,14 +21,14 @@ export const tlsUntrusted: LogClass = {
     /: self.signed certificate/,
     /unable to verify the first certificate/,
   ],
-  facts: (_, entry) => ({
-    ...addressIn(entry),
-    wording: entry.includes('has expired')
-      ? 'expired'
-      : /is valid for|doesn't match|IP SANs|not verified/.test(entry)
-        ? 'name'
-        : undefined,
-  }),
+  facts: (_, entry) =>
+    merged(addressIn(entry), {
+      wording: entry.includes('has expired')
+        ? 'expired'
+        : /is valid for|doesn't match|IP SANs|not verified/.test(entry)
+          ? 'name'
+          : undefined,
+    }),
   title: "The API server's certificate is not trusted",
   message: ({ address = 'the API server' }) =>
     `The client does not trust the certificate of ${address}. Check the certificate's dates and names, and the client's certificate authority.`,
@@ -164,7 +165,7 @@ export const apiserverUnreachable: LogClass = {
   ],
   commonPhrases: ['"http'],
   factPatterns: [/(?<wording>refused|no such host|Name or service not known)/],
-  facts: ({ wording }, entry) => ({ ...addressIn(entry), wording }),
+  facts: ({ wording }, entry) => merged(addressIn(entry), { wording }),
   title: 'The API server cannot be reached',
   message: ({ address }) =>
     `The API server${address ? ` at ${address}` : ''} cannot be reached. Check that it is up, and the network on the way to it.`,

@@ -1,5 +1,5 @@
 // Objects that do not fit the installed CRD, or any store.
-import { DNS_NAME } from '../matching/facts';
+import { DNS_NAME, merged } from '../matching/facts';
 import type { LogClass } from '../matching/log-class';
 
 /** The built-in groups have no dot, or end in k8s.io. Gateway API's and the SIGs' are CRDs all the same. */
@@ -63,10 +63,8 @@ export const crdOutdated: LogClass = {
     /(?:release manifest|UPGRADE FAILED|upgrade failed).{0,600}?ValidationError\((?<kind>\w{1,63})[^)]{0,200}\): unknown field "(?<field>[^"]{1,200})" in (?!io\.k8s\.(?:api|apimachinery|apiextensions|kube-aggregator))/,
   ],
   factPatterns: [/CustomResourceDefinition(?:\.apiextensions\.k8s\.io)? "(?<name>[^"]{1,253})"/],
-  facts: ({ stored, ...captured }) => ({
-    ...captured,
-    wording: captured.wording ?? (stored === undefined ? undefined : 'stored'),
-  }),
+  facts: ({ stored, ...captured }) =>
+    merged(captured, { wording: captured.wording ?? (stored === undefined ? undefined : 'stored') }),
   factForms: { version: DNS_NAME },
   identity: ['kind', 'name'],
   title: ({ name, kind = name ?? 'A kind' }) => `The CRD of ${kind} is out of date`,

@@ -1,6 +1,6 @@
 import type { Facts } from '../../../model/finding';
 import { API_PATH, CORE_RESOURCES } from '../matching/api-server';
-import { PATH, qualifiedResource, splitResource } from '../matching/facts';
+import { merged, PATH, qualifiedResource, splitResource } from '../matching/facts';
 import type { LogClass } from '../matching/log-class';
 
 export const kindNotServed: LogClass = {
@@ -144,7 +144,7 @@ export const resourceNotServed: LogClass = {
     /Failure executing: GET at: \S{1,300}\/apis\/[\w.-]{1,253}\/\w{1,63}\/(?:namespaces\/[\w-]{1,63}\/)?\w{1,63}(?:\?\S{0,600})?\. Message: Not Found/,
   ],
   factPatterns: [/(?:[Ff]ailed to (?:list|watch) \*\w{1,30}\.|, Kind=)(?!Unstructured|PartialObject)(?<kind>\w+)/],
-  facts: ({ qualified, kind }) => ({ ...splitResource(qualified), kind }),
+  facts: ({ qualified, kind }) => merged(splitResource(qualified), { kind }),
   identity: ['resource', 'group', 'kind'],
   causedBy: [
     {

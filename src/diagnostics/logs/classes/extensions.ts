@@ -1,5 +1,5 @@
 import type { Facts } from '../../../model/finding';
-import { DNS_LABEL } from '../matching/facts';
+import { DNS_LABEL, merged } from '../matching/facts';
 import type { LogClass } from '../matching/log-class';
 
 const CALL_FAILURES = {
@@ -31,10 +31,8 @@ export const webhookUnavailable: LogClass = {
   // The second line of a wrapped message
   complaintPatterns: [/Post "?https:\/\/[a-z\d.-]{1,130}\.svc:\d{1,5}\/\S{0,300}\?timeout=\d{1,2}s"?: /],
   factPatterns: [/(?:https:\/\/|service ")(?<service>[a-z\d-]{1,63})\.(?<serviceNamespace>[a-z\d-]{1,63})\.svc\b/],
-  facts: (captured, entry) => ({
-    ...captured,
-    reason: Object.entries(CALL_FAILURES).find(([, wording]) => wording.test(entry))?.[0],
-  }),
+  facts: (captured, entry) =>
+    merged(captured, { reason: Object.entries(CALL_FAILURES).find(([, wording]) => wording.test(entry))?.[0] }),
   factForms: { service: DNS_LABEL, serviceNamespace: DNS_LABEL },
   identity: ['webhook', 'kind'],
   title: (facts) => `${webhookName(facts)} cannot be called`,

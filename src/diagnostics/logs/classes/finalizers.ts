@@ -22,10 +22,11 @@ export const finalizersForbidden: LogClass = {
     /cannot set (?<wording>blockOwnerDeletion) if an ownerReference/,
     /cannot set an (?<wording>ownerRef) on a resource you can/,
   ],
-  facts: ({ wording }, entry) => ({
+  factPatterns: [REFUSED_OBJECT],
+  facts: ({ wording, qualified, name }, entry) => ({
     wording,
-    ...splitResource(capture(REFUSED_OBJECT, entry).qualified),
-    name: capture(REFUSED_OBJECT, entry).name,
+    ...splitResource(qualified),
+    name,
     ...capture(/User "(?<user>[^"]{1,253})" cannot /, entry),
     ...capture(/(?:\bnamespace"?[:=] ?"?|in (?:the namespace|project) ")(?<namespace>[a-z\d-]{1,63})/, entry),
     ...(wording === 'blockOwnerDeletion' && ownerIn(entry)),

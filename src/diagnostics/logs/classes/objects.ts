@@ -1,5 +1,5 @@
 import { statusExamples, statusPatterns } from '../matching/api-server';
-import { capture } from '../matching/facts';
+import { capture, merged } from '../matching/facts';
 import type { LogClass } from '../matching/log-class';
 
 const INVALID_OBJECT =
@@ -106,14 +106,15 @@ export const invalidObject: LogClass = {
     /The order in patch list/,
     /into Go struct field \w{0,63}\.(?:spec|metadata|items)\./,
   ],
-  facts: ({ warns, ...captured }, entry) => ({
-    ...captured,
-    ...capture(INVALID_OBJECT, entry),
-    ...(warns !== undefined && {
-      wording: 'dropped',
-      reason: `the server dropped its unknown field ${captured.field ?? ''}`,
-    }),
-  }),
+  facts: ({ warns, ...captured }, entry) =>
+    merged(
+      captured,
+      capture(INVALID_OBJECT, entry),
+      warns !== undefined && {
+        wording: 'dropped',
+        reason: `the server dropped its unknown field ${captured.field ?? ''}`,
+      },
+    ),
   identity: ['kind', 'field'],
   title: ({ kind = 'object', field }) => `Invalid ${kind}${field ? `: ${field}` : ''}`,
   message: ({ kind = 'object', reason }) =>

@@ -1,6 +1,6 @@
 import type { Facts } from '../../../model/finding';
 import { statusExamples, statusPatterns } from '../matching/api-server';
-import { qualifiedResource, splitResource } from '../matching/facts';
+import { merged, qualifiedResource, splitResource } from '../matching/facts';
 import type { LogClass } from '../matching/log-class';
 
 /** The API server names a resource in the plural, a controller's cache by its kind, and the kubelet in the singular. */
@@ -19,7 +19,7 @@ const UNHANDLED = /(?![,;.]? (?:-+ )?(?:so |will )?(?:[Cc]reat|[Ss]kip|[Ii]gnor|
   .source;
 
 function objectFacts({ qualified, name }: Facts): Facts {
-  return { ...splitResource(qualified), name };
+  return merged(splitResource(qualified), { name });
 }
 
 function object(facts: Facts): string {

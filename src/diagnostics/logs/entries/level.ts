@@ -39,10 +39,13 @@ const HEADER = new RegExp(
   ].join('|'),
 );
 
+const LEVEL_NAME = /^(?:(f$|fata|ftl|d?panic|emerg|60)|(e$|c$|err|fail|crit|alert|severe|50)|(w|40))/i;
+
 const CRASH = /^(?:panic: |fatal error: |Exception in thread )/;
 /** How a command, or an exception that nothing caught, starts its last words. */
 const LAST_WORDS =
-  /^(?:[│*] |"(?:stderr|msg)": "|`)?(?:(?:[\w./-]{1,40}(?: [a-z-]{1,20})?: )?(?:[Ee]rror|[Ff]atal(?: [Ee]rror)?):|Error from server|failed: |FAILED! |ERROR! |(?:X )?Exiting due to |curl: \(\d{1,3}\) |\[?[✗✖✘❌×]\]? |Traceback \(most recent)|\]: (?:FAILED|UNREACHABLE)! =>/u;
+  /^(?:[│*] |"(?:stderr|msg)": "|`)?(?:(?:[\w./-]{1,40}(?: [a-z-]{1,20})?: )?(?:[Ee]rror|[Ff]atal(?: [Ee]rror)?):|Error from server|failed: |FAILED! |ERROR! |(?:X )?Exiting due to |curl: \(\d{1,3}\) |\[?[✗✖✘❌×]\]? |Traceback \(most recent)/u;
+const FAILED_TASK = /\]: (?:FAILED|UNREACHABLE)! =>/;
 const COMMAND_ERROR =
   /^(?:[│*] |"(?:stderr|msg)": ")?(?:[Ee]rror (?:[a-z]{2,20}ing\b|response from)|Error in configuration|[Cc]aused by: |rpc error: |command terminated with exit code |An error occurred|Exception when calling |Unhandled [Ee]xception|(?:[Ff]ailed|[Uu]nable) to [a-z]|(?:Can(?:no|')t|Could(?: not|n't)) (?!be )[a-z]|Failed [a-z]{2,20} .{0,200}?\b(?:due to|because) )/;
 /** The line of a Java or Python trace that names the exception. */
@@ -86,7 +89,7 @@ export function headerOf(line: string): Header | undefined {
   const keyed = /^(?:\{|\w{1,20}=)/.test(line) ? LEVEL_KEY.exec(line) : null;
   const match = keyed ?? HEADER.exec(line.slice(0, HEADER_LENGTH));
   if (!match) return undefined;
-  const name = match.slice(1).find(Boolean) ?? '';
+  const name = match.find((group, at) => at > 0 && group) ?? '';
   return { level: levelNamed(name), end: match.index + match[0].length };
 }
 
@@ -96,20 +99,21 @@ export function levelOf(text: string, header: Header | undefined): Level | undef
   if (/^(?:(?:-\w, )?--\w|\w{1,200}\{\w{1,60}="|TASK \[)/.test(text)) return 'info';
   if (/^[Ee]rror: (?:<nil>|<none>|null|""|'')$/.test(text)) return 'info';
   if (CRASH.test(text)) return 'fatal';
-  if (LAST_WORDS.test(text) || COMMAND_ERROR.test(text) || EXCEPTION.test(text)) return 'error';
+  if (endsCommand(text) || COMMAND_ERROR.test(text) || EXCEPTION.test(text)) return 'error';
   if (header) return header.level === 'info' && isWarningEvent(text) ? 'warning' : header.level;
   // klog's JSON has a verbosity field on every entry that is not an error.
   if (/"v":\d/.test(text)) return 'info';
   return statesFailure(text) ? 'error' : undefined;
 }
 
-/** Takes an entry that has no logger's header. */
+/** Whether these are the last words of a command, rather than of a logger that goes on. */
 export function endsCommand(message: string): boolean {
-  return LAST_WORDS.test(message);
+  return LAST_WORDS.test(message) || (message.includes('! =>') && FAILED_TASK.test(message));
 }
 
 function levelNamed(name: string): Level {
-  if (/^(?:f$|fata|ftl|d?panic|emerg|60)/i.test(name)) return 'fatal';
-  if (/^(?:e$|c$|err|fail|crit|alert|severe|50)/i.test(name)) return 'error';
-  return /^(?:w|40)/i.test(name) ? 'warning' : 'info';
+  const [, fatal, error, warning] = LEVEL_NAME.exec(name) ?? [];
+  if (fatal) return 'fatal';
+  if (error) return 'error';
+  return warning ? 'warning' : 'info';
 }

@@ -16,26 +16,31 @@ export function timeOf(line: string): number | undefined {
   const key = /^\d/.test(line) ? null : TIME_KEY.exec(line);
   const start = key ? key.index + key[0].length : 0;
   const header = line.slice(start, start + HEADER_LENGTH);
-  const epoch = Number(EPOCH.exec(header)?.[0]);
+  const epoch = header.startsWith('1') && Number(EPOCH.exec(header)?.[0]);
   if (epoch) return Math.round(epoch < 1e11 ? epoch * 1000 : epoch);
   const dated = DATED.exec(header);
   const yearless = dated?.index === 0 ? null : YEARLESS.exec(header);
   // The time that stands first is the line's own. A later one is part of the message.
   if (yearless && yearless.index < (dated?.index ?? Infinity)) {
-    const [, number, name = '', day, ...clock] = yearless;
-    const month = number ? Number(number) - 1 : MONTHS.indexOf(name) / 3;
-    return Number.isInteger(month) && month >= 0 && month < 12 ? utc(NO_YEAR, month, day, clock) : undefined;
+    const month = yearless[1] ? numberOf(yearless[1]) - 1 : MONTHS.indexOf(yearless[2] ?? '') / 3;
+    return Number.isInteger(month) && month >= 0 && month < 12 ? utc(NO_YEAR, month, yearless) : undefined;
   }
-  if (!dated) return undefined;
-  const [, year, month, day, ...clock] = dated;
-  return utc(Number(year), Number(month) - 1, day, clock);
+  return dated ? utc(numberOf(dated[1]), numberOf(dated[2]) - 1, dated) : undefined;
 }
 
-function utc(year: number, month: number, day: string | undefined, clock: (string | undefined)[]): number {
-  const [hour, minute, second, fraction = '', zoneHours = '+0', zoneMinutes = '0'] = clock;
-  const zone = Number(zoneHours) * 60 + Number(zoneMinutes) * (zoneHours.startsWith('-') ? -1 : 1);
-  const milliseconds = Number(fraction.slice(0, 3).padEnd(3, '0'));
-  return Date.UTC(year, month, Number(day), Number(hour), Number(minute) - zone, Number(second), milliseconds);
+/** `DATED` and `YEARLESS` have the same groups from the day on. */
+function utc(year: number, month: number, match: RegExpExecArray): number {
+  const { 3: day, 4: hour, 5: minute, 6: second, 7: fraction = '', 8: zoneHours = '+0', 9: zoneMinutes } = match;
+  const zone = (numberOf(zoneHours.slice(1)) * 60 + numberOf(zoneMinutes)) * (zoneHours.startsWith('-') ? -1 : 1);
+  const milliseconds = numberOf(fraction.slice(0, 3).padEnd(3, '0'));
+  return Date.UTC(year, month, numberOf(day), numberOf(hour), numberOf(minute) - zone, numberOf(second), milliseconds);
+}
+
+/** `Number` leaves the compiled code for each new string, which costs more than the rest of reading a time. */
+function numberOf(digits = ''): number {
+  let value = 0;
+  for (let at = 0; at < digits.length; at++) value = value * 10 + digits.charCodeAt(at) - 48;
+  return value;
 }
 
 export function hasYear(time: number): boolean {

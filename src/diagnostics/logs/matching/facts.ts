@@ -59,11 +59,13 @@ const MAX_REFUSED_NAMES = 10;
  */
 export function sharedFacts<T extends Facts>(first: T, second: T): T {
   const names = refusedNames(first, second);
-  const differing = [...NAMES_AN_OBJECT.filter((name) => first[name] !== second[name]), ...(names ? [] : ['names'])];
-  const adds = Object.keys(second).some((name) => !(name in first) && !differing.includes(name));
-  if (!adds && names === first.names && !differing.some((name) => name in first)) return first;
+  const differs = (name: string): boolean =>
+    name === 'names' ? !names : NAMES_AN_OBJECT.includes(name) && first[name] !== second[name];
+  let changes = names !== first.names || NAMES_AN_OBJECT.some((name) => name in first && differs(name));
+  for (const name in second) changes ||= !(name in first) && !differs(name);
+  if (!changes) return first;
   const all = Object.entries({ ...second, ...first, names });
-  return Object.fromEntries(all.filter(([name]) => !differing.includes(name))) as T;
+  return Object.fromEntries(all.filter(([name]) => !differs(name))) as T;
 }
 
 /** A grant can be limited to the objects that were refused, so a few different names are kept, with spaces between. */
@@ -74,16 +76,32 @@ function refusedNames(first: Facts, second: Facts): string | undefined {
   return names.length > 1 && names.length <= MAX_REFUSED_NAMES ? names.join(' ') : undefined;
 }
 
-/** What a pattern's named groups capture in the text. */
-export function capture(pattern: RegExp, text: string): Facts {
-  return groupsOf(pattern.exec(text));
+/**
+ * The parts as one, where a later value wins. A literal that starts with a spread and adds to it takes twenty times as
+ * long in Node 20, which makes a new hidden class for every such object.
+ */
+export function merged(...parts: readonly (Facts | false | '' | undefined)[]): Facts {
+  return Object.assign({}, ...parts) as Facts;
 }
 
-/** The groups that took part in the match. V8 keeps `groups` as a hash table, which is slow to spread. */
-export function groupsOf(match: RegExpExecArray | null): Record<string, string | undefined> {
+/** By a pattern's source. V8 keeps a match's `groups` as a hash table, which is slow to list. */
+const groupNames = new Map<string, readonly string[]>();
+
+/** What a pattern's named groups capture in the text. */
+export function capture(pattern: RegExp, text: string): Facts {
+  return groupsOf(pattern, pattern.exec(text));
+}
+
+/** The groups that took part in the match. */
+export function groupsOf(pattern: RegExp, match: RegExpExecArray | null): Record<string, string | undefined> {
   const facts: Record<string, string> = {};
-  for (const name in match?.groups) {
-    const value = match.groups[name];
+  const groups = match?.groups;
+  if (!groups) return facts;
+  const { source } = pattern;
+  let names = groupNames.get(source);
+  if (!names) groupNames.set(source, (names = Object.keys(groups)));
+  for (const name of names) {
+    const value = groups[name];
     if (value !== undefined) facts[name] = value;
   }
   return facts;

@@ -40,7 +40,8 @@ export class ClassMatcher {
       .flatMap((logClass) =>
         LISTS.flatMap((list) => (logClass[list] ?? []).map((pattern) => ({ logClass, list, pattern }))),
       )
-      .map((wording, order) => ({ ...wording, order, ...inSentenceCaseToo(wording.pattern) }));
+      // With the spread first, each would have a hidden class of its own, and be slow to read.
+      .map((wording, order) => ({ order, ...wording, ...inSentenceCaseToo(wording.pattern) }));
     const byMark = new Map<string, Wording[]>();
     for (const wording of this.wordings) {
       for (const mark of wording.marks) byMark.set(mark, [...(byMark.get(mark) ?? []), wording]);
@@ -54,12 +55,13 @@ export class ClassMatcher {
 
   /** Takes an unescaped entry, whether it reports a failure, and whether it does so as an error. */
   firstMatch(text: string, complains: boolean, isError = complains): Match | undefined {
+    let isOfApiServer: boolean | undefined;
     for (const { logClass, list, pattern, anyCase } of byOrder(this.byPhrase.find(text) ?? [])) {
       if ((list === 'complaintPatterns' && !complains) || (list === 'errorPatterns' && !isError)) continue;
       const match = anyCase.exec(text);
-      if (!match || (list === 'clientPatterns' && !namesApiServer(text))) continue;
-      if (logClass.excludesApiServer && namesApiServer(text)) continue;
-      const captured = groupsOf(match);
+      if (!match || (list === 'clientPatterns' && !(isOfApiServer ??= namesApiServer(text)))) continue;
+      if (logClass.excludesApiServer && (isOfApiServer ??= namesApiServer(text))) continue;
+      const captured = groupsOf(anyCase, match);
       for (const factPattern of logClass.factPatterns ?? []) {
         const found = capture(factPattern, text);
         for (const name in found) captured[name] ??= found[name];

@@ -2,7 +2,7 @@
 // API server reads them for its authorizer.
 import type { Facts } from '../../../model/finding';
 import { API_PATH } from './api-server';
-import { capture } from './facts';
+import { capture, merged } from './facts';
 
 const METHOD = '(?:GET|HEAD|POST|PUT|PATCH|DELETE|Get|Post|Put|Patch|Delete)';
 const REQUEST = new RegExp(
@@ -24,21 +24,20 @@ export function requestIn(entry: string): Facts {
   if (target.resource === undefined) return {};
 
   const write = WRITES[method ?? ''];
-  if (write === 'delete' && target.name === undefined) return { ...target, verb: 'deletecollection' };
-  if (write) return { ...target, verb: write };
+  if (write === 'delete' && target.name === undefined) return merged(target, { verb: 'deletecollection' });
+  if (write) return merged(target, { verb: write });
   const isWatch = isWatchPath || /^(?:true|1)$/i.test(options.get('watch') ?? '');
   if (target.name !== undefined && !isWatch)
-    return { ...target, verb: 'get', verbAssumed: method ? undefined : 'true' };
+    return merged(target, { verb: 'get', verbAssumed: method ? undefined : 'true' });
 
   const informer = isWatch || WATCHER.test(entry);
   const isList = informer || target.namespace === undefined || LIST_OPTIONS.some((option) => options.has(option));
-  return {
-    ...target,
+  return merged(target, {
     name: target.name ?? /^metadata\.name=([^,]+)$/.exec(options.get('fieldSelector') ?? '')?.[1],
     verb: isWatch ? 'watch' : 'list',
     informer: informer ? 'true' : undefined,
     verbAssumed: method !== undefined || isList ? undefined : 'true',
-  };
+  });
 }
 
 function targetOf(

@@ -1,3 +1,4 @@
+import { merged } from '../../matching/facts';
 import type { LogClass } from '../../matching/log-class';
 import { peerIn } from '../../matching/peers';
 
@@ -83,7 +84,7 @@ export const serviceError: LogClass = {
     /: (?<status>404) page not found/,
   ],
   commonPhrases: ['tatus', 'Error', 'code', 'Errors'],
-  facts: (captured, entry) => ({ ...captured, ...peerIn(entry) }),
+  facts: (captured, entry) => merged(captured, peerIn(entry)),
   factForms: { status: /^\d{3}$/, service: /^\w[\w ]{0,39}$/ },
   givesReason: true,
   identity: ['reason'],

@@ -1,4 +1,5 @@
 // A database, a cloud, a registry or git that does not trust the client.
+import { merged } from '../../matching/facts';
 import type { LogClass } from '../../matching/log-class';
 import { peerIn } from '../../matching/peers';
 
@@ -91,11 +92,10 @@ export const credentialsRefused: LogClass = {
   ],
   commonPhrases: ['tatus', 'nvalid', 'code =', 'Invalid', 'Authorization', 'uthentication'],
   factPatterns: [/is not authorized to perform: (?<action>[\w:-]{1,100})/],
-  facts: ({ wording, forbidden, missing, ...captured }, entry) => ({
-    ...captured,
-    ...peerIn(entry),
-    wording: missing !== undefined ? 'none' : (wording ?? forbidden) === undefined ? undefined : 'permission',
-  }),
+  facts: ({ wording, forbidden, missing, ...captured }, entry) =>
+    merged(captured, peerIn(entry), {
+      wording: missing !== undefined ? 'none' : (wording ?? forbidden) === undefined ? undefined : 'permission',
+    }),
   factForms: { account: /^[\w.@-]{1,100}$/, action: /^[\w:-]{1,100}$/ },
   identity: ['address', 'account', 'action', 'wording'],
   title: ({ address = 'A service' }) => `${address} refuses the login`,

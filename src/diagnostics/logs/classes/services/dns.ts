@@ -1,4 +1,5 @@
 // A database, a cloud, a registry or git whose name is not found.
+import { merged } from '../../matching/facts';
 import type { LogClass } from '../../matching/log-class';
 import { peerIn, serviceAt, withKnownPeer } from '../../matching/peers';
 
@@ -43,10 +44,8 @@ export const dnsFailed: LogClass = {
     /(?:annot|ould not|nable to) resolve \S{1,260}\.svc\b/,
   ],
   commonPhrases: ['lookup'],
-  facts: ({ wording = '' }, entry) => ({
-    ...peerIn(entry),
-    wording: /^(?:no such host)?$/.test(wording) ? undefined : 'no answer',
-  }),
+  facts: ({ wording = '' }, entry) =>
+    merged(peerIn(entry), { wording: /^(?:no such host)?$/.test(wording) ? undefined : 'no answer' }),
   identity: ['address'],
   partOf: withKnownPeer,
   title: ({ address = 'A name' }) => `${address} does not resolve`,

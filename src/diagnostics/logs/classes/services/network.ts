@@ -1,4 +1,5 @@
 // A database, a cloud, a registry or git that does not answer.
+import { merged } from '../../matching/facts';
 import type { LogClass } from '../../matching/log-class';
 import { isLoopback, peerIn, serviceAt, withKnownPeer } from '../../matching/peers';
 
@@ -89,10 +90,8 @@ export const serviceUnreachable: LogClass = {
     /Timed out waiting for a node assignment/,
   ],
   commonPhrases: ['http', 'onnection', 'Timeout', 'dial'],
-  facts: ({ wording, refused }, entry) => ({
-    ...peerIn(entry),
-    wording: (wording ?? refused) === undefined ? undefined : 'refused',
-  }),
+  facts: ({ wording, refused }, entry) =>
+    merged(peerIn(entry), { wording: (wording ?? refused) === undefined ? undefined : 'refused' }),
   identity: ['address'],
   partOf: withKnownPeer,
   title: ({ address = 'A service' }) => `${address} cannot be reached`,

@@ -1,4 +1,5 @@
 // A database, a cloud, a registry or git with which TLS fails.
+import { merged } from '../../matching/facts';
 import type { LogClass } from '../../matching/log-class';
 import { peerIn, withKnownPeer } from '../../matching/peers';
 
@@ -46,16 +47,16 @@ export const serviceTls: LogClass = {
     /\bSSLError\b/,
     /certificate is not valid for /,
   ],
-  facts: ({ wording }, entry) => ({
-    ...peerIn(entry),
-    wording: wording
-      ? 'protocol'
-      : entry.includes('expired')
-        ? 'expired'
-        : /is valid for|not valid for any|IP SANs|[Hh]ostname|subject alternative|Common Name/.test(entry)
-          ? 'name'
-          : undefined,
-  }),
+  facts: ({ wording }, entry) =>
+    merged(peerIn(entry), {
+      wording: wording
+        ? 'protocol'
+        : entry.includes('expired')
+          ? 'expired'
+          : /is valid for|not valid for any|IP SANs|[Hh]ostname|subject alternative|Common Name/.test(entry)
+            ? 'name'
+            : undefined,
+    }),
   identity: ['address', 'wording'],
   partOf: withKnownPeer,
   title: ({ address = 'a service' }) => `TLS with ${address} fails`,

@@ -1,4 +1,5 @@
 import type { Facts } from '../../../../model/finding';
+import { merged } from '../../matching/facts';
 import type { LogClass } from '../../matching/log-class';
 import { POD_NAMES } from '../../matching/pod-names';
 
@@ -141,12 +142,11 @@ export const referenceNotFound: LogClass = {
 
 function referenceFacts({ kind, name, ...captured }: Facts): Facts {
   const [own, namespace = captured.namespace] = name?.split('/').reverse() ?? [];
-  return {
-    ...captured,
+  return merged(captured, {
     kind: kind && KINDS[kind.toLowerCase().replace(/(?<=ss)es$|(?<!s)s$/, '')],
     name: own,
     namespace,
-  };
+  });
 }
 
 function referent({ kind = 'a Secret or ConfigMap', namespace, name }: Facts): string {

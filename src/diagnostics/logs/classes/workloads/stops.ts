@@ -1,4 +1,5 @@
 // What stops a pod that runs.
+import { merged } from '../../matching/facts';
 import type { LogClass } from '../../matching/log-class';
 import { POD_NAMES } from '../../matching/pod-names';
 
@@ -14,7 +15,7 @@ export const probeFailed: LogClass = {
     /Probe failed"? .{0,20}probeType="(?<probe>\w{1,10})/,
   ],
   factPatterns: POD_NAMES,
-  facts: (captured) => ({ ...captured, probe: captured.probe?.toLowerCase() }),
+  facts: (captured) => merged(captured, { probe: captured.probe?.toLowerCase() }),
   factForms: { probe: /^(?:liveness|readiness|startup)$/ },
   givesReason: true,
   identity: ['probe'],
@@ -58,7 +59,7 @@ export const oomKilled: LogClass = {
   complaintPatterns: [/\bOOMKill(?:ed|ing)\b(?!"?[:=] ?false)/, /annot allocate memory/],
   errorPatterns: [/was OOM-killed/, /(?:runtime:|CUDA|ran) out of memory/],
   factPatterns: POD_NAMES,
-  facts: (captured) => ({ ...captured, wording: captured.wording === undefined ? undefined : 'heap' }),
+  facts: (captured) => merged(captured, { wording: captured.wording === undefined ? undefined : 'heap' }),
   identity: ['wording'],
   title: 'Out of memory',
   message: ({ wording }) =>

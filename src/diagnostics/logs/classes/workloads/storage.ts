@@ -1,5 +1,5 @@
 // A pod's volumes and files.
-import { DNS_NAME } from '../../matching/facts';
+import { DNS_NAME, merged } from '../../matching/facts';
 import type { LogClass } from '../../matching/log-class';
 import { POD_NAMES } from '../../matching/pod-names';
 
@@ -76,10 +76,8 @@ export const volumeUnavailable: LogClass = {
   ],
   commonPhrases: ['Failed'],
   factPatterns: POD_NAMES,
-  facts: ({ waiting, wording, ...captured }) => ({
-    ...captured,
-    wording: waiting === undefined ? wording && 'in use' : 'waiting',
-  }),
+  facts: ({ waiting, wording, ...captured }) =>
+    merged(captured, { wording: waiting === undefined ? wording && 'in use' : 'waiting' }),
   factForms: { volume: DNS_NAME, storageClass: DNS_NAME },
   givesReason: true,
   identity: ['volume', 'storageClass', 'wording'],
@@ -165,7 +163,7 @@ export const filePermission: LogClass = {
     /you must be root/,
   ],
   factPatterns: [/(?:^|[ "'(=])(?<path>\/[\w.-][\w./-]{0,200})(?<!\.go|\.py)(?=["':]| \(|$)/],
-  facts: ({ wording, ...captured }) => ({ ...captured, wording: wording && 'read only' }),
+  facts: ({ wording, ...captured }) => merged(captured, { wording: wording && 'read only' }),
   factForms: { path: /^\/[\w./-]{1,201}$/, port: /^\d{1,5}$/ },
   identity: ['path', 'port', 'wording'],
   title: ({ path = 'a file', port }) => `May not use ${port ? `port ${port}` : path}`,
