@@ -76,9 +76,9 @@ const FORMATS: readonly ((subject: Subject, message: string, error?: string) => 
     `[${time.slice(0, 23).replace('T', ' ')}] kopf.objects [${error ? 'ERROR   ' : 'INFO    '}] [${namespace}/${name}] ${message}${error ? `: ${error}` : ''}`,
 ];
 
-/** Operator output in five formats, in chunks of whole lines, to at least `bytes`. A seed always gives the same. */
-export function* operatorLog(bytes: number, seed = 1, errorShare = 0.05): Generator<string> {
-  const random = seeded(seed);
+/** Operator output in five formats, in chunks of whole lines, to at least `bytes`. It is always the same. */
+export function* operatorLog(bytes: number, errorShare = 0.05): Generator<string> {
+  const random = seeded(1);
   const pick = <T>(items: readonly T[]): T => items[Math.floor(random() * items.length)] as T;
   const hex = (): string => random().toString(16).slice(2, 10).padEnd(8, '0');
   let clock = Date.UTC(2025, 2, 1);
@@ -103,8 +103,8 @@ export function* operatorLog(bytes: number, seed = 1, errorShare = 0.05): Genera
   }
 }
 
-export function writeOperatorLog(path: string, bytes: number, seed?: number, errorShare?: number): Promise<void> {
-  return pipeline(operatorLog(bytes, seed, errorShare), createWriteStream(path));
+export function writeOperatorLog(path: string, bytes: number, errorShare: number): Promise<void> {
+  return pipeline(operatorLog(bytes, errorShare), createWriteStream(path));
 }
 
 /** The minimal standard generator of Park and Miller. */

@@ -196,9 +196,9 @@ export function serve(launched: LaunchFlags): void {
   );
   connection.onRequest(
     protocol.locate,
-    request(({ logs }, { uri, findingId }) => {
+    request(async ({ logs }, { uri, findingId }) => {
       const document = documents.get(uri);
-      return (document && logs.locate(document, findingId)) ?? null;
+      return (document && (await logs.locate(document, findingId))) ?? null;
     }),
   );
   connection.onRequest(protocol.describe, request(describe));

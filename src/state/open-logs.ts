@@ -1,10 +1,10 @@
 import { historyIn } from '../diagnostics/health/carry-over';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { LogScan } from '../diagnostics/logs/scan';
 import { surfaceIfBug } from '../model/errors';
 import type { Finding } from '../model/finding';
 import { Store } from '../model/store';
 import type { Range } from '../yaml/text';
+import { LogReading } from './log-reading';
 import { coalesce } from './window/coalesce';
 import type { Dependencies } from './window/dependencies';
 import type { OpenDocument } from './window/documents';
@@ -12,6 +12,7 @@ import { confirm, findById, type FindingsListener, sharesLine } from './window/f
 
 /** The findings of the open logs: saved, pasted, or a pod's. */
 export class OpenLogs {
+  private readonly readings = new WeakMap<OpenDocument, LogReading>();
   private logs = new WeakMap<OpenDocument, OpenLog>();
   private readonly schedule = coalesce((document: OpenDocument) => {
     this.publish(document);
@@ -38,6 +39,8 @@ export class OpenLogs {
     documents.onDidEdit((document) => {
       if (document.kind === 'log') this.edited(document);
     });
+    // This ends a scan that is under way.
+    documents.onDidClose((document) => this.readings.get(document)?.read(''));
     refresh();
   }
 
@@ -69,38 +72,50 @@ export class OpenLogs {
   findingsAt(document: OpenDocument, range: Range): Finding[] {
     const touches = ({ history, symptoms = [] }: Finding): boolean =>
       Boolean(history?.ranges?.some((entry) => sharesLine(entry, range))) || symptoms.some(touches);
-    return this.findingsOf(document).filter(touches);
+    return this.readingOf(document).isCurrent ? this.findingsOf(document).filter(touches) : [];
   }
 
   /** As `findingsAt`, after asking the cluster. If it has not answered in time, gives what was known before. */
   async confirmedAt(document: OpenDocument, range: Range, timeoutMs: number): Promise<Finding[]> {
+    const timeout = sleep(timeoutMs, undefined, { ref: false });
+    await Promise.race([this.readingOf(document).finished, timeout]);
     if (this.findingsAt(document, range).length === 0) return [];
-    await Promise.race([this.confirm(document), sleep(timeoutMs, undefined, { ref: false })]);
+    await Promise.race([this.confirm(document), timeout]);
     return this.findingsAt(document, range);
   }
 
   /** Where the log first shows the finding with this id or, with no id, its worst finding. */
-  locate(document: OpenDocument, id: string | undefined): Range | undefined {
+  async locate(document: OpenDocument, id: string | undefined): Promise<Range | undefined> {
+    await this.readingOf(document).finished;
     // The editor opens the hover next. The hover leaves out the message, so the squiggle must be there to show it.
     this.publish(document);
     const findings = this.findingsOf(document);
     return (id === undefined ? findings[0] : findById(findings, id))?.range;
   }
 
+  private readingOf(document: OpenDocument): LogReading {
+    const reading = this.readings.get(document) ?? new LogReading(() => this.schedule(document));
+    this.readings.set(document, reading);
+    if (this.deps.documents.isOpen(document)) reading.read(document.buffer.getText());
+    return reading;
+  }
+
   private logOf(document: OpenDocument): OpenLog {
-    const log = this.logs.get(document) ?? new OpenLog((found) => confirm(this.deps.contexts, found, document.pod));
+    const reading = this.readingOf(document);
+    const log =
+      this.logs.get(document) ?? new OpenLog(reading, (found) => confirm(this.deps.contexts, found, document.pod));
     this.logs.set(document, log);
-    log.read(document.buffer.getText());
     return log;
   }
 
   private async confirm(document: OpenDocument): Promise<void> {
+    if (!this.readingOf(document).isCurrent) return;
     await this.logOf(document).confirm().catch(surfaceIfBug);
     this.publish(document);
   }
 
   private publish(document: OpenDocument): void {
-    if (!this.deps.documents.isOpen(document)) return;
+    if (!this.deps.documents.isOpen(document) || !this.readingOf(document).isCurrent) return;
     const { uri, version } = document.buffer;
     const findings = this.findingsOf(document);
     // A saved log with no Kubernetes error in it is some other program's, and stays out of the Problems panel.
@@ -111,20 +126,24 @@ export class OpenLogs {
 
 /** One log: what its text says, and what the cluster last said of that. */
 class OpenLog {
-  scanned: readonly Finding[] = [];
-  private text = '';
-  private scan = new LogScan({ keepRanges: true });
   /** How many entries the findings had when the cluster was last asked. */
   private askedEntries = 0;
   private readonly confirmations: Store<'findings', readonly Finding[]>;
 
-  constructor(ask: (findings: readonly Finding[]) => Promise<Finding[]>) {
+  constructor(
+    private readonly reading: LogReading,
+    ask: (findings: readonly Finding[]) => Promise<Finding[]>,
+  ) {
     this.confirmations = new Store({
       load: async () => {
         this.askedEntries = entriesOf(this.scanned);
         return this.scanned.length > 0 ? ask(this.scanned) : [];
       },
     });
+  }
+
+  get scanned(): readonly Finding[] {
+    return this.reading.findings;
   }
 
   /** The cluster's last answer, with the places and counts of the text as it is now. */
@@ -153,16 +172,6 @@ class OpenLog {
 
   get hasNewEntries(): boolean {
     return entriesOf(this.scanned) !== this.askedEntries;
-  }
-
-  /** A followed log mostly grows at its end, and then only the new text is scanned. */
-  read(text: string): void {
-    if (text === this.text) return;
-    const grew = text.startsWith(this.text);
-    if (!grew) this.scan = new LogScan({ keepRanges: true });
-    this.scan.write(grew ? text.slice(this.text.length) : text);
-    this.text = text;
-    this.scanned = this.scan.findings();
   }
 
   async confirm(): Promise<void> {

@@ -207,6 +207,19 @@ test('the refusals of one wrong binding are one finding in an open log, with the
   expect(findings('a.log')[0].history.ranges.map(({ start }) => start.line)).toEqual([0, 1]);
 });
 
+test('a large log is scanned while a manifest is checked, and its findings are found once it is', async () => {
+  const { session, told, uri, open, codes, findings } = startSession({}, { offline: true });
+  open('a.yaml', 'yaml', MISSPELT);
+  await codes('a.yaml').toEqual(['unknown-field']);
+  open('a.log', 'log', `${'level=info msg="Nothing to do"\n'.repeat(200_000)}${LOG}`);
+  open('b.yaml', 'yaml', MISSPELT);
+  const range = await session.logs.locate(session.documents.get(uri('a.log'))!, undefined);
+  expect(range?.start.line).toBeGreaterThanOrEqual(200_000);
+  expect(findings('a.log')[0].range).toEqual(range);
+  const order = told.findings.map((each) => each.uri);
+  expect(order.slice(0, order.indexOf(uri('a.log')))).toContain(uri('b.yaml'));
+});
+
 test("a bug in confirming a log's findings surfaces, and leaves them shown", async () => {
   vi.spyOn(LogJob.prototype, 'confirm').mockRejectedValue(BUG);
   const { open, codes, told } = startSession();
