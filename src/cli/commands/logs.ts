@@ -20,8 +20,7 @@ export async function logs(flags: ClusterFlags & GrantFlags, paths: readonly str
   if (paths.length === 0 && process.stdin.isTTY)
     throw new ExpectedError('Name a log file, or pipe a log into this command.');
   // A scan keeps little in memory, but without these flags V8 would grow its heap for as long as the log goes on.
-  setFlagsFromString('--semi-space-growth-factor=1');
-  setFlagsFromString('--heap-growing-percent=10');
+  setHeapGrowth({ semiSpaceFactor: 1, percent: 10 });
   const files = new CommandFiles(flags.workspace);
 
   return withTriage(flags, files, async (triage, workspace) => {
@@ -35,6 +34,8 @@ export async function logs(flags: ClusterFlags & GrantFlags, paths: readonly str
         recordFailure(failures, path, error);
       }
     }
+    // The workspace's files and trees are kept, and a small heap would be collected over and over as they come in.
+    setHeapGrowth({ semiSpaceFactor: 16, percent: 0 });
     const confirmed = scanned.map(async ([file, found]) => {
       const unconfirmed = found.map((finding): Reported => ({ ...finding, file }));
       try {
@@ -52,6 +53,12 @@ export async function logs(flags: ClusterFlags & GrantFlags, paths: readonly str
     const details = flags.fix ? { fixed: await writeGrants(triage, files, findings, flags, failures) } : {};
     return { findings, failures, details, scope: plural(scanned.length, 'log') };
   });
+}
+
+/** With a `percent` of 0, V8 chooses how far the old generation grows. */
+function setHeapGrowth({ semiSpaceFactor, percent }: { semiSpaceFactor: number; percent: number }): void {
+  setFlagsFromString(`--semi-space-growth-factor=${semiSpaceFactor}`);
+  setFlagsFromString(`--heap-growing-percent=${percent}`);
 }
 
 async function scanFile(path: string): Promise<Finding[]> {

@@ -90,10 +90,18 @@ function linkFields(object: KubeObject, field: RegExp, value: string, message: s
     .flatMap((path) => link(object, path, message));
 }
 
+/** Every tree of the workspace comes here, and few hold the value, so a path is made only for those. */
 function pathsOf(value: string, node: YamlNode, path: Path): Path[] {
+  if (!holds(node, value)) return [];
   if (node.type === 'map') return node.entries.flatMap((entry) => pathsOf(value, entry.value, [...path, keyOf(entry)]));
   if (node.type === 'list') return node.items.flatMap((item, index) => pathsOf(value, item, [...path, index]));
-  return node.type === 'scalar' && node.value === value ? [path] : [];
+  return [path];
+}
+
+function holds(node: YamlNode, value: string): boolean {
+  if (node.type === 'map') return node.entries.some((entry) => holds(entry.value, value));
+  if (node.type === 'list') return node.items.some((item) => holds(item, value));
+  return node.type === 'scalar' && node.value === value;
 }
 
 function link({ origin }: KubeObject, path: Path, message: string): RelatedLocation[] {
