@@ -49,9 +49,10 @@ export const noKubeconfig: LogClass = {
     /http:\/\/localhost(?::8080)?\/(?:apis?|version|openapi)\b[^ ]{0,600}: dial tcp (?:127\.0\.0\.1|\[::1\]):(?:80)?80: connect/,
     /no configuration has been provided/,
     /Invalid kube-config file/,
-    /current-context (?:is not|must be) set/,
-    /context was not found for specified context/,
-    /no context exists with the name/,
+    /current-context (?<unset>is not set|must be set|must exist in order to minify)/,
+    /no current context (?<unset>is set)/,
+    /context was not found for specified context(?:: (?<context>[\w@:/.-]{1,253}))?/,
+    /no context exists with the name(?:: "(?<context>[^"]{1,253})")?/,
     /cannot create (?:REST|discovery) client: no client config/,
     /Missing or incomplete configuration info/,
   ],
@@ -59,23 +60,44 @@ export const noKubeconfig: LogClass = {
     /KUBERNETES_SERVICE_HOST and KUBERNETES_SERVICE_PORT must be (?<wording>defined)/,
     /Service host\/port is not (?<wording>set)/,
     /kubernetes\.io\/serviceaccount\/(?<wording>token): no such file or directory/,
-    /\bcontext "[^"]{1,253}" does not exist/,
+    /\bcontext "(?<context>[^"]{1,253})" does not exist/,
+    /cannot locate context (?<context>[\w@:/.-]{1,253})/,
+    /^error: context (?<context>\S{1,253}) not found$/,
+    /cannot delete context (?<context>\S{1,253}), not in /,
+    /cannot rename the context "(?<context>[^"]{1,253})", it's not in /,
     /valid KUBECONFIG/,
     /(?:\.kube\/config|kubeconfig)["']?: no such file or directory/,
     /invalid configuration: \[?(?:no server found|unable to read|context|cluster has no server)/,
+    /no server found for (?<broken>cluster) "/,
+    /cannot locate (?<broken>cluster) \S/,
+    /auth info "(?<broken>[^"]{1,253})" does not exist/,
+    /unable to read (?<broken>certificate-authority|client-cert|client-key) \S{1,600} for /,
+    /error loading config file "[^"]{0,600}(?<broken>kube)[^"]{0,600}": /,
   ],
   errorPatterns: [
     /(?:annot|ould not|nable to|ailed to|rror) (?:load|get|find|read|build)(?:ing)? (?:the |a )?(?:[Kk]ube ?|Kubernetes (?:client )?|in-?cluster )config(?!.{0,600}(?:[Ss]ecret|permission denied|forbidden))/,
   ],
-  facts: ({ wording }) => ({ wording: wording && (wording === 'token' ? 'no token' : 'not in a pod') }),
-  title: 'The client has no configuration',
-  message: ({ wording }) =>
-    wording === 'no token'
+  facts: ({ wording, context, unset, broken }) => {
+    if (wording) return { wording: wording === 'token' ? 'no token' : 'not in a pod' };
+    return { context, wording: (unset && 'no context') ?? (broken && 'broken') };
+  },
+  factForms: { context: /^[\w@:/.-]{1,253}$/ },
+  title: ({ context }) => (context ? 'No such context' : 'The client has no configuration'),
+  message: ({ wording, context }) => {
+    if (context)
+      return `The kubeconfig has no context ${context}. Check its spelling, and which file KUBECONFIG names.`;
+    if (wording === 'no context') return 'No context is chosen. Choose one with kubectl config use-context.';
+    if (wording === 'broken')
+      return 'The kubeconfig cannot be read, or names a cluster, a user or a file that is not there. Correct it, or have it written again.';
+    return wording === 'no token'
       ? 'The pod has no ServiceAccount token. Set automountServiceAccountToken to true on the pod.'
-      : 'The client has no kubeconfig, or none with that context. Set KUBECONFIG for the user who runs it.',
+      : 'The client has no kubeconfig, or none with that context. Set KUBECONFIG for the user who runs it.';
+  },
   meaning: 'The client does not know which cluster to ask. Many then try localhost, and report a refused connection.',
-  cause:
-    "~/.kube/config is missing for this user, as under sudo or in CI; or Terraform's provider is configured from a cluster that is not made yet.",
+  cause: ({ wording, context }) =>
+    context !== undefined || wording === 'no context' || wording === 'broken'
+      ? 'An entry of the kubeconfig was renamed, deleted or copied from another machine, or it is in another file.'
+      : "~/.kube/config is missing for this user, as under sudo or in CI; or Terraform's provider is configured from a cluster that is not made yet.",
   nextStep: 'See what the client would use: kubectl config get-contexts',
   examples: [
     'The connection to the server localhost:8080 was refused - did you specify the right host or port?',
@@ -84,7 +106,17 @@ export const noKubeconfig: LogClass = {
     'Kubernetes cluster unreachable: invalid configuration: no configuration has been provided',
     'kubernetes.config.config_exception.ConfigException: Invalid kube-config file. No configuration found.',
     'current-context is not set',
-    'context was not found for specified context: prod',
+    'no current context is set',
+    { text: 'context was not found for specified context: prod', facts: { context: 'prod' } },
+    'cannot locate context prod',
+    { text: 'error: context prod not found', facts: { context: 'prod' }, wholeLine: true },
+    'cannot delete context prod, not in /home/kim/.kube/config',
+    `cannot rename the context "prod", it's not in /home/kim/.kube/config`,
+    'no server found for cluster "prod"',
+    'cannot locate cluster prod',
+    'auth info "kim" does not exist',
+    'unable to read client-cert /home/kim/kim.crt for kim due to open /home/kim/kim.crt: no such file or directory',
+    'error loading config file "/home/kim/.kube/config": yaml: line 1: did not find expected node content',
     'no context exists with the name: "prod"',
     'cannot create REST client: no client config',
     'unable to load in-cluster configuration, KUBERNETES_SERVICE_HOST and KUBERNETES_SERVICE_PORT must be defined',

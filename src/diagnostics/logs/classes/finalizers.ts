@@ -45,7 +45,7 @@ export const finalizersForbidden: LogClass = {
   message: (facts) =>
     facts.wording === 'ownerRef'
       ? `The controller may not change the owners of ${refused(facts)}, because it may not delete them. Add delete on ${refused(facts)} to its role.`
-      : `The controller may not create ${refused(facts)}, because it may not update the finalizers of ${owner(facts)}${facts.ownerApiVersion ? ` (${facts.ownerApiVersion})` : ''}. Add that rule to its role.`,
+      : `The controller may not create ${refused(facts)}, because it may not update the finalizers of ${owner(facts)}${facts.ownerApiVersion ? ` (${facts.ownerApiVersion})` : ''}. Add ${typedRule(facts) ?? 'that rule'} to its role.`,
   meaning: ({ wording }) =>
     wording === 'ownerRef'
       ? 'An owner reference lets the garbage collector delete the object, so changing one takes the right to delete it.'
@@ -55,7 +55,7 @@ export const finalizersForbidden: LogClass = {
   nextStep: (facts) =>
     facts.wording === 'ownerRef'
       ? `Add delete on ${refused(facts)} to the controller's role.`
-      : `Add update on the finalizers subresource of ${owner(facts)} to the controller's role. The rule goes on the owner, not on the ${refused(facts)} that the entry names.`,
+      : `Add ${typedRule(facts) ?? `update on the finalizers subresource of ${owner(facts)}`} to the controller's role. The rule goes on the owner, not on the ${refused(facts)} that the entry names.`,
   docs: {
     meaning:
       "A controller may not set an owner reference. `blockOwnerDeletion` needs `update` on the owner's finalizers; changing an `ownerRef` needs `delete` on the object itself.",
@@ -106,6 +106,11 @@ function ownerIn(entry: string): Facts {
 
 function owner({ ownerKind, ownerResource }: Facts): string {
   return ownerKind ?? ownerResource ?? 'the owner';
+}
+
+/** As a role spells it. Undefined until the owner's plural is known. */
+function typedRule({ ownerResource, ownerGroup }: Facts): string | undefined {
+  return ownerResource && `update on ${ownerResource}/finalizers${ownerGroup ? ` (${ownerGroup})` : ''}`;
 }
 
 function refused(facts: Facts): string {
