@@ -1,4 +1,5 @@
-// Takes the pictures in docs/images from a real editor, on the cluster that `npm start` stages.
+// Takes the pictures in docs/images and media/walkthrough from a real editor,
+// on the cluster that `npm start` stages.
 import { cpSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { ControlPlane } from './sandbox/control-plane';
@@ -19,9 +20,48 @@ const SETTINGS = {
 
 const PATIENCE_MS = 120_000;
 
+const WINDOW = { width: 1180, height: 560 };
+/** A walkthrough shows a picture about this wide on a laptop, so a wider one would have its text shrunk. */
+const CLOSE_UP_WIDTH = 430;
+const ACTIVITY_BAR_WIDTH = 48;
+const TITLE_BAR_HEIGHT = 35;
+
+async function takeCloseUps(workbench: Workbench): Promise<void> {
+  const { page } = workbench;
+  const shoot = async (name: string, height: number, x = 0): Promise<void> => {
+    await page.waitForTimeout(1500);
+    const clip = { x, y: TITLE_BAR_HEIGHT, width: CLOSE_UP_WIDTH, height };
+    await page.screenshot({ path: join(PROJECT, 'media', 'walkthrough', `${name}.png`), clip });
+  };
+
+  await workbench.runCommand('Kube Triage: Scan Operator Logs');
+  await workbench.widenSideBar(CLOSE_UP_WIDTH);
+  await workbench.row('Add finalizers rule').waitFor();
+  await page.mouse.move(0, 0);
+  await shoot('operators', 435, ACTIVITY_BAR_WIDTH);
+
+  await workbench.runCommand('View: Toggle Primary Side Bar Visibility');
+  await page.setViewportSize({ ...WINDOW, width: CLOSE_UP_WIDTH });
+  await workbench.openFile('tfjob.yaml');
+  await page.locator('.squiggly-error').first().waitFor();
+  await (await workbench.hoverText('v1beta1')).getByText('Quick Fix').waitFor();
+  await shoot('manifests', 250);
+
+  await page.evaluate('navigator.clipboard.writeText(`error: context prod not found`)');
+  await workbench.runCommand('View: Close All Editors');
+  await workbench.runCommand('Kube Triage: Explain Selection or Clipboard');
+  await page.mouse.move(0, 0);
+  await page.locator('.monaco-hover', { hasText: 'Next step' }).waitFor();
+  await shoot('explain', 330);
+
+  await page.setViewportSize(WINDOW);
+  await workbench.runCommand('View: Close All Editors');
+  await workbench.runCommand('View: Show Explorer');
+  await workbench.widenSideBar(300);
+}
+
 async function takePictures(workbench: Workbench): Promise<void> {
   const { page } = workbench;
-  page.setDefaultTimeout(PATIENCE_MS);
   const shoot = async (name: string): Promise<void> => {
     await page.waitForTimeout(1500);
     await page.screenshot({ path: join(PROJECT, 'docs', 'images', `${name}.png`) });
@@ -53,6 +93,7 @@ async function takePictures(workbench: Workbench): Promise<void> {
   await page.locator('.tab.active.dirty').waitFor();
   await page.mouse.move(0, 0);
   await shoot('tree');
+  await workbench.runCommand('Notifications: Clear All Notifications');
 
   await workbench.runCommand('View: Toggle Primary Side Bar Visibility');
   await workbench.openFile('backup-operator.log');
@@ -92,9 +133,11 @@ async function main(): Promise<void> {
     const env = { ...process.env, PATH, KUBECONFIG: plane.kubeconfig, XDG_CACHE_HOME: plane.folder };
     const editor = await startCodeServer({ profile: plane.path('editor'), vsix, env, settings: SETTINGS });
     cleanUps.push(() => editor.stop());
-    const workbench = await Workbench.launch({ width: 1180, height: 560 });
+    const workbench = await Workbench.launch(WINDOW);
     cleanUps.push(() => workbench.close());
     await workbench.open(editor.urlOf(folder));
+    workbench.page.setDefaultTimeout(PATIENCE_MS);
+    await takeCloseUps(workbench);
     await takePictures(workbench);
   } finally {
     for (const cleanUp of cleanUps.toReversed()) await cleanUp();
