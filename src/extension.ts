@@ -1,5 +1,6 @@
 import type { ExtensionContext } from 'vscode';
 import { AnswerPanel } from './editor/answer-panel';
+import { showApplySteps } from './editor/apply-step';
 import { registerCommands } from './editor/commands';
 import { DiagnosisDocument } from './editor/documents/diagnosis-document';
 import { LanguageServer } from './editor/client/language-server';
@@ -42,6 +43,7 @@ export function activate(context: ExtensionContext): ExtensionExports {
     answers,
     registerCommands({ server, podLogs, pastedLogs, diagnosis, outputs, answers }),
     registerTerminalLinks(server, pastedLogs),
+    showApplySteps(server),
     reportScreen(server, operators),
     startOnDemand(server, operators),
     reportTrust(server),

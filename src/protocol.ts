@@ -1,12 +1,13 @@
 import { NotificationType, type Range, RequestType, RequestType0 } from 'vscode-languageserver-protocol';
 import type { SubjectList } from './jobs/subjects/subject-job';
 import type { Fix, Severity } from './model/finding';
+import type { ApplyStep } from './state/apply-step';
 import type { FindingAddress, Question } from './state/window/findings';
 import type { LogAddress } from './state/followed-logs';
 import type { KindList } from './state/questions';
 import type { OutputAddress } from './state/rendered-outputs';
 
-export type { FindingAddress, LogAddress, OutputAddress, Question };
+export type { ApplyStep, FindingAddress, LogAddress, OutputAddress, Question };
 
 // The editor sends these virtual documents to the server like any other, so they get the hover and fixes of a saved
 // log. The query of a pod log's URI holds its `LogAddress`.
@@ -23,6 +24,8 @@ export interface InitializationOptions {
   readonly whyCommand?: string;
   /** The editor's own command that opens the completion list, run after a field whose value has choices. */
   readonly suggestCommand?: string;
+  /** The editor shows `fixApplied`. Any other is sent its text as a message. */
+  readonly showsFixApplied?: boolean;
 }
 
 /** What the user has on screen. The server streams nothing else. */
@@ -50,7 +53,10 @@ export interface OperatorView {
   /** Plain text above the rows. */
   readonly message?: string;
   readonly rows: readonly Row[];
+  /** Of the operators' pods and resources, stale ones included. */
   readonly errorCount: number;
+  /** The rows are as they were last read, and may no longer hold. */
+  readonly isStale?: boolean;
 }
 
 export interface Row {
@@ -63,7 +69,9 @@ export interface Row {
   /** Markdown. */
   readonly tooltip?: string;
   /** The worst of the row and the rows below it. It is `unknown` while loading, and `unread` if reading failed. */
-  readonly health?: Severity | 'healthy' | 'unknown' | 'unread';
+  readonly health?: Severity | 'healthy' | 'resolved' | 'unknown' | 'unread';
+  /** It and the rows below it are as they were last read. */
+  readonly isStale?: boolean;
   /** The object that a pod's or a resource's row stands for. */
   readonly subject?: {
     readonly apiVersion: string;
@@ -167,6 +175,10 @@ export const explain = new RequestType<Question, AnswerReport, void>('kubeTriage
 // From the server.
 export const statusChanged = new NotificationType<Status>('kubeTriage/statusChanged');
 export const operatorsChanged = new NotificationType<OperatorView>('kubeTriage/operatorsChanged');
+/** A fix for a fault on a cluster has edited these documents. */
+export const fixApplied = new NotificationType<ApplyStep & { readonly uris: readonly string[] }>(
+  'kubeTriage/fixApplied',
+);
 export const logGrew = new NotificationType<{ readonly uri: string; readonly text: string; readonly reset: boolean }>(
   'kubeTriage/logGrew',
 );

@@ -4,6 +4,7 @@ import type { AnswerPanel } from './answer-panel';
 import type { DiagnosisDocument } from './documents/diagnosis-document';
 import type { LanguageServer } from './client/language-server';
 import type { PastedLogs } from './documents/pasted-logs';
+import { explainSelectionOrClipboard } from './explain';
 import { selectContext } from './pickers/context-picker';
 import { pickFix, pickLog } from './pickers/pickers';
 import type { PodLogDocuments } from './documents/pod-log-documents';
@@ -54,11 +55,9 @@ export function registerCommands(deps: Dependencies): Disposable {
       const log = await pickLog(server, row?.logs);
       if (log) await podLogs.open(log, row?.finding?.id);
     },
-    async explainSelectionOrClipboard() {
-      const editor = window.activeTextEditor;
-      const selected = editor && !editor.selection.isEmpty ? editor.document.getText(editor.selection) : undefined;
-      await pastedLogs.explain(selected ?? (await env.clipboard.readText()));
-    },
+    explainSelectionOrClipboard: () => explainSelectionOrClipboard(server, pastedLogs),
+    // Only a menu's `when` clause can tell that a terminal has a selection, so this stands in for the one above then.
+    explainTerminalSelection: () => explainSelectionOrClipboard(server, pastedLogs, { hasTerminalSelection: true }),
     async applyFix(row) {
       const fix = await pickFix(row?.fixes ?? []);
       if (fix) await commands.executeCommand(SERVER_COMMANDS.applyFix, row?.finding, fix.id);

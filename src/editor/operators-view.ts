@@ -10,7 +10,7 @@ import {
 } from 'vscode';
 import { operatorsChanged, type OperatorView, type Row, withoutLinks } from '../protocol';
 import type { LanguageServer } from './client/language-server';
-import { actionItem, treeItemOf } from './tree-item';
+import { actionItem, secondLineOf, treeItemOf } from './tree-item';
 
 const RECOVERY_ACTIONS = [
   actionItem('Diagnose Cluster', 'pulse', 'kubeTriage.diagnoseCluster'),
@@ -42,11 +42,13 @@ export class OperatorsView implements TreeDataProvider<TreeNode>, Disposable {
   readonly onDidChangeVisibility: Event<unknown> = this.view.onDidChangeVisibility;
   private readonly subscriptions: Disposable;
   private roots: readonly TreeNode[] = [];
+  private shown: OperatorView | undefined;
 
   constructor(server: LanguageServer) {
     this.subscriptions = Disposable.from(
       this.view,
       this.changes,
+      this.view.onDidChangeVisibility(() => this.showBadge()),
       server.on(operatorsChanged, (view) => this.show(view)),
       server.onDidStop(() => this.show(STOPPED)),
       server.onDidStart(() => this.show({ state: 'loading', rows: [], errorCount: 0 })),
@@ -69,23 +71,37 @@ export class OperatorsView implements TreeDataProvider<TreeNode>, Disposable {
     this.subscriptions.dispose();
   }
 
-  private show({ state, context, message, rows, errorCount }: OperatorView): void {
+  private show(view: OperatorView): void {
+    const { state, context, message, rows, isStale } = (this.shown = view);
     const actions = state === 'failed' ? RECOVERY_ACTIONS.map((item) => ({ item, children: [] })) : [];
     this.roots = [...actions, ...nodesOf(rows, context ?? '')];
-    this.view.description = context;
+    this.view.description = isStale ? `${context ?? ''} (stale)` : context;
     this.view.message = message && withoutLinks(message);
-    this.view.badge = { value: errorCount, tooltip: `Operator errors: ${errorCount}` };
+    this.showBadge();
     // This key picks one of the welcome texts in package.json, which VS Code shows while the tree is empty. If there
     // are rows, it is empty only until they are drawn, so the text for loading fits.
     void commands.executeCommand('setContext', 'kubeTriage.viewState', this.roots.length > 0 ? 'loading' : state);
     this.changes.fire(undefined);
   }
+
+  /** Nothing is read while the view is hidden, so a count would go out of date unseen. */
+  private showBadge(): void {
+    const { errorCount = 0, isStale } = (this.visible ? this.shown : undefined) ?? {};
+    this.view.badge = {
+      value: errorCount,
+      tooltip: `Operator errors${isStale ? ', as last read' : ''}: ${errorCount}`,
+    };
+  }
 }
 
-function nodesOf(rows: readonly Row[], parentId: string): TreeNode[] {
+function nodesOf(rows: readonly Row[], parentId: string, isBelowStale = false): TreeNode[] {
   // VS Code refuses a whole tree in which two items share an id.
-  return [...new Map(rows.map((row) => [row.id, row])).values()].map((row) => {
+  return [...new Map(rows.map((row) => [row.id, row])).values()].map((own) => {
+    const row = isBelowStale ? { ...own, isStale: true } : own;
     const id = `${parentId}\n${row.id}`;
-    return { row, item: treeItemOf(row, id), children: nodesOf(row.children ?? [], id) };
+    const secondLine = secondLineOf(row, id);
+    const below = nodesOf(row.children ?? [], id, row.isStale);
+    const children = secondLine ? [{ row, item: secondLine, children: [] }, ...below] : below;
+    return { row, item: treeItemOf(row, id), children };
   });
 }

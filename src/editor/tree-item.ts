@@ -6,16 +6,18 @@ const HEALTH: Record<NonNullable<Row['health']>, { readonly icon: string; readon
   warning: { icon: 'warning', color: 'problemsWarningIcon.foreground' },
   info: { icon: 'info', color: 'problemsInfoIcon.foreground' },
   healthy: { icon: 'pass', color: 'testing.iconPassed' },
+  resolved: { icon: 'history', color: 'charts.blue' },
   unknown: { icon: 'loading~spin' },
-  unread: { icon: 'question' },
+  unread: { icon: 'eye-closed' },
 };
 
-/** Pods, resources and findings are not listed, because their icon is their health. */
+const STALE = new ThemeColor('disabledForeground');
+
+/** Workloads, pods, resources and findings are not listed, because their icon is their health. */
 const ICONS: Partial<Record<Row['kind'], string>> = {
   group: 'plug',
   kind: 'symbol-class',
   namespace: 'symbol-namespace',
-  workload: 'layers',
   cluster: 'server',
   fix: 'lightbulb',
   place: 'go-to-file',
@@ -26,7 +28,7 @@ export function treeItemOf(row: Row, id: string): TreeItem {
   const item = new TreeItem(row.label, collapsibleStateOf(row));
   // VS Code remembers by id whether a row is open. With the state in the id, a pod opens when it starts to fail.
   item.id = `${id}\n${String(item.collapsibleState)}`;
-  item.description = row.description;
+  item.description = hasSecondLine(row) ? undefined : row.description;
   item.tooltip = row.tooltip === undefined ? undefined : new MarkdownString(row.tooltip);
   item.iconPath = iconOf(row);
   item.command = commandOf(row);
@@ -37,8 +39,22 @@ export function treeItemOf(row: Row, id: string): TreeItem {
   return item;
 }
 
+/** At the side bar's default width a finding's title fills its line, so its code, count and age go below it. */
+export function secondLineOf(row: Row, id: string): TreeItem | undefined {
+  if (!hasSecondLine(row)) return undefined;
+  const { tooltip, command, contextValue } = treeItemOf(row, id);
+  const { description } = row;
+  const accessibilityInformation = { label: description ?? '' };
+  const item = { id: `${id}\nsecond line`, description, tooltip, command, accessibilityInformation };
+  return Object.assign(new TreeItem(''), item, { contextValue: contextValue?.replace(' fixes', '') });
+}
+
 export function actionItem(title: string, icon: string, command: string): TreeItem {
   return Object.assign(new TreeItem(title), { iconPath: new ThemeIcon(icon), command: { title, command } });
+}
+
+function hasSecondLine({ kind }: Row): boolean {
+  return kind === 'finding';
 }
 
 function isTroubled({ health }: Row): boolean {
@@ -46,6 +62,7 @@ function isTroubled({ health }: Row): boolean {
 }
 
 function collapsibleStateOf(row: Row): TreeItemCollapsibleState {
+  if (hasSecondLine(row)) return TreeItemCollapsibleState.Expanded;
   if (!row.children?.length) return TreeItemCollapsibleState.None;
   return row.kind === 'namespace' || isTroubled(row)
     ? TreeItemCollapsibleState.Expanded
@@ -55,6 +72,7 @@ function collapsibleStateOf(row: Row): TreeItemCollapsibleState {
 function iconOf(row: Row): ThemeIcon {
   const { icon, color } = HEALTH[row.health ?? 'info'];
   const own = ICONS[row.kind];
+  if (row.isStale) return new ThemeIcon(own ?? icon, STALE);
   return new ThemeIcon(own ?? icon, color && (!own || isTroubled(row)) ? new ThemeColor(color) : undefined);
 }
 

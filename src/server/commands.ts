@@ -63,7 +63,7 @@ function skippedNote({ skipped }: { readonly skipped: number }): string {
   return skipped > 0 ? ` A bug in Kube Triage made it skip ${plural(skipped, 'file')}.` : '';
 }
 
-/** Shows each changed file, unsaved. */
+/** Shows each changed file, unsaved, and says how the change gets to the cluster. */
 async function applyFix(session: Session, editor: EditorRequests, address: FindingAddress, id: string): Promise<void> {
   const { finding, fix } = await session.resolveFix(address, id);
   if (!finding) return editor.showMessage(MessageType.Info, 'That finding is no longer there.');
@@ -77,6 +77,8 @@ async function applyFix(session: Session, editor: EditorRequests, address: Findi
     return editor.showMessage(MessageType.Warning, `The editor did not take the edit: ${reason}`);
   }
   for (const { uri, edits } of fix.changes.toReversed()) await editor.showPlace({ uri, range: firstChange(edits) });
+  const uris = fix.changes.map(({ uri }) => uri);
+  if (fix.applyStep) await editor.showApplyStep(fix.applyStep, uris);
 }
 
 /** The range of the topmost edit's text once it is applied, without the white space around it. */

@@ -3,12 +3,12 @@ import {
   type ClientCapabilities,
   type Connection,
   type Location,
-  type MessageType,
+  MessageType,
   ShowMessageNotification,
   TextDocumentEdit,
   type WorkspaceEdit,
 } from 'vscode-languageserver';
-import { withoutLinks } from '../protocol';
+import { type ApplyStep, fixApplied, withoutLinks } from '../protocol';
 import type { VersionedEdits } from '../state/window/documents';
 import type { Progress } from '../state/workspace-check';
 
@@ -19,6 +19,7 @@ export class EditorRequests {
   constructor(
     private readonly connection: Connection,
     private readonly capabilities: ClientCapabilities,
+    private readonly showsFixApplied = false,
   ) {}
 
   applyEdit(
@@ -36,6 +37,12 @@ export class EditorRequests {
 
   showMessage(type: MessageType, text: string): Promise<void> {
     return this.connection.sendNotification(ShowMessageNotification.type, { type, message: withoutLinks(text) });
+  }
+
+  showApplyStep(step: ApplyStep, uris: readonly string[]): Promise<void> {
+    return this.showsFixApplied
+      ? this.connection.sendNotification(fixApplied, { ...step, uris })
+      : this.showMessage(MessageType.Info, step.message);
   }
 
   /** Shows a progress bar, which the user can cancel, while `run` goes through files. */

@@ -2,13 +2,14 @@ import { type OperatorPod, resourceFindingsOf } from '../jobs/operators/report';
 import type { LogAddress, OperatorView, Row } from '../protocol';
 import type { Workspace } from '../sources/workspace';
 import type { OperatorSnapshot } from '../state/operator-feed';
+import { clockTime } from './display/answer-report';
 import { clusterRow, omissionsRow, operatorRows } from './display/operator-rows';
 import { stateOf } from './display/status';
 
 const BUG = 'A bug in Kube Triage stopped the scan. Its output has the details, and Refresh tries again.';
 
 export function operatorViewOf(
-  { status, diagnosed, report, failure }: OperatorSnapshot,
+  { status, diagnosed, report, staleSince, failure }: OperatorSnapshot,
   workspace: Pick<Workspace, 'nameOf'>,
 ): OperatorView {
   const { context, problem } = status;
@@ -16,24 +17,27 @@ export function operatorViewOf(
   if (state === 'offline' || state === 'no-kubeconfig') return { state, context, rows: [], errorCount: 0 };
 
   const options = { context: context ?? '', now: Date.now(), workspace };
-  const rows = diagnosed.length > 0 ? [clusterRow(diagnosed, options)] : [];
-  if (failure === 'bug') return { state: 'bug', context, message: BUG, rows, errorCount: 0 };
-  const message = problem
-    ? [problem.message, problem.explanation?.nextStep].filter(Boolean).join('\n\n')
-    : failure?.message;
-  if (message !== undefined) return { state: 'failed', context, message, rows, errorCount: 0 };
-  if (!report) return { state: 'loading', context, rows, errorCount: 0 };
+  const { pods = [], kinds = [], omissions = [] } = report ?? {};
+  const isStale = staleSince !== undefined;
+  const rows = [
+    ...(diagnosed.length > 0 ? [clusterRow(diagnosed, options)] : []),
+    ...operatorRows({ pods, kinds }, { ...options, isStale }),
+    ...(omissions.length > 0 ? [omissionsRow(omissions)] : []),
+  ];
+  const findings = [...pods.flatMap((pod) => pod.findings), ...resourceFindingsOf(kinds)];
+  const view = { context, rows, isStale, errorCount: findings.filter(({ severity }) => severity === 'error').length };
 
-  const { pods, kinds, omissions } = report;
-  const findings = [...diagnosed, ...pods.flatMap((pod) => pod.findings), ...resourceFindingsOf(kinds)];
-  rows.push(...operatorRows(report, options), ...(omissions.length > 0 ? [omissionsRow(omissions)] : []));
-  return {
-    state: 'ready',
-    context,
-    message: pods.length === 0 && rows.length > 0 ? 'No operator pods were found.' : undefined,
-    rows,
-    errorCount: findings.filter(({ severity }) => severity === 'error').length,
-  };
+  const trouble = failure === 'bug' ? BUG : (problem ?? failure)?.message;
+  if (trouble !== undefined) {
+    // Above rows, the next step would push them out of sight. The status item and the diagnosis have it.
+    const paragraphs = isStale
+      ? [`Stale: as last read at ${clockTime(staleSince)}. ${trouble}`]
+      : [trouble, problem?.explanation?.nextStep];
+    return { ...view, state: failure === 'bug' ? 'bug' : 'failed', message: paragraphs.filter(Boolean).join('\n\n') };
+  }
+  if (!report) return { ...view, state: 'loading' };
+  const message = pods.length === 0 && rows.length > 0 ? 'No operator pods were found.' : undefined;
+  return { ...view, state: 'ready', message };
 }
 
 /** The logs of the pods, in the order of the view. */

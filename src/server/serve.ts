@@ -166,7 +166,9 @@ export function serve(launched: LaunchFlags): void {
     request((session, params) => codeLenses(session, params, options?.whyCommand ?? protocol.SERVER_COMMANDS.why)),
   );
   connection.onExecuteCommand(
-    request((session, params) => executeCommand(session, params, new EditorRequests(connection, client.capabilities))),
+    request((session, params) =>
+      executeCommand(session, params, new EditorRequests(connection, client.capabilities, options?.showsFixApplied)),
+    ),
   );
   connection.onRequest(
     protocol.diagnose,

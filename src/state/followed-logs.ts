@@ -39,8 +39,7 @@ export class FollowedLogs {
 
   /** Tries again the logs that have ended or were refused: the pod may be back, or the user may now read its log. */
   retry(): void {
-    for (const [uri, { ended }] of this.followers) if (ended) this.followers.delete(uri);
-    this.follow(this.wanted);
+    for (const [uri, log] of this.wanted) if (this.followers.get(uri)?.ended) this.start(uri, log);
   }
 
   /** Takes the logs by the URIs of their documents. */
@@ -48,31 +47,41 @@ export class FollowedLogs {
     this.wanted = logs;
     for (const [uri, { triage, stop }] of this.followers) {
       const log = logs.get(uri);
-      if (log && triage === this.contexts.named(log.context)) continue;
+      if (log && triage.identity === this.contexts.named(log.context).identity) continue;
       stop.abort();
       this.followers.delete(uri);
       // Clears text that was still on its way to a closed tab, or that came from a cluster which has been replaced.
       void this.onText({ uri, text: '', reset: true });
     }
-    for (const [uri, log] of logs) {
-      if (this.followers.has(uri)) continue;
-      const follower: Follower = { triage: this.contexts.named(log.context), stop: new AbortController() };
-      this.followers.set(uri, follower);
-      void this.stream(uri, log, follower).finally(() => (follower.ended = true));
-    }
+    for (const [uri, log] of logs)
+      if (this.followers.get(uri)?.triage !== this.contexts.named(log.context)) this.start(uri, log);
   }
 
-  private async stream(uri: string, log: LogAddress, { triage, stop: { signal } }: Follower): Promise<void> {
-    let reset = true;
-    const send = async (text: string): Promise<void> => {
+  private start(uri: string, log: LogAddress): void {
+    const before = this.followers.get(uri);
+    before?.stop.abort();
+    const follower: Follower = { triage: this.contexts.named(log.context), stop: new AbortController() };
+    this.followers.set(uri, follower);
+    void this.stream(uri, log, follower, before !== undefined).finally(() => (follower.ended = true));
+  }
+
+  /** On a second try, the lines from before stay until there are others to replace them. */
+  private async stream(uri: string, log: LogAddress, follower: Follower, isRetry: boolean): Promise<void> {
+    const { triage, stop } = follower;
+    const { signal } = stop;
+    let [hasText, hasLines] = [isRetry, false];
+    const send = async (text: string, reset = !hasText): Promise<void> => {
+      hasText = true;
       if (!signal.aborted) await this.onText({ uri, text, reset });
-      reset = false;
     };
     if (!triage.operators) return send(remark(triage.status.problem?.message ?? 'Offline mode is on.'));
     const { tailLines } = this.contexts.settings.operators;
-    const onTrouble = ({ message }: Error): void => void send(remark(`Still trying to read the log. ${message}`));
+    const onSilence = (reason: string): void => void send(remark(reason));
     try {
-      for await (const text of triage.operators.follow(log, tailLines, signal, onTrouble)) await send(text);
+      for await (const text of triage.operators.follow(log, tailLines, signal, onSilence)) {
+        await send(text, !hasLines);
+        hasLines = true;
+      }
       if (!log.previous) await send(remark('The log has ended.'));
     } catch (error) {
       surfaceIfBug(error);
@@ -84,5 +93,5 @@ export class FollowedLogs {
 }
 
 function remark(text: string): string {
-  return `--- Kube Triage: ${text} ---\n`;
+  return `--- Kube Triage: ${text.replace(/\s+/g, ' ')} ---\n`;
 }

@@ -1,4 +1,5 @@
 import type { Diagnosis } from '../diagnostics/connection/diagnosis';
+import { withLastKnown } from '../jobs/operators/last-known';
 import {
   type OperatorPod,
   type OperatorReport,
@@ -18,6 +19,8 @@ export interface OperatorSnapshot {
   readonly diagnosed: readonly Finding[];
   /** Absent until the operators are known. */
   readonly report?: OperatorReport;
+  /** When the report was last current. Absent while it is. */
+  readonly staleSince?: number;
   /** Why the watch has ended, if it has. */
   readonly failure?: ExpectedError | 'bug';
 }
@@ -27,7 +30,12 @@ export class OperatorFeed {
   private visible = false;
   private hasPublished = false;
   private watch: { readonly stop: AbortController; readonly search: string } | undefined;
+  /** Of the running watch. */
+  private latest: OperatorReport | undefined;
+  /** What is shown. It outlives a watch and an outage, for as long as the cluster is the same. */
   private report: OperatorReport | undefined;
+  private staleSince: number | undefined;
+  private identity: string | undefined;
   private failure: OperatorSnapshot['failure'];
   private diagnosis: Diagnosis | undefined;
 
@@ -36,13 +44,19 @@ export class OperatorFeed {
     private readonly onChange: (snapshot: OperatorSnapshot) => void,
   ) {
     contexts.onDidSwitch(() => {
-      this.report = this.diagnosis = undefined;
+      // Refresh also replaces a context that has failed, with another for the same cluster.
+      if (contexts.main.identity !== this.identity) this.report = this.diagnosis = undefined;
       this.restart();
     });
     contexts.onDidChange(() => {
       if (this.watch && this.watch.search !== JSON.stringify(contexts.settings.operators)) this.restart();
       else this.publish();
     });
+  }
+
+  /** Whether a watch is running, has reported, and reaches the cluster. */
+  get isCurrent(): boolean {
+    return this.latest !== undefined && !this.failure && !this.contexts.main.status.problem;
   }
 
   setVisible(visible: boolean): void {
@@ -52,7 +66,7 @@ export class OperatorFeed {
   }
 
   showDiagnosis(triage: Triage, diagnosis: Diagnosis): void {
-    if (triage === this.contexts.main) this.diagnosis = diagnosis;
+    if (triage === this.contexts.main) [this.diagnosis, this.identity] = [diagnosis, triage.identity];
     this.publish();
   }
 
@@ -66,7 +80,8 @@ export class OperatorFeed {
   restart(): void {
     const { main, settings } = this.contexts;
     this.watch?.stop.abort();
-    this.watch = this.failure = undefined;
+    this.watch = this.failure = this.latest = undefined;
+    this.identity = main.identity;
     if (this.visible && main.operators) {
       const stop = new AbortController();
       const update = (change: () => void): void => {
@@ -76,7 +91,7 @@ export class OperatorFeed {
       };
       this.watch = { stop, search: JSON.stringify(settings.operators) };
       main.operators
-        .watch(settings.operators, stop.signal, (report) => update(() => (this.report = report)))
+        .watch(settings.operators, stop.signal, (report) => update(() => (this.latest = report)))
         .catch((error: unknown) => {
           surfaceIfBug(error);
           update(() => (this.failure = isExpected(error) ? error : 'bug'));
@@ -89,7 +104,7 @@ export class OperatorFeed {
   async listPods(): Promise<{ context: string | undefined; pods: readonly OperatorPod[] }> {
     const { contexts } = this;
     const { pods } =
-      (this.watch && this.report) ??
+      this.latest ??
       (await contexts.ask(
         () => contexts.main,
         (main) => firstReport(main, contexts.settings.operators),
@@ -99,7 +114,8 @@ export class OperatorFeed {
   }
 
   publish(): void {
-    const { diagnosed, report, failure } = this;
+    this.takeInLatest();
+    const { diagnosed, report, staleSince, failure } = this;
     // A hidden view is kept up to date only once it has been given something to show.
     if (!this.visible && !this.hasPublished && diagnosed.length === 0) return;
     this.hasPublished = true;
@@ -115,8 +131,16 @@ export class OperatorFeed {
           failing: kind.failing.map((each) => ({ ...each, findings: settings.applySeverities(each.findings) })),
         })),
       },
+      staleSince,
       failure,
     });
+  }
+
+  /** What a watch reports during an outage lacks whatever it could not ask for, so that is not taken in. */
+  private takeInLatest(): void {
+    const { latest, isCurrent } = this;
+    if (latest && isCurrent) this.report = withLastKnown(latest, this.report);
+    this.staleSince = isCurrent || !this.report ? undefined : (this.staleSince ?? Date.now());
   }
 
   /** A diagnosis that found the cluster unusable is dropped once the cluster is connected. */

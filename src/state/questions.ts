@@ -4,9 +4,10 @@ import type { Triage } from '../jobs/triage';
 import type { Answer, Subject } from '../jobs/why/answer';
 import type { WhyJob } from '../jobs/why/why-job';
 import { ExpectedError } from '../model/errors';
+import type { Finding } from '../model/finding';
 import { readDocuments } from '../sources/plain/documents';
 import type { Dependencies } from './window/dependencies';
-import type { OpenDocument } from './window/documents';
+import type { OpenDocument, PodAddress } from './window/documents';
 import type { Question } from './window/findings';
 import { sourceOf } from './open-manifests';
 
@@ -36,6 +37,8 @@ export class Questions {
     private readonly deps: Dependencies,
     private readonly activeContext: () => Triage,
     private readonly onReply: (reply: Reply) => void,
+    /** What the Operators view shows of a pod now. */
+    private readonly findingsInView: (pod: PodAddress) => readonly Finding[],
   ) {}
 
   /** Undefined unless it is certain which object is made of that line. */
@@ -83,7 +86,21 @@ export class Questions {
       async (jobs) => ({ question: { context: jobs.context, subject }, answer: await jobs.why.explain(subject) }),
     );
     this.onReply({ question, answer });
-    return { question, answer: { ...answer, findings: this.deps.contexts.settings.applySeverities(answer.findings) } };
+    const findings = this.deps.contexts.settings.applySeverities(answer.findings);
+    return { question, answer: this.withLoggedErrors(question.context, { ...answer, findings }) };
+  }
+
+  /** `why` reads no log of a Ready pod. The view does, and the answer must not call a pod working that it shows red. */
+  private withLoggedErrors(context: string, answer: Answer): Answer {
+    const [link, ...rest] = answer.chain;
+    if (answer.health !== 'healthy' || link?.object.kind !== 'Pod') return answer;
+    const { namespace = '', name = '' } = link.object;
+    const errors = this.deps.contexts.settings
+      .applySeverities(this.findingsInView({ context, namespace, name }))
+      .filter(({ severity }) => severity === 'error');
+    if (errors.length === 0) return answer;
+    const failing = { ...link, health: 'failing', state: `${link.state}, but it reports errors` } as const;
+    return { ...answer, health: 'failing', chain: [failing, ...rest], findings: [...errors, ...answer.findings] };
   }
 
   private named(context: string | undefined): Triage {

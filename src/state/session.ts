@@ -4,9 +4,10 @@ import { scanLog } from '../diagnostics/logs/scan';
 import type { ClusterStatus, Triage } from '../jobs/triage';
 import type { Finding } from '../model/finding';
 import { Workspace } from '../sources/workspace';
-import type { Range } from '../yaml/text';
+import { applyTextEdits, type Range } from '../yaml/text';
+import { type ApplyStep, applyStepOf } from './apply-step';
 import { Contexts } from './window/contexts';
-import type { Documents, VersionedEdits } from './window/documents';
+import type { Documents, FileChange, VersionedEdits } from './window/documents';
 import { confirm, findById, type FindingAddress, type FindingsListener } from './window/findings';
 import { changesOf } from './fixes';
 import { FollowedLogs, type LogAddress, type LogTextListener } from './followed-logs';
@@ -31,7 +32,7 @@ const RECONFIRM_LOGS_MS = 5000;
  */
 export interface SessionListener {
   readonly findingsChanged: FindingsListener;
-  /** Gives the status of the context that the active document uses. */
+  /** Gives the status of the main context, or of what the active manifest is checked against. */
   readonly statusChanged: (status: ClusterStatus) => void;
   readonly operatorsChanged: (snapshot: OperatorSnapshot, workspace: Pick<Workspace, 'nameOf'>) => void;
   readonly logGrew: LogTextListener;
@@ -52,7 +53,12 @@ interface ResolvedFix {
   /** Absent if the finding is gone. */
   readonly finding?: Finding;
   /** Absent if the finding no longer has the fix. */
-  readonly fix?: { readonly title: string; readonly changes: readonly VersionedEdits[] };
+  readonly fix?: {
+    readonly title: string;
+    readonly changes: readonly VersionedEdits[];
+    /** Absent for a finding in a manifest, which the edit itself ends. */
+    readonly applyStep?: ApplyStep;
+  };
 }
 
 /** All that stays open while an editor runs. */
@@ -96,6 +102,7 @@ export class Session {
       deps,
       () => this.activeContext(),
       (reply) => this.liveStates.learn(reply),
+      (pod) => (this.operators.isCurrent ? this.operators.findingsOf(pod) : []),
     );
     contexts.onDidChange(() => this.publishStatus());
     contexts.onDidSwitch(() => this.publishStatus());
@@ -157,7 +164,7 @@ export class Session {
     this.followedLogs.retry();
   }
 
-  /** Diagnoses the context that the active document uses. */
+  /** Diagnoses the main context, or that of the active manifest. */
   async diagnose(): Promise<Diagnosis> {
     const { triage, diagnosis } = await this.contexts.ask(
       () => this.activeContext(),
@@ -195,13 +202,16 @@ export class Session {
     const withVersion = this.documents.pinVersions();
     const finding = findById(await this.withCurrentFixes(address), address.id);
     const fix = finding?.fixes?.find(({ id }) => id === fixId);
-    if (!fix) return { finding };
-    return { finding, fix: { title: fix.title, changes: (await changesOf(fix, this.documents)).map(withVersion) } };
+    if (!finding || !fix) return { finding };
+    const changes = await changesOf(fix, this.documents);
+    const applyStep = await this.applyStepOf(address, finding, changes);
+    return { finding, fix: { title: fix.title, changes: changes.map(withVersion), applyStep } };
   }
 
   dispose(): void {
     this.timers.forEach(clearInterval);
     this.outputs.follow(new Map());
+    this.workspaceCheck.dispose();
     this.project.dispose();
     this.contexts.dispose();
   }
@@ -223,13 +233,33 @@ export class Session {
     return confirm(this.contexts, unconfirmed, document?.pod ?? address.pod);
   }
 
-  /** The context that the active document belongs to. */
+  private async applyStepOf(
+    { document: uri, pod, question }: FindingAddress,
+    { facts }: Finding,
+    changes: readonly FileChange[],
+  ): Promise<ApplyStep | undefined> {
+    const { documents, contexts, workspace } = this;
+    const document = uri === undefined ? undefined : documents.get(uri);
+    if (document?.kind === 'manifest') return undefined;
+    const source = document?.pod ?? pod;
+    const destination = {
+      kubeconfig: contexts.settings.cluster.kubeconfig,
+      context: source?.context ?? question?.context ?? contexts.main.status.context,
+      namespace:
+        source?.namespace ??
+        /^system:serviceaccount:([^:]+):/.exec(facts?.user ?? '')?.[1] ??
+        question?.subject.namespace,
+    };
+    const texts = changes.map(
+      async ([file, edits]) => [file, applyTextEdits((await documents.read(file)) ?? '', edits)] as const,
+    );
+    return applyStepOf(new Map(await Promise.all(texts)), destination, workspace);
+  }
+
+  /** A manifest may have a context of its own. A pod's log does not count, since it stays open after a switch. */
   private activeContext(): Triage {
     const { contexts, activeDocument } = this;
-    if (activeDocument === undefined) return contexts.main;
-    const log = this.followedLogs.addressOf(activeDocument);
-    if (log) return contexts.named(log.context);
-    const document = this.documents.get(activeDocument);
+    const document = activeDocument === undefined ? undefined : this.documents.get(activeDocument);
     return document?.kind === 'manifest' ? contexts.forFile(document.canonicalUri) : contexts.main;
   }
 

@@ -16,6 +16,8 @@ import { safeFixes, sourceOf } from './open-manifests';
 import { declaresRendering, uncheckedNotes } from './unchecked-notes';
 
 const FILES_AT_ONCE = 8;
+/** A checkout or a build touches many files, and the folders are listed once for all of them. */
+const RELIST_MS = 300;
 
 export interface Progress {
   /** Cancels the run. */
@@ -41,8 +43,11 @@ interface Tally {
 
 /** Checks and fixes all the manifests in the workspace, open or not, when the user asks. */
 export class WorkspaceCheck {
-  /** The files that a run found something in. They are kept current until the cluster is switched. */
+  /** The files that a run found something in. They are kept current. */
   private readonly reported = new Set<string>();
+  /** All the manifests, once a check has run to its end. Each is checked again when it changes, and on a switch. */
+  private listed: ReadonlySet<string> | undefined;
+  private relisting: NodeJS.Timeout | undefined;
   /**
    * The folders above those files. When a folder is deleted or leaves the workspace, the editor names only the folder.
    */
@@ -71,7 +76,8 @@ export class WorkspaceCheck {
     documents.onDidChangeFile((changed) => {
       if (documents.ofFile(changed)) return;
       recheckRendered();
-      if (this.reported.has(changed)) this.recheck(changed);
+      this.relistSoon();
+      if (this.reported.has(changed) || this.listed?.has(changed)) this.recheck(changed);
       else if (this.folders.has(changed.replace(/\/$/, ''))) recheckAll();
     });
     contexts.onDidSwitch(() => {
@@ -80,6 +86,7 @@ export class WorkspaceCheck {
       this.reported.clear();
       this.rendered.clear();
       this.linked.clear();
+      this.listed?.forEach(this.recheck);
     });
   }
 
@@ -95,7 +102,13 @@ export class WorkspaceCheck {
   /** The result for a file is the number of its findings. */
   async checkAll(progress: Progress): Promise<WorkspaceRun<number> & Tally> {
     const tally: Tally = { count: new ObjectCount(), faults: new Set() };
-    return { ...(await this.forEachFile(progress, (uri) => this.checkFile(uri, tally))), ...tally };
+    const listed = new Set<string>();
+    const run = await this.forEachFile(progress, (uri) => {
+      listed.add(uri);
+      return this.checkFile(uri, tally);
+    });
+    if (!run.stopped) this.listed = listed;
+    return { ...run, ...tally };
   }
 
   /** Works out the safe fixes of each file, and applies none. */
@@ -106,6 +119,23 @@ export class WorkspaceCheck {
       return [uri, source ? await safeFixes(this.deps, source) : []];
     });
     return { ...run, results: run.results.map(withVersion) };
+  }
+
+  dispose(): void {
+    clearTimeout(this.relisting);
+    this.listed = undefined;
+  }
+
+  /** Checks the files that are new. Only a listing shows what a renamed folder holds, and what git ignores. */
+  private relistSoon(): void {
+    if (!this.listed) return;
+    const relist = async (): Promise<void> => {
+      const uris = await this.deps.documents.list(MANIFEST_EXTENSIONS);
+      if (!this.listed) return;
+      for (const uri of uris) if (!this.listed.has(uri)) this.recheck(uri);
+      this.listed = new Set(uris);
+    };
+    this.relisting = this.relisting?.refresh() ?? setTimeout(() => void relist(), RELIST_MS).unref();
   }
 
   private async forEachFile<T>(progress: Progress, job: (uri: string) => Promise<T>): Promise<WorkspaceRun<T>> {

@@ -25,7 +25,7 @@ async function hoverAt(uri, position) {
 
 async function diagnosis() {
   await commands.executeCommand('kubeTriage.diagnoseCluster');
-  const report = () => workspace.textDocuments.find(({ uri }) => uri.scheme === 'kube-triage-report')?.getText();
+  const report = () => workspace.textDocuments.findLast(({ uri }) => uri.scheme === 'kube-triage-report')?.getText();
   return waitFor('the report', () => report()?.includes('## Steps') && report());
 }
 
@@ -124,7 +124,7 @@ const STEPS = {
       parts.operators.getChildren()[0].children.map(({ item }) => item.label),
       ['backup-operator', 'replica-operator', 'dns-operator'],
     );
-    assert.match((await refusalRow()).item.description, /finalizers-forbidden · \d+× · (just now|\d+ min ago)/);
+    assert.match((await refusalRow()).item.description, /finalizers-forbidden · \d+× · (now|\d+ min)/);
   },
 
   async "opens a finding's log at its line, with a squiggle and a hover"() {
@@ -160,7 +160,14 @@ const STEPS = {
       await kubectl('annotate', '-n', 'shop', 'replicaset/workers', '--overwrite', `nudge=${Date.now()}`);
       return (await kubectl('get', 'pods', '-n', 'shop', '-o', 'name')).includes('workers-');
     });
-    await row((item) => item.description?.startsWith('resolved · finalizers-forbidden'));
+    const resolved = await row((item) => item.label === 'Resolved: Finalizers rule missing');
+    assert.doesNotMatch(resolved.item.tooltip.value, /Likely cause|Add /);
+    await row((item) => item.description === 'resolved · Deployment' && item.iconPath.id === 'history');
+
+    assert.equal(parts.operators.view.badge.value, 1);
+    await commands.executeCommand('workbench.view.explorer');
+    await waitFor('the badge to go', () => parts.operators.view.badge.value === 0);
+    await commands.executeCommand('kubeTriage.operators.focus');
   },
 
   async 'explains a line of a saved log, and copies it for a bug report'() {
@@ -171,6 +178,15 @@ const STEPS = {
     await commands.executeCommand('cursorMove', { to: 'down', by: 'line', value: 4 });
     await commands.executeCommand('kubeTriage.copyAsMarkdown');
     assert.match(await env.clipboard.readText(), /rbac-forbidden/);
+  },
+
+  async 'explains a log that was saved as text, in place'() {
+    const file = example('output.txt');
+    writeFileSync(file.fsPath, readFileSync(example('logs/backup-operator.log').fsPath));
+    await window.showTextDocument(file);
+    await env.clipboard.writeText('no error');
+    await commands.executeCommand('kubeTriage.explainSelectionOrClipboard');
+    await waitFor('the squiggle', () => squiggles(file).some(({ code }) => code === 'rbac-forbidden'));
   },
 
   async 'explains the clipboard'() {

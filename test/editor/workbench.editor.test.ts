@@ -119,7 +119,7 @@ describeWith('cluster', 'helm', 'browser editor')('the extension, worked with a 
     expect(readFileSync(kubeconfig, 'utf8')).toBe(before);
   });
 
-  test('the picker offers a release for manifests, and the way back', async () => {
+  test('the picker offers a release for manifests, and offline mode, and the way back', async () => {
     const pick = async (label) => {
       await workbench.runCommand('Kube Triage: Select Context');
       await workbench.page.locator('.quick-input-list .monaco-list-row', { hasText: label }).click();
@@ -128,6 +128,11 @@ describeWith('cluster', 'helm', 'browser editor')('the extension, worked with a 
     await pick('Kubernetes 1.33');
     await statusBecomes(/Kubernetes 1\.33$/);
     await pick('Follow kubectl');
+    await statusBecomes(/^\s*sandbox$/);
+    await pick('Work offline');
+    await statusBecomes(/sandbox: offline/);
+    await workbench.status.click();
+    await workbench.page.locator('.quick-input-list .monaco-list-row', { hasText: 'Go online' }).click();
     await statusBecomes(/^\s*sandbox$/);
     await workbench.runCommand('View: Close All Editors');
   });
@@ -155,6 +160,26 @@ describeWith('cluster', 'helm', 'browser editor')('the extension, worked with a 
     await choose('Pick a kind', 'sts/orders -n orders', 'as typed');
     await answer.getByText(/^workloads\/orders\.yaml:\d+/).click();
     await page.locator('.tab.active', { hasText: 'orders.yaml' }).waitFor();
+    await workbench.runCommand('View: Close All Editors');
+  });
+
+  test("a red pod's menu says why, the answer links to its log, and that tab outlives a reload", async () => {
+    const { page } = workbench;
+    const answer = page.frameLocator('iframe.webview').frameLocator('#active-frame');
+    const line = page.locator('.editor-instance .view-line', { hasText: 'blockOwnerDeletion' }).first();
+    await workbench.row('Finalizers rule missing').waitFor();
+    await workbench.row(/^replica-operator-7d9c/).click({ button: 'right' });
+    // A menu ignores a click that comes at once after it has opened.
+    await page.locator('.monaco-menu .action-item', { hasText: 'Why Is This Not Working?' }).click({ delay: 300 });
+    // The tooltip of the row that is now under the mouse would cover the link.
+    await page.mouse.move(0, 0);
+    await answer.locator('h1', { hasText: 'is not working' }).waitFor();
+    await answer.getByText('x2kfd (manager)').first().click();
+    await line.waitFor();
+
+    await Promise.all([page.waitForEvent('load'), workbench.runCommand('Developer: Reload Window')]);
+    await line.waitFor();
+    await page.locator('.statusbar-item', { hasText: 'Kubernetes Log' }).waitFor();
     await workbench.runCommand('View: Close All Editors');
   });
 
@@ -209,5 +234,15 @@ describeWith('cluster', 'helm', 'browser editor')('the extension, worked with a 
     await expect.poll(() => problems.innerText(), { timeout: 45_000 }).toMatch(/^\s*1\b/);
     await workbench.runCommand('View: Close All Editors');
     await expect.poll(() => problems.innerText(), { timeout: 45_000 }).toMatch(/^\s*0\b/);
+  });
+
+  test("explains the terminal's selection, and leaves the clipboard as it was", async () => {
+    const { page } = workbench;
+    await page.evaluate(() => navigator.clipboard.writeText('mine'));
+    const line = page.locator('.xterm-rows > div', { hasText: 'resource mapping not found' });
+    await line.click({ force: true, clickCount: 3, position: { x: 60, y: 5 } });
+    await workbench.runCommand('Kube Triage: Explain Selection or Clipboard');
+    await page.locator('.editor-instance .monaco-hover', { hasText: 'extensions/v1beta1' }).waitFor();
+    expect(await page.evaluate(() => navigator.clipboard.readText())).toBe('mine');
   });
 });

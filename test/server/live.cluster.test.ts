@@ -10,6 +10,7 @@ import { describeWith } from '../support/cluster';
 import { copyOfExamples, useDemo } from '../support/demo';
 import { startServer } from '../support/editor-client';
 import { useFaultProxy } from '../support/fault-proxy';
+import { containerStatus } from '../support/operators';
 
 const TFJOB = 'manifests/tfjob.yaml';
 /** Longer than the server keeps the answer to an access review. */
@@ -218,12 +219,57 @@ describeWith('cluster')('the language server, on a cluster', () => {
     await server.latest('operatorsChanged', fixRow);
     proxy().stop();
     await server.latest('statusChanged', ({ label }) => label.startsWith('sandbox: unreachable'));
-    await server.latest('operatorsChanged', ({ state }) => state === 'failed');
+    const view = await server.latest('operatorsChanged', ({ state }) => state === 'failed');
+    expect([view.isStale, view.message, fixRow(view)?.kind]).toEqual([true, expect.stringMatching(/^Stale/), 'fix']);
     expect(server.diagnostics('a.yaml')).toEqual([]);
     await proxy().resume();
     await server.latest('statusChanged', ({ label }) => label === 'sandbox');
-    await server.latest('operatorsChanged', fixRow);
+    await server.latest('operatorsChanged', (view) => !view.isStale && fixRow(view));
     expect([...server.all('showMessage'), ...server.all('logMessage')]).toEqual([]);
+  });
+
+  test.each([
+    [503, /./],
+    [429, /\/log\?/],
+  ])('a %i for %s keeps the errors, marked as stale, through a Refresh too', async (status, match) => {
+    const server = await start(proxy().kubeconfig);
+    const replicas = ({ rows }) => flatten(rows).find(({ label }) => label === 'replica-operator')?.description ?? '';
+    await server.show({ operatorsVisible: true, podLogs: [BACKUP_LOG] });
+    await server.latest('operatorsChanged', fixRow);
+    await server.latest('logGrew', ({ text }) => text);
+    const since = server.all('operatorsChanged').length;
+    proxy().inject({ status, headers: { 'retry-after': '0' } }, { match });
+    proxy().dropConnections();
+    await server.latest('operatorsChanged', (view) => replicas(view).startsWith('stale · 1 error'));
+    await server.client.connection.sendNotification('kubeTriage/refresh', { byUser: true });
+    await server.client.connection.sendRequest('kubeTriage/listContexts');
+    if (status === 429) await server.latest('operatorsChanged', ({ rows }) => rows.at(-1).label === 'Left out');
+    expect(server.all('logGrew').filter(({ reset }) => reset)).toHaveLength(1);
+    proxy().heal();
+    await server.client.connection.sendNotification('kubeTriage/refresh', { byUser: true });
+    await server.latest('operatorsChanged', (view) => replicas(view).startsWith('1 error'));
+    expect(
+      server
+        .all('operatorsChanged')
+        .slice(since)
+        .filter((view) => !fixRow(view)),
+    ).toEqual([]);
+  });
+
+  test('the log of a container that waits says why, and then follows it', async () => {
+    const { kubelet } = demo();
+    const waiting = { reason: 'ImagePullBackOff', message: 'no such\ntag' };
+    const log = await kubelet.runPod({
+      metadata: { namespace: 'ops', name: 'waits' },
+      status: containerStatus({ waiting }),
+    });
+    const server = await start();
+    await server.show({ podLogs: [BACKUP_LOG.replace('backup-operator-5c68d9f7b4-h8zqm', 'waits')] });
+    await server.latest('logGrew', ({ text }) => /has not started \(ImagePullBackOff\).* no such tag/.test(text));
+    await kubelet.setStatus('ops', 'waits', containerStatus({ running: { startedAt: new Date().toISOString() } }));
+    await server.latest('logGrew', ({ text }) => text.includes('has written nothing yet'));
+    log.write('started');
+    await server.latest('logGrew', ({ text }) => text.endsWith(' started\n'));
   });
 
   test('a login that writes to the kubeconfig keeps the connection', async () => {

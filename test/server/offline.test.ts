@@ -116,7 +116,10 @@ test('opens a new role and binding where the source is not in the workspace, onc
   await server.open(uri, 'yaml', edits[0].newText);
   await server.execute(command.command, ...command.arguments);
   expect(server.all('applyEdit')).toHaveLength(1);
-  expect(server.all('showMessage')).toMatchObject([{ message: expect.stringContaining('nothing more to add') }]);
+  expect(server.all('showMessage')).toMatchObject([
+    { message: expect.stringMatching(/Save rbac-grant\.yaml, then apply it: kubectl apply -f rbac-grant\.yaml/) },
+    { message: expect.stringContaining('nothing more to add') },
+  ]);
 });
 
 test("a diagnostic's data holds the id by which its finding is described and fixed", async () => {
@@ -128,6 +131,17 @@ test("a diagnostic's data holds the id by which its finding is described and fix
   expect(server.diagnostics('a.log').filter((each) => each.data.id === data.id)).toMatchObject([{ code }]);
   expect(command.arguments[0]).toEqual(address);
   expect(await server.client.connection.sendRequest('kubeTriage/describe', address)).toContain(code);
+});
+
+test('the hover on a finalizers refusal spells the rule as a role does', async () => {
+  const server = await startServer(folderWith({}));
+  const refusal = "cannot set blockOwnerDeletion if an ownerReference refers to a resource you can't set finalizers on";
+  const owner = '{"controllerGroup": "kubeflow.org", "controllerKind": "TFJob"}';
+  await server.open('a.log', 'log', `ERROR pods "a" is forbidden: ${refusal}: , <nil> ${owner}\n`);
+  const rule = 'update on tfjobs/finalizers (kubeflow.org)';
+  await expect.poll(() => server.diagnostics('a.log')?.[0].message, { timeout: 20_000 }).toContain(rule);
+  const { contents } = await server.request('hover', 'a.log', { position: { line: 0, character: 20 } });
+  expect(contents.value).toContain(rule);
 });
 
 test('adds a missing finalizers rule to a generated role and to its kubebuilder marker', async () => {

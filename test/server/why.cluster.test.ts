@@ -86,7 +86,9 @@ describeWith('cluster', 'helm')('why, over LSP', () => {
     expect(applyTextEdits(`# moved\n${ORDERS}`, edits)).toBe(`# moved\n${ORDERS.replace('fast-sdd', 'fast-ssd')}`);
 
     await server.execute(command.command, ...command.arguments);
-    expect(server.all('showMessage')[0].message).toMatch(/^StatefulSet orders is not working on sandbox\. .*fast-sdd/);
+    expect(server.all('showMessage').at(-1).message).toMatch(
+      /^StatefulSet orders is not working on sandbox\. .*fast-sdd/,
+    );
   });
 
   test('a state is read on open, save and Refresh, and a keystroke only moves it', async () => {

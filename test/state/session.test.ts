@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { freePort } from '../../scripts/sandbox/processes';
@@ -127,6 +127,34 @@ test('a check of the workspace keeps its findings current, and can be cancelled'
   rmSync(join(root, 'a.yaml'));
   session.documents.changedOnDisk(uri('a.yaml'));
   await codes('a.yaml').toEqual([]);
+});
+
+test('after a check of the workspace, files that are new, renamed or changed get their findings too', async () => {
+  const files = { 'old/a.yaml': MISSPELT, 'b.yaml': CONFIG_MAP, '.gitignore': 'ignored.yaml' };
+  const { session, root, uri, codes, findings } = startSession(files);
+  await session.workspaceCheck.checkAll(progress());
+  renameSync(join(root, 'old'), join(root, 'new'));
+  const written = ['b.yaml', 'c.yaml', 'ignored.yaml'];
+  for (const name of written) writeFileSync(join(root, name), MISSPELT);
+  for (const name of ['old', 'new', ...written]) session.documents.changedOnDisk(uri(name));
+  for (const name of ['new/a.yaml', 'b.yaml', 'c.yaml']) await codes(name).toEqual(['unknown-field']);
+  await codes('old/a.yaml').toEqual([]);
+  expect(findings('ignored.yaml')).toBeUndefined();
+});
+
+test('after a check of the workspace, going offline checks it again', async () => {
+  const { session, codes } = startSession({ 'a.yaml': MISSPELT });
+  await session.workspaceCheck.checkAll(progress());
+  session.configure(new Settings({ offline: true }, {}));
+  await codes('a.yaml').toEqual(['unknown-field']);
+});
+
+test("with the old context's log in front, the status and the diagnosis are of the new one", async () => {
+  const settings = { kubeconfig: await kubeconfig(), offline: true };
+  const { session, told } = startSession({}, settings);
+  session.show({ activeDocument: 'log:/a', operatorsVisible: false, podLogs: new Map([['log:/a', POD_LOG]]) });
+  session.configure(new Settings({ ...settings, context: 'two' }, {}));
+  expect([told.statuses.at(-1).context, (await session.diagnose()).context]).toEqual(['two', 'two']);
 });
 
 test('the status names the context of the active document', async () => {

@@ -1,4 +1,5 @@
 import type { Finding } from '../../model/finding';
+import { resolved } from '../logs/describe';
 
 /** What the cluster says of a finding. */
 export interface Confirmation {
@@ -19,9 +20,8 @@ export function withConfirmation<T extends Finding>(
 ): T {
   const { explanation } = finding;
   return {
-    ...finding,
+    ...(state === 'resolved' ? resolved(finding) : finding),
     state,
-    severity: state === 'resolved' ? 'info' : finding.severity,
     evidence: [...(finding.evidence ?? []), ...evidence],
     ...(message && state !== 'unverified' && { message }),
     ...(nextStep && state !== 'unverified' && explanation && { explanation: { ...explanation, nextStep } }),

@@ -8,6 +8,7 @@ import { type LogClass, say } from './matching/log-class';
 import { withInnermostCause } from './summary';
 
 const MINUTE = 60_000;
+const PERSISTS = 'It keeps happening.';
 const LENGTHS = { title: 80, reason: 360, sample: 1500 };
 
 /** The finding for a classification. A log's text gets into a finding only here, so here credentials are masked. */
@@ -46,7 +47,19 @@ export function withPersistence<T extends Finding>(finding: T): T {
   const { code, severity, state, history, message } = finding;
   const routine = severity === 'info' && state !== 'resolved' && classOf(code)?.severity === 'info';
   if (!routine || !history || !persists(history)) return finding;
-  return { ...finding, severity: 'warning', message: `It keeps happening. ${message}` };
+  return { ...finding, severity: 'warning', message: `${PERSISTS} ${message}` };
+}
+
+/** The finding once its cause is gone. A message gives the fact and then the way out, and only the fact stays. */
+export function resolved<T extends Finding>(finding: T): T {
+  const { message, explanation } = finding;
+  return {
+    ...finding,
+    state: 'resolved',
+    severity: 'info',
+    message: message.split(/(?<=\.) (?=[A-Z])/).find((sentence) => sentence !== PERSISTS) ?? message,
+    explanation: explanation && { ...explanation, nextStep: 'None, unless it comes back.' },
+  };
 }
 
 function persists({ count, firstSeen, lastSeen }: History): boolean {

@@ -9,7 +9,7 @@ const CLOSING_COMMAND = /(?<=: )(?:kubectl|helm) .*$/s;
 
 const STATES = {
   active: 'Active: the cluster confirms it.',
-  resolved: 'Resolved: the cluster no longer has this problem.',
+  resolved: 'The cluster no longer has this problem.',
   unverified: 'Not confirmed on a cluster.',
 };
 
@@ -23,35 +23,35 @@ export function escapeMarkdown(text: string): string {
 
 /**
  * A `hover` is brief. `beside-diagnostic` is a hover without the message, which the editor already shows. A `report`
- * adds the facts, the fixes and the log entry.
+ * adds the object, the fixes and the log entry.
  */
 export function findingAsMarkdown(finding: Finding, form: 'hover' | 'beside-diagnostic' | 'report'): string {
   const { title, message, explanation, state, evidence = [], symptoms = [] } = finding;
   // A confirmed finding's message can already hold its cause and its evidence, which are then not repeated.
   const isNew = (text: string): boolean => !message.includes(text);
-  const heading = escapeMarkdown(title ?? 'Kube Triage').trim();
+  const isResolved = state === 'resolved';
+  const heading = `${isResolved ? 'Resolved: ' : ''}${escapeMarkdown(title ?? 'Kube Triage').trim()}`;
+  // The meaning and the cause are worded for a fault that is still there.
+  const fault = isResolved ? undefined : explanation;
   const blocks = [
     `${form === 'report' ? `### ${heading}` : `**${heading}**`} · ${code(finding.code)}`,
     form !== 'beside-diagnostic' && message !== title && sentenceAsMarkdown(message),
-    explanation && sentenceAsMarkdown(explanation.meaning),
-    explanation && isNew(explanation.cause) && `**Likely cause:** ${sentenceAsMarkdown(explanation.cause)}`,
+    fault && sentenceAsMarkdown(fault.meaning),
+    fault && isNew(fault.cause) && `**Likely cause:** ${sentenceAsMarkdown(fault.cause)}`,
     explanation && `**Next step:** ${sentenceAsMarkdown(explanation.nextStep)}`,
     state && `*${STATES[state]}*`,
     list(evidence.filter(isNew).map(sentenceAsMarkdown)),
-    symptoms.length > 0 && `**It also causes:**\n\n${list(symptoms.map(symptomLine))}`,
+    symptoms.length > 0 && `**It also ${isResolved ? 'caused' : 'causes'}:**\n\n${list(symptoms.map(symptomLine))}`,
     ...(form === 'report' ? details(finding) : [finding.history && occurrences(finding.history)]),
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }
 
-function details({ severity, object, facts = {}, history, fixes = [] }: Finding): (string | false | undefined)[] {
+function details({ severity, object, history, fixes = [] }: Finding): (string | false | undefined)[] {
   const name = [object?.namespace, object?.name].filter(Boolean).join('/');
   return [
-    list([
-      `severity: ${severity}`,
-      ...(object ? [`object: ${code(`${object.kind} ${name}`)}`] : []),
-      ...Object.entries(facts).map(([fact, value = '']) => `${escapeMarkdown(fact).trim()}: ${code(value)}`),
-    ]),
+    `**Severity:** ${severity}`,
+    object && `**Object:** ${code(`${object.kind} ${name}`)}`,
     fixes.length > 0 && `**Fixes:**\n\n${list(fixes.map((fix) => sentenceAsMarkdown(fix.title)))}`,
     history && occurrences(history),
     history && fenced(history.sample),

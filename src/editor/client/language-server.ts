@@ -48,6 +48,7 @@ export class LanguageServer {
           trusted: workspace.isTrusted,
           whyCommand: 'kubeTriage.why',
           suggestCommand: 'editor.action.triggerSuggest',
+          showsFixApplied: true,
         }),
       },
     );

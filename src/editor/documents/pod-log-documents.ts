@@ -1,5 +1,6 @@
 import {
   Disposable,
+  languages,
   Range,
   Selection,
   type TextDocument,
@@ -12,7 +13,7 @@ import {
 } from 'vscode';
 import { grownLog, locate, LOG_LANGUAGE, type LogAddress, logGrew, POD_LOG_SCHEME } from '../../protocol';
 import type { LanguageServer } from '../client/language-server';
-import { VirtualDocuments } from './virtual-documents';
+import { urisInTabs, VirtualDocuments } from './virtual-documents';
 
 /** A log's text arrives after it opens. For this long after a click, the cursor may still jump to the finding. */
 const SEEK_TIMEOUT_MS = 15_000;
@@ -25,7 +26,7 @@ const UPDATE_TIMEOUT_MS = 3000;
 
 /** Pod logs as read-only documents that grow. */
 export class PodLogDocuments implements Disposable {
-  private readonly documents = new VirtualDocuments(POD_LOG_SCHEME);
+  private readonly documents = new VirtualDocuments(POD_LOG_SCHEME, { outliveReload: true });
   private readonly subscriptions: Disposable;
   /** By URI, the whole text of each log that has grown since it was last shown. */
   private readonly waiting = new Map<string, string>();
@@ -40,10 +41,14 @@ export class PodLogDocuments implements Disposable {
         this.waiting.set(uri, grownLog(log, text));
         if (!this.timer) this.update();
       }),
+      workspace.onDidOpenTextDocument(setLanguage),
       workspace.onDidChangeTextDocument((event) => {
         if (event.document.uri.scheme === POD_LOG_SCHEME) void this.grew(event);
       }),
     );
+    // Tabs that a reload has restored.
+    workspace.textDocuments.forEach(setLanguage);
+    if (urisInTabs(POD_LOG_SCHEME).length > 0) void server.start();
   }
 
   /** Opens the log at the finding with this id or, with no id, at its end. */
@@ -100,6 +105,12 @@ export class PodLogDocuments implements Disposable {
   }
 }
 
+/** A restored tab has lost its language. */
+function setLanguage(document: TextDocument): void {
+  if (document.uri.scheme === POD_LOG_SCHEME && document.languageId === 'plaintext')
+    void languages.setTextDocumentLanguage(document, LOG_LANGUAGE);
+}
+
 function showEnd(editor: TextEditor): void {
   const { end } = editor.document.lineAt(editor.document.lineCount - 1).range;
   editor.selection = new Selection(end, end);
@@ -111,10 +122,10 @@ function isAt({ selection, visibleRanges }: TextEditor, line: number): boolean {
   return selection.isEmpty && selection.active.line >= line && visibleRanges.some(({ end }) => end.line >= line - 1);
 }
 
-/** The path is for the tab and the breadcrumbs; the server reads the query. */
+/** The path is for the tab and the breadcrumbs, where a context is one step; the server reads the query. */
 function uriOf(log: LogAddress): Uri {
   const { namespace, pod, container, previous } = log;
   const query = new URLSearchParams({ context: log.context, namespace, pod, container, previous: String(previous) });
-  const path = `/${namespace}/${pod} (${container}${previous ? ', previous' : ''})`;
+  const path = `/${log.context.replaceAll('/', '\u2215')}/${namespace}/${pod} (${container}${previous ? ', previous' : ''})`;
   return Uri.from({ scheme: POD_LOG_SCHEME, path, query: query.toString() });
 }

@@ -10,6 +10,7 @@ import {
   window,
   workspace,
 } from 'vscode';
+import { registerReadOnlyFiles } from './read-only-files';
 
 /** The read-only documents of one URI scheme. */
 export class VirtualDocuments implements TextDocumentContentProvider, Disposable {
@@ -18,10 +19,10 @@ export class VirtualDocuments implements TextDocumentContentProvider, Disposable
   readonly onDidChange = this.changes.event;
   private readonly subscriptions: Disposable;
 
-  constructor(scheme: string) {
+  constructor(scheme: string, { outliveReload = false } = {}) {
     this.subscriptions = Disposable.from(
       this.changes,
-      workspace.registerTextDocumentContentProvider(scheme, this),
+      outliveReload ? registerReadOnlyFiles(scheme, this) : workspace.registerTextDocumentContentProvider(scheme, this),
       workspace.onDidCloseTextDocument(({ uri, isClosed }) => {
         // A change of language is reported as a close too.
         if (isClosed) this.texts.delete(uri.toString());

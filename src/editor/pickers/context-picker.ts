@@ -1,4 +1,4 @@
-import { ConfigurationTarget, type QuickPickItem, QuickPickItemKind, window, workspace } from 'vscode';
+import { commands, ConfigurationTarget, type QuickPickItem, QuickPickItemKind, window, workspace } from 'vscode';
 import { listContexts, listSavedTargets } from '../../protocol';
 import type { LanguageServer } from '../client/language-server';
 
@@ -6,6 +6,7 @@ type Key = 'context' | 'kubernetesVersion' | 'snapshot';
 
 interface Choice extends QuickPickItem {
   readonly setting?: readonly [Key, string];
+  readonly action?: () => Thenable<unknown>;
 }
 
 /** Changes settings, never the kubeconfig. A release or a snapshot is for manifests, so the context stays beside it. */
@@ -25,8 +26,18 @@ export async function selectContext(server: LanguageServer): Promise<void> {
   const group = (label: string, choices: readonly Choice[]): Choice[] =>
     choices.length > 0 ? [{ label, kind: QuickPickItemKind.Separator }, ...choices] : [];
   const kubectls = contexts.find(({ current }) => current)?.name ?? 'none';
+  const isOffline = settings.get('offline') === true;
+  const mode: Choice = isOffline
+    ? { label: '$(plug) Go online', description: 'turns kubeTriage.offline off', action: () => setOffline(false) }
+    : { label: '$(debug-disconnect) Work offline', description: 'sends no request', action: () => setOffline(true) };
+  const byFolder: Choice = {
+    label: '$(gear) Edit kubeTriage.contexts',
+    description: 'it gives some files a context of their own, or keeps them offline',
+    action: () => commands.executeCommand('workbench.action.openSettings', 'kubeTriage.contexts'),
+  };
   const picked = await window.showQuickPick(
     [
+      ...(isOffline ? [mode] : []),
       choice(
         'context',
         '',
@@ -34,6 +45,8 @@ export async function selectContext(server: LanguageServer): Promise<void> {
         `its current context: ${kubectls}; for manifests, .kube-triage.yaml first`,
       ),
       ...contexts.map(({ name, server }) => choice('context', name, name, server)),
+      ...(Object.keys(settings.get('contexts', {})).length > 0 ? [byFolder] : []),
+      ...(isOffline ? [] : [mode]),
       ...group(
         'snapshots',
         snapshots.map((path) => choice('snapshot', path, path)),
@@ -49,12 +62,22 @@ export async function selectContext(server: LanguageServer): Promise<void> {
       matchOnDescription: true,
     },
   );
+  await picked?.action?.();
   if (!picked?.setting) return;
   const [chosen, value] = picked.setting;
   await update(chosen, value);
   for (const key of ['kubernetesVersion', 'snapshot'] as const) {
     if (key !== chosen && settings.get(key)) await update(key, '');
   }
+  // Last, so that no request goes to the context before.
+  if (chosen === 'context' && isOffline) await setOffline(false);
+}
+
+async function setOffline(offline: boolean): Promise<void> {
+  const settings = workspace.getConfiguration('kubeTriage');
+  if (workspace.isTrusted && settings.inspect('offline')?.workspaceValue !== undefined)
+    await settings.update('offline', offline, ConfigurationTarget.Workspace);
+  else await settings.update('offline', offline || undefined, ConfigurationTarget.Global);
 }
 
 /** A setting stays where it is set. A snapshot's path means something only in this workspace. */

@@ -26,6 +26,8 @@ export class ContainerScan {
   /** Why a log could not be read. Here and in `scans`, the key is true for the previous log. */
   failures: ReadonlyMap<boolean, ExpectedError> = new Map();
   private scans = new Map<boolean, LogScan>();
+  /** Set while following the log fails. A new try has to last a while before it counts as working. */
+  private behindUntil = 0;
 
   constructor(
     private readonly options: LogReadOptions,
@@ -38,6 +40,11 @@ export class ContainerScan {
     return [false, true].flatMap((previous) =>
       (this.scans.get(previous)?.findings() ?? []).map((finding) => withLog({ ...this.address, previous }, finding)),
     );
+  }
+
+  /** Whether new lines are being missed. */
+  get isBehind(): boolean {
+    return Date.now() < this.behindUntil;
   }
 
   /** Reads the logs afresh, so that nothing is counted twice. If neither can be read, the old findings stay. */
@@ -60,6 +67,7 @@ export class ContainerScan {
     if (signal.aborted) return reader;
     if (scans.size > 0) this.scans = scans;
     this.failures = failures;
+    this.behindUntil = 0;
     this.isRead = true;
     this.onChange();
     return reader;
@@ -84,7 +92,11 @@ export class ContainerScan {
       const since = Date.now();
       if (follow) streams.free--;
       // After a failure, the next request resumes from the last line read.
-      await this.scanLines(reader.rest({ follow }), signal).catch(assertExpected);
+      if (this.isBehind) this.behindUntil = since + STEADY_MS;
+      await this.scanLines(reader.rest({ follow }), signal).catch((error: unknown) => {
+        assertExpected(error);
+        if (!signal.aborted && !isGone(error)) this.behindUntil = Infinity;
+      });
       if (follow) streams.free++;
       if (Date.now() - since > STEADY_MS) backoff.reset();
       await retry(follow ? 0 : POLL_MS);

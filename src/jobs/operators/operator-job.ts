@@ -75,11 +75,16 @@ export class OperatorJob {
     log: PodLog,
     tailLines: number,
     signal: AbortSignal,
-    onTrouble?: (error: Error) => void,
+    onSilence?: (reason: string) => void,
   ): AsyncIterable<string> {
     const { connection } = this.deps;
-    if (log.previous) yield (await new LogReader(connection, log, tailLines, signal).tail(true)).join('');
-    else yield* followLog(connection, log, tailLines, signal, onTrouble);
+    if (!log.previous) {
+      yield* followLog(connection, log, tailLines, signal, onSilence);
+      return;
+    }
+    const lines = await new LogReader(connection, log, tailLines, signal).tail(true);
+    if (lines.length > 0) yield lines.join('');
+    else onSilence?.(`Container ${log.container} wrote nothing before its last restart.`);
   }
 
   private async loadPodAndEvents(address: PodName): Promise<LogContext> {

@@ -35,6 +35,7 @@ export class OperatorScan {
   private readonly standings: Standings;
   private podScans = new Map<string, PodScan>();
   private readonly logOptions: LogReadOptions;
+  private isIncomplete = false;
 
   constructor(
     private readonly deps: ScanDependencies,
@@ -54,6 +55,7 @@ export class OperatorScan {
 
   /** Starts a scan for each new operator pod, and stops those of the pods that are gone. */
   async update(): Promise<void> {
+    this.isIncomplete = this.inventory.informers.some(({ isPending }) => isPending);
     const operators = await this.inventory.operators();
     const warnings = assignWarnings(operators, this.inventory.warnings.items);
     const standings = await this.standings.of(operators, this.inventory.leases.items);
@@ -94,6 +96,7 @@ export class OperatorScan {
       pods: this.pods.map((podScan) => podScan.row(now)).sort(worstPodFirst),
       kinds: this.resources.kinds,
       ...(this.inventory.cannotListPods && { cannotListPods: true }),
+      ...(this.isIncomplete && { isIncomplete: true }),
       omissions: [
         ...this.inventory.omissions,
         ...this.resources.omissions,

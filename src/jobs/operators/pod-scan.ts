@@ -95,6 +95,7 @@ export class PodScan {
     const failures = [...this.runs.values()].flatMap(({ scan }) => [...scan.failures]);
     return {
       ...{ group, object: objectOf(pod), unreadReplicas: unread },
+      isStale: [...this.runs.values()].some(({ scan }) => scan.isBehind),
       hasUnreadLog: failures.some(([previous, error]) => !(previous && isGone(error))),
       ...{ namespace, name, workload, serviceAccount, status: statusOf(pod), ready, evidence, scanned: this.scanned },
       restarts: containers.reduce((sum, { restarts }) => sum + restarts, 0),

@@ -10,6 +10,8 @@ export interface OperatorReport {
   readonly omissions: readonly string[];
   /** No pods could be listed in any namespace, so an empty report does not mean that there are no operators. */
   readonly cannotListPods?: true;
+  /** A list that marks operators has not answered yet, so some may be missing. Only in a watch. */
+  readonly isIncomplete?: true;
 }
 
 /** A kind that one operator serves. */
@@ -24,6 +26,8 @@ export interface KindReport {
   readonly failingCount: number;
   /** The worst few. */
   readonly failing: readonly FailingResource[];
+  /** Its objects are from an earlier list, because they cannot be listed now. Only in a watch. */
+  readonly isStale?: boolean;
 }
 
 export interface OperatorPod {
@@ -49,6 +53,8 @@ export interface OperatorPod {
   readonly scanned: boolean;
   /** A log of it could not be read, so it is not known to be healthy. */
   readonly hasUnreadLog: boolean;
+  /** Its findings are from an earlier reading, because its log cannot be read now. Only in a watch. */
+  readonly isStale?: boolean;
   readonly unreadReplicas?: UnreadReplicas;
   /** Worst first. */
   readonly findings: readonly PodFinding[];

@@ -1,6 +1,7 @@
 import type { Diagnosis, Step } from '../../diagnostics/connection/diagnosis';
 import { escapeMarkdown, findingAsMarkdown } from '../../diagnostics/text/markdown';
 import { plural } from '../../diagnostics/text/plural';
+import { clockTime } from './answer-report';
 
 const MARKS = { passed: '✓', failed: '✗', skipped: '–' };
 
@@ -13,7 +14,7 @@ export function diagnosisAsMarkdown({ context, server, usable, steps }: Diagnosi
     : 'cannot be used';
   return [
     `# ${subject} ${outcome}`,
-    ...(server ? [escapeMarkdown(server)] : []),
+    server ? `${escapeMarkdown(server)}, at ${clockTime(Date.now())}` : `At ${clockTime(Date.now())}`,
     ...findings.map((finding) => findingAsMarkdown(finding, 'hover').replace(/^/gm, '> ')),
     '## Steps',
     ['| Step | Outcome | Evidence |', '| --- | --- | --- |', ...steps.map(stepRow)].join('\n'),

@@ -1,7 +1,13 @@
 import { objectKey } from '../../diagnostics/health/pods/pod';
 import { escapeMarkdown, findingAsMarkdown } from '../../diagnostics/text/markdown';
 import { plural } from '../../diagnostics/text/plural';
-import type { KindReport, OperatorPod, OperatorReport, PodFinding } from '../../jobs/operators/report';
+import {
+  type KindReport,
+  type OperatorPod,
+  type OperatorReport,
+  type PodFinding,
+  resourceFindingsOf,
+} from '../../jobs/operators/report';
 import { describeKind, describeUnreadReplicas, GROUP_TITLES } from '../../jobs/operators/summaries';
 import { groupBy } from '../../model/group-by';
 import { describeAge } from '../../model/target/discovery';
@@ -11,7 +17,14 @@ import type { Workspace } from '../../sources/workspace';
 import type { PodAddress } from '../../state/window/documents';
 
 const BARS = '▁▂▃▄▅▆▇█';
-const HEALTH_ORDER: readonly Row['health'][] = ['error', 'warning', 'unknown', 'unread', 'healthy'];
+const HEALTH_ORDER: readonly Row['health'][] = ['error', 'warning', 'unknown', 'unread', 'resolved', 'healthy'];
+const VERDICTS: Partial<Record<NonNullable<Row['health']>, string>> = {
+  warning: 'warning',
+  unknown: 'reading',
+  unread: 'not read',
+  resolved: 'resolved',
+  healthy: 'healthy',
+};
 /** More kinds without objects than this are folded into one row. */
 const EMPTY_KINDS_SHOWN = 3;
 
@@ -19,6 +32,8 @@ interface RowOptions {
   readonly context: string;
   readonly now: number;
   readonly workspace: Pick<Workspace, 'nameOf'>;
+  /** None of the report is current. */
+  readonly isStale?: boolean;
 }
 
 /** Namespaces, their workloads, their pods and kinds, their findings: worst first at every level. */
@@ -26,15 +41,19 @@ export function operatorRows({ pods, kinds }: Pick<OperatorReport, 'pods' | 'kin
   const kindsOf = groupBy(kinds, ({ workload }) => [objectKey(workload)]);
   const workloadRow = (members: readonly OperatorPod[], id: string): Row => {
     const { workload = { kind: '' } } = members[0] ?? {};
+    const served = kindsOf.get(objectKey(workload)) ?? [];
+    const children = [...sorted(members.map((pod) => podRow(pod, options))), ...kindRows(served, options)];
+    const errors = errorsIn([...members.flatMap(({ findings }) => findings), ...resourceFindingsOf(served)]);
+    const stale = children.some(({ isStale }) => isStale) && 'stale';
+    const verdict = errors ?? VERDICTS[worstOf(children)];
     return {
       id,
       kind: 'workload',
       label: workload.name ?? '',
-      description: [workload.kind, describeUnreadReplicas(members)].filter(Boolean).join(' · '),
-      children: [
-        ...sorted(members.map((pod) => podRow(pod, options))),
-        ...kindRows(kindsOf.get(objectKey(workload)) ?? [], options),
-      ],
+      // The verdict comes first, since a narrow view cuts off the rest.
+      description: [stale, verdict, workload.kind, describeUnreadReplicas(members)].filter(Boolean).join(' · '),
+      isStale: children.every(({ isStale }) => isStale),
+      children,
     };
   };
   const namespaceRows = (some: readonly OperatorPod[]): Row[] =>
@@ -43,7 +62,7 @@ export function operatorRows({ pods, kinds }: Pick<OperatorReport, 'pods' | 'kin
       ({ namespace }) => namespace,
       (members, id) => {
         const children = groupRows(members, ({ workload }) => `${workload.kind}/${workload.name ?? ''}`, workloadRow);
-        return { id, kind: 'namespace', label: id, children };
+        return { id, kind: 'namespace', label: id, isStale: options.isStale, children };
       },
     );
   const clients = namespaceRows(pods.filter(({ group }) => group !== 'operator'));
@@ -53,6 +72,7 @@ export function operatorRows({ pods, kinds }: Pick<OperatorReport, 'pods' | 'kin
     label: GROUP_TITLES.client,
     tooltip: 'Pods that are no operators, and whose ServiceAccount has a binding of its own.',
     health: worstOf(clients),
+    isStale: options.isStale,
     children: clients,
   };
   const operators = namespaceRows(pods.filter(({ group }) => group === 'operator'));
@@ -102,14 +122,16 @@ function kindRows(kinds: readonly KindReport[], options: RowOptions): Row[] {
   const rowsOf = (some: readonly KindReport[]): Row[] => sorted(some.map((kind) => kindRow(kind, options)));
   const empty = kinds.filter(({ count, coverage }) => count === 0 && coverage === 'all');
   if (empty.length <= EMPTY_KINDS_SHOWN) return rowsOf(kinds);
+  const [label, { isStale }] = [`${empty.length} kinds`, options];
   return [
     ...rowsOf(kinds.filter((kind) => !empty.includes(kind))),
-    { id: ':empty', kind: 'kind', label: `${empty.length} kinds`, description: 'no objects', children: rowsOf(empty) },
+    { id: ':empty', kind: 'kind', label, description: 'no objects', isStale, children: rowsOf(empty) },
   ];
 }
 
 function kindRow(report: KindReport, options: RowOptions): Row {
   const { apiVersion, kind, coverage, failing } = report;
+  const isStale = options.isStale === true || report.isStale === true;
   const children = failing
     .filter(({ findings }) => findings.length > 0)
     .map(({ namespace, name, state, findings }): Row => {
@@ -131,7 +153,8 @@ function kindRow(report: KindReport, options: RowOptions): Row {
     id: `${apiVersion} ${kind}`,
     kind: 'kind',
     label: kind,
-    description: describeKind(report),
+    description: `${isStale ? 'stale · ' : ''}${describeKind(report)}`,
+    isStale,
     tooltip: escapeMarkdown(`It serves ${kind} of ${apiVersion}.`),
     health: worstOf([{ health: own }, ...children]),
     children,
@@ -142,13 +165,16 @@ function podRow(pod: OperatorPod, options: RowOptions): Row {
   const { namespace, name, object, findings } = pod;
   const { context } = options;
   const children = findingRows(findings, options, { context, namespace, name });
-  const errors = findings.filter(({ severity }) => severity === 'error').length;
+  const isStale = options.isStale === true || pod.isStale === true;
   const description = [
+    ...(isStale ? ['stale'] : []),
     pod.ready ? 'Ready' : pod.status === 'Running' ? 'Not ready' : pod.status,
     ...(pod.restarts > 0 ? [plural(pod.restarts, 'restart')] : []),
     ...(pod.hasUnreadLog ? ['log not read'] : []),
-    ...(errors > 0 ? [plural(errors, 'error')] : []),
-  ].join(' · ');
+    errorsIn(findings),
+  ]
+    .filter(Boolean)
+    .join(' · ');
   const own = !pod.scanned ? 'unknown' : !pod.ready ? 'warning' : pod.hasUnreadLog ? 'unread' : 'healthy';
   return {
     id: name,
@@ -156,6 +182,7 @@ function podRow(pod: OperatorPod, options: RowOptions): Row {
     label: name,
     description,
     health: worstOf([{ health: own }, ...children]),
+    isStale,
     tooltip: [
       `**${escapeMarkdown(`${namespace}/${name}`)}**`,
       escapeMarkdown(`${description} · ServiceAccount ${pod.serviceAccount}`),
@@ -181,7 +208,6 @@ function findingRows(findings: readonly PodFinding[], options: RowOptions, pod?:
     const { id, code, history, log, state, fixes = [], related = [], symptoms = [] } = finding;
     const address = { id, pod };
     const description = [
-      state === 'resolved' && 'resolved',
       code,
       history && `${history.count}×`,
       history?.lastSeen !== undefined && ageOf(options.now - history.lastSeen),
@@ -190,10 +216,10 @@ function findingRows(findings: readonly PodFinding[], options: RowOptions, pod?:
     return {
       id,
       kind: 'finding',
-      label: finding.title ?? finding.message,
+      label: `${state === 'resolved' ? 'Resolved: ' : ''}${finding.title ?? finding.message}`,
       description: description.filter(Boolean).join(' · '),
       tooltip: findingAsMarkdown(finding, 'hover'),
-      health: state === 'resolved' ? 'healthy' : finding.severity,
+      health: state === 'resolved' ? state : finding.severity,
       logs: log && [{ ...log, context: options.context }],
       finding: address,
       fixes: fixes.map(({ id, title }) => ({ id, title })),
@@ -220,7 +246,12 @@ function findingRows(findings: readonly PodFinding[], options: RowOptions, pod?:
   });
 }
 
-function worstOf(rows: readonly Pick<Row, 'health'>[]): Row['health'] {
+function errorsIn(findings: readonly Finding[]): string | undefined {
+  const count = findings.filter(({ severity }) => severity === 'error').length;
+  return count > 0 ? plural(count, 'error') : undefined;
+}
+
+function worstOf(rows: readonly Pick<Row, 'health'>[]): NonNullable<Row['health']> {
   return HEALTH_ORDER.find((health) => rows.some((row) => row.health === health)) ?? 'healthy';
 }
 
@@ -231,7 +262,7 @@ function sorted(rows: readonly Row[]): Row[] {
 
 /** Gives no seconds, because a row that changes every second cannot be read or hovered. */
 function ageOf(ms: number): string {
-  return ms < 60_000 ? 'just now' : `${describeAge(ms)} ago`;
+  return ms < 60_000 ? 'now' : describeAge(ms);
 }
 
 function sparkline(counts: readonly number[]): string {

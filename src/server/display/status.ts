@@ -30,6 +30,7 @@ export function statusOf(status: ClusterStatus): Status {
     basis && `Manifests are checked against ${describeBasis(basis)}.`,
     state === 'connected' && withoutSchema.length > 0 && describeMissingSchemas(withoutSchema),
     status.unread,
+    state === 'offline' && 'Click to go online.',
   ];
   return {
     state: stateOf(status),

@@ -19,6 +19,7 @@ export function finding(id, state, count = 1, symptoms?) {
   return {
     id,
     code: 'other-error',
+    message: 'It failed.',
     severity: state === 'resolved' ? 'info' : 'error',
     state,
     history: { count },

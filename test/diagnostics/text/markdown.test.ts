@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { confirmation, withConfirmation } from '../../../src/diagnostics/health/confirmation';
 import { escapeMarkdown, findingAsMarkdown } from '../../../src/diagnostics/text/markdown';
 import type { Finding } from '../../../src/model/finding';
 
@@ -40,11 +41,28 @@ test('beside a diagnostic, the message is not said twice', () => {
   expect(findingAsMarkdown(FINDING, 'beside-diagnostic')).not.toContain(FINDING.message);
 });
 
-test('a report adds the facts and the entry, in a fence that holds', () => {
+test('a report adds the object and the entry, in a fence that holds, and no internal fact', () => {
   const report = findingAsMarkdown(FINDING, 'report');
   expect(report).toMatch(/^### May not list secrets · `rbac-forbidden`\n\nServiceAccount ops\/backup may not/);
-  expect(report).toContain('- object: `Pod ops/backup-0`\n- verb: `list`\n- group: `""`');
+  expect(report).toContain('**Object:** `Pod ops/backup-0`');
+  expect(report).not.toMatch(/verb|group/);
   expect(report).toMatch(/\n````text\nrefused ``` token=\[masked\]\n````\n$/);
+});
+
+test('the hover of a resolved finding asks for no fix', () => {
+  const finding = {
+    ...FINDING,
+    message: 'It keeps happening. DNS does not know db. Check its spelling.',
+    symptoms: [],
+  };
+  const resolved = withConfirmation({ ...finding, evidence: [] }, confirmation('resolved', 'It has an endpoint.'));
+  expect(findingAsMarkdown(resolved, 'hover').split('\n\n').slice(0, -1)).toEqual([
+    '**Resolved: May not list secrets** · `rbac-forbidden`',
+    'DNS does not know db.',
+    '**Next step:** None, unless it comes back.',
+    '*The cluster no longer has this problem.*',
+    '- It has an endpoint.',
+  ]);
 });
 
 test('a finding with only a message', () => {

@@ -44,9 +44,9 @@ describeWith('cluster')('watching operators', () => {
     onTestFinished(() => stop.abort());
     const log = { namespace, pod: 'an-operator', container: 'manager', previous };
     const [lines, troubles] = [[], []];
-    const onTrouble = ({ message }) => troubles.push(message);
+    const onSilence = (reason) => troubles.push(reason);
     const read = async () => {
-      for await (const batch of openTriage(proxy().kubeconfig).operators.follow(log, 3, stop.signal, onTrouble)) {
+      for await (const batch of openTriage(proxy().kubeconfig).operators.follow(log, 3, stop.signal, onSilence)) {
         lines.push(...[...batch.matchAll(/^\d{4}-\S+Z (.*)\n/gm)].map(([, line]) => line));
       }
     };

@@ -93,7 +93,7 @@ describeWith('cluster')('what operators serve, and the other API clients', () =>
     const report = await inspect('ops');
     expect(viewOf(report)).toEqual([
       'ops error',
-      '  backup (Pod) error',
+      '  backup (1 error · Pod) error',
       '    backup (Ready) healthy',
       '    Backup (3 of 4 failing) error',
       expect.stringMatching(/^ {6}shop\/failed \(.*Failed.*\) error$/),
@@ -101,7 +101,7 @@ describeWith('cluster')('what operators serve, and the other API clients', () =>
       '      shop/held (Terminating) warning',
       '    Monitor (1 of 3 failing) warning',
       '      shop/a (not reconciled) warning',
-      '  restore (Pod) healthy',
+      '  restore (healthy · Pod) healthy',
       '    restore (Ready) healthy',
     ]);
     const [pod, kind] = rowsOf(report)[0].children[0].children;
@@ -188,7 +188,7 @@ describeWith('cluster')('what operators serve, and the other API clients', () =>
     expect(viewOf(report).slice(0, 3)).toEqual([
       'Other API clients error',
       '  net error',
-      '    dns (DaemonSet · 5 more pods not read) error',
+      '    dns (1 error · DaemonSet · 5 more pods not read) error',
     ]);
     expect(proxy().urls(/\/log\?/)).toHaveLength(3);
     const { pods } = await inspect('net', plane().kubeconfig, { all: true });

@@ -1,5 +1,6 @@
 import type { Finding } from '../../../model/finding';
 import { idOf } from '../../../model/id';
+import { resolved } from '../../logs/describe';
 import { plural } from '../../text/plural';
 import { maskSecrets } from '../../text/secrets';
 import type { Container, Exit, Pod } from './pod';
@@ -92,7 +93,7 @@ function crashes(container: Container, now: number): Finding | undefined {
   };
   if (isDown) return finding;
   return hasRecovered(container, now)
-    ? { ...finding, severity: 'info', state: 'resolved', evidence: ['It has run for over 10 minutes since.'] }
+    ? { ...resolved(finding), evidence: ['It has run for over 10 minutes since.'] }
     : {
         ...finding,
         severity: 'warning',

@@ -1,6 +1,6 @@
 import type { Finding, RelatedLocation } from '../../../model/finding';
 import { finalizersForbidden } from '../../logs/classes/finalizers';
-import { wordsFor } from '../../logs/describe';
+import { resolved, wordsFor } from '../../logs/describe';
 import { allOf, anyOf } from '../../text/lists';
 import { shellWord } from '../../text/shell';
 import { finalizersOf } from '../controlled-resources';
@@ -59,11 +59,12 @@ export function explained<T extends Finding>(finding: T, refusal: Refusal, outco
     ...(owner?.apiVersion && { ownerApiVersion: finding.facts?.ownerApiVersion ?? owner.apiVersion }),
     ...(analysis && { cause: analysis.type }),
   };
-  const { message, explanation } = { ...finding, ...(owner && wordsFor(finalizersForbidden, facts)) };
+  const worded = { ...finding, ...(owner && wordsFor(finalizersForbidden, facts)) };
+  const { severity, message, explanation } = state === 'resolved' ? resolved(worded) : worded;
   return {
     ...finding,
     state,
-    severity: state === 'resolved' ? 'info' : finding.severity,
+    severity,
     message: (only && messageOf(only, state)) ?? message,
     facts,
     explanation: explanation && { ...explanation, ...advice(state, refusal, analysis) },

@@ -1,0 +1,85 @@
+import { allOf } from '../diagnostics/text/lists';
+import { shellWord } from '../diagnostics/text/shell';
+import { pathOf } from '../sources/files/disk-files';
+import type { HelmRelease } from '../sources/render/rendering';
+import type { Workspace } from '../sources/workspace';
+
+/** What is left to do after a fix has edited the source of something that runs on a cluster. */
+export interface ApplyStep {
+  readonly message: string;
+  /** For a POSIX shell in the workspace folder. Absent where the files do not show how they are deployed. */
+  readonly command?: string;
+}
+
+/** Where the fault is. */
+export interface Destination {
+  readonly kubeconfig?: string;
+  readonly context?: string;
+  readonly namespace?: string;
+}
+
+/** A command, or in words what to do in place of one. */
+type Way = { readonly command: string } | { readonly advice: string };
+
+/** Takes the new text of each changed file, by its URI. */
+export async function applyStepOf(
+  texts: ReadonlyMap<string, string>,
+  destination: Destination,
+  workspace: Workspace,
+): Promise<ApplyStep> {
+  const names = allOf([...texts.keys()].map((uri) => workspace.nameOf(uri.replace(/^untitled:/, 'file://'))));
+  const lead = `${destination.context ?? 'The cluster'} does not have this fix yet. Save ${names}, then`;
+  // A kubebuilder marker is not deployed. The fix edits the role that is generated from it too.
+  const deployed = [...texts].filter(([uri]) => !uri.endsWith('.go'));
+  const ways = await Promise.all(deployed.map(([uri, text]) => wayOf(uri, text, destination, workspace)));
+  const [command, ...others] = new Set(ways.flatMap((way) => ('command' in way ? way.command : [])));
+  const [advice] = ways.flatMap((way) => ('advice' in way ? way.advice : []));
+  // Several files are copies of one role, of which the user deploys one.
+  if (!command || others.length > 0 || advice)
+    return { message: `${lead} ${(ways.length === 1 ? advice : undefined) ?? 'deploy the change as you usually do'}.` };
+  return { message: `${lead} apply it: ${command}`, command };
+}
+
+async function wayOf(uri: string, text: string, destination: Destination, workspace: Workspace): Promise<Way> {
+  const { kubeconfig, context, namespace } = destination;
+  const path = (file: string): string => (workspace.files.roots.length === 1 ? workspace.nameOf(file) : pathOf(file));
+  const kubectl = (flags: Flags): Way => ({
+    command: commandOf(['kubectl', 'apply'], { ...flags, '--context': context, '--kubeconfig': kubeconfig }),
+  });
+  const renderings = await workspace.findRenderings(uri);
+  const [rendering] = renderings;
+  if (!rendering) {
+    // kubectl refuses a namespace other than the one that an object names.
+    const namesNamespace = /^ {2}namespace:|^metadata:.*\bnamespace:|^\s*\{/m.test(text);
+    return kubectl({ '-f': path(uri.replace(/^untitled:/, 'file://')), '-n': namesNamespace ? undefined : namespace });
+  }
+  const declaredIn = renderings.find((one) => one.declaredIn)?.declaredIn;
+  if (declaredIn) return { advice: `commit and push it, since ${workspace.nameOf(declaredIn)} deploys it` };
+  if (renderings.some(({ folder }) => folder !== rendering.folder))
+    return { advice: 'apply the overlay that this cluster runs' };
+  if (rendering.renderer === 'kustomize') return kubectl({ '-k': path(rendering.folder) });
+
+  const named = renderings.length === 1 && rendering.certainty === 'named' ? rendering : undefined;
+  const chart = path(rendering.folder).replace(/^(?![./])/, './');
+  const flags = {
+    '-f': isOverride(uri, rendering) ? path(uri) : undefined,
+    '-n': namespace ?? named?.namespace,
+    '--kube-context': context,
+    '--kubeconfig': kubeconfig,
+  };
+  // Unlike --reuse-values, this flag takes in a change to the chart's own values.yaml.
+  return {
+    command: commandOf(['helm', 'upgrade', named?.release ?? 'RELEASE', chart, '--reset-then-reuse-values'], flags),
+  };
+}
+
+type Flags = Readonly<Record<string, string | undefined>>;
+
+function commandOf(words: readonly string[], flags: Flags): string {
+  const given = Object.entries(flags).flatMap(([flag, value]) => (value === undefined ? [] : [flag, value]));
+  return [...words, ...given].map(shellWord).join(' ');
+}
+
+function isOverride(uri: string, { values }: HelmRelease): boolean {
+  return values.some((source) => 'file' in source && source.file === uri);
+}
