@@ -50,8 +50,8 @@ async function takeCloseUps(workbench: Workbench): Promise<void> {
   await page.evaluate('navigator.clipboard.writeText(`error: context prod not found`)');
   await workbench.runCommand('View: Close All Editors');
   await workbench.runCommand('Kube Triage: Explain Selection or Clipboard');
-  await page.mouse.move(0, 0);
-  await page.locator('.monaco-hover', { hasText: 'Next step' }).waitFor();
+  await page.locator('.tab.active', { hasText: 'Explained' }).waitFor();
+  await (await workbench.hoverText('prod')).getByText('Next step').waitFor();
   await shoot('explain', 330);
 
   await page.setViewportSize(WINDOW);
