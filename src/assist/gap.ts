@@ -16,8 +16,8 @@ export interface Gap {
   readonly needsColon: boolean;
   /** The document is JSON, where every string is quoted. */
   readonly isJson: boolean;
-  /** Only a comment may follow, so lines can be added below it. */
-  readonly endsLine: boolean;
+  /** Nothing after it belongs to it, so lines can be added below it. */
+  readonly standsAlone: boolean;
   /** How far the dashes of list items have moved it from its line's indentation. */
   readonly dashWidth: number;
   readonly repaired: string;
@@ -38,7 +38,10 @@ export function gapAt(text: string, offset: number): Gap {
   const startsKey = needsColon && (/^[ \t]*(- +)*-?$/.test(before) || before.trimEnd().endsWith('{'));
   const closing = after.startsWith(quote) ? '' : quote;
   const repaired = text.slice(0, start) + lead + GAP + closing + (startsKey ? ': ' : '') + after;
-  const [isJson, endsLine] = [/^\s*\{\s*"/.test(text), /^[ \t]*(#|\r|\n|$)/.test(after)];
+  const isJson = /^\s*\{\s*"/.test(text);
+  const [, indent = '', dash] = /\n( *)(?:(- )|[^\s#])/.exec(after) ?? [];
+  const hasBody = indent.length + Number(dash !== undefined && before.trim() === '') > (before + lead).length;
+  const standsAlone = /^[ \t]*(#|\r|\n|$)/.test(after) && !hasBody;
   const dashWidth = (before + lead).trimStart().length;
-  return { span: { start, end }, lead, quote, needsColon, isJson, endsLine, dashWidth, repaired };
+  return { span: { start, end }, lead, quote, needsColon, isJson, standsAlone, dashWidth, repaired };
 }

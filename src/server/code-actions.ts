@@ -42,7 +42,9 @@ async function manifestActions({ manifests }: Session, document: OpenDocument, r
       // A fix that reaches other files is a command, so that the user is shown each of them.
       if (Object.keys(others).length > 0) return commandAction(finding, fixCommand(document, finding, fix));
       const edit = { changes: { [document.buffer.uri]: [...own] } };
-      return { ...quickFix(finding, fix.title), isPreferred: fix.safe && index === 0, edit, data: { id: fix.id } };
+      // A value may do more in its chart than this finding shows, and only fix-all tries an edit out on the renderer.
+      const isPreferred = fix.safe && index === 0 && !finding.rendering;
+      return { ...quickFix(finding, fix.title), isPreferred, edit, data: { id: fix.id } };
     }),
   );
   const ofEachCode = groupBy(findings, ({ code, range }) => [`${range?.start.line} ${code}`]);

@@ -106,6 +106,22 @@ test('a field comes with those that it needs', async () => {
   expect(await accept(`${POD}meta▮`, 'metadata')).toBe(`${POD}metadata:\n  name: ▮`);
 });
 
+test('a field above its own lines brings no others', async () => {
+  const { accept } = await editor();
+  expect(await accept(`${POD}spec:\n  cont▮\n  - name: a\n`, 'containers')).toBe(
+    `${POD}spec:\n  containers:\n  - name: a\n`,
+  );
+});
+
+test.each(['kustomization.yaml', '.github/workflows/a.yaml', 'compose.yaml', 'a.json'])(
+  'an empty %s is offered no object',
+  async (path) => {
+    const { server } = await editor({ [path]: '' });
+    await server.open(path, path.split('.').at(-1));
+    expect(await server.request('completion', path, { position: { line: 0, character: 0 } })).toEqual([]);
+  },
+);
+
 test('an editor without snippets gets plain text', async () => {
   const { accept, labels } = await editor({}, {});
   expect(await labels('▮')).toEqual(['apiVersion', 'kind']);
@@ -116,6 +132,7 @@ test('the words of roles and resources', async () => {
   const { labels, accept } = await editor();
   const verbs = await labels(`${ROLE}- resources: [roles]\n  verbs: [get, ▮]`);
   expect([verbs[0], verbs.at(-1)]).toEqual(['list', 'escalate']);
+  expect(await accept(`${ROLE}- verbs: ▮`, 'get')).toContain('verbs: [get]');
   const resources = await labels(`${ROLE}- apiGroups: [apps]\n  resources:\n  - ▮`);
   expect(resources).toEqual(expect.arrayContaining(['deployments', 'deployments/scale', 'deployments/finalizers']));
   expect(resources).not.toContain('pods');
@@ -137,7 +154,7 @@ test("the kinds of the workspace's CRDs", async () => {
 
 test.each([
   ['a.yaml', '  # kube-triage-ignore: unknown-field\n'],
-  ['chart/templates/a.yaml', '  {{- /* # kube-triage-ignore: unknown-field */}}\n'],
+  ['chart/templates/a.yaml', '  {{/* # kube-triage-ignore: unknown-field */ -}}\n'],
 ])('the ignore comment that %s is offered ends the finding', async (path, comment) => {
   const text = 'apiVersion: v1\nkind: Namespace\nmetadata:\n  name: a\n  slip: 1\n';
   const files = { 'chart/Chart.yaml': 'apiVersion: v2\nname: a\nversion: 1.0.0\n', [path]: text };

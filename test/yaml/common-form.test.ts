@@ -24,14 +24,78 @@ function isTaken(text) {
 }
 
 const PIECES = [
-  ...['a', 'b', 'web server', '80', '1.10', 'yes', '~', '.inf', '-1', 'é😀', 'a:b', 'a#b', '${A}', '$(B)', '<<', '=', '\xa0'],
-  ...[': ', ':', ' ', '  ', '\n', '\n', '\n  ', '\n    ', '\n\n', '\r\n', '\t', '- ', '-', ' # note', '#', '---', '...'],
-  ...['"', "'", "''", '\\', '\\n', '\\/', '|', '|-', '>', '|+', '|2', '[', ']', '{', '}', ', ', '&x ', '*x', '!!str ', '? ', '@', '%'],
+  ...[
+    'a',
+    'b',
+    'web server',
+    '80',
+    '1.10',
+    'yes',
+    '~',
+    '.inf',
+    '-1',
+    'é😀',
+    'a:b',
+    'a#b',
+    '${A}',
+    '$(B)',
+    '<<',
+    '=',
+    '\xa0',
+  ],
+  ...[
+    ': ',
+    ':',
+    ' ',
+    '  ',
+    '\n',
+    '\n',
+    '\n  ',
+    '\n    ',
+    '\n\n',
+    '\r\n',
+    '\t',
+    '- ',
+    '-',
+    ' # note',
+    '#',
+    '---',
+    '...',
+  ],
+  ...[
+    '"',
+    "'",
+    "''",
+    '\\',
+    '\\n',
+    '\\/',
+    '|',
+    '|-',
+    '>',
+    '|+',
+    '|2',
+    '[',
+    ']',
+    '{',
+    '}',
+    ', ',
+    '&x ',
+    '*x',
+    '!!str ',
+    '? ',
+    '@',
+    '%',
+  ],
 ];
 const piece = fc.constantFrom(...PIECES);
 const words = fc.array(piece, { maxLength: 4 }).map((some) => some.join(''));
-const prose = fc.array(fc.constantFrom('some words ', 'more, ', 'and\n', '\n', '  '), { maxLength: 8 }).map((some) => some.join(''));
-const key = fc.oneof({ weight: 9, arbitrary: fc.constantFrom('a', 'name', 'x/y.z', 'on') }, { weight: 1, arbitrary: words });
+const prose = fc
+  .array(fc.constantFrom('some words ', 'more, ', 'and\n', '\n', '  '), { maxLength: 8 })
+  .map((some) => some.join(''));
+const key = fc.oneof(
+  { weight: 9, arbitrary: fc.constantFrom('a', 'name', 'x/y.z', 'on') },
+  { weight: 1, arbitrary: words },
+);
 const { map } = fc.letrec((tie) => ({
   map: fc.dictionary(key, tie('value'), { minKeys: 1, maxKeys: 3, noNullPrototype: true }),
   value: fc.oneof(
@@ -53,7 +117,9 @@ const folded = fc.record({
 });
 const written = fc.oneof(
   fc.tuple(map, yamlStyles).map(([value, style]) => writeInStyle(value, style)),
-  fc.tuple(map, folded, fc.constantFrom('\n', '\r\n')).map(([value, options, eol]) => stringify(value, options).replaceAll('\n', eol)),
+  fc
+    .tuple(map, folded, fc.constantFrom('\n', '\r\n'))
+    .map(([value, options, eol]) => stringify(value, options).replaceAll('\n', eol)),
 );
 
 test('is the exact reading of sound documents, and of those with slips', () => {
@@ -74,9 +140,13 @@ test('is the exact reading of sound documents, and of those with slips', () => {
 
 test('is the exact reading of any text', () => {
   fc.assert(
-    fc.property(fc.constantFrom('a: ', '- ', 'a:\n  b: ', 'a: |\n  b', '---\na: b'), fc.array(piece, { maxLength: 8 }), (start, rest) => {
-      isTaken(start + rest.join(''));
-    }),
+    fc.property(
+      fc.constantFrom('a: ', '- ', 'a:\n  b: ', 'a: |\n  b', '---\na: b'),
+      fc.array(piece, { maxLength: 8 }),
+      (start, rest) => {
+        isTaken(start + rest.join(''));
+      },
+    ),
     { numRuns: 3 * RUNS },
   );
 });
@@ -89,4 +159,8 @@ test('takes the example manifests', () => {
     .flatMap(({ document }) => (document.root ? document.text : []));
   expect(texts.length).toBeGreaterThan(2);
   expect(texts.filter((text) => !isTaken(text))).toEqual([]);
+});
+
+test('gives up on a scalar of millions of words', () => {
+  expect(readCommonForm(`a: ${'b '.repeat(4_000_000)}c\n`)).toBeUndefined();
 });

@@ -25,7 +25,7 @@ export function complete(file: YamlFile, offset: number, target: Target, rootSch
   const cursor = cursorAt(root, gap.span.start + gap.lead.length + 1, target, rootSchema, fieldToComplete);
   if (!cursor) return [];
   const isBlank = !rootSchema && cursor.map === root && root.entries.length === 1 && cursor.entry.key === GAP;
-  const objects = isBlank && !root.flow && gap.needsColon && gap.endsLine ? wholeObjects(file, start, target) : [];
+  const objects = isBlank && !root.flow && gap.needsColon && gap.standsAlone ? wholeObjects(file, start, target) : [];
   return [...suggest(cursor, gap, target), ...objects].map((one) => inGap(one, gap, start));
 }
 
@@ -36,6 +36,9 @@ function suggest(cursor: Cursor, gap: Gap, target: Target): Suggestion[] {
     if (isObject && entry.key === 'apiVersion') return apiVersions(map, gap, target);
     if (isObject && entry.key === 'kind')
       return stringAt(map, 'apiVersion') !== undefined || mayBecomeObject(map) ? kinds(map, gap, target) : [];
+    if (valueSchema?.items?.enum && !gap.quote) {
+      return values(valueSchema.items, gap).map((one) => ({ ...one, text: `[${one.text ?? ''}]` }));
+    }
     // The value rules know what OpenAPI does not: a Job's restart policies, or the volumes that a mount may name.
     return values({ ...valueSchema, enum: choicesAt(object, value) ?? valueSchema?.enum }, gap);
   }

@@ -18,7 +18,7 @@ export function keysOrItems(schema: Schema, map: YamlMap, gap: Gap): Suggestion[
 /** Those that the map lacks, the required first. */
 export function fields(schema: Schema, map: YamlMap, gap: Gap): Suggestion[] {
   const needed = neededFields(schema).filter((key) => !entryOf(map, key));
-  const takesLines = !map.flow && gap.needsColon && gap.endsLine;
+  const takesLines = !map.flow && gap.needsColon && gap.standsAlone;
   const singly = Object.entries(schema.properties ?? {})
     .filter(([key]) => !entryOf(map, key))
     .sort(([a], [b]) => Number(needed.includes(b)) - Number(needed.includes(a)))

@@ -3,7 +3,7 @@ import type { Target } from '../../model/target/target';
 import { splitApiVersion } from '../../model/target/discovery';
 import { nodeAt, stringAt, type YamlFile, type YamlNode } from '../../yaml/tree';
 import { spellingOf } from '../../yaml/value';
-import { literal, neededFields, Skeleton } from './skeleton';
+import { escaped, literal, neededFields, Skeleton } from './skeleton';
 import { type App, NEW_APP, STARTERS } from './starters';
 import type { Suggestion } from './suggestion';
 import { describeType, firstOfEach, type KnownType, knownTypes } from './types';
@@ -54,6 +54,7 @@ function appOf(workload: YamlNode): App {
   return {
     labels: podLabelsOf(workload).join('\n'),
     kind: literal(stringAt(workload, 'kind') ?? NEW_APP.kind),
+    isUdp: stringAt(port, 'protocol') === 'UDP',
     port: name === undefined ? (/^\d+$/.exec(number)?.[0] ?? NEW_APP.port) : literal(name),
   };
 }
@@ -61,7 +62,7 @@ function appOf(workload: YamlNode): App {
 function podLabelsOf(workload: YamlNode | undefined): string[] {
   const labels = nodeAt(workload, 'spec', 'selector', 'matchLabels');
   return (labels?.type === 'map' ? labels.entries : []).flatMap(({ key, value }) => {
-    const text = stringAt(value);
-    return text === undefined ? [] : `${literal(key)}: ${literal(text)}`;
+    const text = value.type === 'unknown' ? escaped(value.source) : literal(spellingOf(value) ?? '');
+    return `${literal(key)}: ${text}`;
   });
 }

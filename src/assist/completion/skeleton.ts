@@ -31,7 +31,11 @@ export function hasChoices({ enum: choices, type, properties }: Schema): boolean
 
 /** A CRD's words stay text in a snippet. */
 export function literal(text: string): string {
-  return written(text, { quote: '', isJson: false }).replace(/[$}\\]/g, '\\$&');
+  return escaped(written(text, { quote: '', isJson: false }));
+}
+
+export function escaped(yaml: string): string {
+  return yaml.replace(/[$}\\]/g, '\\$&');
 }
 
 export class Skeleton {

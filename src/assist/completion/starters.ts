@@ -6,6 +6,7 @@ export interface App {
   readonly labels: string;
   readonly kind: string;
   readonly port: string;
+  readonly isUdp?: boolean;
 }
 
 export const NEW_APP: App = { labels: 'app.kubernetes.io/name: $1', kind: 'Deployment', port: '8080' };
@@ -47,8 +48,12 @@ export const STARTERS = new Map<string, (app: App) => string>([
   ['apps/v1 Deployment', () => below('spec', ...WORKLOAD)],
   [
     'v1 Service',
-    ({ labels, port }) =>
-      below('spec', below('selector', labels), below('ports', `- port: \${2:80}\n  targetPort: \${3:${port}}`)),
+    ({ labels, port, isUdp }) =>
+      below(
+        'spec',
+        below('selector', labels),
+        below('ports', `- port: \${2:80}\n  targetPort: \${3:${port}}`, ...(isUdp ? ['  protocol: UDP'] : [])),
+      ),
   ],
   ['v1 ConfigMap', () => below('data', '${2:key}: ${3:value}')],
   ['v1 Secret', () => below('stringData', '${2:key}: ${3:value}')],

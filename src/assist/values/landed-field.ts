@@ -1,8 +1,9 @@
 import { choicesAt } from '../../diagnostics/manifests/built-in/check';
 import type { Schema } from '../../model/target/schema';
 import type { Target } from '../../model/target/target';
-import { stringAt, type YamlMap, type YamlNode } from '../../yaml/tree';
+import { nodeAt, stringAt, type YamlMap, type YamlNode } from '../../yaml/tree';
 import { nodeOf, withNodeAt } from '../../yaml/value';
+import { fieldToComplete } from '../completion/open-fields';
 import { schemaOfObject } from '../cursor';
 import { GAP } from '../gap';
 import { schemaAt } from './merged-schema';
@@ -28,7 +29,12 @@ export function landedField(
   const root = at.length > 0 ? withNodeAt(object, at, written) : written;
   if (root.type !== 'map') return undefined;
   const path = [...at, ...within];
-  const schema = schemaAt(schemaOfObject(root, target), path);
+  const [map, key] = [nodeAt(root, ...path.slice(0, -1)), path.at(-1)];
+  const ofObject = schemaOfObject(root, target);
+  const isResourceList = map?.type === 'map' && (key === 'limits' || key === 'requests');
+  const schema = isResourceList
+    ? fieldToComplete(schemaAt(ofObject, path.slice(0, -1)), key, map, target)
+    : schemaAt(ofObject, path);
   const gap = nodeOf(GAP);
   const choices = schema?.type === 'string' ? choicesAt(withNodeAt(root, path, gap), gap) : undefined;
   return schema && { kind: stringAt(root, 'kind') ?? '', path, schema, choices };

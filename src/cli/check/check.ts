@@ -130,7 +130,7 @@ function noticeWithheldFixes(findings: Report['findings']): void {
   const { length } = findings.filter(({ rendering, fixes }) => rendering && fixes?.some(({ safe }) => safe));
   if (length === 0) return;
   notice(
-    `Not fixed: ${plural(length, 'finding')} in rendered output. Tried out, the edit changed more than the fault, or it lies in a file that was not named.`,
+    `Not fixed: ${plural(length, 'finding')} in rendered output. Tried out, the edit changed more than the fault, or it lies in a file that was not named, or in another than the finding.`,
   );
 }
 

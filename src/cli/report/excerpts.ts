@@ -31,9 +31,12 @@ export function excerptsOf(text: string, { documents }: YamlFile): (finding: Fin
   // One line of JSON can have thousands of findings.
   const shown = new Map<number, ShownLine>();
 
-  return ({ range, object }) => {
-    // A value that lands in a Secret may be written anywhere.
-    if (!range || object?.kind === 'Secret') return undefined;
+  const isTemplate = documents.some(({ document }) => document.templated);
+
+  return ({ code, range, object, rendering, related }) => {
+    // A value that lands in a Secret may be written anywhere, and where one breaks the output, its place is unknown.
+    const breaksOutput = code === 'render-failed' && rendering && related?.length && !isTemplate;
+    if (!range || object?.kind === 'Secret' || breaksOutput) return undefined;
     const { start, end } = range;
     const run = hidden[firstIndexWhere(hidden, ({ last }) => last >= start.line)];
     if (run && run.first <= start.line) return undefined;

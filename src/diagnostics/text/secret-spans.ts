@@ -10,7 +10,7 @@ export function secretSpans(document: YamlDocument): Span[] {
   const whole = { start: 0, end: text.trimEnd().length };
   // After a syntax error, the tree does not say what belongs to what.
   if (errors.length > 0 && SECRET_KIND.test(text)) return [whole];
-  const doubtful = errors.length > 0 ? linesNearSecretNames(text) : [];
+  const doubtful = errors.length > 0 ? linesNearSecretNames(text) : linesAfterSecretVariables(text);
 
   const known = [...secretsIn(root), ...secretScalars(root)].map(({ span }) => span);
   // The tree lacks the first of two equal keys, and so does not say what stands around it.
@@ -49,4 +49,12 @@ function linesNearSecretNames(text: string): Span[] {
   }));
   const isNamed = lines.map(({ line }) => line.split(/[^\w.-]+/).some(namesSecret));
   return lines.filter((_, index) => [index - 1, index, index + 1].some((near) => isNamed[near]));
+}
+
+/** A slip in its key or its indentation takes a value out of its variable, and is just what gets a finding. */
+function linesAfterSecretVariables(text: string): Span[] {
+  const variables = text.matchAll(/: ["']?([A-Z][A-Z\d_]{2,200})["']? *\r?\n(?=(?![ -]*name:)(.*: *\S.*))/g);
+  return [...variables].flatMap(({ index, 0: { length }, 1: name = '', 2: next = '' }) =>
+    namesSecret(name) ? { start: index + length, end: index + length + next.length } : [],
+  );
 }

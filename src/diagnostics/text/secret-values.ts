@@ -1,9 +1,9 @@
-import { stringAt, type YamlNode } from '../../yaml/tree';
+import { entryOf, stringAt, type YamlNode } from '../../yaml/tree';
 import { spellingOf } from '../../yaml/value';
 import { closestSpelling } from './spelling';
 
 const SECRET_NAME =
-  /pass(word|wd|phrase|$)|pwd$|token|secret|credential|(api|access|account|private|client|license|encryption)[-_]?key|tls\.key|dockerconfig|htpasswd|^(auth|dsn|stringData)$/i;
+  /pass(word|wd|phrase|$)|pwd$|(^|[-_.])pw$|token|secret|credential|(api|access|account|private|client|license|encryption)[-_]?key|tls\.key|dockerconfig|htpasswd|^(auth|dsn|stringData)$/i;
 /** Within a map that is about a secret, these say where it is kept or how it is used. */
 const NO_SECRET =
   /(name|namespace|ref|path|type|class|annotations|labels|enabled|create|mode|seconds|behavior)$|^existing|^(kind|apiVersion|imagePullSecrets)$/i;
@@ -23,7 +23,9 @@ export function secretScalars(node: YamlNode | undefined, isSecret = false): Yam
   const path = stringAt(node, 'op') === undefined ? '' : (stringAt(node, 'path') ?? '');
   const hasSecretName =
     namesSecret(stringAt(node, 'name') ?? '') || path.split('/').some(namesSecret) || path.startsWith('/data');
-  const isSecretObject = stringAt(node, 'kind') === 'Secret';
+  // A kind that is misspelt or left out may be Secret too.
+  const kind = stringAt(node, 'kind');
+  const isSecretObject = kind === 'Secret' || (kind !== 'ConfigMap' && entryOf(node, 'metadata') !== undefined);
   return node.entries.flatMap(({ key, value }) => {
     const holdsSecret =
       (hasSecretName && isSpeltLike(key, ['value', 'valueFrom'])) || (key === 'data' && isSecretObject);

@@ -50,7 +50,9 @@ export async function rewriteTextFiles(rewrites: readonly Rewritten[]): Promise<
 }
 
 function explainLock(error: unknown): never {
-  throw (error as NodeJS.ErrnoException).code === 'ELOCKED' ? new ExpectedError('another run is writing it') : error;
+  const { code } = error as NodeJS.ErrnoException;
+  if (code === 'EACCES') throw new ExpectedError('its folder is read-only');
+  throw code === 'ELOCKED' ? new ExpectedError('another run is writing it') : error;
 }
 
 async function assertWritable(file: TextFile): Promise<void> {

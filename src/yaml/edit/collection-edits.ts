@@ -121,9 +121,14 @@ export class CollectionEdits {
     const indent = /\n([ \t]*)$/.exec(text.slice(inside.start, first))?.[1];
     const gap = indent === undefined ? ' ' : this.style.eol + indent;
 
-    const added = [...this.changes.added].map(([key, value]) =>
-      node.type === 'map' ? renderer.flowEntry(key, value, indent) : renderer.flow(value, indent, node.items.at(-1)),
-    );
+    const added = [...this.changes.added].map(([key, value]) => {
+      const child =
+        node.type === 'map' ? renderer.flowEntry(key, value, indent) : renderer.flow(value, indent, node.items.at(-1));
+      // A moved comment breaks the one line, and the next must not start left of the block around it.
+      return indent === undefined
+        ? child.replaceAll('\n', () => `\n${' '.repeat(columnAt(text, node.span.start))}`)
+        : child;
+    });
     const end = children.at(-1)?.end ?? first;
     if (!last) {
       const comma = added.length === 0 ? (/^\s*,/.exec(text.slice(end, inside.end))?.[0] ?? '') : '';

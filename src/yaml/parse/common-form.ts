@@ -30,7 +30,8 @@ export function readCommonForm(text: string): YamlNode | undefined {
   try {
     return new Reader(text).document();
   } catch (error) {
-    if (error instanceof Uncommon) return undefined;
+    // A scalar of millions of words overflows the stack of a regular expression.
+    if (error instanceof Uncommon || error instanceof RangeError) return undefined;
     throw error;
   }
 }

@@ -159,14 +159,18 @@ ${indented(rbac('rules', EVENTS_RULE), 8)}  destination: {namespace: prod}
     });
   });
 
-  test('names every account that gains by a list which two roles print', async () => {
+  test('names all who gain by a list which two roles print, and --fix leaves it alone', async () => {
     const project = await projectOnDisk({
       ...chart({ rules: FROM_VALUES, values: rbac('rules', SECRETS_RULE) }),
       'shop/values-prod.yaml': rbac('rules', EVENTS_RULE),
       'shop/templates/hook.yaml': `${roleText('hook', FROM_VALUES)}---\n${bindingText('hook', 'hook', NAMESPACE)}`,
     });
     const { findings } = await project.logs(listPods('ops:blue-shop'));
-    expect(findings[0].fixes).toMatchObject([{ title: expect.stringMatching(/ops\/hook.* in shop\/values-prod/) }]);
+    expect(findings[0].fixes).toMatchObject([
+      { title: expect.stringMatching(/and ClusterRole hook.*ops\/hook.* in shop\/values-prod/) },
+    ]);
+    const fixing = await project.logs(listPods('ops:blue-shop'), '--fix', '--grant', 'list:pods');
+    expect([fixing.fixed, fixing.stderr]).toEqual([[], expect.stringContaining('several roles share these rules')]);
   });
 
   test('writes the finalizers rule in the override, for a log that names no account', async () => {

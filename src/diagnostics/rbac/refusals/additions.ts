@@ -1,6 +1,6 @@
 import type { Finding } from '../../../model/finding';
 import { comparePositions } from '../../../yaml/text';
-import type { SourceRole } from '../install-policy';
+import type { InstallPolicy, SourceRole } from '../install-policy';
 import { isPattern } from '../name-patterns';
 import { type Permission, rolesOf } from '../policy';
 import type { SourcePolicy } from '../source-policy';
@@ -40,7 +40,23 @@ export function newRules(
   const bindings = 'location' in binding ? sharing : [binding];
   const holders = [describeAccount(account), ...bindings.flatMap(({ subjects }) => subjects.map(describeObject))];
   const clusterWide = bindings.some(({ kind }) => kind === 'ClusterRoleBinding');
-  return { type: 'rules', permissions, ...placesOf(role, around), holders, clusterWide };
+  const alsoIn = rolesOfOthers(role, install).map(({ kind, name }) => describeObject({ kind, name }));
+  return { type: 'rules', permissions, ...placesOf(role, around), holders, clusterWide, alsoIn };
+}
+
+/** The roles that a chart prints from the same list of rules, and that are not just for this role's own subjects. */
+function rolesOfOthers(role: SourceRole, install: InstallPolicy): SourceRole[] {
+  const subjectsOf = (one: SourceRole): string[] =>
+    install.bindings
+      .filter((binding) => rolesOf(install, binding).includes(one))
+      .flatMap(({ subjects }) => subjects.map(describeObject));
+  const own = subjectsOf(role);
+  // In a template's text, two roles may be alternatives.
+  const copies = install.roles.filter(({ listKey, object }) => listKey === role.listKey && !object.templated);
+  return copies.filter((other) => {
+    const subjects = subjectsOf(other);
+    return subjects.length > 0 ? subjects.some((subject) => !own.includes(subject)) : other.name !== role.name;
+  });
 }
 
 /** For a finding in a role that controller-gen generates: the remedy that edits the markers too. */

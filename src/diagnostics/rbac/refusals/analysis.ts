@@ -57,7 +57,12 @@ export function analyse(refused: NeededPermission, around: KnownRoles): Analysis
   const conclude = (found: Conclusion, remedies: readonly Remedy[], decided = true): Analysis => {
     const [only] = remedies;
     const isDecided = decided && remedies.length === 1 && owner?.certain !== false;
-    const safe = isDecided && owner !== undefined && only?.type === 'rules' && controls(only.roles[0].rules, owner);
+    const safe =
+      isDecided &&
+      owner !== undefined &&
+      only?.type === 'rules' &&
+      !only.alsoIn?.length &&
+      controls(only.roles[0].rules, owner);
     return { ...found, access, remedies, otherScope: [], decided: isDecided, safe };
   };
 

@@ -94,6 +94,8 @@ export function planOf(findings: readonly (readonly OfferedFix[])[], grants: rea
       heldBack.add(`Not written, since there are several candidates. Pick one in the editor, or ${way}:${titles}`);
     } else if (remedy.type === 'role') {
       heldBack.add(`Not written, since no file is the place for a new role: ${fix.title}.`);
+    } else if (remedy.type === 'rules' && remedy.alsoIn?.length) {
+      heldBack.add(`Not written, since several roles share these rules. The editor offers it: ${fix.title}.`);
     } else if (!fix.safe && named.length === 0) {
       heldBack.add(`Not written without --grant ${grant}: ${fix.title}.`);
     } else if (written.some((other) => collide(remedy, other))) {

@@ -24,6 +24,8 @@ export interface NewRules {
   /** Everyone whom the role is bound to. */
   readonly holders: readonly string[];
   readonly clusterWide: boolean;
+  /** Other roles that would gain the rule too. */
+  readonly alsoIn?: readonly string[];
 }
 
 export interface NewRole {
@@ -96,7 +98,8 @@ export function titleOf(remedy: Remedy): string {
   const [{ kind, name }] = remedy.roles;
   const files = ruleEdits([remedy]).map(({ file }) => file);
   const holders = allOf(remedy.holders) + (remedy.clusterWide ? ' cluster-wide' : '');
-  return `${addition} to ${describeObject({ kind, name })}, for ${holders}, in ${allOf(files)}${warning}`;
+  const roles = allOf([describeObject({ kind, name }), ...(remedy.alsoIn ?? [])]);
+  return `${addition} to ${roles}, for ${holders}, in ${allOf(files)}${warning}`;
 }
 
 export function editsOf(remedies: readonly Remedy[]): Fix['edits'] {

@@ -13,6 +13,8 @@ import { entryOf, type YamlFile, type YamlNode } from '../../../yaml/tree';
 /** While there is nothing to offer yet, the editor had better show that it is loading than "No suggestions". */
 const FIRST_WAIT_MS = 5000;
 
+const OF_ANOTHER_TOOL = /\/(\.github\/.*|\.[^/]*|(docker-)?compose\b[^/]*|kustomization\.ya?ml)$/;
+
 interface Dependencies {
   readonly catalog: TargetCatalog;
   readonly workspace: Workspace;
@@ -26,6 +28,7 @@ export class SchemaJob {
   async complete(uri: string, file: YamlFile, offset: number): Promise<Completions> {
     const { target } = this.deps;
     if (isSettingsFile(uri)) return { items: complete(file, offset, target, SETTINGS_SCHEMA), isIncomplete: false };
+    if (await this.isForAnotherTool(uri, file)) return { items: [], isIncomplete: false };
     let items: Completions['items'] = [];
     const loading = this.untilLoaded(file, () => (items = complete(file, offset, target)));
     const isLate = (await briefly(loading)) === LATE;
@@ -40,6 +43,16 @@ export class SchemaJob {
     let text: HoverText | undefined;
     await briefly(this.untilLoaded(file, () => (text = describeAt(file, offset, target))));
     return text;
+  }
+
+  /** A file that has no kind yet, and whose name or use says that it will get none of a cluster's. */
+  private async isForAnotherTool(uri: string, { documents }: YamlFile): Promise<boolean> {
+    if (documents.some(({ document }) => entryOf(document.root, 'kind') ?? entryOf(document.root, 'apiVersion')))
+      return false;
+    if (uri.endsWith('.json')) return !documents[0]?.document.text.includes('{');
+    return (
+      OF_ANOTHER_TOOL.test(uri) || ['input', 'kustomization'].includes((await this.deps.workspace.readUse(uri)).as)
+    );
   }
 
   private async untilLoaded(file: YamlFile, compute: () => unknown): Promise<void> {

@@ -4,7 +4,7 @@ import { Lines, type Span, type TextEdit } from '../../../yaml/text';
 import type { YamlFile, YamlNode } from '../../../yaml/tree';
 
 const MARK = '# kube-triage-ignore:';
-const OWN_LINE = /^\s*(\{\{- \/\* )?# kube-triage-ignore: *[\w-]+(, *[\w-]+)*/;
+const OWN_LINE = /^\s*(\{\{(- )?\/\* )?# kube-triage-ignore: *[\w-]+(, *[\w-]+)*/;
 /** Their strings are read as YAML again, so a comment inside one changes nothing. */
 const EMBEDS_YAML = ['patch', 'patchesStrategicMerge', 'values'];
 
@@ -33,12 +33,12 @@ export function ignoreComment(
   const indent = /^ */.exec(own)?.[0] ?? '';
   const { eol } = styleOf(document);
   // A comment above a separator would belong to the document before.
-  if (own.startsWith('---') || (document.templated && scanActions(document.text).some(isAround))) return undefined;
+  if (/^(---|\s*$)/.test(own) || (document.templated && scanActions(document.text).some(isAround))) return undefined;
   if (!inChart)
     return isInValue(document.root, isAround) ? undefined : insert(line, 0, `${indent}${MARK} ${code}${eol}`);
-  // Helm joins the lines around a trim mark, so only a template's own comment leaves the output as it is.
-  const end = document.text.slice(0, start).trimEnd().endsWith('-}}') ? ' -}}' : '}}';
-  return insert(line, 0, `${indent}{{- /* ${MARK} ${code} */${end}${eol}`);
+  // A template's own comment, which trims just the line that it adds, leaves the output as it is.
+  const comment = own.trimStart().startsWith('{{-') ? `{{- /* ${MARK} ${code} */}}` : `{{/* ${MARK} ${code} */ -}}`;
+  return insert(line, 0, indent + comment + eol);
 }
 
 function isInValue(node: YamlNode | undefined, isAround: (span: Span) => boolean, key = ''): boolean {

@@ -183,3 +183,8 @@ test('proves each of thousands of fixes in one document, on one line or many', (
     expect(Object.keys(data).filter((key) => !editsFor(document, document.root, [quote(key)]))).toEqual([]);
   }
 });
+
+test('a comment that moves into a one-line map leaves the next line indented', () => {
+  const change = set(new ValueAt(['w'], 'move'), 0, 'k');
+  expectEdit('v:\n  - {a: 1}\nw:\n  b: 2 # note\n', change, 'v:\n  - {a: 1, k: # note\n     {b: 2}}\n');
+});
