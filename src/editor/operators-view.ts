@@ -26,14 +26,14 @@ const STOPPED: OperatorView = {
 
 /** A row with its place in the tree. Commands in the view's menus receive one. */
 export interface TreeNode {
-  readonly item: TreeItem;
-  readonly row?: Row;
-  readonly children: readonly TreeNode[];
+  item: TreeItem;
+  row?: Row;
+  children: readonly TreeNode[];
 }
 
 /** Draws the rows that the server sends. */
 export class OperatorsView implements TreeDataProvider<TreeNode>, Disposable {
-  private readonly changes = new EventEmitter<undefined>();
+  private readonly changes = new EventEmitter<TreeNode[] | undefined>();
   readonly onDidChangeTreeData = this.changes.event;
   readonly view: TreeView<TreeNode> = window.createTreeView('kubeTriage.operators', {
     treeDataProvider: this,
@@ -74,14 +74,16 @@ export class OperatorsView implements TreeDataProvider<TreeNode>, Disposable {
   private show(view: OperatorView): void {
     const { state, context, message, rows, isStale } = (this.shown = view);
     const actions = state === 'failed' ? RECOVERY_ACTIONS.map((item) => ({ item, children: [] })) : [];
-    this.roots = [...actions, ...nodesOf(rows, context ?? '')];
+    const roots = [...actions, ...nodesOf(rows, context ?? '')];
+    const changed = update(this.roots, roots);
+    if (!changed) this.roots = roots;
     this.view.description = isStale ? `${context ?? ''} (stale)` : context;
     this.view.message = message && withoutLinks(message);
     this.showBadge();
     // This key picks one of the welcome texts in package.json, which VS Code shows while the tree is empty. If there
     // are rows, it is empty only until they are drawn, so the text for loading fits.
     void commands.executeCommand('setContext', 'kubeTriage.viewState', this.roots.length > 0 ? 'loading' : state);
-    this.changes.fire(undefined);
+    if (changed?.length !== 0) this.changes.fire(changed);
   }
 
   /** Nothing is read while the view is hidden, so a count would go out of date unseen. */
@@ -92,6 +94,20 @@ export class OperatorsView implements TreeDataProvider<TreeNode>, Disposable {
       tooltip: `Operator errors${isStale ? ', as last read' : ''}: ${errorCount}`,
     };
   }
+}
+
+/**
+ * Brings the nodes up to date in place, and returns the topmost that changed, or undefined if they are other nodes now.
+ * While VS Code redraws a node, a command on one below it gets no row, so no more is redrawn than has changed.
+ */
+function update(nodes: readonly TreeNode[], fresh: readonly TreeNode[]): TreeNode[] | undefined {
+  if (nodes.length !== fresh.length || nodes.some(({ item }, at) => item.id !== fresh[at]?.item.id)) return undefined;
+  const own = ({ row }: TreeNode): string => JSON.stringify({ ...row, children: undefined });
+  return nodes.flatMap((node, at) => {
+    const next = fresh[at] ?? node;
+    const below = own(node) === own(next) ? update(node.children, next.children) : undefined;
+    return below ?? Object.assign(node, next);
+  });
 }
 
 function nodesOf(rows: readonly Row[], parentId: string, isBelowStale = false): TreeNode[] {

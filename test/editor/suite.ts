@@ -141,6 +141,7 @@ const STEPS = {
 
   async 'adds the finalizers rule once, after which the operator creates its pod'() {
     const role = example('operators/replica-operator.yaml');
+    const [namespace] = parts.operators.getChildren();
     const { item } = await row((item) => item.label.startsWith('Add finalizers rule'));
     await run(item.command);
     const { document } = await waitFor(
@@ -161,6 +162,7 @@ const STEPS = {
       return (await kubectl('get', 'pods', '-n', 'shop', '-o', 'name')).includes('workers-');
     });
     const resolved = await row((item) => item.label === 'Resolved: Finalizers rule missing');
+    assert.equal(parts.operators.getChildren()[0], namespace, 'a row that has not changed is kept');
     assert.doesNotMatch(resolved.item.tooltip.value, /Likely cause|Add /);
     await row((item) => item.description === 'resolved · Deployment' && item.iconPath.id === 'history');
 

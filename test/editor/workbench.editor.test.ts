@@ -167,7 +167,8 @@ describeWith('cluster', 'helm', 'browser editor')('the extension, worked with a 
     const { page } = workbench;
     const answer = page.frameLocator('iframe.webview').frameLocator('#active-frame');
     const line = page.locator('.editor-instance .view-line', { hasText: 'blockOwnerDeletion' }).first();
-    await workbench.row('Finalizers rule missing').waitFor();
+    // Once every log has been read, no row above the pod's is redrawn.
+    for (const text of ['Finalizers rule missing', 'healthy']) await workbench.row(text).waitFor();
     await workbench.row(/^replica-operator-7d9c/).click({ button: 'right' });
     // A menu ignores a click that comes at once after it has opened.
     await page.locator('.monaco-menu .action-item', { hasText: 'Why Is This Not Working?' }).click({ delay: 300 });
