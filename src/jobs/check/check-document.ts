@@ -67,7 +67,7 @@ function runRules(source: SourceDocument, target: Target): DocumentResult {
     return { isManifest, findings, covered: isManifest ? [{ apiVersion: '', kind: '', gap: 'unreadable' }] : [] };
   }
   const needsRendering = document.templated || use.as !== 'manifest' || use.supplied !== undefined;
-  const covered = objects.map((object) => ({ ...coverageOf(object, target), needsRendering }));
+  const covered = objects.map((object) => ({ needsRendering, ...coverageOf(object, target) }));
 
   const rules: TextRules = {
     type: (object) => checkType(object, target),

@@ -195,9 +195,9 @@ export class ManifestJob {
       const read = (): ReadFile => (known ??= this.read(source, use));
       const beside = await this.plain.check(source.uri, members, () => read().documents);
       return {
+        unverified: [...beside.unverified, ...alone.renderings.flatMap(({ unverified }) => unverified)],
         ...alone,
         findings: together(alone.findings, beside.findings),
-        unverified: [...beside.unverified, ...alone.renderings.flatMap(({ unverified }) => unverified)],
         get file() {
           return read().yaml;
         },
@@ -232,7 +232,7 @@ export class ManifestJob {
   }
 
   private read(source: SourceFile, use: FileUse, previous?: YamlFile): ReadFile {
-    return readDocuments({ ...source, file: this.deps.workspace.nameOf(source.uri) }, use, previous);
+    return readDocuments({ file: this.deps.workspace.nameOf(source.uri), ...source }, use, previous);
   }
 
   private async prepare({ uri }: SourceFile): Promise<FileUse> {

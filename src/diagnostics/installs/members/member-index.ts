@@ -29,7 +29,7 @@ export class MemberIndex {
   private readonly labelSpellings = lazy(() => new Spellings(this.byLabel().keys()));
   private readonly nameSpellings = new Map<string, Spellings>();
   private readonly providers = lazy(() =>
-    this.members.flatMap((member) => member.provides.map((provided): Provider => ({ ...provided, member }))),
+    this.members.flatMap((member) => member.provides.map((provided): Provider => ({ member, ...provided }))),
   );
   readonly workloads = lazy(() => this.members.filter(({ pods }) => pods));
   readonly openWorkloads = lazy(() => this.workloads().filter(({ pods }) => pods?.isOpen));

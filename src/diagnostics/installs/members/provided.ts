@@ -90,7 +90,7 @@ export function contentOf(root: YamlNode, kind: string): Content {
   if (kind === 'Service') {
     const ports = fieldsAt({ path: [], node: root }, 'spec.ports.*').map(({ node }) => node);
     return {
-      ports: ports.map((node) => ({ ...portOf(node, 'port'), targetPort: portAt(node, 'targetPort') })),
+      ports: ports.map((node) => ({ targetPort: portAt(node, 'targetPort'), ...portOf(node, 'port') })),
       isOpen: ports.length === 0 || !ports.every(isKnown) || stringAt(root, 'spec', 'type') === 'ExternalName',
     };
   }

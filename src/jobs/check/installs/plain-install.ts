@@ -83,7 +83,7 @@ export class PlainInstall {
     const { problems, around } = await StoreGroup.untilLoaded([catalog.stores, workspace.members.stores], () => {
       const context = this.contextOf(uri, members.flat());
       return {
-        ...context,
+        around: context.around,
         problems: members.map((some, index) => problemsOf(some, () => documents()[index], context)),
       };
     });
