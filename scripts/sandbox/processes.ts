@@ -1,4 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
 import { type AddressInfo, createServer, type Server } from 'node:net';
@@ -42,11 +43,14 @@ export async function listen(server: Server, port = 0): Promise<number> {
   return (server.address() as AddressInfo).port;
 }
 
+/** Below those that the system gives to outgoing connections, one of which could take it before its server starts. */
 export async function freePort(): Promise<number> {
-  const server = createServer();
-  const port = await listen(server);
-  await once(server.close(), 'close');
-  return port;
+  return waitFor('a free port', async () => {
+    const server = createServer();
+    const port = await listen(server, randomInt(12_000, 32_000));
+    await once(server.close(), 'close');
+    return port;
+  });
 }
 
 /** Asks again until the answer is truthy. A throw counts as "not yet". */

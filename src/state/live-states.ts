@@ -3,7 +3,7 @@ import type { ObjectState } from '../diagnostics/health/objects/chain';
 import { manifestObjects } from '../jobs/subjects/deployed';
 import { isSecret } from '../jobs/subjects/subject-job';
 import type { Triage } from '../jobs/triage';
-import type { Subject } from '../jobs/why/answer';
+import type { Subject } from '../jobs/why/walk/answer';
 import { surfaceIfBug, unknownIfExpected } from '../model/errors';
 import { readDocuments, type SourceFile } from '../sources/plain/documents';
 import type { YamlFile } from '../yaml/tree';

@@ -1,7 +1,7 @@
 import { manifestObjects } from '../jobs/subjects/deployed';
 import type { SubjectJob, SubjectList } from '../jobs/subjects/subject-job';
 import type { Triage } from '../jobs/triage';
-import type { Answer, Subject } from '../jobs/why/answer';
+import type { Answer, Subject } from '../jobs/why/walk/answer';
 import type { WhyJob } from '../jobs/why/why-job';
 import { ExpectedError } from '../model/errors';
 import type { Finding } from '../model/finding';

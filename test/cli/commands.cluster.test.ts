@@ -5,8 +5,8 @@ import { freePort, waitFor } from '../../scripts/sandbox/processes';
 import { namespaceUser } from '../../scripts/sandbox/users';
 import { describeWith } from '../support/cluster';
 import { kubeTriage, kubeTriageJson } from '../support/command';
-import { copyOfExamples, useDemo } from '../support/demo';
-import { useFaultProxy } from '../support/fault-proxy';
+import { copyOfExamples, useDemo } from '../support/servers/demo';
+import { useFaultProxy } from '../support/servers/fault-proxy';
 
 describeWith('cluster')('the command line', () => {
   const { plane } = useDemo();

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
 import { describeWith, useControlPlane } from '../support/cluster';
 import { folderWith, kubeTriage, kubeTriageJson } from '../support/command';
-import { useFaultProxy } from '../support/fault-proxy';
+import { useFaultProxy } from '../support/servers/fault-proxy';
 
 const FILES = {
   'job.yaml': 'apiVersion: batch/v1\nkind: Job\nmetadata: {name: a}\n# kube-triage: partial',

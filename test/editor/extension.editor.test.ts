@@ -4,7 +4,7 @@ import { stageWorkload } from '../../scripts/sandbox/demo';
 import { freePort } from '../../scripts/sandbox/processes';
 import { packageExtension } from '../../scripts/sandbox/vsix';
 import { describeWith } from '../support/cluster';
-import { copyOfExamples, useDemo } from '../support/demo';
+import { copyOfExamples, useDemo } from '../support/servers/demo';
 import { withRenderers } from '../support/renderers';
 import { runSuite } from './run-suite';
 

@@ -7,7 +7,7 @@ import { freePort, waitFor } from '../../scripts/sandbox/processes';
 import { packageExtension } from '../../scripts/sandbox/vsix';
 import { Workbench } from '../../scripts/sandbox/workbench';
 import { describeWith } from '../support/cluster';
-import { copyOfExamples, useDemo } from '../support/demo';
+import { copyOfExamples, useDemo } from '../support/servers/demo';
 import { withRenderers } from '../support/renderers';
 
 // What the extension API cannot reach: the terminal, rendered Markdown, pickers and Restricted Mode.

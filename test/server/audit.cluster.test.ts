@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { namespaceUser } from '../../scripts/sandbox/users';
 import { describeWith } from '../support/cluster';
 import { folderWith, kubeTriage } from '../support/command';
-import { copyOfExamples, useDemo } from '../support/demo';
+import { copyOfExamples, useDemo } from '../support/servers/demo';
 import { startServer } from '../support/editor-client';
 
 const SECRET = 'apiVersion: v1\nkind: Secret\nmetadata: {name: login, namespace: ops}\nstringData: {word: sesame}\n';

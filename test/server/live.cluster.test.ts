@@ -7,10 +7,10 @@ import { freePort, waitFor } from '../../scripts/sandbox/processes';
 import { namespaceUser } from '../../scripts/sandbox/users';
 import { applyTextEdits, type TextEdit } from '../../src/yaml/text';
 import { describeWith } from '../support/cluster';
-import { copyOfExamples, useDemo } from '../support/demo';
+import { copyOfExamples, useDemo } from '../support/servers/demo';
 import { startServer } from '../support/editor-client';
-import { useFaultProxy } from '../support/fault-proxy';
-import { containerStatus } from '../support/operators';
+import { useFaultProxy } from '../support/servers/fault-proxy';
+import { containerStatus } from '../support/servers/operators';
 
 const TFJOB = 'manifests/tfjob.yaml';
 /** Longer than the server keeps the answer to an access review. */

@@ -11,7 +11,7 @@ import { applyTextEdits } from '../../src/yaml/text';
 import { describeWith, useControlPlane } from '../support/cluster';
 import { folderWith } from '../support/command';
 import { startServer } from '../support/editor-client';
-import { useFaultProxy } from '../support/fault-proxy';
+import { useFaultProxy } from '../support/servers/fault-proxy';
 import { CHART, withRenderers } from '../support/renderers';
 
 const ORDERS = readFileSync(join(EXAMPLES, 'workloads/orders.yaml'), 'utf8');

@@ -3,7 +3,7 @@ import type { ConnectionOptions } from '../../src/cluster/client/connection';
 import type { Diagnosis } from '../../src/diagnostics/connection/diagnosis';
 import { diagnose } from '../../src/jobs/doctor/doctor';
 import type { Finding } from '../../src/model/finding';
-import { tryOpen } from './connections';
+import { tryOpen } from './servers/connections';
 
 export const doctor = (options: ConnectionOptions) => diagnose(tryOpen(options));
 

@@ -7,7 +7,7 @@ import {
   MissingPrograms,
   pipelinePrograms,
 } from '../../scripts/sandbox/programs';
-import { OLD_VERSIONS, TESTED_RELEASES } from './versions';
+import { OLD_VERSIONS, TESTED_RELEASES } from './servers/versions';
 
 const CLUSTER = { cluster: () => kubernetesPrograms() };
 const NEEDS = {

@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { distinct } from '../../diagnostics/health/objects/trail';
 import { plural } from '../../diagnostics/text/plural';
-import type { Answer, Subject, Survey } from '../../jobs/why/answer';
+import type { Answer, Subject, Survey } from '../../jobs/why/walk/answer';
 import type { WhyJob } from '../../jobs/why/why-job';
 import { ConnectionError } from '../../cluster/errors';
 import { assertExpected, ExpectedError } from '../../model/errors';

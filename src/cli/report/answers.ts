@@ -4,7 +4,7 @@ import { distinct } from '../../diagnostics/health/objects/trail';
 import { objectKey } from '../../diagnostics/health/pods/pod';
 import { flatten } from '../../diagnostics/health/symptoms';
 import { plural } from '../../diagnostics/text/plural';
-import type { Answer } from '../../jobs/why/answer';
+import type { Answer } from '../../jobs/why/walk/answer';
 import { worstFirst } from '../../model/finding';
 import { groupBy } from '../../model/group-by';
 import { colors, printable } from '../io/terminal';

@@ -6,7 +6,7 @@ import { isForCluster, objectsOf, type WrittenObject } from '../../sources/plain
 import { DEFAULT_NAMESPACE, DEFAULT_RELEASE, type Rendering } from '../../sources/render/rendering';
 import { stringAt } from '../../yaml/tree';
 import type { Judged } from '../check/renderings/judge';
-import type { Subject } from '../why/answer';
+import type { Subject } from '../why/walk/answer';
 
 export interface ManifestObject {
   /** Its kind, namespace and name as they are written. It outlives moved lines, and any edit to the rest. */

@@ -8,8 +8,8 @@ import type { JsonObject } from '../../model/target/held-objects';
 import { readDocuments, type SourceFile } from '../../sources/plain/documents';
 import type { Workspace } from '../../sources/workspace';
 import type { RenderJob } from '../check/renderings/render-job';
-import type { Subject } from '../why/answer';
-import { findKind, listableKinds } from '../why/kinds';
+import type { Subject } from '../why/walk/answer';
+import { findKind, listableKinds } from '../why/walk/kinds';
 import { type Deployed, deployedAsWritten, deployedBy, manifestObjects, soleRendering } from './deployed';
 
 interface Dependencies {

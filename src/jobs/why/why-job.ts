@@ -14,13 +14,13 @@ import type { ServedKind } from '../../model/target/discovery';
 import type { JsonObject } from '../../model/target/held-objects';
 import type { Workspace } from '../../sources/workspace';
 import type { LogJob } from '../logs/log-job';
-import type { Answer, Subject, Survey } from './answer';
+import type { Answer, Subject, Survey } from './walk/answer';
 import { ControllerSearch } from './controller/controller-search';
-import { findKind, unknownKind } from './kinds';
-import { LiveReader, Unread } from './live-reader';
+import { findKind, unknownKind } from './walk/kinds';
+import { LiveReader, Unread } from './walk/live-reader';
 import { withSource } from './source-links';
-import { listSubjects } from './survey';
-import { ownStatus, walkFrom } from './walker';
+import { listSubjects } from './walk/survey';
+import { ownStatus, walkFrom } from './walk/walker';
 
 export interface WhyDependencies {
   readonly connection: Connection;

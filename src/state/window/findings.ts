@@ -1,4 +1,4 @@
-import type { Subject } from '../../jobs/why/answer';
+import type { Subject } from '../../jobs/why/walk/answer';
 import type { Finding } from '../../model/finding';
 import type { Range } from '../../yaml/text';
 import type { Contexts } from './contexts';

@@ -6,7 +6,7 @@ import { loadRelease } from '../../../src/cluster/targets/saved/releases';
 import { describeWith, useControlPlane } from '../../support/cluster';
 import { kubeTriage } from '../../support/command';
 import { definitionOf } from '../../support/repository';
-import { OLD_VERSIONS } from '../../support/versions';
+import { OLD_VERSIONS } from '../../support/servers/versions';
 import { FLOW_SCHEMA, folder, MISSPELT, pod, widget } from './manifests';
 
 const SPEC = {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { describeWith } from '../../support/cluster';
 import { kubeTriageJson } from '../../support/command';
-import { namespaceOf, useClusterWithPods } from '../../support/operators';
+import { namespaceOf, useClusterWithPods } from '../../support/servers/operators';
 import { refused } from '../../support/refusals';
 import { CHART, withRenderers } from '../../support/renderers';
 import { bindingText, CONTROLLER_RULES, indented, projectOnDisk, roleText } from './project';

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import tls from 'node:tls';
 import { expect, test } from 'vitest';
 import { trustedAuthorities } from '../../../src/cluster/client/transport/authorities';
-import { type Certified, certify } from '../../support/certificates';
-import { base64, kubeconfigOf, open, webServer } from '../../support/connections';
+import { type Certified, certify } from '../../support/servers/certificates';
+import { base64, kubeconfigOf, open, webServer } from '../../support/servers/connections';
 
 const root = certify('root', { authority: true });
 const intermediate = certify('intermediate', { issuer: root, authority: true });

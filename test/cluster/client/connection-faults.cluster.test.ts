@@ -6,8 +6,8 @@ import { namespaceUser } from '../../../scripts/sandbox/users';
 import { Connection } from '../../../src/cluster/client/connection';
 import { ApiError, unlessRefused } from '../../../src/cluster/errors';
 import { describeWith, useControlPlane } from '../../support/cluster';
-import { failureOf, folderWith, open, plugin } from '../../support/connections';
-import { useFaultProxy } from '../../support/fault-proxy';
+import { failureOf, folderWith, open, plugin } from '../../support/servers/connections';
+import { useFaultProxy } from '../../support/servers/fault-proxy';
 
 const MAPS = '/api/v1/namespaces/shop/configmaps';
 const NAMES = ['a', 'b', 'c', 'd', 'e'];

@@ -2,7 +2,7 @@ import dns from 'node:dns';
 import net from 'node:net';
 import { afterEach, expect, test, vi } from 'vitest';
 import { freePort } from '../../../scripts/sandbox/processes';
-import { failureOf, kubeconfigOf, open, webServer } from '../../support/connections';
+import { failureOf, kubeconfigOf, open, webServer } from '../../support/servers/connections';
 
 afterEach(() => vi.restoreAllMocks());
 

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { Connection } from '../../../src/cluster/client/connection';
 import { kubeconfigPaths, listContexts } from '../../../src/cluster/client/kubeconfig/kubeconfig';
 import { ConnectionError } from '../../../src/cluster/errors';
-import { configOf, folderWith, open } from '../../support/connections';
+import { configOf, folderWith, open } from '../../support/servers/connections';
 
 const CLUSTER = { server: 'https://dev.invalid' };
 

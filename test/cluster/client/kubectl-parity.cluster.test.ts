@@ -2,11 +2,11 @@ import { readFileSync } from 'node:fs';
 import { delimiter, relative } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { certify } from '../../support/certificates';
+import { certify } from '../../support/servers/certificates';
 import { describeWith, useControlPlane } from '../../support/cluster';
-import { base64, configOf, failureOf, folderWith, kubeconfigOf, open, plugin } from '../../support/connections';
+import { base64, configOf, failureOf, folderWith, kubeconfigOf, open, plugin } from '../../support/servers/connections';
 import { doctor, failures } from '../../support/diagnosis';
-import { besideKubectl, envOf, REVIEWS } from '../../support/kubectl';
+import { besideKubectl, envOf, REVIEWS } from '../../support/servers/kubectl';
 
 const authority = certify('test-authority', { authority: true });
 const alice = certify('alice', { issuer: authority });

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { waitFor } from '../../../scripts/sandbox/processes';
 import { describeWith, useControlPlane } from '../../support/cluster';
-import { open } from '../../support/connections';
-import { useFaultProxy } from '../../support/fault-proxy';
+import { open } from '../../support/servers/connections';
+import { useFaultProxy } from '../../support/servers/fault-proxy';
 
 const EXPIRED = { kind: 'Status', code: 410, reason: 'Expired' };
 

@@ -2,7 +2,7 @@ import { basename, dirname } from 'node:path';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { ConnectionError } from '../../../src/cluster/errors';
-import { folderWith, kubeconfigOf, open, plugin } from '../../support/connections';
+import { folderWith, kubeconfigOf, open, plugin } from '../../support/servers/connections';
 
 const [NODE, BARE] = [process.execPath, basename(process.execPath)];
 

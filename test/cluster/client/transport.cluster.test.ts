@@ -6,10 +6,10 @@ import net from 'node:net';
 import { delimiter } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { end, freePort, waitFor } from '../../../scripts/sandbox/processes';
-import { certify } from '../../support/certificates';
+import { certify } from '../../support/servers/certificates';
 import { describeWith, useControlPlane } from '../../support/cluster';
-import { base64, configOf, folderWith, kubeconfigOf, open, serve, webServer } from '../../support/connections';
-import { besideKubectl, REVIEWS } from '../../support/kubectl';
+import { base64, configOf, folderWith, kubeconfigOf, open, serve, webServer } from '../../support/servers/connections';
+import { besideKubectl, REVIEWS } from '../../support/servers/kubectl';
 
 describeWith('cluster')('proxies and TLS, beside kubectl', () => {
   const plane = useControlPlane();

@@ -2,9 +2,9 @@ import { beforeAll, expect, test } from 'vitest';
 import { waitFor } from '../../../scripts/sandbox/processes';
 import { openWindow, pollsSeenBy, resourceOf } from '../../support/catalog';
 import { describeWith, useControlPlane } from '../../support/cluster';
-import { useFaultProxy } from '../../support/fault-proxy';
+import { useFaultProxy } from '../../support/servers/fault-proxy';
 import { definitionOf } from '../../support/repository';
-import { OLD_VERSIONS } from '../../support/versions';
+import { OLD_VERSIONS } from '../../support/servers/versions';
 
 const FILES = {
   'pod.yaml': `

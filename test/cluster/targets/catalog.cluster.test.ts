@@ -4,7 +4,7 @@ import { waitFor } from '../../../scripts/sandbox/processes';
 import { namespaceUser } from '../../../scripts/sandbox/users';
 import { openWindow, pollsSeenBy, resourceOf } from '../../support/catalog';
 import { describeWith, useControlPlane } from '../../support/cluster';
-import { useFaultProxy } from '../../support/fault-proxy';
+import { useFaultProxy } from '../../support/servers/fault-proxy';
 import { definitionOf } from '../../support/repository';
 
 const CRDS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';

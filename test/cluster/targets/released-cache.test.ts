@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import envPaths from 'env-paths';
 import { expect, test, vi } from 'vitest';
 import { folderWith, kubeTriageJson } from '../../support/command';
-import { configOf } from '../../support/connections';
+import { configOf } from '../../support/servers/connections';
 
 // Version 0.1.0 wrote released-cache/ for a stand-in server with this address, which served example.com/v1 Widget. The
 // files' names depend on the address and the context. Do not regenerate them: users have such files on their disks.

@@ -8,7 +8,7 @@ import { servedKind } from '../../../src/model/target/discovery';
 import { examples } from '../../diagnostics/manifests/built-in/examples';
 import { describeWith, useControlPlane } from '../../support/cluster';
 import { objectOf } from '../../support/screen';
-import { TESTED_RELEASES } from '../../support/versions';
+import { TESTED_RELEASES } from '../../support/servers/versions';
 
 /** Of the slips in each example, every so many are tried. KUBE_TRIAGE_RELEASES has them all tried. */
 const STRIDE = process.env.KUBE_TRIAGE_RELEASES ? 1 : 12;

@@ -2,7 +2,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { openWindow, resourceOf } from '../../support/catalog';
 import { describeWith, useControlPlane } from '../../support/cluster';
-import { useFaultProxy } from '../../support/fault-proxy';
+import { useFaultProxy } from '../../support/servers/fault-proxy';
 import { definitionOf } from '../../support/repository';
 
 describeWith('cluster')('manifests on a cluster', () => {

@@ -8,9 +8,9 @@ import { namespaceUser } from '../../../scripts/sandbox/users';
 import { readService } from '../../../src/cluster/objects/services';
 import { describeBackend } from '../../../src/diagnostics/health/confirm/service';
 import { describeWith, useControlPlane } from '../../support/cluster';
-import { folderWith, open } from '../../support/connections';
+import { folderWith, open } from '../../support/servers/connections';
 import { adviceOf, doctor, failures, stepOf } from '../../support/diagnosis';
-import { useFaultProxy } from '../../support/fault-proxy';
+import { useFaultProxy } from '../../support/servers/fault-proxy';
 
 const MERGE = { 'content-type': 'application/merge-patch+json' };
 

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { delimiter, dirname } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { certify } from '../../support/certificates';
+import { certify } from '../../support/servers/certificates';
 import { describeWith, useControlPlane } from '../../support/cluster';
 import { doctor, stepOf } from '../../support/diagnosis';
 import { object } from '../../support/installs';

@@ -3,8 +3,8 @@ import http, { type RequestListener } from 'node:http';
 import net from 'node:net';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { freePort } from '../../../scripts/sandbox/processes';
-import { certify } from '../../support/certificates';
-import { base64, failureOf, jwt, kubeconfigOf, open, serve, webServer } from '../../support/connections';
+import { certify } from '../../support/servers/certificates';
+import { base64, failureOf, jwt, kubeconfigOf, open, serve, webServer } from '../../support/servers/connections';
 import { doctor, failures, onlyFailure, TOKEN } from '../../support/diagnosis';
 
 const authority = certify('test-authority', { authority: true });

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { certify } from '../../support/certificates';
+import { certify } from '../../support/servers/certificates';
 import { describeWith, useControlPlane } from '../../support/cluster';
-import { base64, folderWith, jwt } from '../../support/connections';
+import { base64, folderWith, jwt } from '../../support/servers/connections';
 import { doctor, failures, stepOf } from '../../support/diagnosis';
-import { useFaultProxy } from '../../support/fault-proxy';
-import { OLD_VERSIONS } from '../../support/versions';
+import { useFaultProxy } from '../../support/servers/fault-proxy';
+import { OLD_VERSIONS } from '../../support/servers/versions';
 
 const authority = certify('test-authority', { authority: true });
 const flags = [`--client-ca-file=${folderWith({ ca: authority.cert })('ca')}`];

@@ -3,9 +3,18 @@ import net from 'node:net';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { freePort, waitFor } from '../../../scripts/sandbox/processes';
 import { diagnose } from '../../../src/jobs/doctor/doctor';
-import { certify } from '../../support/certificates';
+import { certify } from '../../support/servers/certificates';
 import { kubeTriage } from '../../support/command';
-import { base64, configOf, failureOf, folderWith, jwt, kubeconfigOf, open, plugin } from '../../support/connections';
+import {
+  base64,
+  configOf,
+  failureOf,
+  folderWith,
+  jwt,
+  kubeconfigOf,
+  open,
+  plugin,
+} from '../../support/servers/connections';
 import { doctor, failures, onlyFailure, stepOf, TOKEN } from '../../support/diagnosis';
 
 describe('the kubeconfig', () => {

@@ -11,7 +11,7 @@ import {
   refusal,
   rule,
   useClusterWithPods,
-} from '../../support/operators';
+} from '../../support/servers/operators';
 import { definitionOf } from '../../support/repository';
 
 const noMatch = (version) => `error: no matches for kind "Training" in version "example.com/${version}"`;

@@ -2,8 +2,8 @@ import { beforeAll, expect, test } from 'vitest';
 import { namespaceUser } from '../../../scripts/sandbox/users';
 import { scanLog } from '../../../src/diagnostics/logs/scan';
 import { describeWith, useControlPlane } from '../../support/cluster';
-import { useFaultProxy } from '../../support/fault-proxy';
-import { namespaceOf, openTriage } from '../../support/operators';
+import { useFaultProxy } from '../../support/servers/fault-proxy';
+import { namespaceOf, openTriage } from '../../support/servers/operators';
 
 const inShop = (kind, name, more = {}, metadata = {}) => ({
   apiVersion: 'v1',

@@ -140,7 +140,7 @@ describeWith('cluster')('a real controller', () => {
     const connection = Connection.open({ kubeconfig: plane().kubeconfig }, lifetime.signal);
     const { texts, explain, fix } = project({ 'all.yaml': yamlOf(...objects) }, connection);
     const client = spawn(process.execPath, [
-      'test/support/node-informer.mjs',
+      'test/support/servers/node-informer.mjs',
       await plane().kubeconfigOf('ops', 'node'),
       'ops',
     ]);

@@ -3,7 +3,7 @@ import { waitFor } from '../../../scripts/sandbox/processes';
 import { namespaceUser } from '../../../scripts/sandbox/users';
 import { Connection } from '../../../src/cluster/client/connection';
 import { describeWith, useControlPlane } from '../../support/cluster';
-import { useFaultProxy } from '../../support/fault-proxy';
+import { useFaultProxy } from '../../support/servers/fault-proxy';
 import {
   account,
   binding,

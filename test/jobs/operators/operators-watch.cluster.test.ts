@@ -14,7 +14,7 @@ import {
   searchIn,
   treeOf,
   useClusterWithPods,
-} from '../../support/operators';
+} from '../../support/servers/operators';
 import { definitionOf } from '../../support/repository';
 
 const PANIC = 'panic: assignment to entry in nil map';

@@ -13,7 +13,7 @@ import {
   treeOf,
   useClusterWithPods,
   warningOn,
-} from '../../support/operators';
+} from '../../support/servers/operators';
 
 const UNREACHABLE =
   'E0102 03:04:05.000000       1 reflector.go:158] Failed to list *v1.Pod: Get "https://10.0.0.1:443/api/v1/pods?limit=500": dial tcp 10.0.0.1:443: connect: connection refused';

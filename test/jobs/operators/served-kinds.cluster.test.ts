@@ -13,7 +13,7 @@ import {
   searchIn,
   treeOf,
   useClusterWithPods,
-} from '../../support/operators';
+} from '../../support/servers/operators';
 
 const HOUR_AGO = new Date(Date.now() - 3_600_000).toISOString();
 const RUNNING = { running: { startedAt: HOUR_AGO } };

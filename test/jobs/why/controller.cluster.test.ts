@@ -3,9 +3,9 @@ import { stringify } from 'yaml';
 import { namespaceUser } from '../../../scripts/sandbox/users';
 import { describeWith } from '../../support/cluster';
 import { folderWith, kubeTriage, kubeTriageJson } from '../../support/command';
-import { rulesFor, useSmallOperators } from '../../support/controllers';
-import { useFaultProxy } from '../../support/fault-proxy';
-import { accountWith, containerStatus, rule } from '../../support/operators';
+import { rulesFor, useSmallOperators } from '../../support/servers/controllers';
+import { useFaultProxy } from '../../support/servers/fault-proxy';
+import { accountWith, containerStatus, rule } from '../../support/servers/operators';
 
 // Each test has a kind of its own, so every search also meets the operators of all the others.
 const KINDS = 'Anvil Bolt Crate Drill Easel Flask Gear Hinge Ingot Jack Kiln Lathe Mallet Nail Oven Pump Quill'.split(

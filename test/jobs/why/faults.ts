@@ -1,5 +1,5 @@
 // Everyday faults. Each is staged twice under one name: as it is in `broken`, and put right in `healthy`.
-import { accountWith, rule } from '../../support/operators';
+import { accountWith, rule } from '../../support/servers/operators';
 
 interface Fault {
   readonly name: string;

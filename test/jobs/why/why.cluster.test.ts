@@ -7,7 +7,7 @@ import { namespaceUser } from '../../../scripts/sandbox/users';
 import { flatten } from '../../../src/diagnostics/health/symptoms';
 import { describeWith, useControlPlane } from '../../support/cluster';
 import { folderWith, kubeTriage, kubeTriageJson } from '../../support/command';
-import { openTriage } from '../../support/operators';
+import { openTriage } from '../../support/servers/operators';
 import { FAULTS } from './faults';
 import { NAMESPACE, stageResources } from './resources';
 import { namespaceFor, stageFaults } from './stage';

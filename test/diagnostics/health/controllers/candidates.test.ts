@@ -3,7 +3,7 @@ import { chooseAmong, competition } from '../../../../src/diagnostics/health/con
 import { otherHolders, rightsOf } from '../../../../src/diagnostics/health/controllers/rights';
 import { workloadFrom } from '../../../../src/diagnostics/health/controllers/workload';
 import { userOf } from '../../../../src/diagnostics/rbac/policy';
-import { rule } from '../../../support/operators';
+import { rule } from '../../../support/servers/operators';
 import { WIDGET, widget } from './widget';
 
 const STATUS = [rule('toys.acme.io', 'widgets/status', 'patch')];

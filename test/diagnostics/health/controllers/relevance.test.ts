@@ -4,7 +4,7 @@ import { Mentions } from '../../../../src/diagnostics/health/controllers/mention
 import { blockingErrors, currentErrors } from '../../../../src/diagnostics/health/controllers/relevance';
 import { waitsForLease } from '../../../../src/diagnostics/health/controllers/state';
 import { workloadFrom } from '../../../../src/diagnostics/health/controllers/workload';
-import { refusal } from '../../../support/operators';
+import { refusal } from '../../../support/servers/operators';
 import { at, KINDS, widget } from './widget';
 
 const entry = (name: string, fields: object) =>

@@ -3,7 +3,7 @@ import { sampleOf } from '../../../../src/diagnostics/health/operators/clients';
 import { customWritesOf } from '../../../../src/diagnostics/health/operators/evidence';
 import { ResourceTally } from '../../../../src/diagnostics/health/operators/resource-tally';
 import { operatedKinds } from '../../../../src/diagnostics/health/operators/served-kinds';
-import { rule } from '../../../support/operators';
+import { rule } from '../../../support/servers/operators';
 import { owner, pod } from '../fixtures';
 
 function served(kind: string, group: string, version = 'v1') {

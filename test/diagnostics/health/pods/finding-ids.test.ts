@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { reportedFindings, withStatus } from '../../../../src/diagnostics/health/pods/pod-findings';
 import { flatten } from '../../../../src/diagnostics/health/symptoms';
 import { scanLog } from '../../../../src/diagnostics/logs/scan';
-import { refusal } from '../../../support/operators';
+import { refusal } from '../../../support/servers/operators';
 import { pod, warning } from '../fixtures';
 
 const PULL_FAILED = 'Failed to pull image "example.com/a:1": not found';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { reportedFindings, withStatus } from '../../../../src/diagnostics/health/pods/pod-findings';
 import { scanLog } from '../../../../src/diagnostics/logs/scan';
-import { treeOf } from '../../../support/operators';
+import { treeOf } from '../../../support/servers/operators';
 import { pod, warning } from '../fixtures';
 
 const NOW = Date.UTC(2030, 0, 1);

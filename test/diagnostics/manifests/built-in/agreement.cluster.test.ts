@@ -7,7 +7,7 @@ import { namespaced, storedObject } from '../../../../src/diagnostics/manifests/
 import { KINDS } from '../../../../src/diagnostics/manifests/built-in/kinds';
 import { describeWith, useControlPlane } from '../../../support/cluster';
 import { objectOf, targetOf } from '../../../support/screen';
-import { OLD_VERSIONS } from '../../../support/versions';
+import { OLD_VERSIONS } from '../../../support/servers/versions';
 import { examples, valueAt } from './examples';
 import { traceRules } from './traced-rules';
 

@@ -4,7 +4,7 @@ import { checkSchema } from '../../../../src/diagnostics/manifests/schema/valida
 import { kindSchemas } from '../../../../src/model/target/openapi';
 import { describeWith, useControlPlane } from '../../../support/cluster';
 import { dedent, objectOf, targetOf } from '../../../support/screen';
-import { OLD_VERSIONS } from '../../../support/versions';
+import { OLD_VERSIONS } from '../../../support/servers/versions';
 import { BUILT_IN_EXAMPLES } from './built-in-examples';
 import { objectionTo, probesOf } from './probes';
 import { definitionOf, EXAMPLES, widget, widgetSchema } from './widget';

@@ -3,7 +3,7 @@ import { waitFor } from '../../../../scripts/sandbox/processes';
 import { describeWith, useControlPlane } from '../../../support/cluster';
 import { folderWith, kubeTriage, kubeTriageJson } from '../../../support/command';
 import { startServer } from '../../../support/editor-client';
-import { useFaultProxy } from '../../../support/fault-proxy';
+import { useFaultProxy } from '../../../support/servers/fault-proxy';
 import { CHART, withRenderers } from '../../../support/renderers';
 
 const service = (name, port, metadata = '') => `apiVersion: v1

@@ -8,7 +8,7 @@ import { Connection } from '../../../../src/cluster/client/connection';
 import { isError } from '../../../../src/model/rule';
 import { openWindow } from '../../../support/catalog';
 import { describeWith, useControlPlane } from '../../../support/cluster';
-import { useFaultProxy } from '../../../support/fault-proxy';
+import { useFaultProxy } from '../../../support/servers/fault-proxy';
 import { definitionOf, squiggles } from '../../../support/repository';
 import { CHANGES } from './changes';
 

@@ -5,7 +5,7 @@ import { parseYaml } from '../../../../src/yaml/parse/parse';
 import { overlay, project, shopChart } from '../../../cli/rendering/project';
 import { openWindow } from '../../../support/catalog';
 import { describeWith, useControlPlane } from '../../../support/cluster';
-import { useFaultProxy } from '../../../support/fault-proxy';
+import { useFaultProxy } from '../../../support/servers/fault-proxy';
 import {
   deployment,
   fileOf,

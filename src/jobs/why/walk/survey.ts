@@ -1,10 +1,10 @@
 // Everything in a namespace, or in the cluster, that is worth asking about.
-import { attemptOf, isReplaced } from '../../diagnostics/health/objects/attempts';
-import { isDeleted } from '../../diagnostics/health/objects/built-in-status';
-import { objectsAt } from '../../diagnostics/health/objects/fields';
-import { ExpectedError } from '../../model/errors';
-import type { ServedKind } from '../../model/target/discovery';
-import type { JsonObject } from '../../model/target/held-objects';
+import { attemptOf, isReplaced } from '../../../diagnostics/health/objects/attempts';
+import { isDeleted } from '../../../diagnostics/health/objects/built-in-status';
+import { objectsAt } from '../../../diagnostics/health/objects/fields';
+import { ExpectedError } from '../../../model/errors';
+import type { ServedKind } from '../../../model/target/discovery';
+import type { JsonObject } from '../../../model/target/held-objects';
 import { isCustom, listableKinds } from './kinds';
 import { describeUnread, type LiveReader, Unread } from './live-reader';
 import { itemsOf } from './walk';

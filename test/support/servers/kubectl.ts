@@ -1,8 +1,8 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { expect } from 'vitest';
-import type { ControlPlane } from '../../scripts/sandbox/control-plane';
-import type { ConnectionOptions } from '../../src/cluster/client/connection';
+import type { ControlPlane } from '../../../scripts/sandbox/control-plane';
+import type { ConnectionOptions } from '../../../src/cluster/client/connection';
 import { open } from './connections';
 
 export const REVIEWS = '/apis/authentication.k8s.io/v1/selfsubjectreviews';

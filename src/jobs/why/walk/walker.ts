@@ -1,9 +1,9 @@
-import { isDeleted, ownStatusOf } from '../../diagnostics/health/objects/built-in-status';
-import { textAt } from '../../diagnostics/health/objects/fields';
-import type { Status } from '../../diagnostics/health/objects/status';
-import { type Trail, trailOf } from '../../diagnostics/health/objects/trail';
-import { type ServedKind, splitApiVersion } from '../../model/target/discovery';
-import type { JsonObject } from '../../model/target/held-objects';
+import { isDeleted, ownStatusOf } from '../../../diagnostics/health/objects/built-in-status';
+import { textAt } from '../../../diagnostics/health/objects/fields';
+import type { Status } from '../../../diagnostics/health/objects/status';
+import { type Trail, trailOf } from '../../../diagnostics/health/objects/trail';
+import { type ServedKind, splitApiVersion } from '../../../model/target/discovery';
+import type { JsonObject } from '../../../model/target/held-objects';
 import { explainClaim } from './claims';
 import { hasStatus } from './kinds';
 import { explainNamespace } from './namespaces';

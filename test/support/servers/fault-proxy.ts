@@ -3,8 +3,8 @@ import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:
 import https from 'node:https';
 import { buffer } from 'node:stream/consumers';
 import { afterAll, afterEach, beforeAll } from 'vitest';
-import type { ControlPlane } from '../../scripts/sandbox/control-plane';
-import { listen } from '../../scripts/sandbox/processes';
+import type { ControlPlane } from '../../../scripts/sandbox/control-plane';
+import { listen } from '../../../scripts/sandbox/processes';
 
 export interface SeenRequest {
   method: string;

@@ -1,9 +1,9 @@
 import { cpSync } from 'node:fs';
 import { afterAll, beforeAll } from 'vitest';
-import type { ControlPlane, ControlPlaneOptions } from '../../scripts/sandbox/control-plane';
-import { type Demo, stageDemo } from '../../scripts/sandbox/demo';
-import { EXAMPLES } from '../../scripts/sandbox/project';
-import { useControlPlane } from './cluster';
+import type { ControlPlane, ControlPlaneOptions } from '../../../scripts/sandbox/control-plane';
+import { type Demo, stageDemo } from '../../../scripts/sandbox/demo';
+import { EXAMPLES } from '../../../scripts/sandbox/project';
+import { useControlPlane } from '../cluster';
 
 /** A control plane with the faults of examples/ staged, for the enclosing `describe`. */
 export function useDemo(options?: ControlPlaneOptions) {

@@ -1,12 +1,12 @@
 // Many kinds declare a status that nothing ever writes, so its absence alone proves little.
-import { isDeleted } from '../../diagnostics/health/objects/built-in-status';
-import { declaredStatus } from '../../diagnostics/health/objects/declared-status';
-import { objectsAt, referenceOf, textAt } from '../../diagnostics/health/objects/fields';
-import { hasNoStatus, type Status, statusOf, withState } from '../../diagnostics/health/objects/status';
-import { type Trail, trailOf, unread } from '../../diagnostics/health/objects/trail';
-import { StoreGroup } from '../../model/store';
-import type { ServedKind } from '../../model/target/discovery';
-import type { JsonObject } from '../../model/target/held-objects';
+import { isDeleted } from '../../../diagnostics/health/objects/built-in-status';
+import { declaredStatus } from '../../../diagnostics/health/objects/declared-status';
+import { objectsAt, referenceOf, textAt } from '../../../diagnostics/health/objects/fields';
+import { hasNoStatus, type Status, statusOf, withState } from '../../../diagnostics/health/objects/status';
+import { type Trail, trailOf, unread } from '../../../diagnostics/health/objects/trail';
+import { StoreGroup } from '../../../model/store';
+import type { ServedKind } from '../../../model/target/discovery';
+import type { JsonObject } from '../../../model/target/held-objects';
 import { hasStatus, isCustom } from './kinds';
 import { itemsOf, type Walk } from './walk';
 

@@ -1,11 +1,11 @@
-import { ApiError } from '../../cluster/errors';
-import { isGone, LogReader } from '../../cluster/objects/pod-logs';
-import { isDeleted, ownStatusOf } from '../../diagnostics/health/objects/built-in-status';
-import { textAt, timeAt } from '../../diagnostics/health/objects/fields';
-import { wrongProbePorts } from '../../diagnostics/health/objects/links';
-import { quoted } from '../../diagnostics/health/objects/live-finding';
-import { podCauses, workloadOf } from '../../diagnostics/health/objects/pod-causes';
-import { type Status, withState } from '../../diagnostics/health/objects/status';
+import { ApiError } from '../../../cluster/errors';
+import { isGone, LogReader } from '../../../cluster/objects/pod-logs';
+import { isDeleted, ownStatusOf } from '../../../diagnostics/health/objects/built-in-status';
+import { textAt, timeAt } from '../../../diagnostics/health/objects/fields';
+import { wrongProbePorts } from '../../../diagnostics/health/objects/links';
+import { quoted } from '../../../diagnostics/health/objects/live-finding';
+import { podCauses, workloadOf } from '../../../diagnostics/health/objects/pod-causes';
+import { type Status, withState } from '../../../diagnostics/health/objects/status';
 import {
   related,
   type Trail,
@@ -13,16 +13,16 @@ import {
   trailOf,
   unread,
   withSymptoms,
-} from '../../diagnostics/health/objects/trail';
-import { type Container, hasStarted, type Pod, podOf } from '../../diagnostics/health/pods/pod';
-import { reportedFindings, withStatus } from '../../diagnostics/health/pods/pod-findings';
-import { hasRecovered } from '../../diagnostics/health/pods/status-findings';
-import type { WarningEvent } from '../../diagnostics/health/pods/warning-event';
-import { unknownIfExpected } from '../../model/errors';
-import { groupBy } from '../../model/group-by';
-import type { JsonObject } from '../../model/target/held-objects';
-import { ContainerScan } from '../operators/container-scan';
-import type { PodFinding } from '../operators/report';
+} from '../../../diagnostics/health/objects/trail';
+import { type Container, hasStarted, type Pod, podOf } from '../../../diagnostics/health/pods/pod';
+import { reportedFindings, withStatus } from '../../../diagnostics/health/pods/pod-findings';
+import { hasRecovered } from '../../../diagnostics/health/pods/status-findings';
+import type { WarningEvent } from '../../../diagnostics/health/pods/warning-event';
+import { unknownIfExpected } from '../../../model/errors';
+import { groupBy } from '../../../model/group-by';
+import type { JsonObject } from '../../../model/target/held-objects';
+import { ContainerScan } from '../../operators/container-scan';
+import type { PodFinding } from '../../operators/report';
 import { Unread } from './live-reader';
 import { followNeeds } from './needs';
 import { gapsIn, itemsOf, type Walk } from './walk';

@@ -1,11 +1,11 @@
-import { referenceOf } from '../../diagnostics/health/objects/fields';
-import { liveMember, missingObject, missingParts } from '../../diagnostics/health/objects/links';
-import { related, type Trail, unread } from '../../diagnostics/health/objects/trail';
-import { ALWAYS_THERE } from '../../diagnostics/installs/links/references';
-import type { Reference } from '../../diagnostics/installs/members/references';
-import { groupBy } from '../../model/group-by';
-import type { ServedKind } from '../../model/target/discovery';
-import type { JsonObject } from '../../model/target/held-objects';
+import { referenceOf } from '../../../diagnostics/health/objects/fields';
+import { liveMember, missingObject, missingParts } from '../../../diagnostics/health/objects/links';
+import { related, type Trail, unread } from '../../../diagnostics/health/objects/trail';
+import { ALWAYS_THERE } from '../../../diagnostics/installs/links/references';
+import type { Reference } from '../../../diagnostics/installs/members/references';
+import { groupBy } from '../../../model/group-by';
+import type { ServedKind } from '../../../model/target/discovery';
+import type { JsonObject } from '../../../model/target/held-objects';
 import { Unread } from './live-reader';
 import type { Walk } from './walk';
 

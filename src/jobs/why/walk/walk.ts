@@ -1,8 +1,8 @@
-import type { TargetCatalog } from '../../cluster/targets/target-catalog';
-import { type Trail, unread } from '../../diagnostics/health/objects/trail';
-import type { ServedKind } from '../../model/target/discovery';
-import type { JsonObject } from '../../model/target/held-objects';
-import type { LogJob } from '../logs/log-job';
+import type { TargetCatalog } from '../../../cluster/targets/target-catalog';
+import { type Trail, unread } from '../../../diagnostics/health/objects/trail';
+import type { ServedKind } from '../../../model/target/discovery';
+import type { JsonObject } from '../../../model/target/held-objects';
+import type { LogJob } from '../../logs/log-job';
 import { describeUnread, type LiveReader, Unread } from './live-reader';
 
 /** What a step from one object to the next can use. */

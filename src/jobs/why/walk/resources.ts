@@ -1,10 +1,10 @@
 // Any kind that has no rule of its own, and so every custom resource.
-import { isDeleted } from '../../diagnostics/health/objects/built-in-status';
-import { complaintsOf, summaryOf } from '../../diagnostics/health/objects/conditions';
-import { eventFinding, warningsSince } from '../../diagnostics/health/objects/events';
-import { objectsAt, referenceOf, textAt, timeAt } from '../../diagnostics/health/objects/fields';
-import { type Mention, mentionsInSpec, mentionsInStatus } from '../../diagnostics/health/objects/mentions';
-import { hasNoStatus, lastChangeOf, type Status, withState } from '../../diagnostics/health/objects/status';
+import { isDeleted } from '../../../diagnostics/health/objects/built-in-status';
+import { complaintsOf, summaryOf } from '../../../diagnostics/health/objects/conditions';
+import { eventFinding, warningsSince } from '../../../diagnostics/health/objects/events';
+import { objectsAt, referenceOf, textAt, timeAt } from '../../../diagnostics/health/objects/fields';
+import { type Mention, mentionsInSpec, mentionsInStatus } from '../../../diagnostics/health/objects/mentions';
+import { hasNoStatus, lastChangeOf, type Status, withState } from '../../../diagnostics/health/objects/status';
 import {
   distinct,
   isTrouble,
@@ -13,10 +13,10 @@ import {
   trailOf,
   unread,
   withSymptoms,
-} from '../../diagnostics/health/objects/trail';
-import type { Finding } from '../../model/finding';
-import type { ServedKind } from '../../model/target/discovery';
-import type { JsonObject } from '../../model/target/held-objects';
+} from '../../../diagnostics/health/objects/trail';
+import type { Finding } from '../../../model/finding';
+import type { ServedKind } from '../../../model/target/discovery';
+import type { JsonObject } from '../../../model/target/held-objects';
 import { isCustom, listableKinds } from './kinds';
 import { Unread } from './live-reader';
 import { followNeeds, missingNeed } from './needs';

@@ -1,16 +1,16 @@
-import { apiPath, type Connection } from '../../cluster/client/connection';
-import { ApiError } from '../../cluster/errors';
-import { readColumn, readPresence } from '../../cluster/objects/names';
-import { PODS } from '../../cluster/objects/queries';
-import { eventsAbout, type ObjectEvent } from '../../diagnostics/health/objects/events';
-import { objectsAt, referenceOf, textAt, valueAt } from '../../diagnostics/health/objects/fields';
-import { quoted } from '../../diagnostics/health/objects/live-finding';
-import { parseSelector } from '../../diagnostics/health/operators/selector';
-import { someOf } from '../../diagnostics/text/lists';
-import { groupBy } from '../../model/group-by';
-import type { Discovery, ServedKind } from '../../model/target/discovery';
-import type { GroupKind, JsonObject } from '../../model/target/held-objects';
-import { asObject } from '../../model/target/linked-schema';
+import { apiPath, type Connection } from '../../../cluster/client/connection';
+import { ApiError } from '../../../cluster/errors';
+import { readColumn, readPresence } from '../../../cluster/objects/names';
+import { PODS } from '../../../cluster/objects/queries';
+import { eventsAbout, type ObjectEvent } from '../../../diagnostics/health/objects/events';
+import { objectsAt, referenceOf, textAt, valueAt } from '../../../diagnostics/health/objects/fields';
+import { quoted } from '../../../diagnostics/health/objects/live-finding';
+import { parseSelector } from '../../../diagnostics/health/operators/selector';
+import { someOf } from '../../../diagnostics/text/lists';
+import { groupBy } from '../../../model/group-by';
+import type { Discovery, ServedKind } from '../../../model/target/discovery';
+import type { GroupKind, JsonObject } from '../../../model/target/held-objects';
+import { asObject } from '../../../model/target/linked-schema';
 import { isCustom, preferredKind } from './kinds';
 
 /** In place of what could not be read. */

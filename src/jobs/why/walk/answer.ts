@@ -1,5 +1,5 @@
-import type { ChainLink, Health } from '../../diagnostics/health/objects/chain';
-import type { PodFinding } from '../operators/report';
+import type { ChainLink, Health } from '../../../diagnostics/health/objects/chain';
+import type { PodFinding } from '../../operators/report';
 
 /** The object that is asked about. Without `apiVersion`, the kind may be spelt in any way that kubectl takes. */
 export interface Subject {

@@ -1,11 +1,11 @@
-import { isDeleted } from '../../diagnostics/health/objects/built-in-status';
-import { nameOf, referenceOf, valueAt } from '../../diagnostics/health/objects/fields';
-import type { Status } from '../../diagnostics/health/objects/status';
-import { related, type Trail, trailOf, unread } from '../../diagnostics/health/objects/trail';
-import { unknownIfExpected } from '../../model/errors';
-import type { Finding } from '../../model/finding';
-import { groupBy } from '../../model/group-by';
-import type { JsonObject } from '../../model/target/held-objects';
+import { isDeleted } from '../../../diagnostics/health/objects/built-in-status';
+import { nameOf, referenceOf, valueAt } from '../../../diagnostics/health/objects/fields';
+import type { Status } from '../../../diagnostics/health/objects/status';
+import { related, type Trail, trailOf, unread } from '../../../diagnostics/health/objects/trail';
+import { unknownIfExpected } from '../../../model/errors';
+import type { Finding } from '../../../model/finding';
+import { groupBy } from '../../../model/group-by';
+import type { JsonObject } from '../../../model/target/held-objects';
 import { listSubjects } from './survey';
 import type { Walk } from './walk';
 

@@ -1,8 +1,8 @@
-import { closestSpelling } from '../../diagnostics/text/spelling';
-import { ExpectedError } from '../../model/errors';
-import { isBuiltInGroup } from '../../model/target/built-in-groups';
-import { describeBasis, type Discovery, type ServedKind, splitApiVersion } from '../../model/target/discovery';
-import type { GroupKind } from '../../model/target/held-objects';
+import { closestSpelling } from '../../../diagnostics/text/spelling';
+import { ExpectedError } from '../../../model/errors';
+import { isBuiltInGroup } from '../../../model/target/built-in-groups';
+import { describeBasis, type Discovery, type ServedKind, splitApiVersion } from '../../../model/target/discovery';
+import type { GroupKind } from '../../../model/target/held-objects';
 import type { Subject } from './answer';
 
 /** In its preferred version. */

@@ -6,9 +6,9 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
-import { listen } from '../../scripts/sandbox/processes';
-import { Connection, type ConnectionOptions } from '../../src/cluster/client/connection';
-import { ConnectionError } from '../../src/cluster/errors';
+import { listen } from '../../../scripts/sandbox/processes';
+import { Connection, type ConnectionOptions } from '../../../src/cluster/client/connection';
+import { ConnectionError } from '../../../src/cluster/errors';
 
 export const base64 = (text: string) => Buffer.from(text).toString('base64');
 

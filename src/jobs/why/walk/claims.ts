@@ -1,12 +1,12 @@
-import { isDeleted } from '../../diagnostics/health/objects/built-in-status';
-import { eventFinding } from '../../diagnostics/health/objects/events';
-import { nameOf, objectsAt, referenceOf, textAt } from '../../diagnostics/health/objects/fields';
-import { liveFinding, quoted, sentence } from '../../diagnostics/health/objects/live-finding';
-import { type Status, withState } from '../../diagnostics/health/objects/status';
-import { type Trail, trailOf } from '../../diagnostics/health/objects/trail';
-import { hasFinished, podOf } from '../../diagnostics/health/pods/pod';
-import { someOf } from '../../diagnostics/text/lists';
-import type { JsonObject } from '../../model/target/held-objects';
+import { isDeleted } from '../../../diagnostics/health/objects/built-in-status';
+import { eventFinding } from '../../../diagnostics/health/objects/events';
+import { nameOf, objectsAt, referenceOf, textAt } from '../../../diagnostics/health/objects/fields';
+import { liveFinding, quoted, sentence } from '../../../diagnostics/health/objects/live-finding';
+import { type Status, withState } from '../../../diagnostics/health/objects/status';
+import { type Trail, trailOf } from '../../../diagnostics/health/objects/trail';
+import { hasFinished, podOf } from '../../../diagnostics/health/pods/pod';
+import { someOf } from '../../../diagnostics/text/lists';
+import type { JsonObject } from '../../../model/target/held-objects';
 import { followNeeds } from './needs';
 import { gapsIn, itemsOf, type Walk } from './walk';
 

@@ -1,11 +1,11 @@
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
-import { Kubelet } from '../../scripts/sandbox/kubelet';
-import type { OperatorReport } from '../../src/jobs/operators/report';
-import { Triage } from '../../src/jobs/triage';
-import { Workspace } from '../../src/sources/workspace';
-import { useControlPlane } from './cluster';
+import { Kubelet } from '../../../scripts/sandbox/kubelet';
+import type { OperatorReport } from '../../../src/jobs/operators/report';
+import { Triage } from '../../../src/jobs/triage';
+import { Workspace } from '../../../src/sources/workspace';
+import { useControlPlane } from '../cluster';
 import { useFaultProxy } from './fault-proxy';
-import { memoryFiles } from './memory-files';
+import { memoryFiles } from '../memory-files';
 
 const RBAC = 'rbac.authorization.k8s.io';
 
