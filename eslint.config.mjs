@@ -6,7 +6,7 @@ import { folderCycles } from './scripts/lint/folder-cycles.mjs';
 
 const folders = (...names) => ({
   regex: `^(\\.\\.?/)+(${names.join('|')})(/|$)`,
-  message: 'Imports run one way: see docs/architecture.md.',
+  message: 'Imports run one way: see docs/development.md#architecture.',
 });
 const packages = (regex, message, allowTypeImports = false) => ({ regex, message, allowTypeImports });
 

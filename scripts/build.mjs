@@ -11,7 +11,9 @@ const { faultsOf } = await import(
 );
 const faults = faultsOf();
 if (faults.length > 0) {
-  console.error(['Mend these log classes, as docs/logs.md describes:', ...faults].join('\n  '));
+  console.error(
+    ['Mend these log classes, as src/diagnostics/logs/matching/log-class.ts describes:', ...faults].join('\n  '),
+  );
   process.exit(1);
 }
 

@@ -38,53 +38,49 @@ function codesPage(): string {
   return [
     `<!-- ${NOTICE} -->`,
     '# Finding codes',
-    'Every finding has one of these codes. Use it in `# kube-triage-ignore: CODE` and under `severity` in the settings. The facts appear in the JSON report, where they are known. In a log, `wording` tells apart the forms of one class.',
+    'Each entry says what a code means, then what to do. Use a code in `# kube-triage-ignore: CODE` and under `severity` in the [settings](settings.md). Facts appear in the [JSON report](command-line.md#json); `wording` tells apart the forms of one class.',
     '## Manifests',
-    '`kind-not-served`, `api-deprecated` and `limit-exceeded` also appear in logs.',
-    ...MANIFEST_TEXTS.map((text) => entry(text)),
+    '`kind-not-served`, `api-deprecated`, `render-failed` and `limit-exceeded` also appear in logs.',
+    ...MANIFEST_TEXTS.map(ownEntry),
     '## Installs',
-    '[An object beside the others](installs.md). `reference-missing`, `pod-security` and `immutable-field` are found in manifests too, and are listed with the logs.',
-    ...INSTALL_TEXTS.map((text) => entry(text)),
+    '`reference-missing`, `pod-security` and `immutable-field` are listed with the logs.',
+    ...INSTALL_TEXTS.map(ownEntry),
     '## Logs',
-    '[logs.md](logs.md) says how entries are read and grouped. The classes stand in the order in which they are tried.',
-    'These classes are described under another heading. In a log:',
-    CLASSES.filter(isElsewhere).map(crossReference).join('\n'),
+    "The classes of [a log's entries](operators.md), in the order in which they are tried.",
     ...CLASSES.filter((logClass) => !isElsewhere(logClass)).map(classEntry),
     '## Live objects',
     '[`why`](why.md) reports these, and any code of a log or an install.',
-    ...LIVE_TEXTS.map((text) => entry(text)),
+    ...LIVE_TEXTS.map(ownEntry),
     '## Connection and cluster',
     'The doctor gives these. Those that a client can run into also appear in logs.',
-    ...CONNECTION_TEXTS.map((text) => entry(text)),
+    ...CONNECTION_TEXTS.map(ownEntry),
   ].join('\n\n');
 }
 
 function classEntry(logClass: LogClass): string {
-  const text = textOf(logClass.code);
-  const meaning = `${text.meaning} ${routineNote(logClass)}`;
-  return entry({ ...text, meaning, facts: factsOf(logClass) }, causesOf(logClass));
+  return entry(textOf(logClass.code), notesOn(logClass));
 }
 
-function entry({ code, meaning, nextStep, facts }: CodeText, causes?: string): string {
+/** A code with a text of its own can be a log class too, with other facts. */
+function ownEntry(text: CodeText): string {
+  const logClass = CLASSES.find(({ code }) => code === text.code);
+  const inLogs = logClass && notesOn(logClass);
+  return entry(text, text.facts && `Facts: ${text.facts}.`, inLogs && `_In a log._ ${inLogs}`);
+}
+
+function entry({ code, meaning, nextStep }: CodeText, ...notes: (string | undefined)[]): string {
+  return [`### ${code}`, meaning, nextStep, ...notes].filter(Boolean).join('\n\n');
+}
+
+function notesOn(logClass: LogClass): string {
+  const [facts, causes] = [factsOf(logClass), causesOf(logClass)];
   return [
-    `### ${code}\n`,
-    `${meaning}\n`,
-    `- **What to do:** ${nextStep}`,
-    facts && `- **Facts:** ${facts}`,
-    causes && `- **Symptom of:** ${causes}`,
+    logClass.severity === 'info' && 'Routine unless it persists.',
+    facts && `Facts: ${facts}.`,
+    causes && `Symptom of ${causes}.`,
   ]
     .filter(Boolean)
-    .join('\n');
-}
-
-function crossReference(logClass: LogClass): string {
-  const [facts, causes] = [factsOf(logClass), causesOf(logClass)];
-  const notes = [facts ? `has ${facts}.` : 'has no facts.', causes && `It is a symptom of ${causes}.`];
-  return `- ${link(logClass.code)} ${[...notes, routineNote(logClass)].filter(Boolean).join(' ')}`;
-}
-
-function routineNote({ severity }: LogClass): string {
-  return severity === 'info' ? 'It is routine unless it persists.' : '';
+    .join(' ');
 }
 
 function factsOf(logClass: LogClass): string {

@@ -16,5 +16,5 @@ test('what is generated from the log classes is up to date', async () => {
 });
 
 test('each entry says what it means and what to do', () => {
-  for (const entry of entries) expect(entry).toMatch(/^\S+\n\n\S.+\n\n- \*\*What to do:\*\* \S/);
+  for (const entry of entries) expect(entry).toMatch(/^\S+\n\n[^#\n].+\n\n(?!Facts:|Symptom of|Routine|_In a log|#)\S/);
 });

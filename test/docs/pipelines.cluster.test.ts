@@ -10,8 +10,8 @@ import { describeWith } from '../support/cluster';
 import { folderWith } from '../support/command';
 
 describeWith('pipelines')('the recipes for pipelines', () => {
-  test('actionlint accepts the workflow in docs/pipelines.md', async () => {
-    const [, workflow] = /```yaml\n(name: .*?)```/s.exec(readFileSync('docs/pipelines.md', 'utf8'));
+  test('actionlint accepts the workflow in docs/ci.md', async () => {
+    const [, workflow] = /```yaml\n(name: .*?)```/s.exec(readFileSync('docs/ci.md', 'utf8'));
     const { actionlint } = await pipelinePrograms();
     const lint = (input) => spawnSync(actionlint, ['-'], { input, encoding: 'utf8' });
     expect(lint(workflow)).toMatchObject({ status: 0, stdout: '' });

@@ -1,4 +1,4 @@
-/** docs/troubleshooting.md lists these. Times are in milliseconds. */
+/** Times are in milliseconds. */
 export const LIMITS = {
   /** Concurrent requests. Log reads have as many slots of their own, so a dead node's logs hold up nothing else. */
   inFlight: 8,

@@ -4,10 +4,13 @@ import type { Facts, Severity } from '../../../model/finding';
 type Sentence = string | ((facts: Facts) => string);
 
 /**
- * One root cause, and all that is known of it. docs/logs.md says how to add one.
+ * One root cause, and all that is known of it. docs/development.md says how to add one.
  *
  * Patterns see an entry unescaped and on one line, and their named groups are its facts. Each pattern needs some plain
- * words outside any group, because only lines that hold those words are tried (see literals.ts).
+ * words outside any group, because only lines that hold those words are tried (see literals.ts). So use no `i`
+ * flag: a pattern that starts with a small letter also matches with a capital, unless its plain words have fewer than
+ * eight characters. Take the wording from the code that prints it, and bound each repeat that more pattern follows
+ * (`{1,253}`, not `+`), so that any line takes linear time.
  */
 export interface LogClass {
   readonly code: LogCode;
