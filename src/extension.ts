@@ -3,6 +3,7 @@ import { AnswerPanel } from './editor/answer-panel';
 import { showApplySteps } from './editor/apply-step';
 import { registerCommands } from './editor/commands';
 import { DiagnosisDocument } from './editor/documents/diagnosis-document';
+import { registerCodeLinks } from './editor/client/code-links';
 import { LanguageServer } from './editor/client/language-server';
 import { OperatorsView } from './editor/operators-view';
 import { PastedLogs } from './editor/documents/pasted-logs';
@@ -42,6 +43,7 @@ export function activate(context: ExtensionContext): ExtensionExports {
     outputs,
     answers,
     registerCommands({ server, podLogs, pastedLogs, diagnosis, outputs, answers }),
+    registerCodeLinks(context.extensionUri),
     registerTerminalLinks(server, pastedLogs),
     showApplySteps(server),
     reportScreen(server, operators),

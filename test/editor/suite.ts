@@ -46,7 +46,7 @@ const STEPS = {
     const { document } = await window.showTextDocument(example('manifests/tfjob.yaml'));
     const before = document.getText();
     const squiggle = await waitFor('the squiggle', () => squiggles(document.uri)[0]);
-    assert.equal(squiggle.code, 'kind-not-served');
+    assert.equal(squiggle.code.value, 'kind-not-served');
     assert.equal(document.getText(squiggle.range), 'kubeflow.org/v1beta1');
     assert.match(squiggle.message, /sandbox.*kubeflow\.org\/v1\b/);
 
@@ -104,7 +104,7 @@ const STEPS = {
   async 'notices a removed CRD with no keystroke'() {
     await kubectl('delete', 'crd', 'tfjobs.kubeflow.org');
     const squiggle = await waitFor('the squiggle', () => squiggles(example('manifests/tfjob.yaml'))[0], 15_000);
-    assert.equal(squiggle.code, 'kind-not-served');
+    assert.equal(squiggle.code.value, 'kind-not-served');
   },
 
   async 'lists the operators, and marks a Ready pod with errors'() {

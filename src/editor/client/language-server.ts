@@ -9,6 +9,7 @@ import {
   TransportKind,
 } from 'vscode-languageclient/node';
 import { type InitializationOptions, LOG_LANGUAGE, PASTED_LOG_SCHEME, POD_LOG_SCHEME } from '../../protocol';
+import { linkToPreview } from './code-links';
 
 export const USER_SCHEMES = ['file', 'untitled'];
 export const MANIFEST_LANGUAGES = ['yaml', 'helm', 'json'];
@@ -44,6 +45,12 @@ export class LanguageServer {
       {
         documentSelector: DOCUMENTS,
         revealOutputChannelOn: RevealOutputChannelOn.Never,
+        middleware: {
+          handleDiagnostics: (uri, diagnostics, next) => {
+            diagnostics.forEach(linkToPreview);
+            next(uri, diagnostics);
+          },
+        },
         initializationOptions: (): InitializationOptions => ({
           trusted: workspace.isTrusted,
           whyCommand: 'kubeTriage.why',

@@ -1,3 +1,5 @@
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { type Diagnostic, DiagnosticSeverity, DiagnosticTag, type Range } from 'vscode-languageserver';
 import type { Finding } from '../../model/finding';
 
@@ -7,6 +9,8 @@ const SEVERITIES = {
   info: DiagnosticSeverity.Information,
 };
 const START: Range = { start: { line: 0, character: 0 }, end: { line: 0, character: 0 } };
+/** The page ships beside dist/, in the extension and in the npm package. */
+const CODES_PAGE = pathToFileURL(join(__dirname, '../docs/codes.md')).href;
 
 export function diagnosticOf(finding: Finding): Diagnostic {
   const { id, code, severity, message, range = START, history, state, related } = finding;
@@ -14,6 +18,7 @@ export function diagnosticOf(finding: Finding): Diagnostic {
   return {
     source: 'kube-triage',
     code,
+    codeDescription: { href: `${CODES_PAGE}#${code}` },
     severity: SEVERITIES[severity],
     message: `${state === 'resolved' ? 'Resolved: ' : ''}${message}${entries}`,
     range,
