@@ -42,6 +42,17 @@ const STEPS = {
     assert.match(items.find(({ label }) => label === 'Deployment').insertText.value, /^apiVersion: apps\/v1\n/);
   },
 
+  async 'links a squiggle to the page of codes'() {
+    const { document } = await window.showTextDocument(example('manifests/ingress.yaml'));
+    const { target } = (await waitFor('the squiggle', () => squiggles(document.uri)[0])).code;
+    assert.deepEqual([target.scheme, target.query], ['command', '["kind-not-served"]']);
+    await commands.executeCommand(target.path, ...JSON.parse(target.query));
+    const tabs = () => window.tabGroups.all.flatMap(({ tabs }) => tabs);
+    await window.tabGroups.close(
+      await waitFor('the page', () => tabs().find(({ label }) => label.endsWith('codes.md'))),
+    );
+  },
+
   async 'underlines an unserved apiVersion, and switches it'() {
     const { document } = await window.showTextDocument(example('manifests/tfjob.yaml'));
     const before = document.getText();
@@ -60,7 +71,7 @@ const STEPS = {
 
   async 'mends a misspelt ConfigMap, and then goes to it'() {
     const { document } = await window.showTextDocument(example('installs/checkout.yaml'));
-    const missing = () => squiggles(document.uri).find(({ code }) => code === 'reference-missing');
+    const missing = () => squiggles(document.uri).find(({ code }) => code.value === 'reference-missing');
     const { range } = await waitFor('the squiggle', missing);
     const { items } = await commands.executeCommand('vscode.executeCompletionItemProvider', document.uri, range.start);
     assert.equal(items[0].label, 'checkout-settings');
@@ -135,7 +146,9 @@ const STEPS = {
     });
     assert.equal(document.languageId, 'kube-log');
     assert.equal(document.uri.scheme, 'kube-triage-log');
-    await waitFor('the squiggle', () => squiggles(document.uri).some(({ code }) => code === 'finalizers-forbidden'));
+    await waitFor('the squiggle', () =>
+      squiggles(document.uri).some(({ code }) => code.value === 'finalizers-forbidden'),
+    );
     assert.match(await hoverAt(document.uri, selection.active), /finalizers[^]*cause[^]*next step/i);
   },
 
@@ -204,7 +217,7 @@ const STEPS = {
   async 'checks, completes and follows a values file as it is typed'() {
     const editor = await window.showTextDocument(example('charts/shop/values-prod.yaml'));
     const { uri } = editor.document;
-    await waitFor('the squiggle', () => squiggles(uri).some(({ code }) => code === 'value-unused'));
+    await waitFor('the squiggle', () => squiggles(uri).some(({ code }) => code.value === 'value-unused'));
     await editor.edit((edit) => edit.replace(new Range(0, 0, 99, 0), 'replicaCount: 3\nresources:\n  '));
     await waitFor('the squiggles to go', () => squiggles(uri).length === 0);
     await waitFor("Kubernetes' fields", async () => {
@@ -225,7 +238,7 @@ const STEPS = {
     assert.equal(window.activeTextEditor, editor);
     await editor.edit((edit) => edit.replace(editor.document.lineAt(0).range, 'replicaCount: many'));
     await waitFor('the edit', () => document.getText().includes('replicas: many'));
-    await waitFor('the squiggle', () => squiggles(editor.document.uri).some(({ code }) => code === 'wrong-type'));
+    await waitFor('the squiggle', () => squiggles(editor.document.uri).some(({ code }) => code.value === 'wrong-type'));
     assert.deepEqual(squiggles(document.uri), []);
     await commands.executeCommand('workbench.action.revertAndCloseActiveEditor');
     await commands.executeCommand('workbench.action.joinAllGroups');
@@ -234,7 +247,7 @@ const STEPS = {
   async 'checks the files that are not open'() {
     await commands.executeCommand('kubeTriage.checkWorkspaceManifests');
     const found = await waitFor('the problems', () => {
-      const codes = squiggles(example('manifests/deployment.yaml')).map(({ code }) => code);
+      const codes = squiggles(example('manifests/deployment.yaml')).map(({ code }) => code.value);
       return codes.length > 0 && codes;
     });
     assert.deepEqual(found.sort(), ['invalid-value', 'unknown-field', 'wrong-type']);

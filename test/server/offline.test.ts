@@ -23,6 +23,15 @@ test('with no kubeconfig, says so and checks against the bundled catalog', async
   expect(server.all('showMessage')).toEqual([]);
 });
 
+test('links a diagnostic to its entry in the page of codes', async () => {
+  const server = await startServer(folderWith({}));
+  await server.open('a.yaml', 'yaml', MISSPELT);
+  const [{ codeDescription }] = await server.codes('a.yaml', 'unknown-field');
+  const link = new URL(codeDescription.href);
+  expect(link.hash).toBe('#unknown-field');
+  expect(readFileSync(link, 'utf8')).toContain('\n### unknown-field\n');
+});
+
 test('completes fields, and describes one on hover', async () => {
   const server = await startServer(folderWith({}));
   await server.open('a.yaml', 'yaml', `${MISSPELT}\n`);

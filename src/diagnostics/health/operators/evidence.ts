@@ -61,6 +61,7 @@ export interface Operator extends Candidate {
   readonly evidence: readonly string[];
 }
 
+/** Reading is no sign of an operator: OpenShift lets every user watch several custom resources. */
 const WRITE_VERBS = new Set(['*', 'create', 'update', 'patch']);
 /** These roles may write most custom resources, but they are meant for people and CI jobs. */
 export const ROLES_FOR_PEOPLE = new Set(['cluster-admin', 'admin', 'edit']);
@@ -130,6 +131,7 @@ export function evidenceOf(candidate: Candidate, owners: PodOwners): string[] {
     ? []
     : [describeLease(candidate), describeName(pod, owners)].filter((sign) => sign !== undefined);
   const writes = candidate.writes.filter((write) => !manager || !isResourceOf(write, manager));
+  // A role on an account that several workloads share would mark all of them.
   const isOwnAccount = !candidate.sharesAccount || signs.length > 0;
   return [...(isOwnAccount ? describeWrites(pod, writes) : []), ...signs, ...selected];
 }

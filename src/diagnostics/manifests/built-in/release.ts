@@ -1,7 +1,10 @@
 import { type Discovery, servedKind } from '../../../model/target/discovery';
 import { minorOf } from '../../../model/target/release';
 
-/** Kinds that every server has served by default from a given minor version on, newest first. */
+/**
+ * Kinds that every server has served by default from a given minor version on, newest first. A rule with a newer `since`
+ * or `until` needs a landmark here.
+ */
 const LANDMARKS = [
   [36, 'admissionregistration.k8s.io/v1', 'MutatingAdmissionPolicy'],
   [34, 'storage.k8s.io/v1', 'VolumeAttributesClass'],

@@ -19,6 +19,7 @@ import * as format from '../fields/formats';
 import { namedAsSubdomain } from '../fields/metadata';
 import { portOf } from '../workloads/containers/containers';
 
+/** The server warns that this is deprecated. That is not repeated here, since many working installs use it. */
 const CLASS_ANNOTATION = 'kubernetes.io/ingress.class';
 
 const host = textMust(`${format.SUBDOMAIN}, after an optional '*.'`, (name) => isSubdomain(name.replace(/^\*\./, '')));
