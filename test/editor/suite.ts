@@ -201,7 +201,7 @@ const STEPS = {
     await window.showTextDocument(file);
     await env.clipboard.writeText('no error');
     await commands.executeCommand('kubeTriage.explainSelectionOrClipboard');
-    await waitFor('the squiggle', () => squiggles(file).some(({ code }) => code === 'rbac-forbidden'));
+    await waitFor('the squiggle', () => squiggles(file).some(({ code }) => code.value === 'rbac-forbidden'));
   },
 
   async 'explains the clipboard'() {
