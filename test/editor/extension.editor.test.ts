@@ -35,7 +35,7 @@ describeWith(
 
     const log = readFileSync(results, 'utf8');
     console.log(log);
-    expect(log).toMatch(/^(ok .*\n){17}$/);
+    expect(log).toMatch(/^(ok .*\n){18}$/);
     expect(status).toBe(0);
   });
 });
