@@ -25,7 +25,7 @@ export const checking: Benchmark = async (plane, env) => {
   await runTimed(process.execPath, [CLI, 'snapshot', snapshot], env, /^/);
   const apply = ['apply', '--dry-run=server', '--cache-dir', plane.path('kubectl-cache'), '-f', small];
   const [kubectl, runs] = await inTurn(
-    () => runTimed(plane.programs.kubectl, apply, env, /app-2999 created/),
+    () => runTimed(plane.programs.kubectl, apply, env, /service\/app-999 created/),
     async () => ({ live: await check(small, 3000), saved: await check(small, 3000, '--snapshot', snapshot) }),
   );
   const [live, saved] = [medianMs(runs.map((run) => run.live)), medianMs(runs.map((run) => run.saved))];
