@@ -65,7 +65,8 @@ function createDefinition(plane: ControlPlane, index: number, group: string): Pr
     description: 'A setting of the widget, described at the usual length of a sentence.',
   };
   const spec = { type: 'object', properties: Object.fromEntries(numbered(40, (each) => [`field${each}`, field])) };
-  const schema = { openAPIV3Schema: { type: 'object', properties: { spec, status: spec } } };
+  const status = { ...spec, properties: { ...spec.properties, phase: field } };
+  const schema = { openAPIV3Schema: { type: 'object', properties: { spec, status } } };
   return create(plane, '/apis/apiextensions.k8s.io/v1/customresourcedefinitions', {
     metadata: { name: `widget${index}s.${group}` },
     spec: {

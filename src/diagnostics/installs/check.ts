@@ -4,7 +4,7 @@ import { doubtful, isError, type Problem } from '../../model/rule';
 import { servedKind } from '../../model/target/discovery';
 import type { JsonObject, Labels } from '../../model/target/held-objects';
 import type { Target } from '../../model/target/target';
-import { nodeAt, stringAt } from '../../yaml/tree';
+import { nodeAt, stringAt, type YamlNode } from '../../yaml/tree';
 import { nodeOf } from '../../yaml/value';
 import { checkImmutable, hasImmutableFields } from './immutable/check';
 import { isRecreated } from './immutable/recreated';
@@ -74,7 +74,7 @@ function namespaceLabels(name: string, context: InstallContext): { labels: Label
   }
   const live = around.held?.objectOf({ apiVersion: 'v1', kind: 'Namespace' }, undefined, name);
   if (!around.held || typeof live !== 'object') return undefined;
-  const metadata = nodeOf(live.metadata);
+  const metadata = metadataOf(live);
   const isRemoved = own && (!own.isWhole || stringAt(metadata, 'annotations', LAST_APPLIED)?.includes(`"${ENFORCE}"`));
   return isRemoved ? undefined : { labels: labelsAt(metadata).labels, source: around.held.context };
 }
@@ -92,7 +92,7 @@ function checkUpdate(member: Member, object: () => KubeObject, context: InstallC
   const problems = checkImmutable(object(), live, held.context, server);
   if (problems.length === 0 || applying.isReplacing()) return [];
   const doubt = applying.doubt ?? doubtOf(member, live, context);
-  const release = stringAt(nodeOf(live.metadata), 'annotations', 'meta.helm.sh/release-name');
+  const release = stringAt(metadataOf(live), 'annotations', 'meta.helm.sh/release-name');
   return problems.map((problem) => withDoubt({ ...problem, facts: { ...problem.facts, release } }, doubt));
 }
 
@@ -102,7 +102,7 @@ export function withDoubt(problem: Problem, doubt: string | undefined): Problem 
 
 function doubtOf(member: Member, live: JsonObject, context: InstallContext): string | undefined {
   const { around, applying } = context;
-  const metadata = nodeOf(live.metadata);
+  const metadata = metadataOf(live);
   const livesIn = stringAt(metadata, 'namespace');
   if (livesIn && around.certainNamespace(member.namespace) === undefined) {
     return `The manifest names no namespace, so it was compared with the one in ${livesIn}.`;
@@ -111,4 +111,13 @@ function doubtOf(member: Member, live: JsonObject, context: InstallContext): str
   if (copy !== undefined) return `${context.nameOf(copy)} has this object too, and may be the one for this cluster.`;
   const [, , tool] = SYNC_MARKS.find(([map, key]) => nodeAt(metadata, map, key)) ?? [];
   return tool && !applying.isDeclared ? `${tool} applies it, and may be set to replace it.` : undefined;
+}
+
+/** Remembered, since every workload of a file asks for its Namespace's on each keystroke. */
+const metadatas = new WeakMap<JsonObject, YamlNode>();
+
+function metadataOf(live: JsonObject): YamlNode {
+  const metadata = metadatas.get(live) ?? nodeOf(live.metadata);
+  metadatas.set(live, metadata);
+  return metadata;
 }

@@ -21,7 +21,7 @@ import { checkDocument, type DocumentResult } from './check-document';
 import { DryRun } from './dry-run/dry-run';
 import { fixAll } from './fix-all';
 import { NameJob } from './installs/name-job';
-import { type FileMembers, type KeptInstall, PlainInstall } from './installs/plain-install';
+import { type FileMembers, PlainInstall } from './installs/plain-install';
 import { movedBy } from '../../model/findings/moved-findings';
 import { combine, standsFor, uncheckedIn } from './renderings/combine';
 import { confirmedEdits } from './renderings/fixes';
@@ -43,7 +43,6 @@ export interface CheckedFile {
   readonly unchecked: readonly Unchecked[];
   /** What its install names, and could not be looked up in a cluster. Only a whole check gives it. */
   readonly unverified?: readonly string[];
-  readonly install?: KeptInstall;
 }
 
 interface Dependencies {
@@ -99,6 +98,7 @@ export class ManifestJob {
       } = one.placed;
       const inputs = `${revision} ${String(one.partial)}`;
       const kept = this.results.get(document);
+      if (kept?.inputs === inputs && kept.line === line) return kept;
       if (kept?.inputs === inputs) return { ...kept, findings: movedBy(line - kept.line, kept.findings) };
       const result = checkDocument(one, this.target);
       this.results.set(document, { ...result, inputs, line });
@@ -111,8 +111,8 @@ export class ManifestJob {
       this.renderings.now(source.uri),
     );
     if (use) workspace.members.offer(source.uri, source.text, documents.flatMap(membersOf));
-    const { findings, install } = this.plain.now(source.uri, documents, previous?.install);
-    return { ...checked, findings: together(checked.findings, findings), covered: coveredBy(results), install };
+    const findings = together(checked.findings, this.plain.now(source.uri, documents));
+    return { ...checked, findings, covered: coveredBy(results) };
   }
 
   /** Waits for all that the rules ask for. */

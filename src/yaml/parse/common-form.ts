@@ -25,7 +25,8 @@ const FEW_KEYS = 8;
 
 /** Undefined unless the text is a sound document in the common form. */
 export function readCommonForm(text: string): YamlNode | undefined {
-  if (UNCOMMON_CHARACTER.test(text) || /^\.\.\./.test(text) || /\r(?!\n)/.test(text)) return undefined;
+  if (UNCOMMON_CHARACTER.test(text) || /^\.\.\./.test(text)) return undefined;
+  if (text.includes('\r') && /\r(?!\n)/.test(text)) return undefined;
   if (UNCOMMON_TEXTS.some((uncommon) => text.includes(uncommon))) return undefined;
   try {
     return new Reader(text).document();

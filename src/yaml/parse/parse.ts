@@ -26,7 +26,7 @@ const memos = new WeakMap<YamlDocument, Memo>();
 /** Reads a file as kubectl does: it splits the text first, and then parses each document alone. */
 export function parseYaml(written: string, { template = false, previous }: ParseOptions = {}): YamlFile {
   // A lone carriage return ends a line for YAML and for an editor. Nothing further on need know of it.
-  const text = written.replace(/\r(?!\n)/g, '\n');
+  const text = written.includes('\r') ? written.replace(/\r(?!\n)/g, '\n') : written;
   const templated = /\{[{%]/.test(text) && (template || isTemplate(text, previous));
   const mask = templated ? maskTemplate(text, findActions(text)) : undefined;
   const branches = new Branches(mask?.actions ?? []);

@@ -28,9 +28,7 @@ export class MemberIndex {
   );
   private readonly labelSpellings = lazy(() => new Spellings(this.byLabel().keys()));
   private readonly nameSpellings = new Map<string, Spellings>();
-  private readonly providers = lazy(() =>
-    this.members.flatMap((member) => member.provides.map((provided): Provider => ({ member, ...provided }))),
-  );
+  private readonly providers = lazy(() => this.members.flatMap(providersOf));
   readonly workloads = lazy(() => this.members.filter(({ pods }) => pods));
   readonly openWorkloads = lazy(() => this.workloads().filter(({ pods }) => pods?.isOpen));
   readonly operated = lazy(() => this.members.filter(({ making }) => making.isOperated));
@@ -102,6 +100,15 @@ export class MemberIndex {
   isReferredTo({ kind, name }: Provided): boolean {
     return this.byReferred().has(`${kind} ${name}`);
   }
+}
+
+/** Remembered, so that a member has the same providers in each index that it is in. */
+const knownProviders = new WeakMap<Member, readonly Provider[]>();
+
+function providersOf(member: Member): readonly Provider[] {
+  const providers = knownProviders.get(member) ?? member.provides.map((provided) => ({ member, ...provided }));
+  knownProviders.set(member, providers);
+  return providers;
 }
 
 function pairsOf(labels: Selection['labels'] = {}): string[] {

@@ -2,6 +2,7 @@ import { type Completions, written } from '../../../assist/completion/suggestion
 import { gapAt } from '../../../assist/gap';
 import { hasGap, type KnownName, type Named, namedAt, namesForGap } from '../../../assist/names';
 import type { TargetCatalog } from '../../../cluster/targets/target-catalog';
+import { MemberIndex } from '../../../diagnostics/installs/members/member-index';
 import { briefly, LATE } from '../../../model/briefly';
 import type { Location } from '../../../model/origin';
 import { StoreGroup } from '../../../model/store';
@@ -31,7 +32,7 @@ export class NameJob {
     if (!member) return undefined;
 
     const known = (): KnownName[] =>
-      namesForGap(member, plain.surroundingsOf(source.uri, members, isTemplate(documents)));
+      namesForGap(member, plain.surroundingsOf(source.uri, new MemberIndex(members), isTemplate(documents)));
     const all = await briefly(StoreGroup.untilLoaded([catalog.stores, workspace.members.stores], known));
     const items = (all === LATE ? known() : all).map(({ name, detail, uri }) => ({
       label: String(name),
@@ -49,7 +50,11 @@ export class NameJob {
     const index = parsed.documents.findLastIndex((one) => one.offset <= offset);
     const [here, start = 0] = [documents[index], parsed.documents[index]?.offset];
     if (!here) return [];
-    const around = plain.surroundingsOf(source.uri, documents.flatMap(membersOf), isTemplate(documents));
+    const around = plain.surroundingsOf(
+      source.uri,
+      new MemberIndex(documents.flatMap(membersOf)),
+      isTemplate(documents),
+    );
     const objects = memberObjectsOf(here);
     const named = await StoreGroup.untilLoaded([workspace.members.stores], () =>
       membersOf(here).flatMap((member, at) =>

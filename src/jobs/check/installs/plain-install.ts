@@ -5,6 +5,7 @@ import type { Member } from '../../../diagnostics/installs/members/member';
 import { MemberIndex } from '../../../diagnostics/installs/members/member-index';
 import { type DefaultNamespace, Surroundings } from '../../../diagnostics/installs/members/surroundings';
 import type { Finding } from '../../../model/finding';
+import { movedBy } from '../../../model/findings/moved-findings';
 import { findingOf } from '../../../model/findings/placing';
 import type { Problem } from '../../../model/rule';
 import { StoreGroup } from '../../../model/store';
@@ -15,7 +16,7 @@ import { memberObjectsOf, membersOf } from '../../../sources/plain/members';
 import type { WrittenObject } from '../../../sources/plain/objects';
 import type { Workspace } from '../../../sources/workspace';
 import type { YamlDocument } from '../../../yaml/tree';
-import { movedBy } from '../../../model/findings/moved-findings';
+import { IndexQueries } from './index-queries';
 
 interface Dependencies {
   readonly catalog: TargetCatalog;
@@ -27,14 +28,11 @@ interface Dependencies {
 /** The members of each document of a file. */
 export type FileMembers = readonly (readonly Member[])[];
 
-/** What a file's last check in the editor left for the next. */
-export interface KeptInstall {
-  readonly members: readonly Member[];
-  readonly revision: string;
-}
-
 interface KeptFindings {
-  readonly install: KeptInstall;
+  /** Of the cluster's and the workspace's stores. */
+  readonly revision: string;
+  readonly members: readonly Member[];
+  readonly queries: IndexQueries;
   readonly problems: readonly Problem[][];
   readonly findings: readonly Finding[];
   /** On which the document then started. */
@@ -47,30 +45,24 @@ export class PlainInstall {
 
   constructor(private readonly deps: Dependencies) {}
 
-  /** Against what is known now. An edit that changes no name, label or port costs only its own document. */
-  now(
-    uri: string,
-    documents: readonly SourceDocument[],
-    previous?: KeptInstall,
-  ): { findings: Finding[]; install: KeptInstall } {
+  /** Against what is known now. A document is judged again only if it changed, or an object that it asked about. */
+  now(uri: string, documents: readonly SourceDocument[]): Finding[] {
     const { catalog, workspace } = this.deps;
     const byDocument = documents.map(membersOf);
-    const members = byDocument.flat();
+    const own = new MemberIndex(byDocument.flat());
     const revision = [catalog, workspace, workspace.members].map(({ stores }) => stores.revision).join();
-    const isSame = previous?.revision === revision && isDeepStrictEqual(previous.members, members);
-    const install = isSame ? previous : { members, revision };
-    const context = this.contextOf(uri, members);
-    const findings = documents.flatMap((source, index) => {
+    return documents.flatMap((source, index) => {
       const { document, start } = source.placed;
-      const kept = this.kept.get(document);
-      if (kept?.install === install) return movedBy(start.line - kept.line, kept.findings);
-      const problems = problemsOf(byDocument[index] ?? [], () => source, context);
+      const [kept, members = []] = [this.kept.get(document), byDocument[index]];
+      if (kept?.revision === revision && kept.members === members && kept.queries.holdFor(own))
+        return movedBy(start.line - kept.line, kept.findings);
+      const queries = new IndexQueries();
+      const problems = problemsOf(members, () => source, this.contextOf(uri, queries.noting(own)));
       const isKept = kept && isDeepStrictEqual(kept.problems, problems);
-      const placed = isKept ? movedBy(start.line - kept.line, kept.findings) : findingsOf(source, problems);
-      this.kept.set(document, { install, problems, findings: placed, line: start.line });
-      return placed;
+      const findings = isKept ? movedBy(start.line - kept.line, kept.findings) : findingsOf(source, problems);
+      this.kept.set(document, { revision, members, queries, problems, findings, line: start.line });
+      return findings;
     });
-    return { findings, install };
   }
 
   /** Waits for all that the rules ask for. `documents` is called only where a tree is needed. */
@@ -81,7 +73,7 @@ export class PlainInstall {
   ): Promise<{ findings: Finding[]; unverified: string[] }> {
     const { catalog, workspace } = this.deps;
     const { problems, around } = await StoreGroup.untilLoaded([catalog.stores, workspace.members.stores], () => {
-      const context = this.contextOf(uri, members.flat());
+      const context = this.contextOf(uri, new MemberIndex(members.flat()));
       return {
         around: context.around,
         problems: members.map((some, index) => problemsOf(some, () => documents()[index], context)),
@@ -94,15 +86,15 @@ export class PlainInstall {
     return { findings, unverified: [...around.unverified] };
   }
 
-  surroundingsOf(uri: string, members: readonly Member[], isAlone = false): Surroundings {
+  surroundingsOf(uri: string, own: MemberIndex, isAlone = false): Surroundings {
     const { catalog, workspace, defaultNamespace } = this.deps;
-    const install = { own: new MemberIndex(members), wider: () => (isAlone ? [] : workspace.members.around(uri)) };
+    const install = { own, wider: () => (isAlone ? [] : workspace.members.around(uri)) };
     return new Surroundings(install, defaultNamespace, catalog.held);
   }
 
-  private contextOf(uri: string, members: readonly Member[]): InstallContext {
+  private contextOf(uri: string, own: MemberIndex): InstallContext {
     const { workspace, target } = this.deps;
-    const around = this.surroundingsOf(uri, members);
+    const around = this.surroundingsOf(uri, own);
     const holdsFile = (folder: string): boolean => uri.includes(`/${folder}/`) || folder === '';
     const isReplacing = (): boolean => around.scopes?.some((scope) => scope.replacedFolders().some(holdsFile)) ?? true;
     return { around, target, applying: { isReplacing, isDeclared: false }, nameOf: (other) => workspace.nameOf(other) };

@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { parseYaml } from '../../../../src/yaml/parse/parse';
 import { deployment, fileOf, ingress, object, ofInstall, readsSecret, service } from '../../../support/installs';
@@ -65,6 +66,41 @@ test('while the user types, a finding follows its line and the other documents o
   await vi.waitFor(() => expect(typed(text)).toEqual(['warning reference-missing 28: logn']), 10_000);
   expect(typed(`# The shop.\n${text}`)).toEqual(['warning reference-missing 29: logn']);
   expect(typed(text.replace('name: login', 'name: logn'))).toEqual([]);
+});
+
+test('after any edits, what is kept of the unchanged documents is what a fresh check finds', async () => {
+  const enforcing = { labels: { 'pod-security.kubernetes.io/enforce': 'restricted' } };
+  const document = fc.constantFrom(
+    ...['login', 'logn', 'other'].flatMap((name) => [secret(name), secret(name, 'token'), reader(name, 'word')]),
+    ...[
+      service('web'),
+      service('wbe'),
+      ingress({ name: 'web', port: { number: 80 } }),
+      deployment('web', { namespace: 'shop' }),
+    ].map((one) => fileOf(one)),
+    ...[{}, enforcing].map((rest) => fileOf(object('v1 Namespace', 'shop', rest))),
+  );
+  const repo = repository({ 'a.yaml': reader('elsewhere') });
+  const check = (documents, last?) =>
+    repo.job.checkNow({ ...repo.source('a.yaml'), text: documents.join('---\n') }, last);
+  await vi.waitFor(() => expect(check([secret('login'), reader('logn')]).findings).toHaveLength(1), 10_000);
+  const codes = new Set();
+  fc.assert(
+    fc.property(
+      fc.array(document, { minLength: 3, maxLength: 6 }),
+      fc.array(fc.tuple(fc.nat(5), document)),
+      (start, edits) => {
+        let [documents, last] = [start, check(start)];
+        for (const [at, replacement] of edits) {
+          documents = documents.toSpliced(at, 1, replacement);
+          last = check(documents, last);
+          expect(last.findings).toEqual(check(documents).findings);
+          for (const { code } of last.findings) codes.add(code);
+        }
+      },
+    ),
+  );
+  expect([...codes]).toEqual(expect.arrayContaining(['reference-missing', 'duplicate-object', 'pod-security']));
 });
 
 describe('names', () => {

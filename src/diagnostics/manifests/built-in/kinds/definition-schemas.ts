@@ -1,4 +1,4 @@
-import { itemsOf } from '../../../../yaml/tree';
+import { entryOf, itemsOf } from '../../../../yaml/tree';
 import { compilePattern } from '../../formats/patterns';
 import { forbidden, must, notTrue, oneOf, required, textMust, unique } from '../engine/checks';
 import { both, has, is, isNot, when, where } from '../engine/conditions';
@@ -16,7 +16,7 @@ const VALIDATIONS = 'x-kubernetes-validations';
 
 /** Most of a CRD's thousands of schemas have only a type and a description, so rules about other keywords skip them. */
 function writes(...keys: string[]): (schema: Field) => boolean {
-  return ({ node }) => node?.type === 'map' && node.entries.some(({ key }) => keys.includes(key));
+  return ({ node }) => keys.some((key) => entryOf(node, key));
 }
 
 /** The schema and all that it nests through `paths`. */
