@@ -1,15 +1,17 @@
+import stringWidth from 'string-width';
 import { secretSpans } from '../../diagnostics/text/secret-spans';
 import { maskSecrets } from '../../diagnostics/text/secrets';
 import type { Finding } from '../../model/finding';
 import { firstIndexWhere, Lines, shifted, type Span } from '../../yaml/text';
 import type { YamlFile } from '../../yaml/tree';
+import { printable } from '../io/terminal';
 
 const WIDTH = 140;
 
 /** The part of a finding's first line that lies around it. */
 export interface Excerpt {
   readonly text: string;
-  /** What to underline. Absent where masking has moved it. */
+  /** The columns of the terminal to underline. Absent where masking has moved it. */
   readonly mark?: Span;
 }
 
@@ -56,6 +58,7 @@ function shownLine(line: string): ShownLine {
 function excerptOf({ masked, unmoved }: ShownLine, { start, end }: Span): Excerpt | undefined {
   const from = start < WIDTH / 2 ? 0 : start - WIDTH / 4;
   const text = masked.slice(from, from + WIDTH);
-  if (start <= unmoved) return { text, mark: { start: start - from, end: Math.min(end - from, text.length) } };
+  const columnOf = (character: number): number => stringWidth(printable(text.slice(0, character - from)));
+  if (start <= unmoved) return { text, mark: { start: columnOf(start), end: columnOf(end) } };
   return from <= unmoved ? { text } : undefined;
 }

@@ -1,4 +1,3 @@
-import stringWidth from 'string-width';
 import { someOf } from '../../diagnostics/text/lists';
 import type { Fix, History } from '../../model/finding';
 import { groupBy } from '../../model/group-by';
@@ -78,9 +77,8 @@ function excerptLines({ text, mark }: Excerpt, { start }: Range, paint: (text: s
   const number = String(start.line + 1);
   const shown = `${colors.dim(`${number} |`)} ${printable(text)}`;
   if (!mark) return [shown];
-  const before = ' '.repeat(stringWidth(printable(text.slice(0, mark.start))));
-  const carets = '^'.repeat(Math.max(1, stringWidth(printable(text.slice(mark.start, mark.end)))));
-  return [shown, `${colors.dim(`${' '.repeat(number.length)} |`)} ${before}${paint(carets)}`];
+  const carets = ' '.repeat(mark.start) + paint('^'.repeat(Math.max(1, mark.end - mark.start)));
+  return [shown, `${colors.dim(`${' '.repeat(number.length)} |`)} ${carets}`];
 }
 
 function historyLines({ sample, count, firstSeen, lastSeen }: History): string[] {

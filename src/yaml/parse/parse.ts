@@ -32,10 +32,14 @@ export function parseYaml(written: string, { template = false, previous }: Parse
   const branches = new Branches(mask?.actions ?? []);
 
   let line = 0;
+  const reused = new Set<YamlDocument>();
   const documents = split(mask?.text ?? text).map((span, index, { length }) => {
     const part = text.slice(span.start, span.end);
     const share = mask && shareOf(mask, span, branches.at(span.start).depth);
     let document = unchanged(previous, part, index, length);
+    // What is remembered of a document goes by its identity, so a pasted copy must not share it.
+    if (document && reused.has(document)) document = undefined;
+    if (document) reused.add(document);
     let memo = document && memos.get(document);
     if (!document || !memo || !isSame(memo.template, share)) {
       // A slice would keep this version of the whole file in memory for as long as the document is reused.
