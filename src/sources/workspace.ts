@@ -115,11 +115,15 @@ export class Workspace {
     return (this.caughtUp = this.caughtUp.then(takeIn, takeIn));
   }
 
-  /** As they are written, in every file. Only files whose text names one of the kinds are parsed. */
-  async objects(kinds: readonly string[]): Promise<WrittenObject[]> {
+  /** As they are written, in every file. Only files whose text names one of the kinds, and has the `word`, are parsed. */
+  async objects(kinds: readonly string[], word?: string): Promise<WrittenObject[]> {
     await this.catchUp();
     const uris = new Set((await Promise.all(kinds.map((kind) => this.index.filesNaming(kind)))).flat().sort());
-    const objects = await Promise.all([...uris].map((uri) => this.objectsByFile.get(uri)));
+    const objectsIn = async (uri: string): Promise<WrittenObject[]> => {
+      const isWanted = !word || this.objectsByFile.current(uri) || (await this.files.read(uri))?.includes(word);
+      return isWanted ? this.objectsByFile.get(uri) : [];
+    };
+    const objects = await Promise.all([...uris].map(objectsIn));
     return objects.flat().filter(({ kind }) => kinds.includes(kind));
   }
 

@@ -6,7 +6,8 @@ import {
   type OperatorSearch,
   resourceFindingsOf,
 } from '../jobs/operators/report';
-import type { ClusterStatus, Triage } from '../jobs/triage';
+import type { ClusterStatus } from '../jobs/cluster-triage';
+import type { Triage } from '../jobs/triage';
 import { ExpectedError, isExpected, surfaceIfBug } from '../model/errors';
 import type { Finding } from '../model/finding';
 import type { Contexts } from './window/contexts';

@@ -1,7 +1,8 @@
 import { listContexts } from '../cluster/client/kubeconfig/kubeconfig';
 import type { Diagnosis } from '../diagnostics/connection/diagnosis';
 import { scanLog } from '../diagnostics/logs/scan';
-import type { ClusterStatus, Triage } from '../jobs/triage';
+import type { ClusterStatus } from '../jobs/cluster-triage';
+import type { Triage } from '../jobs/triage';
 import type { Finding } from '../model/finding';
 import { Workspace } from '../sources/workspace';
 import { applyTextEdits, type Range } from '../yaml/text';

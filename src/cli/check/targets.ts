@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { allOf } from '../../diagnostics/text/lists';
-import { type ClusterStatus, Triage } from '../../jobs/triage';
+import type { ClusterStatus } from '../../jobs/cluster-triage';
+import { Triage } from '../../jobs/triage';
 import { ExpectedError } from '../../model/errors';
 import { type Basis, describeBasis, describeNearest } from '../../model/target/discovery';
 import type { SavedTarget } from '../../model/target/release';

@@ -1,4 +1,4 @@
-import { Triage } from '../../jobs/triage';
+import { ClusterTriage } from '../../jobs/cluster-triage';
 import type { Files } from '../../sources/files/files';
 import { Workspace } from '../../sources/workspace';
 import type { ClusterFlags } from './flags';
@@ -7,10 +7,10 @@ import type { ClusterFlags } from './flags';
 export async function withTriage<T>(
   { kubeconfig, context, namespace, offline = false }: ClusterFlags,
   files: Files,
-  job: (triage: Triage, workspace: Workspace) => Promise<T>,
+  job: (triage: ClusterTriage, workspace: Workspace) => Promise<T>,
 ): Promise<T> {
   const workspace = new Workspace(files);
-  const triage = new Triage({ kubeconfig, context, namespace, offline }, workspace);
+  const triage = new ClusterTriage({ kubeconfig, context, namespace, offline }, workspace);
   try {
     return await job(triage, workspace);
   } finally {

@@ -42,7 +42,7 @@ export async function manifestLinks({ code, facts = {} }: Finding, workspace: Wo
 
 async function usesOfVersion({ apiVersion, kind }: Facts, workspace: Workspace): Promise<RelatedLocation[]> {
   if (!apiVersion || !kind) return [];
-  return (await workspace.objects([kind]))
+  return (await workspace.objects([kind], apiVersion))
     .filter((object) => object.apiVersion === apiVersion)
     .flatMap((object) => link(object, ['apiVersion'], `This ${kind} uses ${apiVersion}.`));
 }
@@ -53,7 +53,7 @@ async function definitionsOf(
 ): Promise<RelatedLocation[]> {
   if (!kind || !name) return [];
   const path = field?.match(/[^.[\]]+/g)?.map((part) => (/^\d+$/.test(part) ? Number(part) : part));
-  return (await workspace.objects([kind]))
+  return (await workspace.objects([kind], name))
     .filter((object) => object.name === name && mayBeIn(namespace, object))
     .flatMap((object) => link(object, path ?? ['metadata', 'name'], `${kind} ${name} is defined here.`));
 }
@@ -65,14 +65,14 @@ function calledService({ address }: Facts, workspace: Workspace): Promise<Relate
 async function referencesTo({ kind = '', name, namespace }: Facts, workspace: Workspace): Promise<RelatedLocation[]> {
   const field = REFERENCES[kind];
   if (!field || !name) return [];
-  return (await workspace.objects(REFERRERS))
+  return (await workspace.objects(REFERRERS, name))
     .filter((object) => mayBeIn(namespace, object))
     .flatMap((object) => linkFields(object, field, name, `This ${object.kind} needs ${kind} ${name}.`));
 }
 
 async function usesOfImage({ image, namespace }: Facts, workspace: Workspace): Promise<RelatedLocation[]> {
   if (!image) return [];
-  return (await workspace.objects(WORKLOADS))
+  return (await workspace.objects(WORKLOADS, image))
     .filter((object) => mayBeIn(namespace, object))
     .flatMap((object) => linkFields(object, /\.image$/, image, `This ${object.kind} runs ${image}.`));
 }
