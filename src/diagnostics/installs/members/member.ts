@@ -47,7 +47,12 @@ export function memberOf(object: KubeObject, { uri, isWhole }: Pick<Member, 'uri
   const provides = providedBy(object, group);
   const pods = podTemplateOf(object);
   return {
-    apiVersion, group, kind, namespace, uri, isWhole,
+    apiVersion,
+    group,
+    kind,
+    namespace,
+    uri,
+    isWhole,
     name: stringAt(metadata, 'name'),
     provides: isWhole ? provides : provides.map((one) => ({ ...one, isOpen: true })),
     making: makingOf(object, group),

@@ -49,7 +49,11 @@ function referenceAt(map: Field, site: Site, usualNamespace: string | undefined)
   const port = written ? portAt(written.node) : defaultPort;
   return [
     {
-      group: type.group, kind: type.kind, name, keys, otherwise,
+      group: type.group,
+      kind: type.kind,
+      name,
+      keys,
+      otherwise,
       path: [...map.path, nameKey],
       namespace: (stringAt(namespace) ?? '') || usualNamespace,
       need: isOptional ? 'optional' : need,
