@@ -120,7 +120,8 @@ export class Workspace {
     await this.catchUp();
     const uris = new Set((await Promise.all(kinds.map((kind) => this.index.filesNaming(kind)))).flat().sort());
     const objectsIn = async (uri: string): Promise<WrittenObject[]> => {
-      const isWanted = !word || this.objectsByFile.current(uri) || (await this.files.read(uri))?.includes(word);
+      const isWanted =
+        !word || this.objectsByFile.current(uri) !== undefined || (await this.files.read(uri))?.includes(word);
       return isWanted ? this.objectsByFile.get(uri) : [];
     };
     const objects = await Promise.all([...uris].map(objectsIn));

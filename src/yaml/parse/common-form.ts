@@ -25,7 +25,7 @@ const FEW_KEYS = 8;
 
 /** Undefined unless the text is a sound document in the common form. */
 export function readCommonForm(text: string): YamlNode | undefined {
-  if (UNCOMMON_CHARACTER.test(text) || /^\.\.\./.test(text)) return undefined;
+  if (UNCOMMON_CHARACTER.test(text) || text.startsWith('...')) return undefined;
   if (text.includes('\r') && /\r(?!\n)/.test(text)) return undefined;
   if (UNCOMMON_TEXTS.some((uncommon) => text.includes(uncommon))) return undefined;
   try {
@@ -197,7 +197,7 @@ class Reader extends Scanner {
     this.skipToContent();
     const header = text.slice(start, bodyStart).trimEnd();
     const props = [{ type: 'block-scalar-header', source: header, offset: 0, indent: 0 } as const];
-    const isLiteral = header[0] === '|' && text[end - 1] === '\n' && !lines.includes('\r');
+    const isLiteral = header.startsWith('|') && text[end - 1] === '\n' && !lines.includes('\r');
     const literal = header === '|' ? lines : lines.slice(0, -1);
     const value = isLiteral ? literal : resolved({ type: 'block-scalar', props, source: text.slice(bodyStart, end) });
     return this.scalar(value, 'block', start, start + text.slice(start, end).trimEnd().length);
