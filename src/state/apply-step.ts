@@ -1,8 +1,11 @@
 import { allOf } from '../diagnostics/text/lists';
 import { shellWord } from '../diagnostics/text/shell';
 import { pathOf } from '../sources/files/disk-files';
+import { mapsIn } from '../sources/plain/objects';
 import type { HelmRelease } from '../sources/render/rendering';
 import type { Workspace } from '../sources/workspace';
+import { parseYaml } from '../yaml/parse/parse';
+import { stringAt } from '../yaml/tree';
 
 /** What is left to do after a fix has edited the source of something that runs on a cluster. */
 export interface ApplyStep {
@@ -50,8 +53,10 @@ async function wayOf(uri: string, text: string, destination: Destination, worksp
   const [rendering] = renderings;
   if (!rendering) {
     // kubectl refuses a namespace other than the one that an object names.
-    const namesNamespace = /^ {2}namespace:|^metadata:.*\bnamespace:|^\s*\{/m.test(text);
-    return kubectl({ '-f': path(uri.replace(/^untitled:/, 'file://')), '-n': namesNamespace ? undefined : namespace });
+    const objects = parseYaml(text).documents.flatMap(({ document }) => mapsIn(document.root));
+    const named = objects.flatMap((root) => stringAt(root, 'metadata', 'namespace') ?? []);
+    const file = path(uri.replace(/^untitled:/, 'file://'));
+    return kubectl({ '-f': asListItem(file), '-n': named.every((one) => one === namespace) ? namespace : undefined });
   }
   const declaredIn = renderings.find((one) => one.declaredIn)?.declaredIn;
   if (declaredIn) return { advice: `commit and push it, since ${workspace.nameOf(declaredIn)} deploys it` };
@@ -62,7 +67,7 @@ async function wayOf(uri: string, text: string, destination: Destination, worksp
   const named = renderings.length === 1 && rendering.certainty === 'named' ? rendering : undefined;
   const chart = path(rendering.folder).replace(/^(?![./])/, './');
   const flags = {
-    '-f': isOverride(uri, rendering) ? path(uri) : undefined,
+    '-f': isOverride(uri, rendering) ? asListItem(path(uri)) : undefined,
     '-n': namespace ?? named?.namespace,
     '--kube-context': context,
     '--kubeconfig': kubeconfig,
@@ -78,6 +83,11 @@ type Flags = Readonly<Record<string, string | undefined>>;
 function commandOf(words: readonly string[], flags: Flags): string {
   const given = Object.entries(flags).flatMap(([flag, value]) => (value === undefined ? [] : [flag, value]));
   return [...words, ...given].map(shellWord).join(' ');
+}
+
+/** kubectl and helm read the value of `-f` as a line of CSV. */
+function asListItem(file: string): string {
+  return /[,"]/.test(file) ? `"${file.replaceAll('"', '""')}"` : file;
 }
 
 function isOverride(uri: string, { values }: HelmRelease): boolean {

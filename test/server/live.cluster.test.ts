@@ -256,6 +256,23 @@ describeWith('cluster')('the language server, on a cluster', () => {
     ).toEqual([]);
   });
 
+  test('rows are stale for as long as the watch of pods alone is refused', async () => {
+    const server = await start(proxy().kubeconfig);
+    const replicas = ({ rows }) => flatten(rows).find(({ label }) => label === 'replica-operator')?.description ?? '';
+    await server.show({ operatorsVisible: true });
+    await server.latest('operatorsChanged', (view) => replicas(view).startsWith('1 error'));
+    proxy().inject({ status: 429, headers: { 'retry-after': '0' } }, { match: /\/pods\?.*watch/ });
+    const logReads = () => proxy().requests.filter(({ url }) => url.includes('/log?')).length;
+    const before = logReads();
+    proxy().dropConnections();
+    await expect.poll(logReads, { timeout: 20_000 }).toBeGreaterThan(before);
+    await server.latest('operatorsChanged', ({ rows }) =>
+      flatten(rows).some(({ label, description }) => label === 'dns-operator' && description.startsWith('stale')),
+    );
+    proxy().heal();
+    await server.latest('operatorsChanged', (view) => replicas(view).startsWith('1 error'));
+  });
+
   test('the log of a container that waits says why, and then follows it', async () => {
     const { kubelet } = demo();
     const waiting = { reason: 'ImagePullBackOff', message: 'no such\ntag' };

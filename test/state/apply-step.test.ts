@@ -20,6 +20,11 @@ async function stepFor(files, context = 'prod') {
 test.each([
   [{ 'role.yaml': ROLE }, 'kubectl apply -f role.yaml -n ops --context prod'],
   [{ 'role.yaml': `${ROLE}  namespace: shop\n` }, 'kubectl apply -f role.yaml --context prod'],
+  [
+    { 'role.yaml': `${ROLE}subjects:\n- name: a\n  namespace: ops\n` },
+    'kubectl apply -f role.yaml -n ops --context prod',
+  ],
+  [{ 'a,b.yaml': ROLE }, `kubectl apply -f '"a,b.yaml"' -n ops --context prod`],
   [PROD, 'kubectl apply -k prod --context prod'],
   [
     { 'shop/templates/role.yaml': ROLE, 'shop/Chart.yaml': 'apiVersion: v2\nname: shop\nversion: 1.0.0\n' },

@@ -167,6 +167,7 @@ export class Connection {
     const slow = release && setTimeout(release, limits.slow);
     try {
       const exchange = await this.requests.send(path, options, (opened) => opened).finally(() => clearTimeout(slow));
+      options.onOpen?.();
       const timeouts = endless
         ? this.requests.endlessTimeouts(options)
         : this.requests.timeouts(options, limits.silence);

@@ -26,6 +26,8 @@ export interface WatchListener<T> {
   /** A `first` page starts a new list, which replaces every earlier page and event. */
   page(items: readonly T[], first: boolean, last: boolean): void;
   event(type: 'ADDED' | 'MODIFIED' | 'DELETED', item: T): void;
+  /** Changes are missed from a failure until the next watch has opened. */
+  lag?(isBehind: boolean): void;
 }
 
 /** The part of a connection that lists and watches are made of. */
@@ -70,6 +72,7 @@ export async function watch<T>(
   on: WatchListener<T>,
 ): Promise<void> {
   const { signal } = options;
+  const onOpen = (): void => on.lag?.(false);
   const backoff = new Backoff();
   let version: string | undefined;
   while (!signal.aborted) {
@@ -77,13 +80,14 @@ export async function watch<T>(
     try {
       version ??= await relist(client, path, options, on);
       watchingSince = Date.now();
-      for await (const { type, object } of events(client, path, options, version)) {
+      for await (const { type, object } of events(client, path, { ...options, onOpen }, version)) {
         version = object.metadata?.resourceVersion ?? version;
         if (type !== 'BOOKMARK') on.event(type, object as T);
       }
     } catch (error) {
       if (isRefusal(error) || !(error instanceof ApiError || error instanceof ConnectionError)) throw error;
       if (error instanceof ApiError && isLostVersion(error)) version = undefined;
+      else on.lag?.(true);
       // The connection's own backoff has already been waited out by then.
       if (error instanceof ConnectionError) backoff.reset();
       await client.recovered(signal);

@@ -20,6 +20,8 @@ export interface RequestOptions {
   readonly signal?: AbortSignal;
   /** Set it where a 5xx from the API server is a normal answer. It is then neither retried nor followed by a probe. */
   readonly tries?: 1;
+  /** For a stream: the server has accepted it, though it may have nothing to send yet. */
+  readonly onOpen?: () => void;
 }
 
 export interface JsonOptions extends RequestOptions {

@@ -49,6 +49,8 @@ export class Informer<T> {
   /** Goes up whenever `items` or `listFailures` change. */
   revision = 0;
   private readonly scopes = new Map<string, Map<string, T> | ListFailure | 'pending'>();
+  /** The lists whose watch is failing. */
+  private readonly lagging = new WeakSet<object>();
 
   constructor(
     private readonly connection: Connection,
@@ -72,6 +74,11 @@ export class Informer<T> {
 
   get isPending(): boolean {
     return [...this.scopes.values()].includes('pending');
+  }
+
+  /** The items are as they were when a watch failed. */
+  get isBehind(): boolean {
+    return [...this.scopes.values()].some((state) => state instanceof Map && this.lagging.has(state));
   }
 
   /** Whether the namespace was listed, so that an object missing from `items` is known not to exist. */
@@ -151,6 +158,10 @@ export class Informer<T> {
         this.set(scope, items);
         if (!(before instanceof Map)) handler?.onSynced();
         else if (handler) for (const item of changedItems(before, items)) handler.onChange(item);
+      },
+      lag: (isBehind) => {
+        const listed = this.scopes.get(scope);
+        if (listed instanceof Map) this.lagging[isBehind ? 'add' : 'delete'](listed);
       },
       event: (type, item) => {
         const before = items.get(keyOf(item));

@@ -46,7 +46,8 @@ const CREDENTIALS: readonly RegExp[] = [
   /(<(?:password|secret|token)>)[^<\s]+/gi,
   // A Go struct or map
   /([{[ ][Pp]assword:)[^\s"'\\,}[\]]+/g,
-  /([?&](?:sig|signature|key|code|x-amz-signature|x-goog-signature)=)[^\s&"'\\]+/gi,
+  // A device login's short code is for its user to read.
+  /([?&](?:sig|signature|key|code(?!=\w{3,5}-\w{3,5}(?![^\s&]))|x-amz-signature|x-goog-signature)=)[^\s&"'\\]+/gi,
   // A quoted value ends at a quote that is escaped as deeply as the one that opened it.
   new RegExp(String.raw`(${SECRET_KEY}\\{0,7}["']? ?(?:=>|[:=]) ?b?(\\{0,7}["']))(?!\2).+?(?=(?<!\\)\2|$)`, 'gim'),
   new RegExp(String.raw`(${SECRET_KEY}=)[^\s&"'\\]+`, 'gi'),

@@ -92,8 +92,9 @@ export class OperatorScan {
     const failures = this.pods.flatMap((podScan) => podScan.failures).map(describeFailure);
     const distinct = [...new Set(failures)];
     const more = distinct.length - NAMED_FAILURES;
+    const pods = this.pods.map((podScan) => podScan.row(now)).sort(worstPodFirst);
     return {
-      pods: this.pods.map((podScan) => podScan.row(now)).sort(worstPodFirst),
+      pods: this.inventory.pods.isBehind ? pods.map((pod) => ({ ...pod, isStale: true })) : pods,
       kinds: this.resources.kinds,
       ...(this.inventory.cannotListPods && { cannotListPods: true }),
       ...(this.isIncomplete && { isIncomplete: true }),

@@ -32,3 +32,8 @@ test('that trusts neither its root, nor a namesake, nor what a certificate that 
   await expect(handshake(intermediate, certify('intermediate', { issuer: root, authority: true }))).rejects.toThrow();
   await expect(handshake(leaf, leaf)).rejects.toThrow();
 });
+
+test('an intermediate that is only for clients vouches for no server', async () => {
+  const limited = certify('limited', { issuer: root, authority: true, forClients: true });
+  await expect(handshake(limited, limited)).rejects.toThrow();
+});

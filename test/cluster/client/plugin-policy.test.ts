@@ -49,10 +49,11 @@ test.each([
   expect(await outcome(text)).toContain(words);
 });
 
-test('KUBERC names another file, which must be readable, and either variable turns the kuberc off', async () => {
-  const path = folderWith({ deny: DENY, broken: '[' });
+test('KUBERC names another file, whose policy must be readable, and either variable turns the kuberc off', async () => {
+  const path = folderWith({ deny: DENY, broken: `${DENY}[`, other: '[' });
   expect(await outcome('', { env: { KUBERC: path('deny') } })).toContain(`the kuberc ${path('deny')} sets`);
-  expect(await outcome('', { env: { KUBERC: path('absent') } })).toContain('does not exist');
+  expect(await outcome('', { env: { KUBERC: path('absent') } })).toBe('ran');
+  expect(await outcome('', { env: { KUBERC: path('other') } })).toBe('ran');
   expect(await outcome('', { env: { KUBERC: path('broken') } })).toContain('holds no valid Preference');
   expect(await outcome(DENY, { env: { KUBERC: 'off' } })).toBe('ran');
   expect(await outcome(DENY, { env: { KUBECTL_KUBERC: 'false' } })).toBe('ran');

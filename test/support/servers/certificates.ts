@@ -16,6 +16,8 @@ interface CertificateOptions {
   /** Host names, or IPv4 addresses. */
   hosts?: string[];
   expires?: Date;
+  /** Limits its extended key usage to clientAuth. */
+  forClients?: boolean;
 }
 
 /** An X.509 certificate with any dates, which Node can check but not make. */
@@ -25,6 +27,7 @@ export function certify(name: string, options: CertificateOptions = {}): Certifi
   const ecdsaWithSha256 = sequence(oid('2a8648ce3d040302'));
   const basicConstraints = extension('551d13', authority ? sequence(der(0x01, Buffer.of(0xff))) : sequence());
   const subjectAltName = hosts.length ? [extension('551d11', sequence(...hosts.map(generalName)))] : [];
+  const usage = options.forClients ? [extension('551d25', sequence(oid('2b06010505070302')))] : [];
   const content = sequence(
     der(0xa0, der(0x02, Buffer.of(2))),
     der(0x02, Buffer.of(1)),
@@ -33,7 +36,7 @@ export function certify(name: string, options: CertificateOptions = {}): Certifi
     sequence(time(new Date(Math.min(expires.getTime(), Date.now()) - DAY)), time(expires)),
     commonName(name),
     publicKey.export({ type: 'spki', format: 'der' }),
-    der(0xa3, sequence(basicConstraints, ...subjectAltName)),
+    der(0xa3, sequence(basicConstraints, ...subjectAltName, ...usage)),
   );
   const signature = der(0x03, Buffer.of(0), sign('sha256', content, issuer?.privateKey ?? privateKey));
   const base64 = sequence(content, ecdsaWithSha256, signature)

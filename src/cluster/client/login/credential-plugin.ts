@@ -7,7 +7,6 @@ import { stripVTControlCharacters } from 'node:util';
 import spawn from 'cross-spawn';
 import { parseDocument } from 'yaml';
 import { pluginFailed, type PluginFault } from '../../../diagnostics/connection/login';
-import { maskSecrets } from '../../../diagnostics/text/secrets';
 import { ConnectionError } from '../../errors';
 import { clusterAuthority, isKeyPair } from '../kubeconfig/certificates';
 import type { Context } from '../kubeconfig/context';
@@ -15,6 +14,7 @@ import type { ExecEntry } from '../kubeconfig/kubeconfig-file';
 import type { Limits } from '../timing/limits';
 import { withSignals } from '../timing/signals';
 import { findProgram } from './find-program';
+import { MaskedEcho } from './masked-echo';
 import { policyFault } from './plugin-policy';
 
 const MAX_OUTPUT = 2 ** 20;
@@ -52,6 +52,10 @@ export async function runPlugin(
   const env = pluginEnvironment(exec, context, interactive);
   const output = { stdout: '', stderr: '' };
   const words = (): string => hideSettings(stripVTControlCharacters(output.stderr), exec);
+  const echo = new MaskedEcho(
+    (text) => process.stderr.write(text),
+    (text) => hideSettings(text, exec),
+  );
   const deadline = AbortSignal.timeout(limitMs);
   let child: ChildProcess | undefined;
   let ending: string | undefined;
@@ -68,7 +72,7 @@ export async function runPlugin(
       started[name]?.setEncoding('utf8').on('data', (chunk: string) => {
         if (output[name].length >= MAX_OUTPUT) return;
         output[name] += chunk;
-        if (name === 'stderr') process.stderr.write(maskSecrets(hideSettings(chunk, exec)));
+        if (name === 'stderr') echo.add(chunk);
       });
     }
     ending = await withSignals([signal, deadline], () => endingOf(started));
@@ -81,6 +85,7 @@ export async function runPlugin(
     if (code === 'ENOENT') throw failure({ kind: 'missing', installHint: exec.installHint });
     ending = `could not be started (${code})`;
   } finally {
+    echo.flush();
     child?.kill('SIGKILL');
     child?.stdout?.destroy();
     child?.stderr?.destroy();

@@ -28,7 +28,7 @@ function readPreference(file: string): YamlNode | string | undefined {
     text = readNamedFile('kuberc', file);
   } catch (error) {
     if (!(error instanceof ConnectionError)) throw error;
-    return existsSync(file) ? 'cannot be read' : 'does not exist';
+    return existsSync(file) ? 'cannot be read' : undefined;
   }
   const documents = parseYaml(text)
     .documents.map(({ document }) => document)
@@ -38,7 +38,8 @@ function readPreference(file: string): YamlNode | string | undefined {
     if (stringAt(root, 'apiVersion') === 'kubectl.config.k8s.io/v1beta1') return root;
     if (stringAt(root, 'apiVersion') === 'kubectl.config.k8s.io/v1alpha1') return undefined;
   }
-  return documents.length ? 'holds no valid Preference' : undefined;
+  // kubectl 1.34 and older go on without it, and so may we while it says nothing of plugins.
+  return text.includes('credentialPlugin') ? 'holds no valid Preference' : undefined;
 }
 
 /** A policy with a mistake in it allows nothing. */

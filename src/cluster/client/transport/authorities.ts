@@ -20,6 +20,9 @@ const PEM_BLOCK = /-----BEGIN ((?:TRUSTED |X509 )?CERTIFICATE)-----[^-]+-----END
 /** OpenSSL's trust settings, in DER, that say: trusted to identify servers (1.3.6.1.5.5.7.3.1). */
 const TRUSTED_FOR_SERVERS = Buffer.from('300c300a06082b06010505070301', 'hex');
 
+/** The extended key usages serverAuth and any. */
+const SERVER_USAGES = ['1.3.6.1.5.5.7.3.1', '2.5.29.37.0'];
+
 /** The certificates that a server's chain may end at: the kubeconfig's, or else the system's. */
 export function trustedAuthorities({ cluster, env }: Context): string[] | undefined {
   const own = clusterAuthority(cluster);
@@ -59,7 +62,10 @@ function anchorsIn(texts: readonly string[]): string[] {
     if (!certificate) return [];
     const isIntermediate =
       certificate.ca && certificate.subject !== certificate.issuer && !pem.includes('TRUSTED CERTIFICATE');
-    return isIntermediate ? [markedAsTrusted(certificate), pem] : [pem];
+    // The mark would override a limit that the certificate puts on its own use.
+    const usages = certificate.keyUsage as string[] | undefined;
+    const isForServers = usages?.some((usage) => SERVER_USAGES.includes(usage)) ?? true;
+    return isIntermediate && isForServers ? [markedAsTrusted(certificate), pem] : [pem];
   });
 }
 
