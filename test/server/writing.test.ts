@@ -191,3 +191,13 @@ data: {a: 1, b: 2}
     '"2"',
   ]);
 });
+
+test('a code that is turned off is not fixed on save', async () => {
+  const text = 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: web}\ndata: {a: 1}\n';
+  const offeredWith = async (severity) => {
+    const { server } = await editor({ 'a.yaml': text }, { settings: { offline: true, severity } });
+    await server.open('a.yaml');
+    return (await server.actions('a.yaml', 0, ['source.fixAll'])).length;
+  };
+  expect([await offeredWith({}), await offeredWith({ 'wrong-type': 'off' })]).toEqual([1, 0]);
+});
