@@ -33,6 +33,12 @@ export function pipelinePrograms(): Promise<Record<'pre-commit' | 'actionlint' |
   return findOrInstall(names, [process.env.PATH], 'pipelines', names);
 }
 
+/** Programs that are no operators, but are refused by the API server as operators are. */
+export function clientPrograms(): Promise<Record<'coredns' | 'traefik', string>> {
+  const names = ['coredns', 'traefik'] as const;
+  return findOrInstall(names, [process.env.PATH], 'clients', names);
+}
+
 export async function codeServerProgram(): Promise<string> {
   return (await findOrInstall(['code-server'], [process.env.PATH], 'code-server', ['code-server']))['code-server'];
 }

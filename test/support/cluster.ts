@@ -3,7 +3,7 @@ import { ControlPlane, type ControlPlaneOptions } from '../../scripts/sandbox/co
 
 /** A `describe` that is skipped where programs are missing. find-programs.ts says so loudly, and fails in CI. */
 export function describeWith(
-  ...needs: ('cluster' | 'helm' | 'pipelines' | 'old clusters' | 'editor' | 'browser editor')[]
+  ...needs: ('cluster' | 'helm' | 'pipelines' | 'clients' | 'old clusters' | 'editor' | 'browser editor')[]
 ) {
   return describe.skipIf(needs.some((need) => inject('missing').includes(need)));
 }

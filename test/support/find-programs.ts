@@ -1,6 +1,7 @@
 import { desktopCode } from '../../scripts/sandbox/editor';
 import {
   chromiumProgram,
+  clientPrograms,
   codeServerProgram,
   helmPrograms,
   kubernetesPrograms,
@@ -11,7 +12,13 @@ import { OLD_VERSIONS, TESTED_RELEASES } from './servers/versions';
 
 const CLUSTER = { cluster: () => kubernetesPrograms() };
 const NEEDS = {
-  cluster: { ...CLUSTER, helm: helmPrograms, pipelines: pipelinePrograms, 'old clusters': findOldVersions },
+  cluster: {
+    ...CLUSTER,
+    helm: helmPrograms,
+    pipelines: pipelinePrograms,
+    clients: clientPrograms,
+    'old clusters': findOldVersions,
+  },
   editor: { ...CLUSTER, editor: () => desktopCode() ?? findBrowserEditor(), 'browser editor': findBrowserEditor },
 };
 
