@@ -10,3 +10,14 @@ export function groupBy<T, Key>(items: Iterable<T>, keysOf: (item: T) => readonl
   }
   return groups;
 }
+
+/** In their order, without those whose key an earlier one has. */
+export function firstOfEach<T>(items: readonly T[], keyOf: (item: T) => unknown): T[] {
+  const seen = new Set();
+  return items.filter((item) => {
+    const key = keyOf(item);
+    const isFirst = !seen.has(key);
+    seen.add(key);
+    return isFirst;
+  });
+}

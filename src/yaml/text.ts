@@ -28,6 +28,11 @@ export function comparePositions(a: Position, b: Position): number {
   return a.line - b.line || a.character - b.character;
 }
 
+/** By code unit, so that the order does not depend on the locale. */
+export function compareTexts(a: string, b: string): number {
+  return Number(a > b) - Number(a < b);
+}
+
 /** Converts between offsets and positions in one text. */
 export class Lines {
   private readonly starts = [0];

@@ -11,6 +11,7 @@ import { fieldToComplete } from './open-fields';
 import { type Completion, inGap, type Suggestion, values } from './suggestion';
 import { apiVersions, kinds } from './types';
 
+/** An empty `enum` says that there are choices, so that they open after the key. The target gives them. */
 const TYPE_FIELDS: Schema = {
   required: ['apiVersion', 'kind'],
   properties: { apiVersion: { type: 'string', enum: [] }, kind: { type: 'string', enum: [] } },

@@ -1,4 +1,5 @@
 // Whole objects, for a document that has nothing in it yet.
+import { firstOfEach } from '../../model/group-by';
 import type { Target } from '../../model/target/target';
 import { splitApiVersion } from '../../model/target/discovery';
 import { nodeAt, stringAt, type YamlFile, type YamlNode } from '../../yaml/tree';
@@ -6,7 +7,7 @@ import { spellingOf } from '../../yaml/value';
 import { escaped, literal, neededFields, Skeleton } from './skeleton';
 import { type App, NEW_APP, STARTERS } from './starters';
 import type { Suggestion } from './suggestion';
-import { describeType, firstOfEach, type KnownType, knownTypes } from './types';
+import { describeType, type KnownType, knownTypes } from './types';
 
 /** The everyday kinds come first. Those that serve a workload are fitted to the nearest one above the offset. */
 export function wholeObjects(file: YamlFile, offset: number, target: Target): Suggestion[] {

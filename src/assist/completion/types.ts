@@ -1,4 +1,5 @@
 // The apiVersions and kinds that may be written: those that the target serves, and those of the workspace's CRDs.
+import { firstOfEach } from '../../model/group-by';
 import type { Target } from '../../model/target/target';
 import { stringAt, type YamlMap } from '../../yaml/tree';
 import type { Gap } from '../gap';
@@ -26,11 +27,6 @@ export function knownTypes(target: Target): KnownType[] {
       .map(({ name }) => ({ ...names, apiVersion: `${names.group}/${name}`, subresources: ['status'] })),
   );
   return firstOfEach([...served, ...defined], ({ apiVersion, kind }) => `${apiVersion} ${kind}`);
-}
-
-export function firstOfEach<T>(all: readonly T[], nameOf: (one: T) => string): T[] {
-  const seen = new Set<string>();
-  return all.filter((one) => !seen.has(nameOf(one)) && seen.add(nameOf(one)));
 }
 
 export function describeType({ apiVersion, file }: KnownType): string {

@@ -71,10 +71,7 @@ export class ManifestJob {
   private readonly results = new WeakMap<YamlDocument, KeptResult>();
 
   constructor(private readonly deps: Dependencies) {
-    this.target = Object.assign(
-      targetOf(deps.catalog, deps.defaultNamespace, (kind) => deps.workspace.definitions.of(kind)),
-      { workspaceDefinitions: () => deps.workspace.definitions.all() },
-    );
+    this.target = targetOf(deps.catalog, deps.defaultNamespace, deps.workspace.definitions);
     this.schemas = new SchemaJob({ ...deps, target: this.target });
     this.renderings = new RenderJob(deps);
     this.plain = new PlainInstall({ ...deps, target: this.target });

@@ -24,6 +24,7 @@ import { checkPendingPods } from '../../diagnostics/connection/system-pods';
 import { isOptional, servicesOf, type Webhook, webhookUnavailable } from '../../diagnostics/connection/webhooks';
 import { describeBackend } from '../../diagnostics/health/confirm/service';
 import { plural } from '../../diagnostics/text/plural';
+import { firstOfEach } from '../../model/group-by';
 import type { Wire } from '../../model/wire';
 import { API_SERVICE_SHAPE, EVENT_SHAPE, NODE_SHAPE, POD_SHAPE, WEBHOOK_CONFIGURATION_SHAPE } from './shapes';
 
@@ -104,7 +105,7 @@ export class ClusterChecks {
       findings: [
         ...unready.filter(({ ready }) => ready === false).map((one) => webhookUnavailable(one.service, one.evidence)),
         // The webhooks of one configuration mostly share their bundle.
-        ...expired.filter(({ id }, index) => expired.findIndex((other) => other.id === id) === index),
+        ...firstOfEach(expired, ({ id }) => id),
       ],
     };
   }

@@ -17,6 +17,7 @@ import { type ServedKind, splitApiVersion } from '../../model/target/discovery';
 import { isVersion2 } from '../../model/target/openapi';
 import type { Definition } from '../../model/target/target';
 import type { Wire } from '../../model/wire';
+import { compareTexts } from '../../yaml/text';
 
 const DOCUMENTS_AT_ONCE = 6;
 
@@ -63,7 +64,7 @@ function inFixedOrder(kinds: readonly ServedKind[]): ServedKind[] {
   const rankOf = ({ apiVersion }: ServedKind): number => rank.get(apiVersion) ?? 0;
   return kinds
     .map((served) => ({ ...served, verbs: served.verbs.toSorted(), subresources: served.subresources.toSorted() }))
-    .sort((a, b) => compare(a.group, b.group) || rankOf(a) - rankOf(b) || compare(a.resource, b.resource));
+    .sort((a, b) => compareTexts(a.group, b.group) || rankOf(a) - rankOf(b) || compareTexts(a.resource, b.resource));
 }
 
 async function readSchemas(
@@ -108,7 +109,7 @@ async function readDefinitions(connection: Connection): Promise<Definition[] | u
   const all = connection.all<Wire<V1CustomResourceDefinition>>(apiPath(DEFINITIONS), { shape: DEFINITION_SHAPE });
   return (await unlessRefused(all))
     ?.map(definitionFrom)
-    .sort((a, b) => compare(a.group, b.group) || compare(a.resource, b.resource));
+    .sort((a, b) => compareTexts(a.group, b.group) || compareTexts(a.resource, b.resource));
 }
 
 /** Each costs a request, so a version that its CRD does not deprecate is not asked about. */
@@ -127,9 +128,4 @@ async function readDeprecations(
     asked.map(({ apiVersion, kind }) => [`${apiVersion} ${kind}`, catalog.deprecationOf(apiVersion, kind)] as const),
   );
   return Object.fromEntries(warnings.filter(([, warning]) => warning !== undefined));
-}
-
-/** By code unit, so that the order does not depend on the locale. */
-function compare(a: string, b: string): number {
-  return Number(a > b) - Number(a < b);
 }

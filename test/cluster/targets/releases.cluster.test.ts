@@ -25,7 +25,11 @@ for (const version of TESTED_RELEASES) {
     test('gives an error only where the server refuses, and for every kind and field that it lacks', async () => {
       const catalog = SavedCatalog.ofRelease(version);
       const discovery = await catalog.ready();
-      const target = targetOf(catalog, { name: 'default', certainty: 'context' }, () => undefined);
+      const target = targetOf(
+        catalog,
+        { name: 'default', certainty: 'context' },
+        { of: () => undefined, all: () => undefined },
+      );
       const variants = examples().flatMap(({ object, listed, slipped }) => [
         { name: object.kind, object },
         ...[...listed, ...slipped].filter((_, index) => index % STRIDE === 0),

@@ -1,6 +1,7 @@
 // An event outlives its cause by an hour, so only those that can still hold are taken.
 import type { CoreV1Event } from '@kubernetes/client-node';
 import type { Finding } from '../../../model/finding';
+import { firstOfEach } from '../../../model/group-by';
 import type { JsonObject } from '../../../model/target/held-objects';
 import type { Wire } from '../../../model/wire';
 import { type WarningEvent, warningEventOf } from '../pods/warning-event';
@@ -23,9 +24,8 @@ export function eventsAbout(object: JsonObject, events: readonly JsonObject[]): 
 
 /** The last warning of each reason. Event times are whole seconds. */
 export function warningsSince(events: readonly ObjectEvent[], since: number): ObjectEvent[] {
-  return events
-    .filter(({ isWarning, lastSeen = Infinity }) => isWarning && lastSeen >= since - 1000)
-    .filter(({ reason }, index, all) => all.findIndex((other) => other.reason === reason) === index);
+  const warnings = events.filter(({ isWarning, lastSeen = Infinity }) => isWarning && lastSeen >= since - 1000);
+  return firstOfEach(warnings, ({ reason }) => reason);
 }
 
 export function eventFinding(

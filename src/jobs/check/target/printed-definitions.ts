@@ -26,9 +26,12 @@ export function targetFor(
         const { uri = '', file = template } = objects.find((object) => object.root === root)?.origin.locate([]) ?? {};
         return { ...definition, uri, file };
       });
-  return targetOf(catalog, defaultNamespace, (kind) => {
-    const own = byKind.get(kind) ?? printed(kind);
-    byKind.set(kind, own);
-    return own.length > 0 ? own : workspace.definitions.of(kind);
+  return targetOf(catalog, defaultNamespace, {
+    of(kind) {
+      const own = byKind.get(kind) ?? printed(kind);
+      byKind.set(kind, own);
+      return own.length > 0 ? own : workspace.definitions.of(kind);
+    },
+    all: () => workspace.definitions.all(),
   });
 }

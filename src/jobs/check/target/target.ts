@@ -1,10 +1,11 @@
 import type { TargetCatalog } from '../../../cluster/targets/target-catalog';
 import { type DefaultNamespace, namespaceInCluster } from '../../../diagnostics/installs/members/surroundings';
+import { firstOfEach } from '../../../model/group-by';
 import { isBuiltInGroup } from '../../../model/target/built-in-groups';
 import { customResourceSchema } from '../../../model/target/openapi';
 import type { Schema } from '../../../model/target/schema';
 import type { StoredCopy, Target, WorkspaceDefinition } from '../../../model/target/target';
-import type { PlacedDefinition } from '../../../sources/workspace-definitions';
+import type { PlacedDefinition, WorkspaceDefinitions } from '../../../sources/workspace-definitions';
 import { nodeAt, stringAt } from '../../../yaml/tree';
 import { nodeOf } from '../../../yaml/value';
 
@@ -12,7 +13,7 @@ import { nodeOf } from '../../../yaml/value';
 export function targetOf(
   catalog: TargetCatalog,
   defaultNamespace: DefaultNamespace,
-  definitionsOf: (kind: string) => readonly PlacedDefinition[] | undefined,
+  definitions: Pick<WorkspaceDefinitions, 'of' | 'all'>,
 ): Target {
   const linked = new WeakMap<object, { readonly objectMeta: Schema | undefined; readonly schema: Schema }>();
   const link = (openApiV3Schema: object): Schema => {
@@ -43,16 +44,18 @@ export function targetOf(
       const root = nodeOf(held.objectOf(object, namespaceInCluster(object.namespace, defaultNamespace), name));
       return root.type === 'map' ? { root, context: held.context, minorVersion: () => held.minorVersion() } : undefined;
     },
+    workspaceDefinitions: () => definitions.all(),
     workspaceDefinitionOf(group, kind): WorkspaceDefinition | undefined {
       // No CRD defines a built-in group, and looking for one reads the whole workspace.
       if (isBuiltInGroup(group)) return undefined;
-      const copies = definitionsOf(kind)?.filter((definition) => definition.group === group) ?? [];
+      const copies = definitions.of(kind)?.filter((definition) => definition.group === group) ?? [];
       const [best] = copies.sort(currentFirst);
       if (!best) return undefined;
       // A repository may keep several releases of a CRD, each with the samples of its own versions.
-      const versions = copies
-        .flatMap((copy) => copy.versions)
-        .filter(({ name }, index, all) => all.findIndex((other) => other.name === name) === index);
+      const versions = firstOfEach(
+        copies.flatMap((copy) => copy.versions),
+        ({ name }) => name,
+      );
       const schemaOf = (version: string): Schema | undefined => {
         const written = versions.find(({ name }) => name === version)?.openApiV3Schema;
         return written && link(written);

@@ -27,6 +27,7 @@ import { allows, grantsOf, type Policy, reaches } from '../../../diagnostics/rba
 import { describeAccount, describeObject } from '../../../diagnostics/rbac/wording';
 import { unknownIfExpected } from '../../../model/errors';
 import { type Finding, worstFirst } from '../../../model/finding';
+import { firstOfEach } from '../../../model/group-by';
 import type { LogJob } from '../../logs/log-job';
 import type { LogContext } from '../../logs/refusals';
 import { withLog } from '../../operators/container-scan';
@@ -232,5 +233,5 @@ export class Examination {
 
 /** Replicas log the same errors. */
 function distinct<T extends Finding>(findings: readonly T[]): T[] {
-  return findings.filter(({ id }, index) => findings.findIndex((each) => each.id === id) === index);
+  return firstOfEach(findings, ({ id }) => id);
 }

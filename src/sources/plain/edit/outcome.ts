@@ -1,6 +1,7 @@
 // What changes mean for a tree, whatever its text. The edits that are written for them are held to this.
 import { type Change, Expression, ValueAt } from '../../../model/change';
 import { isCollection } from '../../../yaml/edit/render';
+import { compareTexts } from '../../../yaml/text';
 import { entryOf, nameOfKey, nodeAt, type Path, type YamlEntry, type YamlNode } from '../../../yaml/tree';
 import { spellingOf, unshared } from '../../../yaml/value';
 
@@ -134,15 +135,11 @@ export class Outcome {
 
   private hasEntries(wanted: readonly (readonly [string, Wanted])[], actual: YamlNode): boolean {
     if (actual.type !== 'map' || actual.entries.length !== wanted.length) return false;
-    const entries = actual.entries.toSorted((a, b) => compare(a.key, b.key));
+    const entries = actual.entries.toSorted((a, b) => compareTexts(a.key, b.key));
     return wanted
-      .toSorted(([a], [b]) => compare(a, b))
+      .toSorted(([a], [b]) => compareTexts(a, b))
       .every(([key, value], index) => entries[index]?.key === key && this.isSame(value, entries[index].value));
   }
-}
-
-function compare(a: string, b: string): number {
-  return Number(a > b) - Number(a < b);
 }
 
 /** A moved expression is indented anew, and one before a new line loses its trim mark. */
