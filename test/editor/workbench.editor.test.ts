@@ -192,7 +192,11 @@ describeWith('cluster', 'helm', 'browser editor')('the extension, worked with a 
     await workbench.runCommand('Kube Triage: Open Operator Log');
     await page.locator('.quick-input-list .monaco-list-row', { hasText: 'backup-operator' }).click();
     await shows('boom').waitFor();
-    for (let batch = 0; batch < 10; batch++) write(500, 'filler');
+    write(4000, 'filler');
+    write(1, 'under the cap');
+    await shows('under the cap').waitFor();
+    // The log now loses its older half, and the view is left beyond its end.
+    write(1000, 'filler');
     write(1, 'newest');
     await shows('newest').waitFor();
 
