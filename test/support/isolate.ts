@@ -18,5 +18,7 @@ for (const name of Object.keys(process.env)) {
     delete process.env[name];
 }
 Object.assign(process.env, { HOME: home, USERPROFILE: home, LOCALAPPDATA: home });
+// The Go programs of a test are short-lived, and start sooner if they collect garbage less often.
+process.env.GOGC = '400';
 
 fc.configureGlobal({ seed: 1 });
