@@ -111,6 +111,7 @@ function setLanguage(document: TextDocument): void {
     void languages.setTextDocumentLanguage(document, LOG_LANGUAGE);
 }
 
+/** package.json turns `scrollBeyondLastLine` off for logs, or one that has shrunk would show a blank page. */
 function showEnd(editor: TextEditor): void {
   const { end } = editor.document.lineAt(editor.document.lineCount - 1).range;
   editor.selection = new Selection(end, end);

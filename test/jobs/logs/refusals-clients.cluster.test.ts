@@ -2,7 +2,6 @@
 import { Resolver } from 'node:dns/promises';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { parse } from 'yaml';
 import { end, freePort, launch, waitFor } from '../../../scripts/sandbox/processes';
 import { clientPrograms } from '../../../scripts/sandbox/programs';
 import { Connection } from '../../../src/cluster/client/connection';
@@ -37,7 +36,7 @@ const CLIENTS = {
     reads: { services: '', namespaces: '', endpointslices: 'discovery.k8s.io' },
     args(kubeconfig, port) {
       const corefile = `${kubeconfig}.Corefile`;
-      const plugin = `kubernetes cluster.local {\nkubeconfig ${kubeconfig} ${currentContextOf(kubeconfig)}\n}`;
+      const plugin = `kubernetes cluster.local {\nkubeconfig ${kubeconfig} sandbox\n}`;
       writeFileSync(corefile, `.:${port} {\nbind 127.0.0.1\n${plugin}\n}\n`);
       return ['-conf', corefile];
     },
@@ -71,10 +70,6 @@ const CLIENTS = {
       ),
   },
 };
-
-function currentContextOf(kubeconfig) {
-  return parse(readFileSync(kubeconfig, 'utf8'))['current-context'];
-}
 
 describeWith('cluster', 'clients')('a real client', () => {
   const plane = useControlPlane();
