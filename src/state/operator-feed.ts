@@ -6,7 +6,7 @@ import {
   type OperatorSearch,
   resourceFindingsOf,
 } from '../jobs/operators/report';
-import type { ClusterStatus } from '../jobs/cluster-triage';
+import type { ClusterStatus } from '../jobs/open-target';
 import type { Triage } from '../jobs/triage';
 import { ExpectedError, isExpected, surfaceIfBug } from '../model/errors';
 import type { Finding } from '../model/finding';

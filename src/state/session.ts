@@ -1,7 +1,7 @@
 import { listContexts } from '../cluster/client/kubeconfig/kubeconfig';
 import type { Diagnosis } from '../diagnostics/connection/diagnosis';
 import { scanLog } from '../diagnostics/logs/scan';
-import type { ClusterStatus } from '../jobs/cluster-triage';
+import type { ClusterStatus } from '../jobs/open-target';
 import type { Triage } from '../jobs/triage';
 import type { Finding } from '../model/finding';
 import { Workspace } from '../sources/workspace';

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { allOf } from '../../diagnostics/text/lists';
-import type { ClusterStatus } from '../../jobs/cluster-triage';
-import { Triage } from '../../jobs/triage';
+import type { ClusterStatus } from '../../jobs/open-target';
+import { ManifestTriage } from '../../jobs/manifest-triage';
 import { ExpectedError } from '../../model/errors';
 import { type Basis, describeBasis, describeNearest } from '../../model/target/discovery';
 import type { SavedTarget } from '../../model/target/release';
@@ -15,7 +15,7 @@ const CLUSTER = 'cluster';
 
 /** What each file of a `check` is judged against: what a flag names, else what its settings do, else the context. */
 export class Targets {
-  private readonly inUse = new Map<string, Triage>();
+  private readonly inUse = new Map<string, ManifestTriage>();
   private readonly flagged: SavedTarget | undefined;
 
   constructor(
@@ -32,7 +32,7 @@ export class Targets {
   }
 
   /** Absent if no file is checked against it. */
-  get cluster(): Triage | undefined {
+  get cluster(): ManifestTriage | undefined {
     return this.inUse.get(CLUSTER);
   }
 
@@ -54,14 +54,14 @@ export class Targets {
     return allOf(this.bases.map(describeBasis));
   }
 
-  of(uri: string): Triage {
+  of(uri: string): ManifestTriage {
     const target = this.savedTargetOf(uri);
     const key = target ? JSON.stringify(target) : CLUSTER;
     const { kubeconfig, context, namespace, offline = false } = this.flags;
-    const savedTargetOf = (other: string): Triage | undefined => this.savedTargetOf(other) && this.of(other);
+    const savedTargetOf = (other: string): ManifestTriage | undefined => this.savedTargetOf(other) && this.of(other);
     const triage =
       this.inUse.get(key) ??
-      new Triage({ kubeconfig, context, namespace, offline, target, savedTargetOf }, this.workspace);
+      new ManifestTriage({ kubeconfig, context, namespace, offline, target, savedTargetOf }, this.workspace);
     this.inUse.set(key, triage);
     return triage;
   }

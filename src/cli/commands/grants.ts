@@ -1,4 +1,4 @@
-import type { ClusterTriage } from '../../jobs/cluster-triage';
+import type { Troubleshooting } from '../../jobs/troubleshooting';
 import { ExpectedError } from '../../model/errors';
 import type { Finding } from '../../model/finding';
 import { uriOf } from '../../sources/files/disk-files';
@@ -14,7 +14,7 @@ export function checkGrantFlags({ fix, grant }: GrantFlags): void {
 
 /** Writes what `--fix` and `--grant` allow, says what it wrote and what it held back, and returns the files changed. */
 export async function writeGrants(
-  triage: ClusterTriage,
+  triage: Troubleshooting,
   files: CommandFiles,
   findings: readonly Finding[],
   { grant = [] }: GrantFlags,

@@ -1,4 +1,5 @@
-import { ClusterTriage } from '../../jobs/cluster-triage';
+import { OpenTarget } from '../../jobs/open-target';
+import { type Troubleshooting, troubleshootingOf } from '../../jobs/troubleshooting';
 import type { Files } from '../../sources/files/files';
 import { Workspace } from '../../sources/workspace';
 import type { ClusterFlags } from './flags';
@@ -7,13 +8,13 @@ import type { ClusterFlags } from './flags';
 export async function withTriage<T>(
   { kubeconfig, context, namespace, offline = false }: ClusterFlags,
   files: Files,
-  job: (triage: ClusterTriage, workspace: Workspace) => Promise<T>,
+  job: (triage: OpenTarget & Troubleshooting, workspace: Workspace) => Promise<T>,
 ): Promise<T> {
   const workspace = new Workspace(files);
-  const triage = new ClusterTriage({ kubeconfig, context, namespace, offline }, workspace);
+  const target = new OpenTarget({ kubeconfig, context, namespace, offline }, workspace);
   try {
-    return await job(triage, workspace);
+    return await job(Object.assign(target, troubleshootingOf(target, workspace)), workspace);
   } finally {
-    triage.dispose();
+    target.dispose();
   }
 }

@@ -1,5 +1,5 @@
 import { escapeMarkdown } from '../../diagnostics/text/markdown';
-import type { ClusterStatus } from '../../jobs/cluster-triage';
+import type { ClusterStatus } from '../../jobs/open-target';
 import type { Code } from '../../model/codes';
 import { describeAge, describeBasis, describeMissingSchemas, describeNearest } from '../../model/target/discovery';
 import type { Status } from '../../protocol';

@@ -1,6 +1,7 @@
 import { type Stats, unwatchFile, watchFile } from 'node:fs';
 import { kubeconfigPaths } from '../../cluster/client/kubeconfig/kubeconfig';
-import { Triage, type TriageOptions } from '../../jobs/triage';
+import type { TriageOptions } from '../../jobs/manifest-triage';
+import { Triage } from '../../jobs/triage';
 import { assertExpected } from '../../model/errors';
 import type { SavedTarget } from '../../model/target/release';
 import { foldersAbove, resolveIn } from '../../sources/files/uris';

@@ -2,7 +2,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { CATALOG_VERSION } from '../../../../scripts/catalog/servers';
 import { checkBuiltInValues } from '../../../../src/diagnostics/manifests/built-in/check';
 import { Field } from '../../../../src/diagnostics/manifests/built-in/engine/field';
-import { violationsOf } from '../../../../src/diagnostics/manifests/built-in/engine/rules';
+import { violationsOf } from '../../../../src/diagnostics/manifests/built-in/engine/violations';
 import { namespaced, storedObject } from '../../../../src/diagnostics/manifests/built-in/fields/metadata';
 import { KINDS } from '../../../../src/diagnostics/manifests/built-in/kinds';
 import { describeWith, useControlPlane } from '../../../support/cluster';

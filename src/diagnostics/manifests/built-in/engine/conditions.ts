@@ -1,7 +1,7 @@
 import { listOf } from '../../../text/lists';
 import { type Field, UNSET, type Value } from './field';
 import { fieldAt, type FieldPath } from './paths';
-import { type Rules, Scope } from './rules';
+import { Proviso, type Rules } from './rules';
 
 /**
  * A condition holds only where that is certain. There is no `not`, since in a template neither `has` nor `lacks` may
@@ -12,27 +12,27 @@ export interface Condition {
   readonly clause: string;
 }
 
-export function when(condition: Condition, ...rules: Rules[]): Scope {
-  return new Scope((field) => (condition.holds(field) ? [field] : []), rules, { clause: condition.clause });
+export function when(condition: Condition, ...rules: Rules[]): Proviso {
+  return new Proviso(rules, { clause: condition.clause }, condition.holds);
 }
 
 /** Applies rules only where the condition holds, and leaves it out of their messages. */
-export function where(holds: (field: Field) => boolean, ...rules: Rules[]): Scope {
-  return new Scope((field) => (holds(field) ? [field] : []), rules);
+export function where(holds: (field: Field) => boolean, ...rules: Rules[]): Proviso {
+  return new Proviso(rules, undefined, holds);
 }
 
 /** For what the server takes with a warning. `consequence` is a sentence that says why it matters. */
-export function warns(consequence: string, ...rules: Rules[]): Scope {
-  return new Scope((field) => [field], rules, { warning: { consequence, isDeprecation: false } });
+export function warns(consequence: string, ...rules: Rules[]): Proviso {
+  return new Proviso(rules, { warning: { consequence, isDeprecation: false } });
 }
 
 /** As `warns`, for what a release has deprecated. */
-export function deprecated(consequence: string, ...rules: Rules[]): Scope {
-  return new Scope((field) => [field], rules, { warning: { consequence, isDeprecation: true } });
+export function deprecated(consequence: string, ...rules: Rules[]): Proviso {
+  return new Proviso(rules, { warning: { consequence, isDeprecation: true } });
 }
 
 /** For what a server refuses by default, and takes with a feature gate, which discovery does not show. */
-export function unlessGate(gate: string, ...rules: Rules[]): Scope {
+export function unlessGate(gate: string, ...rules: Rules[]): Proviso {
   return warns(`The server refuses it unless the feature gate ${gate} is on.`, ...rules);
 }
 

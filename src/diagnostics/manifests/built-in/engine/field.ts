@@ -13,8 +13,6 @@ const EXPRESSION = /\{\{|\$[{(]/;
  * neither `isSet` nor `isUnset`, and one of the wrong type has no `text`, `number` or `items`, so no rule fires on it.
  */
 export class Field {
-  private knownChildren?: readonly Field[];
-
   private constructor(
     readonly node: YamlNode | undefined,
     readonly partial: boolean,
@@ -79,8 +77,7 @@ export class Field {
 
   /** Every entry as written, with those of all of a template's branches. */
   get children(): readonly Field[] {
-    return (this.knownChildren ??=
-      this.node?.type === 'map' ? this.node.entries.map((entry) => this.child(entry)) : []);
+    return this.node?.type === 'map' ? this.node.entries.map((entry) => this.child(entry)) : [];
   }
 
   /** The values of a map whose keys are the user's own, such as labels. */
@@ -100,6 +97,10 @@ export class Field {
         true,
       );
     });
+  }
+
+  child({ key, branch, value }: YamlEntry): Field {
+    return new Field(this.partial && isDeletion(value) ? undefined : value, this.partial, this, key, branch);
   }
 
   get(key: string): Field {
@@ -146,10 +147,6 @@ export class Field {
     // `kubectl apply` drops a key whose value is null. In a patch, `$patch` and its like are directives.
     const isData = ({ key, value }: YamlEntry): boolean => !isAbsent(value) && !(this.partial && key.startsWith('$'));
     return this.node.entries.filter((entry) => isData(entry) && !EXPRESSION.test(entry.key));
-  }
-
-  private child({ key, branch, value }: YamlEntry): Field {
-    return new Field(this.partial && isDeletion(value) ? undefined : value, this.partial, this, key, branch);
   }
 }
 

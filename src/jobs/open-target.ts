@@ -11,11 +11,7 @@ import type { SavedTarget } from '../model/target/release';
 import { pathOf } from '../sources/files/disk-files';
 import { readNamedFile, stampOf } from '../sources/files/text-file';
 import type { Workspace } from '../sources/workspace';
-import { LogJob } from './logs/log-job';
-import { Refusals } from './logs/refusals';
-import { OperatorJob } from './operators/operator-job';
 import type { Snapshot } from './snapshot/take-snapshot';
-import { WhyJob } from './why/why-job';
 
 export interface ClusterOptions extends ConnectionOptions {
   /** No request leaves the process. */
@@ -41,18 +37,16 @@ export interface ClusterStatus {
   readonly unread?: string;
 }
 
-/** One context, release or snapshot: its connection, its catalog, and the jobs that check no manifest. */
-export class ClusterTriage {
-  readonly logs: LogJob;
-  readonly refusals: Refusals;
-  /** Absent where there is no cluster to ask. */
-  readonly operators: OperatorJob | undefined;
-  readonly why: WhyJob | undefined;
+/**
+ * One context, release or snapshot: its connection and its catalog. The jobs stand apart, so that a command loads only
+ * those that it runs.
+ */
+export class OpenTarget {
+  readonly catalog: TargetCatalog;
+  /** Absent while no request may be sent. */
+  readonly connection: Connection | undefined;
   protected readonly lifetime = new AbortController();
   private readonly opened: Connection | ConnectionError | undefined;
-  protected readonly catalog: TargetCatalog;
-  /** Absent while no request may be sent. */
-  protected readonly connection: Connection | undefined;
 
   constructor(
     private readonly options: ClusterOptions,
@@ -60,15 +54,11 @@ export class ClusterTriage {
   ) {
     const { signal } = this.lifetime;
     this.opened = options.target ? undefined : Connection.open(options, signal);
-    const configured = this.opened instanceof ConnectionError ? undefined : this.opened;
-    const connection = (this.connection = options.offline ? undefined : configured);
-    const catalog = (this.catalog = options.target
+    const cluster = this.opened instanceof ConnectionError ? undefined : this.opened;
+    const connection = (this.connection = options.offline ? undefined : cluster);
+    this.catalog = options.target
       ? savedCatalogOf(options.target, workspace)
-      : new ClusterCatalog({ cluster: configured, connection, signal }));
-    this.refusals = new Refusals({ connection, catalog, workspace });
-    this.logs = new LogJob({ connection, catalog, workspace, refusals: this.refusals });
-    this.operators = connection && new OperatorJob({ connection, catalog, workspace, logs: this.logs });
-    this.why = connection && new WhyJob({ connection, catalog, workspace, logs: this.logs });
+      : new ClusterCatalog({ cluster, connection, signal });
   }
 
   /** Equal for two instances that would ask the same cluster as the same user. */
