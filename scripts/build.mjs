@@ -55,9 +55,6 @@ const COMMON_JS = {
   supported: { 'dynamic-import': false },
   minify: true,
   sourcemap: true,
-  // esbuild puts each export behind two getters, which every call from one chunk to another would go through.
-  // No export is assigned again once its chunk has loaded.
-  footer: 'module.exports={__esModule:true,...module.exports};',
 };
 const converted = await Promise.all(
   outputFiles.map(async ({ path, text }) => ({ path, ...(await transform(text, COMMON_JS)) })),

@@ -30,6 +30,8 @@ export async function check(flags: CheckFlags, given: readonly string[]): Promis
   }
   // V8 would let its heap grow to four times what is in use, which for the tree of a large file is a gigabyte.
   setFlagsFromString('--heap-growing-percent=60');
+  // Inlining would double the time that V8 spends on compiling the many small rules, and make them no faster.
+  setFlagsFromString('--no-turbo-inlining');
   const failures: string[] = [];
   const inPaths = await manifestFiles(paths, failures);
   const found = [...new Set([...inPaths, ...valuesFilesOf(flags)])];

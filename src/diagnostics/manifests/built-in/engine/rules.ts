@@ -79,4 +79,5 @@ export const until = (minor: number, ...rules: Rules[]): Proviso => new Proviso(
 export const droppedBy = (minor: number, ...rules: Rules[]): Proviso => new Proviso(rules, { droppedBy: minor });
 
 /** For rules that a server applies to a create, and not to such an update. */
-export const unlessUpdate = (sparedUpdate: Applicability['sparedUpdate'], ...rules: Rules[]): Proviso => new Proviso(rules, { sparedUpdate });
+export const unlessUpdate = (sparedUpdate: Applicability['sparedUpdate'], ...rules: Rules[]): Proviso =>
+  new Proviso(rules, { sparedUpdate });
