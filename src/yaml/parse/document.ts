@@ -1,6 +1,7 @@
 import { hideBlockAt, type Mask, maskTemplate } from '../template/mask';
 import { lineEndAt } from '../text';
 import type { YamlDocument, YamlError } from '../tree';
+import { Abridged } from './abridged';
 import { readCommonForm } from './common-form';
 import { kubectlRefusal, respell } from './dialect';
 import { LimitExceeded } from './limits';
@@ -22,9 +23,37 @@ interface Reading extends Syntax {
   readonly mask: Mask;
 }
 
-export function readDocument(text: string, template?: Template): YamlDocument {
-  const root = template ? undefined : readCommonForm(text);
-  return root ? { text, root, errors: [], overridden: [], templated: false } : readAnyForm(text, template);
+/** For each document, its latest version in the common form, which may be itself. */
+const lastInCommonForm = new WeakMap<YamlDocument, YamlDocument>();
+
+/** `earlier` is the same document before an edit. */
+export function readDocument(text: string, template?: Template, earlier?: YamlDocument): YamlDocument {
+  if (template) return readAnyForm(text, template);
+  const base = earlier && lastInCommonForm.get(earlier);
+  const { document, isCommon } = (base && readEdited(text, base)) ?? readEitherForm(text);
+  const last = isCommon ? document : base;
+  if (last) lastInCommonForm.set(document, last);
+  return document;
+}
+
+interface ReadInForm {
+  readonly document: YamlDocument;
+  readonly isCommon: boolean;
+}
+
+function readEitherForm(text: string): ReadInForm {
+  const root = readCommonForm(text);
+  const document = root ? { text, root, errors: [], overridden: [], templated: false } : readAnyForm(text);
+  return { document, isCommon: root !== undefined };
+}
+
+function readEdited(text: string, base: YamlDocument): ReadInForm | undefined {
+  const abridged = new Abridged(text, base);
+  if (!abridged.isShorter) return undefined;
+  const { document: part, isCommon } = readEitherForm(abridged.text);
+  // To make sense of an uncommon text, the library may be given placeholders masked throughout it.
+  const document = isCommon || part.errors.length > 0 ? abridged.restore(part) : undefined;
+  return document && { document, isCommon };
 }
 
 export function readAnyForm(text: string, template?: Template): YamlDocument {

@@ -8,7 +8,7 @@ import { readDocument, type Template } from './document';
 interface ParseOptions {
   /** The file lies in a chart, so `{{ }}` is an expression inside strings too. */
   readonly template?: boolean;
-  /** Its unchanged documents before and after an edit are reused, by identity. */
+  /** Its unchanged documents before and after an edit are reused, by identity, and so is most of a large one. */
   readonly previous?: YamlFile;
 }
 
@@ -43,7 +43,7 @@ export function parseYaml(written: string, { template = false, previous }: Parse
     let memo = document && memos.get(document);
     if (!document || !memo || !isSame(memo.template, share)) {
       // A slice would keep this version of the whole file in memory for as long as the document is reused.
-      document = readDocument(previous ? structuredClone(part) : part, share);
+      document = readDocument(previous ? structuredClone(part) : part, share, previous?.documents[index]?.document);
       memos.set(document, (memo = { lines: countLines(part), template: share, ordinary: false }));
     }
     memo.ordinary ||= !templated;

@@ -1,19 +1,22 @@
 import type { KubeObject } from '../../../model/object';
 import type { Problem } from '../../../model/rule';
 import { customResourceSchema } from '../../../model/target/openapi';
+import { SoundMaps } from '../../../yaml/sound-maps';
 import type { YamlNode } from '../../../yaml/tree';
 import { isKnown, valueOf } from '../../../yaml/value';
 import { checkSchema } from '../schema/validate';
 import type { Field } from './engine/field';
 import { fieldsAt } from './engine/paths';
-import { structureOf } from './kinds/definition-schemas';
+import { checkStructure } from './kinds/definition-schemas';
+
+const WITH_SOUND_DEFAULTS = new SoundMaps();
 
 /** Each default in a CRD must pass the schema that it stands in. */
 export function checkDefaults(object: KubeObject, root: Field): Problem[] {
   if (object.partial) return [];
-  return fieldsAt(root, 'spec.versions[].schema.openAPIV3Schema')
-    .flatMap(structureOf)
-    .flatMap((field) => problemsOfDefault(field, object));
+  return fieldsAt(root, 'spec.versions[].schema.openAPIV3Schema').flatMap((schema) =>
+    checkStructure(schema, WITH_SOUND_DEFAULTS, (one) => problemsOfDefault(one, object)),
+  );
 }
 
 function problemsOfDefault(field: Field, object: KubeObject): Problem[] {

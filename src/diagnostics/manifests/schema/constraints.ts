@@ -1,4 +1,5 @@
 import { fieldOf, type Schema } from '../../../model/target/schema';
+import { isLarge, SoundMaps } from '../../../yaml/sound-maps';
 import { entryOf, isAbsent, keyOf, type YamlList, type YamlMap } from '../../../yaml/tree';
 import { isKnown } from '../../../yaml/value';
 import { listOf } from '../../text/lists';
@@ -6,7 +7,7 @@ import { checkEnum } from './choices';
 import { requiredSeverity } from './enforcement';
 import { describeBrokenLimit } from './limits';
 import { checkListKeys } from './list-keys';
-import { nameOf, pathOf, type Place, placeOfEntry, placeOfItem, report, type Walk } from './place';
+import { circumstancesOf, nameOf, pathOf, type Place, placeOfEntry, placeOfItem, report, type Walk } from './place';
 import { misspeltEntry, renameFix } from './unknown-field';
 import { checkRules } from './validation-rules';
 import { hasType } from './wrong-type';
@@ -17,7 +18,7 @@ export function checkConstraints(place: Place, walk: Walk): void {
   if (node.type === 'unknown' || isAbsent(node)) return;
   const before = walk.problems.length;
   checkEnum(place, walk);
-  if (node.type === 'map') checkMap(node, place, walk);
+  if (node.type === 'map') (native && isLarge(node) ? checkMapOnce : checkMap)(node, place, walk);
   if (node.type === 'list') checkList(node, place, walk);
   if (native) return;
 
@@ -30,6 +31,16 @@ export function checkConstraints(place: Place, walk: Walk): void {
   if (walk.problems.slice(before).some(({ code }) => code !== 'rule-failed') || !isKnown(node)) return;
   checkAlternatives(place, walk);
   checkRules(place, walk);
+}
+
+const WITHIN_CONSTRAINTS = new SoundMaps();
+
+function checkMapOnce(map: YamlMap, place: Place, walk: Walk): void {
+  const before = walk.problems.length;
+  WITHIN_CONSTRAINTS.checkOnce(map, circumstancesOf(place, walk), () => {
+    checkMap(map, place, walk);
+    return walk.problems.length === before;
+  });
 }
 
 function checkMap(map: YamlMap, place: Place, walk: Walk): void {

@@ -1,4 +1,5 @@
 import { fieldOf, type Schema } from '../../../model/target/schema';
+import { isLarge, SoundMaps } from '../../../yaml/sound-maps';
 import {
   isAbsent,
   type YamlEntry,
@@ -10,7 +11,7 @@ import {
 import { nodeOf } from '../../../yaml/value';
 import { describeNativeFault } from '../formats/openapi-formats';
 import { defaultedFieldsOf } from './defaults';
-import { nameOf, type Place, placeOfEntry, placeOfItem, report, type Walk } from './place';
+import { circumstancesOf, nameOf, type Place, placeOfEntry, placeOfItem, report, type Walk } from './place';
 import { reportUnknownField } from './unknown-field';
 import { hasType, reportWrongType } from './wrong-type';
 
@@ -36,7 +37,7 @@ export function decode(place: Place, walk: Walk): YamlNode {
     reportWrongType(place, walk);
     return unknownFor(node);
   }
-  if (node.type === 'map') return decodeMap(node, place, walk);
+  if (node.type === 'map') return (place.native && isLarge(node) ? decodeMapOnce : decodeMap)(node, place, walk);
   return node.type === 'list' ? decodeList(node, place, walk) : decodeScalar(node, place, walk);
 }
 
@@ -52,6 +53,18 @@ function decodeScalar(scalar: YamlScalar, place: Place, walk: Walk): YamlNode {
 
 function unknownFor({ span, conditional }: YamlNode): YamlNode {
   return { type: 'unknown', source: '', span, conditional };
+}
+
+const DECODED_AS_WRITTEN = new SoundMaps();
+
+function decodeMapOnce(map: YamlMap, place: Place, walk: Walk): YamlMap {
+  const before = walk.problems.length;
+  let decoded = map;
+  DECODED_AS_WRITTEN.checkOnce(map, circumstancesOf(place, walk), () => {
+    decoded = decodeMap(map, place, walk);
+    return decoded === map && walk.problems.length === before;
+  });
+  return decoded;
 }
 
 function decodeMap(map: YamlMap, place: Place, walk: Walk): YamlMap {

@@ -58,6 +58,11 @@ export function pathOf({ parent, step, branch, base = [] }: Place): Path {
   return [...pathOf(parent), branch === undefined ? step : { key: String(step), branch }];
 }
 
+/** All that the verdict on a built-in type's map depends on, beside the map. */
+export function circumstancesOf(place: Place, { object }: Walk): unknown[] {
+  return [place.schema, describePath(place), object.partial, object.templated];
+}
+
 /** Reports an error on the place, unless the problem names another severity or path. */
 export function report(walk: Walk, place: Place, problem: Pick<Problem, 'code' | 'message'> & Partial<Problem>): void {
   walk.problems.push({

@@ -1,3 +1,4 @@
+import { SoundMaps } from '../../../../yaml/sound-maps';
 import { entryOf, itemsOf } from '../../../../yaml/tree';
 import { compilePattern } from '../../formats/patterns';
 import { forbidden, must, notTrue, oneOf, required, textMust, unique } from '../engine/checks';
@@ -5,6 +6,7 @@ import { both, has, is, isNot, when, where } from '../engine/conditions';
 import type { Field } from '../engine/field';
 import { fieldAt, fieldsAt, textsAt } from '../engine/paths';
 import { at, type Check, each, eachKey, type Rules, Scope, since, type Table } from '../engine/rules';
+import { violationsOf } from '../engine/violations';
 import { celExpression, fieldsOfSelf } from '../fields/cel-syntax';
 
 const INT_OR_STRING = 'x-kubernetes-int-or-string';
@@ -19,23 +21,36 @@ function writes(...keys: string[]): (schema: Field) => boolean {
   return ({ node }) => keys.some((key) => entryOf(node, key));
 }
 
-/** The schema and all that it nests through `paths`. */
-function nested(...paths: string[]): (root: Field) => Field[] {
-  const nests = writes(...paths.map((path) => path.replace(/\W+$/, '')));
-  return (root) => {
-    const schemas = [root];
-    for (const schema of schemas) {
-      for (const path of nests(schema) ? paths : [])
-        for (const inner of fieldsAt(schema, path)) if (inner.node?.type === 'map') schemas.push(inner);
-    }
-    return schemas;
-  };
+/** The schemas that a schema holds directly through `paths`. */
+function heldThrough(...paths: string[]): (schema: Field) => Field[] {
+  const holdsAny = writes(...paths.map((path) => path.replace(/\W+$/, '')));
+  return (schema) =>
+    holdsAny(schema) ? paths.flatMap((path) => fieldsAt(schema, path)).filter(({ node }) => node?.type === 'map') : [];
 }
 
 const STRUCTURE = ['properties.*', 'items', 'additionalProperties'];
 const JUNCTORS = ['allOf[]', 'anyOf[]', 'oneOf[]', 'not'];
+const partsOf = heldThrough(...STRUCTURE);
+const partsAndJunctorsOf = heldThrough(...STRUCTURE, ...JUNCTORS);
 
-export const structureOf = nested(...STRUCTURE);
+function withAllNested(schema: Field): Field[] {
+  return [schema, ...partsAndJunctorsOf(schema).flatMap(withAllNested)];
+}
+
+/** Checks a schema, and each in its structure. `check` must depend on nothing but the schema and what is in it. */
+export function checkStructure<T>(root: Field, sound: SoundMaps, check: (schema: Field) => readonly T[]): T[] {
+  const found: T[] = [];
+  const visit = (schema: Field): void => {
+    const before = found.length;
+    sound.checkOnce(schema.node, [schema.partial], () => {
+      for (const one of check(schema)) found.push(one);
+      partsOf(schema).forEach(visit);
+      return found.length === before;
+    });
+  };
+  visit(root);
+  return found;
+}
 
 /** The parts of JSON Schema that Kubernetes leaves out, and what holds of the rest wherever it is written. */
 const anySchema: Rules = [
@@ -135,7 +150,7 @@ const junctors = new Scope(
   (schema) =>
     JUNCTORS.flatMap((path) => fieldsAt(schema, path))
       .filter(({ node }) => node)
-      .flatMap(nested(...STRUCTURE, ...JUNCTORS)),
+      .flatMap(withAllNested),
   [anySchema, inJunctor],
 );
 
@@ -149,7 +164,10 @@ const root: Table = {
   },
 };
 
+const inStructure: Rules = [anySchema, structural, where(writes('allOf', 'anyOf', 'oneOf', 'not'), junctors)];
+const STRUCTURAL = new SoundMaps();
+
 export const definitionSchema: Rules = [
   root,
-  new Scope(structureOf, [anySchema, structural, where(writes('allOf', 'anyOf', 'oneOf', 'not'), junctors)]),
+  (schema) => checkStructure(schema, STRUCTURAL, (one) => violationsOf(inStructure, one)),
 ];
