@@ -1,4 +1,5 @@
 import type { Facts, Severity } from '../../model/finding';
+import { lazy } from '../../model/lazy';
 import { unescaped } from '../text/plain-text';
 import { LOG_CLASSES } from './classes';
 import { otherError } from './classes/other-error';
@@ -21,13 +22,16 @@ export interface Classification {
   readonly isVague?: boolean;
 }
 
-const MATCHER = new ClassMatcher(LOG_CLASSES);
 const COMMON_PHRASES = LOG_CLASSES.flatMap(({ commonPhrases = [] }) => commonPhrases);
-/** Words that count only in an error need no mark of their own, because the error has one. */
-const CLASS_MARKS = MATCHER.wordings
-  .filter(({ list, phrase }) => list !== 'errorPatterns' && !COMMON_PHRASES.includes(phrase))
-  .flatMap(({ marks }) => marks);
-const SUSPECT = new PhraseIndex([...new Set([...COMPLAINT_MARKS, ...CLASS_MARKS])].map((mark) => [mark, true]));
+// Built on first use, since a window with only manifests open reads no log.
+const matcher = lazy(() => new ClassMatcher(LOG_CLASSES));
+const suspectMarks = lazy(() => {
+  // Words that count only in an error need no mark of their own, because the error has one.
+  const ofClasses = matcher()
+    .wordings.filter(({ list, phrase }) => list !== 'errorPatterns' && !COMMON_PHRASES.includes(phrase))
+    .flatMap(({ marks }) => marks);
+  return new PhraseIndex([...new Set([...COMPLAINT_MARKS, ...ofClasses])].map((mark) => [mark, true]));
+});
 const HARMLESS = LOG_CLASSES.flatMap(({ harmless = [] }) => harmless);
 
 const EVENT_ROW = /(?:^| )Warning [A-Z]/;
@@ -41,13 +45,13 @@ const STACK_FIELD = /stack_?trace": ?"[^"\\]*(?:\\.[^"\\]*)*/;
 
 /** Whether a line is worth parsing. One pass over it rules out nearly every healthy line. */
 export function isSuspect(line: string): boolean {
-  return SUSPECT.find(line, 1) !== undefined;
+  return suspectMarks().find(line, 1) !== undefined;
 }
 
 /** The root cause that an entry gives, if it gives one. */
 export function classify(entry: Said): Classification | undefined {
   const { message, header, level, status, isDoubtful } = entry;
-  if (level === 'info' && !message.includes('\n') && !MATCHER.hasPhrase(message)) return undefined;
+  if (level === 'info' && !message.includes('\n') && !matcher().hasPhrase(message)) return undefined;
   if (!header && SEARCH_COMMAND.test(message)) return undefined;
   const text = unescaped(message.replace(STACK_FIELD, ''));
   const isWarningEvent = level === 'warning' && (!header || EVENT_ROW.test(text));
@@ -55,9 +59,9 @@ export function classify(entry: Said): Classification | undefined {
   const complains = level !== 'info' || reportsFailure(text);
   // A terminal can break a line within a word.
   const match =
-    MATCHER.firstMatch(text, complains, isError) ??
+    matcher().firstMatch(text, complains, isError) ??
     (isError && /\S\n\S/.test(message)
-      ? MATCHER.firstMatch(unescaped(message.replace(/\n(?=\S)/g, '')), complains, isError)
+      ? matcher().firstMatch(unescaped(message.replace(/\n(?=\S)/g, '')), complains, isError)
       : undefined);
   if (match) {
     const { logClass, facts } = match;

@@ -1,4 +1,5 @@
 import { groupBy } from '../../../model/group-by';
+import { lazy } from '../../../model/lazy';
 import type { Member } from './member';
 import { accountOf, grantsAmong } from './powers';
 import type { Provided } from './provided';
@@ -118,9 +119,4 @@ function pairsOf(labels: Selection['labels'] = {}): string[] {
 /** A name may hold dots, and may also be the first part of a host's. */
 function wordsIn(text: string): string[] {
   return (text.match(/\w[\w.-]*/g) ?? []).flatMap((word) => [word, word.split('.', 1).join('')]);
-}
-
-function lazy<T>(make: () => T): () => T {
-  let made: T | undefined;
-  return () => (made ??= make());
 }
