@@ -16,12 +16,12 @@ export function noteMoved(map: YamlMap, copy: YamlMap): void {
 
 /** The large maps that have passed one check. They need not take it again until an edit touches them. */
 export class SoundMaps {
-  private readonly circumstances = new WeakMap<YamlMap, readonly unknown[]>();
+  private readonly inputs = new WeakMap<YamlMap, readonly unknown[]>();
 
-  /** `circumstances` are all that the check depends on beside the map. `passes` runs it. */
-  checkOnce(node: YamlNode | undefined, circumstances: readonly unknown[], passes: () => boolean): void {
+  /** `inputs` are all that the check depends on beside the map. `passes` runs it. */
+  checkOnce(node: YamlNode | undefined, inputs: readonly unknown[], passes: () => boolean): void {
     const original = node?.type === 'map' && isLarge(node) ? (originals.get(node) ?? node) : undefined;
-    if (original && this.circumstances.get(original)?.every((one, index) => one === circumstances[index])) return;
-    if (passes() && original) this.circumstances.set(original, circumstances);
+    if (original && this.inputs.get(original)?.every((one, index) => one === inputs[index])) return;
+    if (passes() && original) this.inputs.set(original, inputs);
   }
 }

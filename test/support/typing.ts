@@ -2,7 +2,7 @@ import fc from 'fast-check';
 
 const TYPED = [
   ...['x', 'type', 'default', 'metadata', '7', ':', ': ', ' ', '  ', '\n', '\n  ', '\n      ', '\t', '- ', '#', ' # a'],
-  ...['"', "'", '|', '>', '[', ']', '{', '}', '&a ', '*a', '<<', '!!str ', '? ', '${A}', '\\', '\r\n', '---'],
+  ...['"', "'", '|', '>', '[', ']', '{', '}', '&a ', '*a', '<<', '!!str ', '? ', '${A}', '[${A}]', '\\', '\r\n', '---'],
 ];
 
 /** Edits as they come from a keyboard: most of them at an end of a line, and the next one often at the same place. */

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { EXAMPLES } from '../../scripts/sandbox/project';
 import { readCommonForm } from '../../src/yaml/parse/common-form';
-import { readAnyForm } from '../../src/yaml/parse/document';
+import { readAnyForm } from '../../src/yaml/parse/any-form';
 import { parseYaml } from '../../src/yaml/parse/parse';
 import { writeInStyle, yamlStyles } from '../support/yaml-styles';
 

@@ -7,6 +7,16 @@ import { ACCEPTED, REFUSED } from './dialect-cases';
 const documentsOf = (text) => parseYaml(text).documents.map(({ document }) => document);
 const read = (text) => documentsOf(text)[0];
 
+test.each([
+  ['a:\n  b: [c, \n  d: e\n  f: [g]]\n', '2: ['],
+  ['a:\n  b: {c: [d]\ne: f\n', '2: {'],
+  ['a:\n    b: 1\n  name: 2\n', '3: name'],
+  ['a:\n  - b: 1\n   image: 2\n', '3: image'],
+])('the error in %j is marked where it has to be mended', (text, place) => {
+  const [{ span }] = read(text).errors;
+  expect(`${text.slice(0, span.start).split('\n').length}: ${text.slice(span.start, span.end)}`).toBe(place);
+});
+
 describe('as kubectl reads it', () => {
   test.each(ACCEPTED)('reads %j', (text, value) => {
     expect(read(text).errors).toEqual([]);

@@ -3,6 +3,8 @@
 import { isLarge, noteMoved } from '../sound-maps';
 import { applySpanEdits, firstIndexWhere, lineEndAt, lineStartAt, type Span } from '../text';
 import type { YamlDocument, YamlError, YamlMap, YamlNode } from '../tree';
+import { findCutShort, joinNode } from './dialect';
+import { placeholderActions } from './placeholders';
 
 const STAND_IN = 'a: 0';
 
@@ -43,14 +45,20 @@ export class Abridged {
     );
   }
 
-  get isShorter(): boolean {
-    return this.cuts.length > 0;
+  /** Outside the common form, placeholders may be masked throughout, and an open quote or bracket may close in a cut. */
+  isReadInParts(): boolean {
+    if (placeholderActions(this.text).length > 0) return false;
+    const opening = findCutShort(this.text, 0);
+    return (
+      opening === undefined || !(joinNode(this.text, opening) ?? joinNode(this.whole, this.restoreOffset(opening)))
+    );
   }
 
   /** Takes the reading of `text`. Undefined if the edit has changed how a map that was cut is read. */
   restore({ root, errors, overridden, templated }: YamlDocument): YamlDocument | undefined {
     if (!root || overridden.length > 0 || errors.some((error) => this.isBesideCut(error))) return undefined;
-    const wholeRoot = this.restoreNode(root, 0);
+    // Its strings are slices, which would keep this text in memory for as long as later edits reuse them.
+    const wholeRoot = this.restoreNode(structuredClone(root), 0);
     if (this.hasAnchors || this.restored !== this.cuts.length) return undefined;
     const wholeErrors = errors.map((error) => ({ ...error, span: this.restoreSpan(error.span) }));
     return { text: this.whole, root: wholeRoot, errors: wholeErrors, overridden, templated };

@@ -47,6 +47,12 @@ export function kubectlRefusal(text: string): YamlError | undefined {
   return undefined;
 }
 
+/** The library complains of an open bracket on the line where it gives up, and not on the one to mend. */
+export function atOpenBracket(text: string, error: YamlError): YamlError {
+  const start = /^Flow .* must be sufficiently indented/.test(error.message) ? findCutShort(text, 0) : undefined;
+  return start === undefined ? error : errorAt(start, 1, `This ${text.charAt(start)} is not closed.`);
+}
+
 /** Where a key may start, kubectl takes a leading `?` for the mark of one. */
 function indicatorIn(plain: string, isValue: boolean): string | undefined {
   if (plain.includes('?', isValue ? 0 : 1)) return 'with a ?';
@@ -84,7 +90,8 @@ function joinUnindentedLines(text: string): string {
   return applySpanEdits(text, edits);
 }
 
-function findCutShort(text: string, from: number): number | undefined {
+/** Where the first quoted string or flow collection starts that the library does not see closed. */
+export function findCutShort(text: string, from: number): number | undefined {
   const brackets: number[] = [];
   for (const { type, source, start } of tokensOf(text, from)) {
     if (type === 'flow-map-start' || type === 'flow-seq-start') brackets.push(start);
@@ -95,15 +102,21 @@ function findCutShort(text: string, from: number): number | undefined {
   return undefined;
 }
 
-/** The node that starts there, on one line. It is lexed on its own, so that its indentation does not matter. */
-function joinNode(text: string, start: number): string | undefined {
+/**
+ * The node that starts there, on one line. It is lexed on its own, so that its indentation does not matter. Undefined
+ * if it was left open, and has run into the block lines below.
+ */
+export function joinNode(text: string, start: number): string | undefined {
   let joined = '';
   let depth = 0;
-  for (const { type, source } of tokensOf(text, start)) {
+  let isValue = false;
+  for (const { type, source, end } of tokensOf(text, start)) {
     if (type === 'flow-error-end' || (type?.endsWith('quoted-scalar') && !isClosed(source))) break;
+    if (type === 'map-value-ind' && isValue) break;
+    if (type === 'map-value-ind' || type === 'comma' || FLOW_DEPTH[type ?? '']) isValue = type === 'map-value-ind';
     depth += FLOW_DEPTH[type ?? ''] ?? 0;
     joined += type === 'comment' ? ' '.repeat(source.length) : source.replace(/[\t\r\n]/g, ' ');
-    if (depth === 0) return joined;
+    if (depth === 0) return /^[ \t]*(?:#|$)/.test(text.slice(end, lineEndAt(text, end))) ? joined : undefined;
   }
   return undefined;
 }

@@ -3,7 +3,8 @@ import { type Mask, maskTemplate } from '../template/mask';
 import { shifted, type Span, spansWithin } from '../text';
 import { startsNodeWithAction } from '../tokens';
 import type { YamlDocument, YamlFile } from '../tree';
-import { readDocument, type Template } from './document';
+import type { Template } from './any-form';
+import { readDocument } from './document';
 
 interface ParseOptions {
   /** The file lies in a chart, so `{{ }}` is an expression inside strings too. */

@@ -70,8 +70,11 @@ const PLAIN_WORDS: Partial<Record<YAMLError['code'], string>> = {
 };
 
 function describe(text: string, { code, message, pos }: YAMLError): YamlError {
-  const start = Math.max(0, Math.min(pos[0], text.trimEnd().length - 1));
-  const end = Math.min(Math.max(pos[1], start + 1), text.length);
+  const at = Math.max(0, Math.min(pos[0], text.trimEnd().length - 1));
+  // A fault of indentation is given at the margin, far from the word that is out of line.
+  const [, indent = '', word = ''] = /^( +)([^\s:]+)/.exec(text.slice(at, lineEndAt(text, at))) ?? [];
+  const start = at + indent.length;
+  const end = Math.min(Math.max(pos[1], start + Math.max(1, word.length)), text.length);
   return {
     // What the library quotes after a colon may be a Secret's value.
     message:

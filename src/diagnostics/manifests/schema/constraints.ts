@@ -7,7 +7,7 @@ import { checkEnum } from './choices';
 import { requiredSeverity } from './enforcement';
 import { describeBrokenLimit } from './limits';
 import { checkListKeys } from './list-keys';
-import { circumstancesOf, nameOf, pathOf, type Place, placeOfEntry, placeOfItem, report, type Walk } from './place';
+import { inputsOf, nameOf, pathOf, type Place, placeOfEntry, placeOfItem, report, type Walk } from './place';
 import { misspeltEntry, renameFix } from './unknown-field';
 import { checkRules } from './validation-rules';
 import { hasType } from './wrong-type';
@@ -37,7 +37,7 @@ const WITHIN_CONSTRAINTS = new SoundMaps();
 
 function checkMapOnce(map: YamlMap, place: Place, walk: Walk): void {
   const before = walk.problems.length;
-  WITHIN_CONSTRAINTS.checkOnce(map, circumstancesOf(place, walk), () => {
+  WITHIN_CONSTRAINTS.checkOnce(map, inputsOf(place, walk), () => {
     checkMap(map, place, walk);
     return walk.problems.length === before;
   });

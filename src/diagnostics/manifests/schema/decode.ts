@@ -11,7 +11,7 @@ import {
 import { nodeOf } from '../../../yaml/value';
 import { describeNativeFault } from '../formats/openapi-formats';
 import { defaultedFieldsOf } from './defaults';
-import { circumstancesOf, nameOf, type Place, placeOfEntry, placeOfItem, report, type Walk } from './place';
+import { inputsOf, nameOf, type Place, placeOfEntry, placeOfItem, report, type Walk } from './place';
 import { reportUnknownField } from './unknown-field';
 import { hasType, reportWrongType } from './wrong-type';
 
@@ -60,7 +60,7 @@ const DECODED_AS_WRITTEN = new SoundMaps();
 function decodeMapOnce(map: YamlMap, place: Place, walk: Walk): YamlMap {
   const before = walk.problems.length;
   let decoded = map;
-  DECODED_AS_WRITTEN.checkOnce(map, circumstancesOf(place, walk), () => {
+  DECODED_AS_WRITTEN.checkOnce(map, inputsOf(place, walk), () => {
     decoded = decodeMap(map, place, walk);
     return decoded === map && walk.problems.length === before;
   });

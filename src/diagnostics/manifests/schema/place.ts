@@ -59,8 +59,8 @@ export function pathOf({ parent, step, branch, base = [] }: Place): Path {
 }
 
 /** All that the verdict on a built-in type's map depends on, beside the map. */
-export function circumstancesOf(place: Place, { object }: Walk): unknown[] {
-  return [place.schema, describePath(place), object.partial, object.templated];
+export function inputsOf(place: Place, { object, budget }: Walk): unknown[] {
+  return [place.schema, describePath(place), object.partial, object.templated, budget.exhausted];
 }
 
 /** Reports an error on the place, unless the problem names another severity or path. */

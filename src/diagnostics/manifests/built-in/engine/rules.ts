@@ -55,7 +55,7 @@ export class Scope {
 export class Proviso {
   constructor(
     readonly rules: Rules,
-    readonly circumstances?: Applicability,
+    readonly applicability?: Applicability,
     readonly holds?: (field: Field) => boolean,
   ) {}
 }

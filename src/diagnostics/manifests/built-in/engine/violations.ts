@@ -49,15 +49,15 @@ function prepareScope({ select, rules }: Scope): Runner {
   return (field, found) => select(field).forEach((selected) => inner(selected, found));
 }
 
-function prepareProviso({ rules, circumstances, holds }: Proviso): Runner {
+function prepareProviso({ rules, applicability, holds }: Proviso): Runner {
   const inner = runnerOf(rules);
   return (field, found) => {
     if (holds?.(field) === false) return;
     const before = found.length;
     inner(field, found);
-    if (!circumstances || found.length === before) return;
+    if (!applicability || found.length === before) return;
     for (const violation of found.splice(before)) {
-      found.push({ ...circumstances, ...violation, since: Math.max(violation.since ?? 0, circumstances.since ?? 0) });
+      found.push({ ...applicability, ...violation, since: Math.max(violation.since ?? 0, applicability.since ?? 0) });
     }
   };
 }

@@ -1,6 +1,7 @@
 import { SoundMaps } from '../../../../yaml/sound-maps';
-import { entryOf, itemsOf } from '../../../../yaml/tree';
+import { itemsOf } from '../../../../yaml/tree';
 import { compilePattern } from '../../formats/patterns';
+import { checkStructure, JUNCTORS, withAllNested, writes } from '../definition-structure';
 import { forbidden, must, notTrue, oneOf, required, textMust, unique } from '../engine/checks';
 import { both, has, is, isNot, when, where } from '../engine/conditions';
 import type { Field } from '../engine/field';
@@ -15,42 +16,6 @@ const LIST_TYPE = 'x-kubernetes-list-type';
 const LIST_KEYS = 'x-kubernetes-list-map-keys';
 const MAP_TYPE = 'x-kubernetes-map-type';
 const VALIDATIONS = 'x-kubernetes-validations';
-
-/** Most of a CRD's thousands of schemas have only a type and a description, so rules about other keywords skip them. */
-function writes(...keys: string[]): (schema: Field) => boolean {
-  return ({ node }) => keys.some((key) => entryOf(node, key));
-}
-
-/** The schemas that a schema holds directly through `paths`. */
-function heldThrough(...paths: string[]): (schema: Field) => Field[] {
-  const holdsAny = writes(...paths.map((path) => path.replace(/\W+$/, '')));
-  return (schema) =>
-    holdsAny(schema) ? paths.flatMap((path) => fieldsAt(schema, path)).filter(({ node }) => node?.type === 'map') : [];
-}
-
-const STRUCTURE = ['properties.*', 'items', 'additionalProperties'];
-const JUNCTORS = ['allOf[]', 'anyOf[]', 'oneOf[]', 'not'];
-const partsOf = heldThrough(...STRUCTURE);
-const partsAndJunctorsOf = heldThrough(...STRUCTURE, ...JUNCTORS);
-
-function withAllNested(schema: Field): Field[] {
-  return [schema, ...partsAndJunctorsOf(schema).flatMap(withAllNested)];
-}
-
-/** Checks a schema, and each in its structure. `check` must depend on nothing but the schema and what is in it. */
-export function checkStructure<T>(root: Field, sound: SoundMaps, check: (schema: Field) => readonly T[]): T[] {
-  const found: T[] = [];
-  const visit = (schema: Field): void => {
-    const before = found.length;
-    sound.checkOnce(schema.node, [schema.partial], () => {
-      for (const one of check(schema)) found.push(one);
-      partsOf(schema).forEach(visit);
-      return found.length === before;
-    });
-  };
-  visit(root);
-  return found;
-}
 
 /** The parts of JSON Schema that Kubernetes leaves out, and what holds of the rest wherever it is written. */
 const anySchema: Rules = [
