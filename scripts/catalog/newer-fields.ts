@@ -4,7 +4,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import ts from 'typescript';
-import { asObject, type Json } from '../../src/model/target/linked-schema';
+import { asObject, type JsonObject } from '../../src/model/json';
 
 /** Each field of a type, with its values where the typings list them. */
 type Fields = ReadonlyMap<string, readonly string[]>;
@@ -17,7 +17,9 @@ const PULUMI = '@pulumi/kubernetes@4.34.2';
 const OLD_PULUMI = '@pulumi/kubernetes@4.24.1';
 
 /** By definition: the fields that it lacks in `schemas`, and for a field that it has, the values that it lacks. */
-export function newerFields(schemas: Json): Record<string, { fields?: string[]; values?: Record<string, string[]> }> {
+export function newerFields(
+  schemas: JsonObject,
+): Record<string, { fields?: string[]; values?: Record<string, string[]> }> {
   const sources = [inPackage(MODELS, typesOfModels), inPackage(PULUMI, typesOfPulumi)];
   const old = inPackage(OLD_PULUMI, typesOfPulumi);
   const additions = Object.keys(schemas)

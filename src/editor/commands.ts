@@ -22,7 +22,7 @@ interface Dependencies {
 }
 
 /** What a command was run on: a node of the view, or the question of a CodeLens. */
-type Target = { readonly row?: Row } & Partial<Question>;
+type CommandArgument = { readonly row?: Row } & Partial<Question>;
 
 export function registerCommands(deps: Dependencies): Disposable {
   const { server, podLogs, pastedLogs, diagnosis, outputs, answers } = deps;
@@ -64,9 +64,9 @@ export function registerCommands(deps: Dependencies): Disposable {
     },
   };
 
-  const register = (command: string, handler: (target?: Target) => Promise<unknown>): Disposable =>
-    commands.registerCommand(command, (target?: Target) =>
-      handler(target).catch((error: unknown) => {
+  const register = (command: string, handler: (argument?: CommandArgument) => Promise<unknown>): Disposable =>
+    commands.registerCommand(command, (argument?: CommandArgument) =>
+      handler(argument).catch((error: unknown) => {
         server.logFailure(`The command ${command} failed.`, error);
         void window.showErrorMessage(withoutLinks(error instanceof Error ? error.message : String(error)));
       }),
@@ -74,16 +74,16 @@ export function registerCommands(deps: Dependencies): Disposable {
 
   return Disposable.from(
     ...Object.entries(handlers).map(([name, handler]) =>
-      register(`kubeTriage.${name}`, (target) => handler(target?.row)),
+      register(`kubeTriage.${name}`, (argument) => handler(argument?.row)),
     ),
-    register('kubeTriage.why', (target) => answers.ask(questionOf(target))),
+    register('kubeTriage.why', (argument) => answers.ask(questionOf(argument))),
     register(FOLLOW_LINK, (index) => answers.follow(index)),
   );
 }
 
-function questionOf(target: Target | undefined): Question | undefined {
-  const subject = target?.row?.subject ?? target?.subject;
-  return subject && { context: target?.context, subject };
+function questionOf(argument: CommandArgument | undefined): Question | undefined {
+  const subject = argument?.row?.subject ?? argument?.subject;
+  return subject && { context: argument?.context, subject };
 }
 
 /** Copies the row's finding or, with no row, the findings on the selected lines. */

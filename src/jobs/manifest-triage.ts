@@ -1,9 +1,9 @@
 import type { Workspace } from '../sources/workspace';
 import { ManifestJob } from './check/check-job';
 import type { RenderJob } from './check/renderings/render-job';
-import { type ClusterOptions, OpenTarget } from './open-target';
+import { type TargetOptions, OpenTarget } from './open-target';
 
-export interface TriageOptions extends ClusterOptions {
+export interface TriageOptions extends TargetOptions {
   /** The instance that judges a file, where the settings give it a release or a snapshot. */
   readonly savedTargetOf?: (uri: string) => ManifestTriage | undefined;
 }

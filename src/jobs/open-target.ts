@@ -13,14 +13,14 @@ import { readNamedFile, stampOf } from '../sources/files/text-file';
 import type { Workspace } from '../sources/workspace';
 import type { Snapshot } from './snapshot/take-snapshot';
 
-export interface ClusterOptions extends ConnectionOptions {
+export interface TargetOptions extends ConnectionOptions {
   /** No request leaves the process. */
   readonly offline: boolean;
   /** In place of a context. The kubeconfig is then not read. */
   readonly target?: SavedTarget;
 }
 
-export interface ClusterStatus {
+export interface TargetStatus {
   readonly state: 'connecting' | 'connected' | 'offline' | 'failed';
   readonly context?: string;
   readonly server?: string;
@@ -49,7 +49,7 @@ export class OpenTarget {
   private readonly opened: Connection | ConnectionError | undefined;
 
   constructor(
-    private readonly options: ClusterOptions,
+    private readonly options: TargetOptions,
     workspace: Workspace,
   ) {
     const { signal } = this.lifetime;
@@ -68,7 +68,7 @@ export class OpenTarget {
     return JSON.stringify([options.offline, opened instanceof Connection ? opened.identity : opened.message]);
   }
 
-  get status(): ClusterStatus {
+  get status(): TargetStatus {
     const basis = this.catalog.discovery?.basis;
     const { offline } = this.options;
     if (!this.opened) return { state: 'offline', problem: this.catalog.problem, basis, isSaved: true };

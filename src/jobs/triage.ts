@@ -6,10 +6,10 @@ import { ValuesJob } from './values/values-job';
 
 /** A target with every job, as the editor uses it. */
 export class Triage extends ManifestTriage implements Troubleshooting {
-  readonly logs;
-  readonly refusals;
-  readonly operators;
-  readonly why;
+  readonly logs: Troubleshooting['logs'];
+  readonly refusals: Troubleshooting['refusals'];
+  readonly operators: Troubleshooting['operators'];
+  readonly why: Troubleshooting['why'];
   readonly values: ValuesJob;
   /** Absent where there is no cluster to ask. */
   readonly subjects: SubjectJob | undefined;

@@ -1,4 +1,4 @@
-import type { Range, TextEdit } from '../yaml/text';
+import { comparePositions, type Range, type TextEdit } from '../yaml/text';
 import type { Code } from './codes';
 
 export type Severity = 'error' | 'warning' | 'info';
@@ -100,4 +100,8 @@ const RANK: Record<Severity, number> = { error: 0, warning: 1, info: 2 };
 
 export function worstFirst(a: { readonly severity: Severity }, b: { readonly severity: Severity }): number {
   return RANK[a.severity] - RANK[b.severity];
+}
+
+export function byPosition(a: Finding, b: Finding): number {
+  return a.range && b.range ? comparePositions(a.range.start, b.range.start) : 0;
 }

@@ -1,7 +1,7 @@
 import { type OperatorPod, resourceFindingsOf } from '../jobs/operators/report';
 import type { LogAddress, OperatorView, Row } from '../protocol';
 import type { Workspace } from '../sources/workspace';
-import type { OperatorSnapshot } from '../state/operator-feed';
+import type { OperatorViewState } from '../state/operator-feed';
 import { clockTime } from './display/answer-report';
 import { clusterRow, omissionsRow, operatorRows } from './display/operator-rows';
 import { stateOf } from './display/status';
@@ -9,7 +9,7 @@ import { stateOf } from './display/status';
 const BUG = 'A bug in Kube Triage stopped the scan. Its output has the details, and Refresh tries again.';
 
 export function operatorViewOf(
-  { status, diagnosed, report, staleSince, failure }: OperatorSnapshot,
+  { status, diagnosed, report, staleSince, failure }: OperatorViewState,
   workspace: Pick<Workspace, 'nameOf'>,
 ): OperatorView {
   const { context, problem } = status;

@@ -25,18 +25,18 @@ export async function dryRunFindings(triage: Triage, source: SourceFile): Promis
   }
 }
 
-/** A file that says what is rendered `hearsAll` of its renderings. Any other hears only of its own objects. */
-function shownIn(uri: string, { findings, elsewhere, skipped }: DryRunResult, hearsAll: boolean): Finding[] {
+/** A chart's or an overlay's own file shows the results for all its objects. Any other file shows only its own. */
+function shownIn(uri: string, { findings, elsewhere, skipped }: DryRunResult, showsAll: boolean): Finding[] {
   const rangeOf = ({ subject }: Skipped): Range | undefined => {
     const location = typeof subject === 'string' ? undefined : subject.origin.locate(['kind'], 'value');
     return location?.uri === uri ? location.range : undefined;
   };
   // A refusal for want of a permission is a finding already.
-  const heard = skipped.filter((one) => one.reason !== 'refused' && (hearsAll || rangeOf(one)));
+  const heard = skipped.filter((one) => one.reason !== 'refused' && (showsAll || rangeOf(one)));
   const notes = [...groupBy(heard, ({ reason }) => [reason]).values()].flatMap((some) =>
     describeSkipped(some).map((message) => note(message, some.map(rangeOf).find(Boolean))),
   );
-  const pointers = (hearsAll ? elsewhere : []).map(({ location, ...finding }) => ({
+  const pointers = (showsAll ? elsewhere : []).map(({ location, ...finding }) => ({
     ...finding,
     message: `${location.file}:${location.range.start.line + 1}: ${finding.message}`,
     range: FIRST_CHARACTER,

@@ -6,7 +6,7 @@ import {
   type OperatorSearch,
   resourceFindingsOf,
 } from '../jobs/operators/report';
-import type { ClusterStatus } from '../jobs/open-target';
+import type { TargetStatus } from '../jobs/open-target';
 import type { Triage } from '../jobs/triage';
 import { ExpectedError, isExpected, surfaceIfBug } from '../model/errors';
 import type { Finding } from '../model/finding';
@@ -14,8 +14,8 @@ import type { Contexts } from './window/contexts';
 import type { PodAddress } from './window/documents';
 
 /** All that the Operators view shows. Findings are at the severities that the user chose. */
-export interface OperatorSnapshot {
-  readonly status: ClusterStatus;
+export interface OperatorViewState {
+  readonly status: TargetStatus;
   /** The findings of the last diagnosis. */
   readonly diagnosed: readonly Finding[];
   /** Absent until the operators are known. */
@@ -37,12 +37,12 @@ export class OperatorFeed {
   private report: OperatorReport | undefined;
   private staleSince: number | undefined;
   private identity: string | undefined;
-  private failure: OperatorSnapshot['failure'];
+  private failure: OperatorViewState['failure'];
   private diagnosis: Diagnosis | undefined;
 
   constructor(
     private readonly contexts: Contexts,
-    private readonly onChange: (snapshot: OperatorSnapshot) => void,
+    private readonly onChange: (snapshot: OperatorViewState) => void,
   ) {
     contexts.onDidSwitch(() => {
       // Refresh also replaces a context that has failed, with another for the same cluster.

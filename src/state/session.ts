@@ -1,7 +1,7 @@
 import { listContexts } from '../cluster/client/kubeconfig/kubeconfig';
 import type { Diagnosis } from '../diagnostics/connection/diagnosis';
 import { scanLog } from '../diagnostics/logs/scan';
-import type { ClusterStatus } from '../jobs/open-target';
+import type { TargetStatus } from '../jobs/open-target';
 import type { Triage } from '../jobs/triage';
 import type { Finding } from '../model/finding';
 import { Workspace } from '../sources/workspace';
@@ -15,7 +15,7 @@ import { FollowedLogs, type LogAddress, type LogTextListener } from './followed-
 import { LiveStates } from './live-states';
 import { isRecognized, OpenLogs } from './open-logs';
 import { OpenManifests } from './open-manifests';
-import { OperatorFeed, type OperatorSnapshot } from './operator-feed';
+import { OperatorFeed, type OperatorViewState } from './operator-feed';
 import { Questions } from './questions';
 import { type OutputAddress, type OutputListener, RenderedOutputs } from './rendered-outputs';
 import { type SavedChoices, savedChoices } from './saved-choices';
@@ -34,8 +34,8 @@ const RECONFIRM_LOGS_MS = 5000;
 export interface SessionListener {
   readonly findingsChanged: FindingsListener;
   /** Gives the status of the main context, or of what the active manifest is checked against. */
-  readonly statusChanged: (status: ClusterStatus) => void;
-  readonly operatorsChanged: (snapshot: OperatorSnapshot, workspace: Pick<Workspace, 'nameOf'>) => void;
+  readonly statusChanged: (status: TargetStatus) => void;
+  readonly operatorsChanged: (snapshot: OperatorViewState, workspace: Pick<Workspace, 'nameOf'>) => void;
   readonly logGrew: LogTextListener;
   readonly outputChanged: OutputListener;
   readonly liveStatesChanged: () => void;

@@ -1,4 +1,5 @@
 import { describeChoice } from '../../diagnostics/manifests/schema/choices';
+import { shortened } from '../../diagnostics/text/plain-text';
 import { propertyOf, type Schema } from '../../model/target/schema';
 import { keysOrItems } from '../completion/fields';
 import { type Suggestion, values } from '../completion/suggestion';
@@ -25,7 +26,10 @@ export function suggestInValues({ map, value }: ValueCursor, gap: Gap, facts: Va
   return keysOrItems(schema, map, gap).map((one) => {
     const preset = one.kind === 'field' ? propertyOf(facts.ofChart, one.label)?.default : undefined;
     if (preset === undefined) return one;
-    return { ...one, detail: `${one.detail ?? ''}, default ${shortened(preset, LONGEST_DEFAULT.detail)}` };
+    return {
+      ...one,
+      detail: `${one.detail ?? ''}, default ${shortened(describeChoice(preset), LONGEST_DEFAULT.detail)}`,
+    };
   });
 }
 
@@ -35,7 +39,8 @@ export function describeValue({ entry }: ValueCursor, facts: ValueFacts): Descri
   const schema = schemaOf(facts);
   const paragraphs = paragraphsOf(ofChart ?? {});
   const choices = (schema.items ?? schema).enum;
-  if (schema.default !== undefined) paragraphs.push(`Default: ${shortened(schema.default, LONGEST_DEFAULT.hover)}`);
+  if (schema.default !== undefined)
+    paragraphs.push(`Default: ${shortened(describeChoice(schema.default), LONGEST_DEFAULT.hover)}`);
   if (choices) paragraphs.push(`Allowed: ${choices.map(describeChoice).join(', ')}.`);
   if (field && field.path.length > 0) {
     const name = field.path.map((step) => (typeof step === 'number' ? '[]' : `.${step}`)).join('');
@@ -49,9 +54,4 @@ export function describeValue({ entry }: ValueCursor, facts: ValueFacts): Descri
 function schemaOf({ ofChart, field }: ValueFacts): Schema {
   const all = merged([{}, ofChart, field?.schema]);
   return { ...all, default: ofChart?.default, enum: ofChart?.enum ?? field?.choices ?? all?.enum };
-}
-
-function shortened(value: unknown, longest: number): string {
-  const text = describeChoice(value);
-  return text.length > longest ? `${text.slice(0, longest)}…` : text;
 }

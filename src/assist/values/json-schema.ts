@@ -1,5 +1,5 @@
 import { secretScalars } from '../../diagnostics/text/secret-values';
-import { asObject, asObjects, asString, type Json } from '../../model/target/linked-schema';
+import { asObject, asObjects, asString, type JsonObject } from '../../model/json';
 import type { Schema } from '../../model/target/schema';
 import { nodeAt } from '../../yaml/tree';
 import { nodeOf } from '../../yaml/value';
@@ -17,7 +17,7 @@ export function schemaOfJson(text: string): Schema | undefined {
     for (const part of parts) for (const other of part ? includedBy(part, top) : []) parts.add(other);
     return merged([...parts].map((part) => part && own(part, keys)));
   };
-  const own = (json: Json, keys: readonly string[]): Schema => ({
+  const own = (json: JsonObject, keys: readonly string[]): Schema => ({
     type: asString(json.type),
     types: Array.isArray(json.type) ? json.type.flatMap((type) => asString(type) ?? []) : undefined,
     description: asString(json.description) ?? asString(json.title),
@@ -39,7 +39,7 @@ export function schemaOfJson(text: string): Schema | undefined {
 }
 
 /** Helm has its own complaint about a schema that is no JSON. */
-function parsed(text: string): Json | undefined {
+function parsed(text: string): JsonObject | undefined {
   try {
     return asObject(JSON.parse(text));
   } catch (error) {
@@ -48,7 +48,7 @@ function parsed(text: string): Json | undefined {
   }
 }
 
-function includedBy(json: Json, top: Json | undefined): (Json | undefined)[] {
+function includedBy(json: JsonObject, top: JsonObject | undefined): (JsonObject | undefined)[] {
   const [anchor, ...steps] = asString(json.$ref)?.split('/') ?? [];
   return [
     anchor === '#' ? asObject(steps.reduce<unknown>(below, top)) : undefined,

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { allOf } from '../../diagnostics/text/lists';
-import type { ClusterStatus } from '../../jobs/open-target';
+import type { TargetStatus } from '../../jobs/open-target';
 import { ManifestTriage } from '../../jobs/manifest-triage';
 import { ExpectedError } from '../../model/errors';
 import { type Basis, describeBasis, describeNearest } from '../../model/target/discovery';
@@ -87,7 +87,7 @@ export class Targets {
   }
 }
 
-function noticeBasis({ basis, problem }: ClusterStatus): void {
+function noticeBasis({ basis, problem }: TargetStatus): void {
   const approximation = basis && describeNearest(basis);
   if (approximation) notice(approximation);
   if (basis?.source !== 'cache' && basis?.source !== 'bundled') return;

@@ -2,11 +2,11 @@ import type { Step } from '../../diagnostics/connection/diagnosis';
 import { CommandFiles } from '../io/command-files';
 import type { Report, Section } from '../report/report';
 import type { ClusterFlags } from './flags';
-import { withTriage } from './with-triage';
+import { withTarget } from './with-target';
 
 export function doctor(flags: ClusterFlags): Promise<Report> {
-  return withTriage(flags, new CommandFiles(undefined), async (triage) => {
-    const { context, server, usable, steps } = await triage.diagnose();
+  return withTarget(flags, new CommandFiles(undefined), async (target) => {
+    const { context, server, usable, steps } = await target.diagnose();
     return {
       findings: steps.flatMap((step) => step.findings),
       failures: [],

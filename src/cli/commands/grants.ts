@@ -1,4 +1,4 @@
-import type { Troubleshooting } from '../../jobs/troubleshooting';
+import type { Refusals } from '../../jobs/logs/refusals';
 import { ExpectedError } from '../../model/errors';
 import type { Finding } from '../../model/finding';
 import { uriOf } from '../../sources/files/disk-files';
@@ -14,13 +14,13 @@ export function checkGrantFlags({ fix, grant }: GrantFlags): void {
 
 /** Writes what `--fix` and `--grant` allow, says what it wrote and what it held back, and returns the files changed. */
 export async function writeGrants(
-  triage: Troubleshooting,
+  refusals: Refusals,
   files: CommandFiles,
   findings: readonly Finding[],
   { grant = [] }: GrantFlags,
   failures: string[],
 ): Promise<string[]> {
-  const { edits, titles, heldBack } = await triage.refusals.plan(findings, grant);
+  const { edits, titles, heldBack } = await refusals.plan(findings, grant);
   let fixed: string[] = [];
   try {
     await files.edit(edits);

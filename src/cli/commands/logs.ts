@@ -3,6 +3,7 @@ import { addAbortSignal } from 'node:stream';
 import { setFlagsFromString } from 'node:v8';
 import { LogScan } from '../../diagnostics/logs/scan';
 import { plural } from '../../diagnostics/text/plural';
+import { troubleshootingOf } from '../../jobs/troubleshooting';
 import { ExpectedError } from '../../model/errors';
 import type { Finding } from '../../model/finding';
 import { decodeStream, readChunks } from '../../sources/files/text-file';
@@ -13,7 +14,7 @@ import type { Report, Reported } from '../report/report';
 import type { ClusterFlags, GrantFlags } from './flags';
 import { checkGrantFlags, writeGrants } from './grants';
 import { withScopedIds } from './scoped-ids';
-import { withTriage } from './with-triage';
+import { withTarget } from './with-target';
 
 export async function logs(flags: ClusterFlags & GrantFlags, paths: readonly string[]): Promise<Report> {
   checkGrantFlags(flags);
@@ -23,7 +24,8 @@ export async function logs(flags: ClusterFlags & GrantFlags, paths: readonly str
   setHeapGrowth({ semiSpaceFactor: 1, percent: 10 });
   const files = new CommandFiles(flags.workspace);
 
-  return withTriage(flags, files, async (triage, workspace) => {
+  return withTarget(flags, files, async (target, workspace) => {
+    const { logs: job, refusals } = troubleshootingOf(target, workspace);
     if (flags.render) workspace.allowRendering({});
     const failures: string[] = [];
     const scanned: [string, Finding[]][] = [];
@@ -39,18 +41,18 @@ export async function logs(flags: ClusterFlags & GrantFlags, paths: readonly str
     const confirmed = scanned.map(async ([file, found]) => {
       const unconfirmed = found.map((finding): Reported => ({ ...finding, file }));
       try {
-        return withScopedIds(file, await triage.logs.confirm(unconfirmed));
+        return withScopedIds(file, await job.confirm(unconfirmed));
       } catch (error) {
         recordFailure(failures, file, error);
         return withScopedIds(file, unconfirmed);
       }
     });
     const findings = (await Promise.all(confirmed)).flat();
-    const { state, problem } = triage.status;
+    const { state, problem } = target.status;
     if (state === 'failed' && problem && problem.code !== 'no-kubeconfig' && findings.length > 0) {
       notice(`The findings are not confirmed on the cluster. ${causeOf(problem)}`);
     }
-    const details = flags.fix ? { fixed: await writeGrants(triage, files, findings, flags, failures) } : {};
+    const details = flags.fix ? { fixed: await writeGrants(refusals, files, findings, flags, failures) } : {};
     return { findings, failures, details, scope: plural(scanned.length, 'log') };
   });
 }

@@ -3,6 +3,7 @@ import { allOf } from '../../diagnostics/text/lists';
 import { plural } from '../../diagnostics/text/plural';
 import { shellWord } from '../../diagnostics/text/shell';
 import { type KindReport, type OperatorPod, resourceFindingsOf } from '../../jobs/operators/report';
+import { troubleshootingOf } from '../../jobs/troubleshooting';
 import { ExpectedError } from '../../model/errors';
 import { CommandFiles } from '../io/command-files';
 import { causeOf } from '../io/failures';
@@ -12,7 +13,7 @@ import type { Report } from '../report/report';
 import type { ClusterFlags, GrantFlags } from './flags';
 import { checkGrantFlags, writeGrants } from './grants';
 import { withScopedIds } from './scoped-ids';
-import { withTriage } from './with-triage';
+import { withTarget } from './with-target';
 
 interface OperatorFlags extends ClusterFlags, GrantFlags {
   readonly selector?: readonly string[];
@@ -24,9 +25,10 @@ export async function operators(flags: OperatorFlags): Promise<Report> {
   checkGrantFlags(flags);
   const files = new CommandFiles(flags.workspace);
 
-  return withTriage(flags, files, async (triage, workspace) => {
+  return withTarget(flags, files, async (target, workspace) => {
     if (flags.render) workspace.allowRendering({});
-    const { operators: job, status } = triage;
+    const { status } = target;
+    const { operators: job, refusals } = troubleshootingOf(target, workspace);
     if (!job) throw new ExpectedError(status.problem && causeOf(status.problem));
     const search = {
       namespaces: flags.namespace === undefined ? [] : [flags.namespace],
@@ -45,13 +47,13 @@ export async function operators(flags: OperatorFlags): Promise<Report> {
     for (const omission of omissions) notice(omission);
 
     const findings = pods.flatMap((pod) => pod.findings);
-    const { problem } = triage.status;
+    const { problem } = target.status;
     const failures = problem
       ? [causeOf(problem)]
       : cannotListPods
         ? ['No pods could be listed, so no operator was checked.']
         : [];
-    const fixed = flags.fix ? await writeGrants(triage, files, findings, flags, failures) : undefined;
+    const fixed = flags.fix ? await writeGrants(refusals, files, findings, flags, failures) : undefined;
     const inGroup = (group: PodGroup): OperatorPod[] => pods.filter((pod) => pod.group === group);
     const counted = (group: PodGroup, noun: string): string[] =>
       group === 'operator' || inGroup(group).length > 0 ? [plural(inGroup(group).length, noun)] : [];

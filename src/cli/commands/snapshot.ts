@@ -5,16 +5,16 @@ import { CommandFiles } from '../io/command-files';
 import { writeStoredFile } from '../io/stored-files';
 import { notice } from '../io/terminal';
 import type { ClusterFlags } from './flags';
-import { withTriage } from './with-triage';
+import { withTarget } from './with-target';
 
 export function snapshot(flags: ClusterFlags, file: string): Promise<void> {
-  return withTriage(flags, new CommandFiles(undefined), async (triage) => {
-    const { data, omissions } = await triage.snapshot();
+  return withTarget(flags, new CommandFiles(undefined), async (target) => {
+    const { data, omissions } = await target.snapshot();
     const text = await formatSnapshot(data);
     if (file === '-') process.stdout.write(text);
     else await writeStoredFile(SNAPSHOT_FORMAT, resolve(file), text);
     for (const omission of omissions) notice(omission);
-    const source = [triage.status.context, data.serverVersion && `(${data.serverVersion})`].filter(Boolean).join(' ');
+    const source = [target.status.context, data.serverVersion && `(${data.serverVersion})`].filter(Boolean).join(' ');
     notice(`Saved ${plural(data.kinds.length, 'kind')} of ${source}${file === '-' ? '' : ` in ${file}`}.`);
   });
 }

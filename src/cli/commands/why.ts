@@ -4,6 +4,7 @@ import { plural } from '../../diagnostics/text/plural';
 import type { Answer, Subject, Survey } from '../../jobs/why/walk/answer';
 import type { WhyJob } from '../../jobs/why/why-job';
 import { ConnectionError } from '../../cluster/errors';
+import { troubleshootingOf } from '../../jobs/troubleshooting';
 import { assertExpected, ExpectedError } from '../../model/errors';
 import { type Finding, worstFirst } from '../../model/finding';
 import { withUniqueIds } from '../../model/id';
@@ -17,7 +18,7 @@ import { answersText } from '../report/answers';
 import type { Report, Reported } from '../report/report';
 import type { ClusterFlags, GrantFlags } from './flags';
 import { checkGrantFlags, writeGrants } from './grants';
-import { withTriage } from './with-triage';
+import { withTarget } from './with-target';
 
 interface WhyFlags extends ClusterFlags, GrantFlags {
   readonly filename?: readonly string[];
@@ -36,9 +37,10 @@ export async function why(flags: WhyFlags, args: readonly string[]): Promise<Rep
   const uris = await manifestFiles(flags.filename ?? [], failures);
   const files = new CommandFiles(flags.workspace, new Set(uris));
 
-  return withTriage(flags, files, async (triage, workspace) => {
+  return withTarget(flags, files, async (target, workspace) => {
     if (flags.render) workspace.allowRendering({});
-    const { why: job, status } = triage;
+    const { status } = target;
+    const { why: job, refusals } = troubleshootingOf(target, workspace);
     if (!job) throw new ExpectedError(status.problem && causeOf(status.problem));
     const namespace = flags.allNamespaces ? undefined : (flags.namespace ?? status.namespace);
     const written = (await Promise.all(uris.map((uri) => subjectsOfFile(files, uri, failures)))).flat();
@@ -55,7 +57,7 @@ export async function why(flags: WhyFlags, args: readonly string[]): Promise<Rep
     const findings = withUniqueIds(distinct(answers.flatMap((answer) => answer.findings)).sort(worstFirst)).map(
       atSource,
     );
-    const fixed = flags.fix ? await writeGrants(triage, files, findings, flags, failures) : undefined;
+    const fixed = flags.fix ? await writeGrants(refusals, files, findings, flags, failures) : undefined;
     const place = isSurvey && namespace ? `in namespace ${namespace} ` : '';
     const scope = `${plural(objects, 'object')} ${place}on ${status.context ?? ''}`;
     return {

@@ -24,7 +24,7 @@ export async function writeStoredFile(format: StoredFormat, path: string, text: 
   }
 }
 
-/** With its FILE forgotten, a flag takes the first path to check for it. */
+/** If the user forgets the flag's FILE, the first manifest's path is taken for it, and must not be overwritten. */
 function assertReplaceable(format: StoredFormat, path: string, old: string): void {
   const kind = storedKindOf(old);
   if (kind === format.kubeTriage) {

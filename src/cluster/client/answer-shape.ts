@@ -1,4 +1,4 @@
-import { asObject } from '../../model/target/linked-schema';
+import { asObject } from '../../model/json';
 import { ApiError } from '../errors';
 
 /**

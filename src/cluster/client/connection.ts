@@ -15,7 +15,7 @@ import { type Context, type ContextOptions, resolveContext } from './kubeconfig/
 import { showAddress } from './kubeconfig/proxy';
 import { LIMITS, type Limits } from './timing/limits';
 import { list, type ListClient, type ListOptions, watch, type WatchListener } from './list-watch';
-import type { Session } from './probe';
+import type { ClientParts } from './probe';
 import { type JsonOptions, type RequestOptions, Requests } from './requests';
 import { withSignals } from './timing/signals';
 import { Transport } from './transport/transport';
@@ -27,7 +27,7 @@ export interface ConnectionOptions extends ContextOptions {
   readonly limits?: Partial<Limits>;
 }
 
-export interface Answer {
+export interface TextResponse {
   readonly status: number;
   readonly headers: IncomingHttpHeaders;
   readonly text: string;
@@ -45,7 +45,7 @@ export class Connection {
   readonly namespace: string;
   /** A digest of what the kubeconfig says about this context, its cluster and its user. */
   readonly identity: string;
-  private readonly session: Session;
+  private readonly client: ClientParts;
   private readonly health: ConnectionHealth;
   private readonly requests: Requests;
   private readonly slots: Record<'requests' | 'logs', LimitFunction>;
@@ -65,9 +65,9 @@ export class Connection {
       .update(JSON.stringify([name, namespace, cluster, user, kubectlRefusals]))
       .digest('hex');
     const [login, transport] = [new Login(settings, limits, signal), new Transport(settings, signal)];
-    this.session = { context: settings, login, transport, limits, signal };
-    this.health = new ConnectionHealth(this.session);
-    this.requests = new Requests(this.session, this.health);
+    this.client = { context: settings, login, transport, limits, signal };
+    this.health = new ConnectionHealth(this.client);
+    this.requests = new Requests(this.client, this.health);
     this.slots = { requests: pLimit(limits.inFlight), logs: pLimit(limits.inFlight) };
     this.lists = {
       limits,
@@ -95,7 +95,7 @@ export class Connection {
 
   /** Known once a request has been answered over TLS. */
   get serverCertificate(): ServerCertificate | undefined {
-    return this.session.transport.certificate;
+    return this.client.transport.certificate;
   }
 
   onDidChangeHealth(listener: () => void): void {
@@ -104,7 +104,7 @@ export class Connection {
 
   /** Lets a plugin that failed run again, and a silent server be tried again. Call it only when the user asks. */
   retryLogin(): void {
-    this.session.login.retry(this.failure?.finding.code === 'unauthorized');
+    this.client.login.retry(this.failure?.finding.code === 'unauthorized');
     this.health.allowRetry();
   }
 
@@ -114,11 +114,11 @@ export class Connection {
   }
 
   async describeLogin(): Promise<readonly CredentialInfo[]> {
-    return (await this.session.login.credential()).info;
+    return (await this.client.login.credential()).info;
   }
 
-  async request(path: string, options: RequestOptions = {}): Promise<Answer> {
-    const { answerMiB } = this.session.limits;
+  async request(path: string, options: RequestOptions = {}): Promise<TextResponse> {
+    const { answerMiB } = this.client.limits;
     const release = await this.takeSlot(this.slots.requests, options);
     try {
       return await this.requests.send(path, options, async (exchange) => {
@@ -160,7 +160,7 @@ export class Connection {
    * concurrent requests, and it ends without an error if it is silent for too long.
    */
   async *stream(path: string, options: RequestOptions = {}): AsyncIterable<string> {
-    const { limits } = this.session;
+    const { limits } = this.client;
     const endless = [options.query?.follow, options.query?.watch].some((flag) => String(flag) === 'true');
     const release = endless ? undefined : await this.takeSlot(this.slots.logs, options);
     // The logs of a dead node must not hold up those of the others.
@@ -183,7 +183,7 @@ export class Connection {
 
   /** Lists, then watches through every outage. Resolves when a signal aborts, and rejects only on 403 and 404. */
   async watch<T>(path: string, options: ListOptions, on: WatchListener<T>): Promise<void> {
-    const signals = [this.session.signal, options.signal];
+    const signals = [this.client.signal, options.signal];
     try {
       await withSignals(signals, (signal) => watch(this.lists, path, { ...options, signal }, on));
     } catch (error) {
@@ -193,7 +193,7 @@ export class Connection {
 
   /** Waits until the limit on concurrent requests allows one more. Resolves to the function that frees its slot. */
   private takeSlot(slots: LimitFunction, options: RequestOptions): Promise<() => void> {
-    return withSignals([this.session.signal, options.signal], (signal) => {
+    return withSignals([this.client.signal, options.signal], (signal) => {
       return new Promise((granted) => {
         void slots(async () => {
           if (signal.aborted) return;

@@ -2,7 +2,7 @@ import { surfaceIfBug } from '../../model/errors';
 import { StoreGroup } from '../../model/store';
 import { ConnectionError } from '../errors';
 import { Backoff } from './timing/backoff';
-import { type Outage, probe, type Session } from './probe';
+import { type Outage, probe, type ClientParts } from './probe';
 
 /** For this long after a probe has passed, an answer without an API server's headers is trusted without another. */
 const TRUST_PROBE_MS = 60_000;
@@ -25,7 +25,7 @@ export class ConnectionHealth {
   private lastAnswer = 0;
   private lastPassed = 0;
 
-  constructor(private readonly session: Session) {}
+  constructor(private readonly client: ClientParts) {}
 
   /** Aborts, with the failure, when the server has fallen silent. */
   get signal(): AbortSignal {
@@ -80,7 +80,7 @@ export class ConnectionHealth {
   private probe(): Promise<void> {
     if (this.probing) return this.probing;
     const started = Date.now();
-    const probing: Promise<void> = probe(this.session, this.failure?.finding.code === 'unauthorized').then(
+    const probing: Promise<void> = probe(this.client, this.failure?.finding.code === 'unauthorized').then(
       (outage) => {
         if (this.probing !== probing) return this.probing;
         this.probing = undefined;
@@ -121,8 +121,8 @@ export class ConnectionHealth {
     const backoff = new Backoff(1000);
     try {
       for (;;) {
-        await backoff.wait(this.session.signal, this.retryAfterMs);
-        if (!this.failure || this.session.signal.aborted) return;
+        await backoff.wait(this.client.signal, this.retryAfterMs);
+        if (!this.failure || this.client.signal.aborted) return;
         await this.probe().catch(surfaceIfBug);
       }
     } finally {

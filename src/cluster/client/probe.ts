@@ -14,7 +14,7 @@ import type { Limits } from './timing/limits';
 import { isNetworkError, type Transport } from './transport/transport';
 
 /** What all the requests of one connection share. */
-export interface Session {
+export interface ClientParts {
   readonly context: Context;
   readonly login: Login;
   readonly transport: Transport;
@@ -33,24 +33,24 @@ export interface Outage {
  * Asks for `/api`, which is tiny, needs a login, and depends on no aggregated API or kubelet. So its answer tells a
  * fault of the connection from a fault of one request.
  */
-export async function probe(session: Session, refusedBefore: boolean): Promise<Outage | undefined> {
-  const { login } = session;
+export async function probe(client: ClientParts, refusedBefore: boolean): Promise<Outage | undefined> {
+  const { login } = client;
   try {
     const credential = await login.credential();
-    const outage = await ask(session, credential);
+    const outage = await ask(client, credential);
     if (outage?.finding.code !== 'unauthorized') return outage;
     login.refused(credential, refusedBefore);
     const renewed = await login.credential();
     const unchanged = renewed.authorization === credential.authorization && renewed.cert === credential.cert;
-    return unchanged ? outage : await ask(session, renewed);
+    return unchanged ? outage : await ask(client, renewed);
   } catch (error) {
     if (error instanceof ConnectionError) return { finding: error.finding };
     throw error;
   }
 }
 
-async function ask(session: Session, credential: Credential): Promise<Outage | undefined> {
-  const { context, transport, limits, signal } = session;
+async function ask(client: ClientParts, credential: Credential): Promise<Outage | undefined> {
+  const { context, transport, limits, signal } = client;
   const started = Date.now();
   const outgoing = {
     method: 'GET',
@@ -67,7 +67,7 @@ async function ask(session: Session, credential: Credential): Promise<Outage | u
     signal.throwIfAborted();
     if (error instanceof ConnectionError || !isNetworkError(error)) throw error;
     transport.dropIdleSockets();
-    outage = { finding: explainNetworkError(session, error) };
+    outage = { finding: explainNetworkError(client, error) };
   }
   return (
     outage && { ...outage, slow: outage.finding.code === 'apiserver-unreachable' && Date.now() - started > limits.slow }
@@ -90,7 +90,7 @@ function checkAnswer(server: string, exchange: Exchange, text: string, { info }:
 }
 
 function explainNetworkError(
-  { context, transport }: Session,
+  { context, transport }: ClientParts,
   error: NodeJS.ErrnoException & { cert?: PeerCertificate },
 ): Finding {
   const { url, proxy } = context.cluster;

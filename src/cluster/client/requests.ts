@@ -5,7 +5,7 @@ import { apiError, isFromApiServer, isWebPage, parseStatus, refusesLogin, retryA
 import { Backoff } from './timing/backoff';
 import { Exchange, RequestTimeout, type Timeouts } from './transport/exchange';
 import type { ConnectionHealth } from './health';
-import type { Session } from './probe';
+import type { ClientParts } from './probe';
 import { withSignals } from './timing/signals';
 import { type HttpRequest, isNetworkError } from './transport/transport';
 
@@ -43,7 +43,7 @@ class RequestFailure extends Error {
 /** Sends requests until they succeed or the fault is known to be the request's (ApiError) or the connection's. */
 export class Requests {
   constructor(
-    private readonly session: Session,
+    private readonly client: ClientParts,
     private readonly health: ConnectionHealth,
   ) {}
 
@@ -55,8 +55,8 @@ export class Requests {
     const outgoing = this.outgoing(path, options);
     const backoff = new Backoff(100);
     let pausedMs = 0;
-    let silenceMs = this.session.limits.silence;
-    return withSignals([this.session.signal, options.signal], async (signal) => {
+    let silenceMs = this.client.limits.silence;
+    return withSignals([this.client.signal, options.signal], async (signal) => {
       for (let tries = 1; ; tries++) {
         signal.throwIfAborted();
         await this.health.admit();
@@ -67,9 +67,9 @@ export class Requests {
         } catch (error) {
           signal.throwIfAborted();
           const failure = await this.assess(path, error);
-          if (failure.error.status === 504) silenceMs = 2 * this.session.limits.silence;
+          if (failure.error.status === 504) silenceMs = 2 * this.client.limits.silence;
           pausedMs += failure.pauseMs;
-          const last = tries >= failure.tries || pausedMs > this.session.limits.retryAfter;
+          const last = tries >= failure.tries || pausedMs > this.client.limits.retryAfter;
           // For a 401 or a gateway's 403, the probe also renews the credential.
           if (last || [401, 403].includes(failure.error.status)) await this.health.check();
           if (last) throw failure.error;
@@ -81,7 +81,7 @@ export class Requests {
 
   /** The error to throw when a stream breaks off. It is not retried, since its reader would get the start twice. */
   async explain(path: string, options: RequestOptions, error: unknown): Promise<ApiError> {
-    return withSignals([this.session.signal, options.signal], async () => {
+    return withSignals([this.client.signal, options.signal], async () => {
       const failure = await this.assess(path, error);
       await this.health.check();
       return failure.error;
@@ -89,9 +89,9 @@ export class Requests {
   }
 
   timeouts({ signal }: RequestOptions, silenceMs: number): Timeouts {
-    const { limits } = this.session;
+    const { limits } = this.client;
     return {
-      signals: [this.session.signal, this.health.signal, signal],
+      signals: [this.client.signal, this.health.signal, signal],
       silenceMs,
       whileSlow: { everyMs: limits.slow, call: () => this.health.probeIfSilent(limits.slow) },
     };
@@ -99,7 +99,7 @@ export class Requests {
 
   /** For a watch or a followed log, where silence is normal and so is borne for longer. */
   endlessTimeouts(options: RequestOptions): Timeouts {
-    const { quiet, ping } = this.session.limits;
+    const { quiet, ping } = this.client.limits;
     const call = (): void => {
       // A connection that has failed is probed already, with backoff.
       if (!this.health.failure) this.health.probeIfSilent(ping);
@@ -108,7 +108,7 @@ export class Requests {
   }
 
   private async start(outgoing: HttpRequest, options: RequestOptions, silenceMs: number): Promise<Exchange> {
-    const { transport, login, limits } = this.session;
+    const { transport, login, limits } = this.client;
     const credential = await login.credential();
     const timeouts = { ...this.timeouts(options, silenceMs), deadline: Date.now() + limits.answer };
     const exchange = await Exchange.start(transport, outgoing, credential, timeouts);
@@ -145,14 +145,14 @@ export class Requests {
     if (error instanceof ConnectionError && !this.health.failure) await this.health.check();
     if (error instanceof ConnectionError || error instanceof ApiError || !isNetworkError(error)) throw error;
     const message = `The request for ${path} failed: ${excerpt(error.message)}.`;
-    this.session.transport.dropIdleSockets();
+    this.client.transport.dropIdleSockets();
     return error instanceof RequestTimeout
       ? new RequestFailure(new ApiError(504, message, 'Timeout'), 2)
       : new RequestFailure(new ApiError(502, message), 3);
   }
 
   private impersonatesOther({ headers }: HttpRequest): boolean {
-    return headers['impersonate-user'] !== this.session.context.user.impersonation['impersonate-user'];
+    return headers['impersonate-user'] !== this.client.context.user.impersonation['impersonate-user'];
   }
 
   private outgoing(path: string, options: RequestOptions): HttpRequest {
@@ -168,7 +168,7 @@ export class Requests {
       headers: {
         accept,
         ...(body !== undefined && { 'content-type': contentType ?? 'application/json' }),
-        ...(!given.some(([name]) => name.startsWith('impersonate-')) && this.session.context.user.impersonation),
+        ...(!given.some(([name]) => name.startsWith('impersonate-')) && this.client.context.user.impersonation),
         ...Object.fromEntries(given),
       },
       body: typeof body === 'object' ? JSON.stringify(body) : body,

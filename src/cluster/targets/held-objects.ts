@@ -1,13 +1,14 @@
 import { allOf } from '../../diagnostics/text/lists';
+import type { JsonObject } from '../../model/json';
 import { Store, type StoreGroup } from '../../model/store';
 import { type ServedKind, servedKind } from '../../model/target/discovery';
-import type { GroupKind, HeldObjects, JsonObject, Pods } from '../../model/target/held-objects';
+import type { GroupKind, HeldObjects, Pods } from '../../model/target/held-objects';
 import type { ResourceAddress } from '../client/api-path';
 import { apiPath, type Connection } from '../client/connection';
 import { ApiError, unlessRefused } from '../errors';
 import { readColumn } from '../objects/names';
 import { readPodLabels } from '../objects/pod-labels';
-import { Answers } from './answers';
+import { ResponseCache } from './response-cache';
 import type { KnownDiscovery } from './known-discovery';
 
 const NAMESPACES = { group: '', kind: 'Namespace' };
@@ -19,9 +20,9 @@ const NONE: ReadonlySet<string> = new Set();
  */
 export class ClusterObjects implements HeldObjects {
   readonly context: string;
-  private readonly names: Answers<ReadonlySet<string>>;
-  private readonly objects: Answers<JsonObject | 'absent'>;
-  private readonly pods: Answers<readonly Pods[]>;
+  private readonly names: ResponseCache<ReadonlySet<string>>;
+  private readonly objects: ResponseCache<JsonObject | 'absent'>;
+  private readonly pods: ResponseCache<readonly Pods[]>;
   private readonly version: Store<'server', string | undefined>;
   private kinds: { readonly of: unknown; readonly byGroupKind: ReadonlyMap<string, ServedKind> } | undefined;
 
@@ -33,9 +34,9 @@ export class ClusterObjects implements HeldObjects {
   ) {
     this.version = new Store({ group, load: readVersion });
     this.context = connection.context;
-    this.names = new Answers(group, (address) => this.readNames(address));
-    this.objects = new Answers(group, (address) => this.readObject(address));
-    this.pods = new Answers(group, ({ namespace = '' }) => readPodLabels(connection, namespace));
+    this.names = new ResponseCache(group, (address) => this.readNames(address));
+    this.objects = new ResponseCache(group, (address) => this.readObject(address));
+    this.pods = new ResponseCache(group, ({ namespace = '' }) => readPodLabels(connection, namespace));
   }
 
   /** What a rule asked for and did not get, as a sentence. */

@@ -1,3 +1,5 @@
+import { oneLine } from '../text/plain-text';
+
 // What `helm template` says when it fails, in the wordings of Helm 3 and 4.
 
 export type HelmComplaint = { readonly words: string } & (
@@ -164,8 +166,4 @@ function yamlWords(text: string): string {
       '',
     )
     .replace(/unknown anchor '.*' referenced/, 'a value starts with *, and is not quoted');
-}
-
-function oneLine(text: string): string {
-  return text.replace(/\s+/g, ' ').trim();
 }

@@ -53,3 +53,7 @@ function unescapeOne(escape: string, unicode?: string, byte?: string, blank?: st
 export function shortened(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 }
+
+export function oneLine(text: string): string {
+  return text.replace(/\s+/g, ' ').trim();
+}

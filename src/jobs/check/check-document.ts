@@ -3,7 +3,7 @@ import { coverageOf, type Covered } from '../../diagnostics/manifests/coverage';
 import { checkMissingType } from '../../diagnostics/manifests/missing-type';
 import { duplicateKeys, syntaxProblems, type TextProblem } from '../../diagnostics/manifests/syntax';
 import { checkRole } from '../../diagnostics/rbac/roles/check-role';
-import type { Finding } from '../../model/finding';
+import { byPosition, type Finding } from '../../model/finding';
 import { idOf } from '../../model/id';
 import { type KubeObject, referenceTo } from '../../model/object';
 import { findingOf } from '../../model/findings/placing';
@@ -23,7 +23,6 @@ import { PlacedDocument } from '../../sources/plain/placed-document';
 import { type WrittenProblem, writtenProblems } from '../../sources/plain/written-problem';
 import { isSettingsFile, settingsFindings } from '../../sources/project/settings-file';
 import { lastingProblems, type TextRules } from '../../sources/unrendered';
-import { comparePositions } from '../../yaml/text';
 import { entryOf } from '../../yaml/tree';
 import { withConfirmedFixes } from './safe-fixes';
 
@@ -123,7 +122,5 @@ function inTextOrder(findings: readonly Finding[]): Finding[] {
   const distinct = new Map(
     findings.map((finding) => [JSON.stringify([finding.range?.start, finding.message]), finding]),
   );
-  return [...distinct.values()].sort((a, b) =>
-    a.range && b.range ? comparePositions(a.range.start, b.range.start) : 0,
-  );
+  return [...distinct.values()].sort(byPosition);
 }

@@ -2,7 +2,7 @@ import { Connection } from '../../cluster/client/connection';
 import type { TargetCatalog } from '../../cluster/targets/target-catalog';
 import type { DefaultNamespace } from '../../diagnostics/installs/members/surroundings';
 import type { Covered } from '../../diagnostics/manifests/coverage';
-import type { Finding } from '../../model/finding';
+import { byPosition, type Finding } from '../../model/finding';
 import { withUniqueIds } from '../../model/id';
 import { type Levels, withLevels } from '../../model/findings/levels';
 import { asWholeFixes } from '../../model/findings/whole-fixes';
@@ -15,7 +15,7 @@ import type { FileUse } from '../../sources/plain/file-use';
 import { membersOf } from '../../sources/plain/members';
 import type { Unchecked } from '../../sources/render/rendering';
 import { Workspace } from '../../sources/workspace';
-import { comparePositions, type TextEdit } from '../../yaml/text';
+import type { TextEdit } from '../../yaml/text';
 import type { YamlDocument, YamlFile } from '../../yaml/tree';
 import { checkDocument, type DocumentResult } from './check-document';
 import { DryRun } from './dry-run/dry-run';
@@ -257,7 +257,5 @@ function together(alone: Finding[], beside: readonly Finding[]): Finding[] {
   // A value that is refused as it stands need not be found missing as well.
   const refused = new Set(alone.filter(isError).map(({ range }) => JSON.stringify(range)));
   const added = beside.filter(({ range }) => !refused.has(JSON.stringify(range)));
-  return [...alone, ...withUniqueIds(added)].sort((a, b) =>
-    a.range && b.range ? comparePositions(a.range.start, b.range.start) : 0,
-  );
+  return [...alone, ...withUniqueIds(added)].sort(byPosition);
 }

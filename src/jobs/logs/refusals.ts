@@ -11,7 +11,7 @@ import { type MarkerRole, markerRolesOf } from '../../diagnostics/rbac/markers';
 import { isMissing, type ListedAccounts, namespacesAround } from '../../diagnostics/rbac/refusals/misbinding';
 import { finalizersNeeds } from '../../diagnostics/rbac/refusals/needs';
 import { type OfferedFix, offersFor, type Plan, planOf } from '../../diagnostics/rbac/refusals/offers';
-import type { KnownKind, Owner, WarningEvent } from '../../diagnostics/rbac/refusals/owners';
+import type { KnownKind, Owner, OwnerEvent } from '../../diagnostics/rbac/refusals/owners';
 import {
   isCoveredByName,
   type NeededPermission,
@@ -37,7 +37,7 @@ const MAX_REFUSALS = 100;
 export interface LogContext {
   readonly pod?: RefusedPod;
   /** Warning events of any object, since the event for a refused finalizer is on the owner. */
-  readonly warnings?: readonly WarningEvent[];
+  readonly warnings?: readonly OwnerEvent[];
 }
 
 interface Dependencies {

@@ -1,6 +1,6 @@
 // The JSON files that users keep in git. Each starts by saying what it is, and in which version of its format.
 import { ExpectedError } from '../errors';
-import { asObject, type Json } from '../target/linked-schema';
+import { asObject, type JsonObject } from '../json';
 
 export interface StoredFormat {
   readonly kubeTriage: 'snapshot' | 'baseline';
@@ -11,7 +11,7 @@ export interface StoredFormat {
 
 export interface StoredJson {
   /** All but the header. */
-  readonly content: Json;
+  readonly content: JsonObject;
   /** An error that names the file, and the line of the value at that path. */
   damaged(why: string, ...path: readonly (string | number)[]): Promise<ExpectedError>;
 }

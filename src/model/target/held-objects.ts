@@ -1,3 +1,5 @@
+import type { JsonObject } from '../json';
+
 export interface GroupKind {
   /** Empty for the core group. */
   readonly group: string;
@@ -20,8 +22,6 @@ export interface Pods {
   /** Absent where they are not all known. */
   readonly ports?: readonly Port[];
 }
-
-export type JsonObject = Readonly<Record<string, unknown>>;
 
 /**
  * The objects that a cluster already holds. Every answer is immediate, and `undefined` means unknown, never absent. The

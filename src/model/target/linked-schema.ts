@@ -1,14 +1,13 @@
+import { asObject, asObjects, asString, type JsonObject } from '../json';
 import type { Limits, Schema, ValidationRule } from './schema';
-
-export type Json = Readonly<Record<string, unknown>>;
 
 /** What the schemas of one OpenAPI document, or of one CRD, share. */
 export interface Links {
-  resolve(definition: string): Json | undefined;
+  resolve(definition: string): JsonObject | undefined;
   readonly objectMeta?: Schema;
   readonly hidesDefaults?: boolean;
   /** Every reference to a definition shares its fields. */
-  readonly linkedProperties: WeakMap<Json, Readonly<Record<string, Schema>>>;
+  readonly linkedProperties: WeakMap<JsonObject, Readonly<Record<string, Schema>>>;
 }
 
 const BOUNDS = [
@@ -46,11 +45,11 @@ export class LinkedSchema implements Schema {
   readonly rules;
   readonly hidesDefaults;
   readonly isResource;
-  private readonly json: Json;
+  private readonly json: JsonObject;
   private children: Pick<Schema, 'properties' | 'additionalProperties' | 'items'> | undefined;
 
   constructor(
-    written: Json,
+    written: JsonObject,
     private readonly links: Links,
   ) {
     // To give a reference a description or a default, v3 wraps it in an allOf of one.
@@ -58,7 +57,7 @@ export class LinkedSchema implements Schema {
     const reference = asString(written.$ref ?? (wrapped?.length === 1 ? wrapped[0]?.$ref : undefined));
     this.definition = reference?.slice(reference.lastIndexOf('/') + 1);
     const target = this.definition === undefined ? undefined : links.resolve(this.definition);
-    const json: Json = reference ? { ...target, ...written, allOf: target?.allOf } : written;
+    const json: JsonObject = reference ? { ...target, ...written, allOf: target?.allOf } : written;
     this.json = json;
     this.isResource = json['x-kubernetes-embedded-resource'] === true;
 
@@ -140,7 +139,7 @@ export class LinkedSchema implements Schema {
   }
 }
 
-function asRule({ rule, message, messageExpression, fieldPath }: Json): ValidationRule[] {
+function asRule({ rule, message, messageExpression, fieldPath }: JsonObject): ValidationRule[] {
   if (typeof rule !== 'string') return [];
   return [
     {
@@ -155,18 +154,6 @@ function asRule({ rule, message, messageExpression, fieldPath }: Json): Validati
 /** If a template expression writes one of an enum's values, any value may be allowed. */
 function asChoices(value: unknown): readonly unknown[] | undefined {
   return Array.isArray(value) && value.length > 0 && !value.includes(undefined) ? value : undefined;
-}
-
-export function asObject(value: unknown): Json | undefined {
-  return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as Json) : undefined;
-}
-
-export function asObjects(value: unknown): Json[] | undefined {
-  return Array.isArray(value) && value.length > 0 ? value.map((item) => asObject(item) ?? {}) : undefined;
-}
-
-export function asString(value: unknown): string | undefined {
-  return typeof value === 'string' ? value : undefined;
 }
 
 function asStrings(value: unknown): string[] | undefined {

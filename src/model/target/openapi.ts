@@ -1,10 +1,11 @@
-import { asObject, asObjects, asString, type Json, LinkedSchema, type Links } from './linked-schema';
+import { asObject, asObjects, asString, type JsonObject } from '../json';
+import { LinkedSchema, type Links } from './linked-schema';
 import type { Schema } from './schema';
 
 const JSON_SCHEMA = /^(io\.k8s\.apiextensions-apiserver\..*\.JSONSchemaProps)Or\w+$/;
 
 /** Go types that decode themselves, and so take other JSON than OpenAPI says. */
-const SELF_DECODING = new Map<string, Json>([
+const SELF_DECODING = new Map<string, JsonObject>([
   ['io.k8s.apimachinery.pkg.api.resource.Quantity', { format: 'quantity', types: ['number', 'string'] }],
   ['io.k8s.apimachinery.pkg.util.intstr.IntOrString', { format: 'int32', types: ['integer', 'string'] }],
   ['io.k8s.apimachinery.pkg.runtime.RawExtension', {}],
@@ -27,7 +28,7 @@ export function isVersion2(openApi: unknown): boolean {
   return asObject(asObject(openApi)?.definitions) !== undefined;
 }
 
-export function definitionsIn(openApi: unknown): Json {
+export function definitionsIn(openApi: unknown): JsonObject {
   const { definitions, components } = asObject(openApi) ?? {};
   return asObject(definitions) ?? asObject(asObject(components)?.schemas) ?? {};
 }
@@ -50,7 +51,7 @@ export function customResourceSchema(openApiV3Schema: unknown, objectMeta?: Sche
   return new LinkedSchema({ ...root, allOf, 'x-kubernetes-embedded-resource': true }, links);
 }
 
-function indexKinds(definitions: Json, links: Links): Map<string, Schema> {
+function indexKinds(definitions: JsonObject, links: Links): Map<string, Schema> {
   const kinds = new Map<string, Schema>();
   for (const [name, definition] of Object.entries(definitions)) {
     for (const type of typesDefinedBy(definition)) kinds.set(type, new LinkedSchema({ $ref: name }, links));
@@ -58,7 +59,7 @@ function indexKinds(definitions: Json, links: Links): Map<string, Schema> {
   return kinds;
 }
 
-function definitionIn(definitions: Json, name: string): Json | undefined {
+function definitionIn(definitions: JsonObject, name: string): JsonObject | undefined {
   const definition = asObject(definitions[name]);
   const { description } = definition ?? {};
   const replacement = SELF_DECODING.get(name);

@@ -1,5 +1,5 @@
 import { escapeMarkdown } from '../../diagnostics/text/markdown';
-import type { ClusterStatus } from '../../jobs/open-target';
+import type { TargetStatus } from '../../jobs/open-target';
 import type { Code } from '../../model/codes';
 import { describeAge, describeBasis, describeMissingSchemas, describeNearest } from '../../model/target/discovery';
 import type { Status } from '../../protocol';
@@ -14,11 +14,11 @@ const PROBLEM_LABELS: Partial<Record<Code, string>> = {
   unauthorized: 'login refused',
 };
 
-export function stateOf({ state, problem }: ClusterStatus): Exclude<Status['state'], 'bug' | 'saved' | 'unusable'> {
+export function stateOf({ state, problem }: TargetStatus): Exclude<Status['state'], 'bug' | 'saved' | 'unusable'> {
   return state === 'failed' && problem?.code === 'no-kubeconfig' ? 'no-kubeconfig' : state;
 }
 
-export function statusOf(status: ClusterStatus): Status {
+export function statusOf(status: TargetStatus): Status {
   if (status.isSaved) return savedStatusOf(status);
   const { state, context, server, namespace, problem, basis, withoutSchema = [] } = status;
   const condition = state === 'failed' && problem ? (PROBLEM_LABELS[problem.code] ?? 'failing') : state;
@@ -42,7 +42,7 @@ export function statusOf(status: ClusterStatus): Status {
   };
 }
 
-function savedStatusOf({ basis, problem }: ClusterStatus): Status {
+function savedStatusOf({ basis, problem }: TargetStatus): Status {
   const name =
     basis?.source === 'snapshot' ? basis.file.slice(basis.file.lastIndexOf('/') + 1) : basis && describeBasis(basis);
   const paragraphs = [

@@ -1,4 +1,5 @@
 // The charts and kustomizations that Flux deploys.
+import { firstOfEach } from '../../model/group-by';
 import { itemsOf, nodeAt, type Path, stringAt, textAt, type YamlNode } from '../../yaml/tree';
 import { valueOf } from '../../yaml/value';
 import { resolveIn } from '../files/uris';
@@ -44,7 +45,7 @@ export async function fluxReleases(
     inGit.flatMap((manifest) => patches.of(manifest).map((patching) => releaseOf(manifest, patching, context))),
   );
   // Overlays that patch a release alike, or not at all, share a rendering.
-  return [...new Map(found.flat().map((release) => [JSON.stringify(release), release])).values()];
+  return firstOfEach(found.flat(), (release) => JSON.stringify(release));
 }
 
 async function releaseOf(manifest: Manifest, patching: Patching, context: Context): Promise<HelmRelease[]> {

@@ -1,9 +1,9 @@
 import { asSpelt } from '../../diagnostics/project/check-settings';
-import type { Finding } from '../../model/finding';
+import { byPosition, type Finding } from '../../model/finding';
 import type { Levels } from '../../model/findings/levels';
 import { isError } from '../../model/rule';
 import type { SavedTarget } from '../../model/target/release';
-import { comparePositions, type Range } from '../../yaml/text';
+import type { Range } from '../../yaml/text';
 import { isAbsent, itemsOf, nodeAt, stringAt, type YamlEntry, type YamlNode } from '../../yaml/tree';
 import { matcherOf } from '../files/globs';
 import { foldersAbove, relativeName, resolveIn } from '../files/uris';
@@ -76,7 +76,7 @@ export class Project {
 
   static parse(uri: string, text: string): Project {
     const documents = readDocuments({ uri, file: uri, text }, { as: 'input' }).documents.map(({ placed }) => placed);
-    const [error] = documents.flatMap(settingsFindings).filter(isError).sort(inTextOrder);
+    const [error] = documents.flatMap(settingsFindings).filter(isError).sort(byPosition);
     if (error) return Project.unusable({ uri, message: error.message, range: error.range });
     const [first, second] = documents.filter(({ document }) => !isAbsent(document.root));
     if (second) {
@@ -134,8 +134,4 @@ function assignmentOf({ key, value }: YamlEntry): Extract<ValuesSource, { flag: 
   const isList = /^\{.*\}$/.test(written);
   const flag = scalar && scalar.style !== 'plain' && !isList ? '--set-string' : '--set';
   return { flag, assignment: `${key}=${isList ? written : written.replace(/[\\,]/g, '\\$&')}` };
-}
-
-function inTextOrder(a: Finding, b: Finding): number {
-  return a.range && b.range ? comparePositions(a.range.start, b.range.start) : 0;
 }

@@ -32,7 +32,7 @@ const inTurn = pLimit(availableParallelism());
 export class NoAnswer extends ExpectedError {}
 export class MissingProgram extends NoAnswer {}
 
-export interface Answer {
+export interface RendererOutput {
   readonly ok: boolean;
   readonly stdout: string;
   readonly stderr: string;
@@ -44,7 +44,7 @@ export function runRenderer(
   args: readonly string[],
   signal: AbortSignal,
   limits = LIMITS,
-): Promise<Answer> {
+): Promise<RendererOutput> {
   return inTurn(async () => {
     const { default: spawn } = await import('cross-spawn');
     signal.throwIfAborted();

@@ -1,4 +1,5 @@
 import { type Document, visit } from 'yaml';
+import { isBase64 } from '../../../diagnostics/text/base64';
 import { scalarValue } from '../../../yaml/scalars';
 
 interface Leaves {
@@ -99,10 +100,4 @@ export function conform(value: unknown, shape: Shape, path: string, faults: Faul
 function hasNamesake(entries: readonly unknown[]): boolean {
   const filled = (entries as ({ name?: string; extension?: unknown } | undefined)[]).filter((one) => one?.extension);
   return new Set(filled.map((one) => one?.name)).size < filled.length;
-}
-
-/** Go skips line breaks and nothing else, where Node skips whatever it cannot decode. */
-function isBase64(text: string): boolean {
-  const joined = text.replace(/[\r\n]/g, '');
-  return joined.length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(joined);
 }

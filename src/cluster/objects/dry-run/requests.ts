@@ -1,6 +1,6 @@
 import type { Lookup } from '../../../diagnostics/health/confirm/cluster-view';
 import { isUnmergeable, type Rejection } from '../../../diagnostics/manifests/dry-run/rejection';
-import { asObject, type Json } from '../../../model/target/linked-schema';
+import { asObject, type JsonObject } from '../../../model/json';
 import type { ResourceAddress } from '../../client/api-path';
 import { apiPath, type Connection, type RequestOptions } from '../../client/connection';
 import { ApiError } from '../../errors';
@@ -19,13 +19,20 @@ export interface DryRunAnswer {
 }
 
 /** Undefined for a Secret, which is never read. */
-export async function readLive(connection: Connection, address: ResourceAddress): Promise<Lookup<Json> | undefined> {
+export async function readLive(
+  connection: Connection,
+  address: ResourceAddress,
+): Promise<Lookup<JsonObject> | undefined> {
   const isSecret = address.apiVersion === 'v1' && address.resource === 'secrets';
-  return isSecret ? undefined : lookUp(connection.json<Json>(apiPath(address)));
+  return isSecret ? undefined : lookUp(connection.json<JsonObject>(apiPath(address)));
 }
 
 /** Rejects if the server could not decide. */
-export function dryRunCreate(connection: Connection, address: ResourceAddress, manifest: Json): Promise<DryRunAnswer> {
+export function dryRunCreate(
+  connection: Connection,
+  address: ResourceAddress,
+  manifest: JsonObject,
+): Promise<DryRunAnswer> {
   return send(connection, { ...address, name: undefined }, { method: 'POST', body: asObject(withoutNulls(manifest)) });
 }
 
@@ -33,7 +40,7 @@ export function dryRunCreate(connection: Connection, address: ResourceAddress, m
 export async function dryRunPatch(
   connection: Connection,
   address: ResourceAddress,
-  body: Json,
+  body: JsonObject,
   isStrategic: boolean,
 ): Promise<DryRunAnswer> {
   if (Object.keys(body).length === 0) return { warnings: [] };

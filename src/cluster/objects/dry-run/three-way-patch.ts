@@ -1,7 +1,7 @@
 // The patch that `kubectl apply` sends. A test holds it to what the real kubectl makes of the same changes.
 import { isDeepStrictEqual } from 'node:util';
 import { groupBy } from '../../../model/group-by';
-import { asObject, type Json } from '../../../model/target/linked-schema';
+import { asObject, type JsonObject } from '../../../model/json';
 import { fieldOf, type Schema } from '../../../model/target/schema';
 
 export interface Versions<T> {
@@ -19,7 +19,7 @@ export type TwinChange = 'asKubectl' | 'guess';
 
 export interface Patch {
   /** Empty if nothing changes. */
-  readonly body: Json;
+  readonly body: JsonObject;
   readonly twinChanges: ReadonlySet<TwinChange>;
 }
 
@@ -29,17 +29,17 @@ type Entry = readonly [string, unknown];
 const MAX_PREDICTABLE_LENGTH = 12;
 
 /** A strategic merge patch with a schema, and a JSON merge patch without one. */
-export function threeWayPatch(versions: Versions<Json>, schema: Schema | undefined): Patch {
+export function threeWayPatch(versions: Versions<JsonObject>, schema: Schema | undefined): Patch {
   const twinChanges = new Set<TwinChange>();
   return { body: mapPatch(versions, schema, false, twinChanges), twinChanges };
 }
 
 function mapPatch(
-  { previous, wanted, live }: Versions<Json>,
+  { previous, wanted, live }: Versions<JsonObject>,
   schema: Schema | undefined,
   isUnion: boolean,
   twinChanges: Set<TwinChange>,
-): Json {
+): JsonObject {
   const isLeftOut = (key: string): boolean => !Object.hasOwn(wanted, key);
   const entries: Entry[] = [
     ...Object.keys(previous)
@@ -103,7 +103,7 @@ function keyedListPatch(
   lists: Versions<readonly unknown[]>,
   mergeKey: string,
   twinChanges: Set<TwinChange>,
-  itemPatch: (items: Versions<Json>) => Json,
+  itemPatch: (items: Versions<JsonObject>) => JsonObject,
 ): Entry[] {
   const idOf = (item: unknown): unknown => asObject(item)?.[mergeKey];
   // kubectl gives up on an item without the field, and so does the server.

@@ -1,5 +1,5 @@
+import type { JsonObject } from '../../../model/json';
 import type { Basis, ServedKind } from '../../../model/target/discovery';
-import type { Json } from '../../../model/target/linked-schema';
 import { kindSchemas } from '../../../model/target/openapi';
 import type { Catalog, Definition } from '../../../model/target/target';
 
@@ -14,13 +14,13 @@ export interface CatalogData {
   readonly deprecations: Readonly<Partial<Record<string, string>>>;
   readonly openApiVersion: number;
   /** By the names that OpenAPI gives them, and without descriptions. */
-  readonly schemas: Json;
+  readonly schemas: JsonObject;
   /** By apiVersion: those of an aggregated API that differ from the ones of the same name in `schemas`. */
-  readonly ownSchemas: Readonly<Partial<Record<string, Json>>>;
+  readonly ownSchemas: Readonly<Partial<Record<string, JsonObject>>>;
 }
 
 export function catalogOf(data: CatalogData, basis: Basis): Catalog {
-  const linked = (schemas: Json): Catalog['schemaOf'] =>
+  const linked = (schemas: JsonObject): Catalog['schemaOf'] =>
     kindSchemas(data.openApiVersion === 2 ? { definitions: schemas } : { components: { schemas } });
   const common = linked(data.schemas);
   const own = new Map(

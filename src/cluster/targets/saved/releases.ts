@@ -2,8 +2,8 @@
 import { firstMinorOf } from '../../../diagnostics/manifests/api-version/added-apis';
 import { isRemovedBy } from '../../../diagnostics/manifests/api-version/removed-apis';
 import { ExpectedError } from '../../../model/errors';
+import type { JsonObject } from '../../../model/json';
 import type { Basis, Discovery, ServedKind } from '../../../model/target/discovery';
-import type { Json } from '../../../model/target/linked-schema';
 import { minorOf, parseVersion, VERSION_ADVICE } from '../../../model/target/release';
 import type { Catalog } from '../../../model/target/target';
 import { type CatalogData, catalogOf } from './catalog-data';
@@ -13,7 +13,7 @@ export interface PackedReleases {
   /** By `1.N`, the oldest first. */
   readonly releases: Readonly<Record<string, PackedRelease>>;
   readonly kinds: readonly ServedKind[];
-  readonly schemas: readonly (readonly [name: string, schema: Json])[];
+  readonly schemas: readonly (readonly [name: string, schema: JsonObject])[];
 }
 
 interface PackedRelease extends Pick<CatalogData, 'serverVersion' | 'deprecations'> {

@@ -1,6 +1,6 @@
 // What the rules need of an OpenAPI document: the schemas that its kinds reach, without their prose.
+import { asObject, asObjects, type JsonObject } from '../../../model/json';
 import type { ServedKind } from '../../../model/target/discovery';
-import { asObject, asObjects, type Json } from '../../../model/target/linked-schema';
 import { definitionsIn, typesDefinedBy } from '../../../model/target/openapi';
 
 const PROSE = new Set(['description', 'title', 'example', 'externalDocs']);
@@ -30,6 +30,6 @@ export function structuresOf(openApi: unknown, kinds: readonly ServedKind[]): Ma
   return structures;
 }
 
-function mapValues(object: Json, change: (value: unknown, key: string) => unknown): Json {
+function mapValues(object: JsonObject, change: (value: unknown, key: string) => unknown): JsonObject {
   return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
 }

@@ -1,5 +1,4 @@
-import type { JsonObject } from '../../../model/target/held-objects';
-import { asObject, asObjects } from '../../../model/target/linked-schema';
+import { asObject, asObjects, type JsonObject } from '../../../model/json';
 import { isBadState, isConditionBad } from '../../logs/entries/health';
 import { objectsAt, textAt, timeAt, valueAt } from './fields';
 

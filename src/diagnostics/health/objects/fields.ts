@@ -1,7 +1,6 @@
 // A custom resource's status can have any shape, so nothing here assumes one.
 import type { ObjectReference } from '../../../model/finding';
-import type { JsonObject } from '../../../model/target/held-objects';
-import { asObject, asObjects, asString } from '../../../model/target/linked-schema';
+import { asObject, asObjects, asString, type JsonObject } from '../../../model/json';
 
 export function valueAt(value: unknown, ...path: readonly string[]): unknown {
   return path.reduce((parent, key) => asObject(parent)?.[key], value);

@@ -1,8 +1,8 @@
 import type { Facts, Finding } from '../../../model/finding';
 import { idOf } from '../../../model/id';
-import type { JsonObject } from '../../../model/target/held-objects';
+import type { JsonObject } from '../../../model/json';
 import { classifyMessage } from '../../logs/scan';
-import { printable, shortened } from '../../text/plain-text';
+import { oneLine, printable, shortened } from '../../text/plain-text';
 import { maskSecrets } from '../../text/secrets';
 import { isNamespaced } from '../../installs/members/surroundings';
 import { shellWord } from '../../text/shell';
@@ -15,7 +15,7 @@ export const GRACE_MS = 2 * 60_000;
 
 /** Text from the cluster, fit for a message: on one line, short, and with credentials masked. */
 export function quoted(text: string): string {
-  return shortened(maskSecrets(printable(text)).replace(/\s+/g, ' ').trim(), QUOTE_LENGTH);
+  return shortened(oneLine(maskSecrets(printable(text))), QUOTE_LENGTH);
 }
 
 export function sentence(text: string): string {
@@ -56,7 +56,7 @@ function filledIn(nextStep: string, object: JsonObject): string {
   return step.replace(/\b(?:POD|NAMESPACE|NODE)\b/g, (word) => words[word as keyof typeof words] ?? word);
 }
 
-/** Of advice about an object that is no pod, the words hold and the command does not. */
+/** Drops the `kubectl … POD` command from advice about an object that is not a pod. */
 function withoutPodCommand(nextStep: string): string {
   return nextStep.replace(/: kubectl [a-z ]{1,20} POD\b.*/, '.');
 }

@@ -1,7 +1,6 @@
 // The objects that a custom resource names, found by the API conventions for references.
+import { asObject, asObjects, type JsonObject } from '../../../model/json';
 import { splitApiVersion } from '../../../model/target/discovery';
-import type { JsonObject } from '../../../model/target/held-objects';
-import { asObject, asObjects } from '../../../model/target/linked-schema';
 import { complaintsOf } from './conditions';
 import { textAt } from './fields';
 

@@ -1,7 +1,6 @@
 import { type Finding, worstFirst } from '../../../model/finding';
+import { asObject, type JsonObject } from '../../../model/json';
 import type { ServedKind } from '../../../model/target/discovery';
-import type { JsonObject } from '../../../model/target/held-objects';
-import { asObject } from '../../../model/target/linked-schema';
 import { type Attempt, attemptOf, isReplaced } from '../objects/attempts';
 import type { DeclaredStatus } from '../objects/declared-status';
 import { textAt } from '../objects/fields';

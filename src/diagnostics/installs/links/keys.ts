@@ -1,7 +1,7 @@
 import type { Problem } from '../../../model/rule';
 import { someOf } from '../../text/lists';
 import { closestSpelling } from '../../text/spelling';
-import { resourceOf } from '../members/making';
+import { resourceOf } from '../members/creation-hints';
 import type { Member } from '../members/member';
 import type { Content } from '../members/provided';
 import type { Reference } from '../members/references';

@@ -1,7 +1,7 @@
 // `reference-missing`, for an object that no manifest of the install has and that the cluster is not known to hold.
 import type { Problem, Proposal } from '../../../model/rule';
 import { closestSpelling } from '../../text/spelling';
-import { resourceOf } from '../members/making';
+import { resourceOf } from '../members/creation-hints';
 import type { Member } from '../members/member';
 import type { Provider } from '../members/member-index';
 import type { Reference } from '../members/references';

@@ -1,7 +1,7 @@
 import { groupBy } from '../../../model/group-by';
 import { lazy } from '../../../model/lazy';
 import type { Member } from './member';
-import { accountOf, grantsAmong } from './powers';
+import { accountOf, grantsAmong } from './grants';
 import type { Provided } from './provided';
 import type { Selection } from './selection';
 import { MAX_CANDIDATES, Spellings } from './spellings';
@@ -18,9 +18,9 @@ export class MemberIndex {
   private readonly bySelector = lazy(() =>
     groupBy(this.members, ({ selection }) => pairsOf(selection?.labels).slice(0, 1)),
   );
-  private readonly byWord = lazy(() => groupBy(this.members, ({ making }) => wordsIn(making.mentions)));
+  private readonly byWord = lazy(() => groupBy(this.members, ({ hints }) => wordsIn(hints.mentions)));
   private readonly byOperatedName = lazy(() =>
-    groupBy(this.members, ({ making, name }) => (making.isOperated && name ? [name] : [])),
+    groupBy(this.members, ({ hints, name }) => (hints.isOperated && name ? [name] : [])),
   );
   private readonly byOwner = lazy(() => groupBy(this.workloads(), ({ pods }) => [pods?.owner]));
   private readonly byAccount = lazy(() => groupBy(this.workloads(), (workload) => [accountOf(workload)]));
@@ -32,11 +32,11 @@ export class MemberIndex {
   private readonly providers = lazy(() => this.members.flatMap(providersOf));
   readonly workloads = lazy(() => this.members.filter(({ pods }) => pods));
   readonly openWorkloads = lazy(() => this.workloads().filter(({ pods }) => pods?.isOpen));
-  readonly operated = lazy(() => this.members.filter(({ making }) => making.isOperated));
+  readonly operated = lazy(() => this.members.filter(({ hints }) => hints.isOperated));
   readonly grants = lazy(() =>
     grantsAmong(this.members, (kind, name) => this.named(kind, name).map(({ member }) => member)),
   );
-  readonly replacedFolders = lazy(() => this.members.flatMap(({ making }) => making.replacesIn));
+  readonly replacedFolders = lazy(() => this.members.flatMap(({ hints }) => hints.replacesIn));
 
   constructor(readonly members: readonly Member[]) {}
 

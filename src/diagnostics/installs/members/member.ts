@@ -2,7 +2,7 @@ import type { KubeObject } from '../../../model/object';
 import { splitApiVersion } from '../../../model/target/discovery';
 import type { Labels } from '../../../model/target/held-objects';
 import { nodeAt, stringAt } from '../../../yaml/tree';
-import { type Making, makingOf } from './making';
+import { type CreationHints, creationHintsOf } from './creation-hints';
 import { labelsAt, type PodTemplate, podTemplateOf } from './pod-template';
 import { type Provided, providedBy } from './provided';
 import { type Reference, referencesIn } from './references';
@@ -26,7 +26,7 @@ export interface Member {
   /** No patch, overlay or template adds to it. */
   readonly isWhole: boolean;
   readonly provides: readonly Provided[];
-  readonly making: Making;
+  readonly hints: CreationHints;
   readonly references: readonly Reference[];
   readonly selection?: Selection;
   readonly pods?: PodTemplate;
@@ -55,7 +55,7 @@ export function memberOf(object: KubeObject, { uri, isWhole }: Pick<Member, 'uri
     isWhole,
     name: stringAt(metadata, 'name'),
     provides: isWhole ? provides : provides.map((one) => ({ ...one, isOpen: true })),
-    making: makingOf(object, group),
+    hints: creationHintsOf(object, group),
     references: referencesIn(object, group, namespace),
     selection: selectionOf(object, group),
     pods: pods && !isWhole ? { ...pods, ports: undefined, isOpen: true } : pods,

@@ -4,7 +4,7 @@ import { groupBy } from '../../../model/group-by';
 export const MAX_CANDIDATES = 50;
 const LONGEST_NAME = 320;
 
-/** Finds the near misses of a name among any number of others. Two such have a spelling in common, less a character. */
+/** Finds near misses quickly: two names one slip apart become equal when at most one character is dropped from each. */
 export class Spellings {
   private readonly byStem: ReadonlyMap<string, string[]>;
 

@@ -2,7 +2,7 @@ import type { HeldObjects } from '../../../model/target/held-objects';
 import { nodeOf } from '../../../yaml/value';
 import { COMPUTED, folderOf, type Member } from './member';
 import type { MemberIndex, Provider } from './member-index';
-import { accountOf, allows, type Grant } from './powers';
+import { accountOf, allows, type Grant } from './grants';
 import { type Content, contentOf } from './provided';
 import type { Reference } from './references';
 

@@ -1,4 +1,5 @@
 import type { Schema } from '../../../model/target/schema';
+import { isBase64 } from '../../text/base64';
 import { parseCidr, parseIp, parseUrl } from './addresses';
 import { parseQuantity } from './quantity';
 
@@ -68,11 +69,6 @@ function describeFault(text: string, expected: Format | undefined): string | und
 function describeOverflow(value: number, name: string): string | undefined {
   if (name === 'int32' && (value < -(2 ** 31) || value >= 2 ** 31)) return 'between -2147483648 and 2147483647';
   return name === 'int64' && Math.abs(value) > 2 ** 63 ? 'within the range of a 64-bit integer' : undefined;
-}
-
-function isBase64(text: string): boolean {
-  const joined = text.replace(/[\r\n]/g, '');
-  return joined.length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(joined);
 }
 
 function isDate(text: string): boolean {

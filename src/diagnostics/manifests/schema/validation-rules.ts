@@ -1,5 +1,6 @@
 import type { ValidationRule } from '../../../model/target/schema';
 import { entryOf, stringAt } from '../../../yaml/tree';
+import { oneLine } from '../../text/plain-text';
 import { evaluate } from '../cel/program';
 import { celValueOf } from '../cel/values';
 import { nameOf, type Place, placeOfEntry, report, type Walk } from './place';
@@ -44,8 +45,4 @@ function follow(fieldPath: string, place: Place): Place {
     place = placeOfEntry(place, entry, {});
   }
   return place;
-}
-
-function oneLine(text: string): string {
-  return text.replace(/\s+/g, ' ').trim();
 }

@@ -4,13 +4,13 @@ import { best } from '../name-patterns';
 import { allows, type ClusterPolicy, type Grant, grantsOf, type GroupResource, type Rule } from '../policy';
 import type { SourcePolicy } from '../source-policy';
 import { boundRoles, possibleRoles } from './candidates';
-import { type KnownKind, otherOwners, type Owner, ownersOf, type WarningEvent } from './owners';
+import { type KnownKind, otherOwners, type Owner, ownersOf, type OwnerEvent } from './owners';
 import { prevailing } from './prevailing';
 import type { NeededPermission, Refusal } from './refusal';
 
 export interface FinalizersEvidence {
   readonly kinds: readonly KnownKind[];
-  readonly warnings: readonly WarningEvent[];
+  readonly warnings: readonly OwnerEvent[];
   readonly source: SourcePolicy;
   readonly policy?: ClusterPolicy;
   /** From a SelfSubjectRulesReview as the account, where the user may not list roles. */

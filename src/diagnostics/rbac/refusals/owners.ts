@@ -13,7 +13,7 @@ export interface KnownKind extends GroupResource {
   readonly namespaced: boolean;
 }
 
-export interface WarningEvent {
+export interface OwnerEvent {
   readonly message: string;
   readonly involved: { readonly apiVersion: string; readonly kind: string; readonly namespace?: string };
 }
@@ -28,7 +28,7 @@ export interface Owner extends GroupResource {
 
 export interface OwnerEvidence {
   readonly kinds: readonly KnownKind[];
-  readonly warnings: readonly WarningEvent[];
+  readonly warnings: readonly OwnerEvent[];
   /** Of the refused account or, where the log names none, of every role that may be the one. */
   readonly rules: readonly Rule[];
   /** The names of the workloads that hold those roles. */

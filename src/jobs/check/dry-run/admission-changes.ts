@@ -1,13 +1,13 @@
 // A dry run stores nothing, so the server judges each object by settings that the same install may be about to change.
 import { lastAppliedOf } from '../../../cluster/objects/dry-run/last-applied';
 import { readLive } from '../../../cluster/objects/dry-run/requests';
+import { asObject, asObjects, type JsonObject } from '../../../model/json';
 import type { KubeObject } from '../../../model/object';
 import { servedKind } from '../../../model/target/discovery';
-import { asObject, asObjects, type Json } from '../../../model/target/linked-schema';
 import type { Workspace } from '../../../sources/workspace';
 import { writtenValueOf } from '../../../yaml/value';
 import { type Cluster, isAddressable } from './ask';
-import { type Company, deliveryOf } from './delivery';
+import { type DeployedWith, deliveryOf } from './delivery';
 
 interface Refusal {
   readonly object: KubeObject;
@@ -20,17 +20,17 @@ interface Setting {
   readonly kinds: readonly string[];
   readonly refuses: RegExp;
   /** The fields that matter. Absent for the `spec`. */
-  readonly partOf?: (object: Json) => unknown;
+  readonly partOf?: (object: JsonObject) => unknown;
   /** Whether this live object has to do with the refusal. */
-  readonly decides: (live: Json, refusal: Refusal) => boolean;
+  readonly decides: (live: JsonObject, refusal: Refusal) => boolean;
   /** The server adds nothing to the part, so what only the live object has may be about to be removed. */
   readonly hasNoDefaults?: boolean;
   /** One that does not exist yet can help too, as it fills in fields. */
   readonly suppliesDefaults?: boolean;
 }
 
-const metadataOf = (object: Json): Json => asObject(object.metadata) ?? {};
-const labelsOf = (object: Json): Json => asObject(metadataOf(object).labels) ?? {};
+const metadataOf = (object: JsonObject): JsonObject => asObject(object.metadata) ?? {};
+const labelsOf = (object: JsonObject): JsonObject => asObject(metadataOf(object).labels) ?? {};
 const isItsNamespace: Setting['decides'] = (live, { namespace }) => metadataOf(live).name === namespace;
 const isInItsNamespace: Setting['decides'] = (live, { namespace }) => metadataOf(live).namespace === namespace;
 
@@ -79,7 +79,7 @@ const SETTINGS: readonly Setting[] = [
 /** A sentence, if the install changes an object that the refusal depends on. */
 export async function doubtFromAdmission(
   refusal: Refusal,
-  { objects, rendering }: Company,
+  { objects, rendering }: DeployedWith,
   deps: Cluster & { readonly workspace: Workspace },
 ): Promise<string | undefined> {
   for (const setting of SETTINGS.filter(({ refuses }) => refuses.test(refusal.message))) {
@@ -121,7 +121,7 @@ async function changesSetting(
 }
 
 /** Whether the Service has the node port or the address that the server calls taken. */
-function holdsAllocation(service: Json, { message }: Refusal): boolean {
+function holdsAllocation(service: JsonObject, { message }: Refusal): boolean {
   const { ports, healthCheckNodePort, clusterIPs } = asObject(service.spec) ?? {};
   const held = [(asObjects(ports) ?? []).map(({ nodePort }) => nodePort), healthCheckNodePort, clusterIPs].flat();
   const words = new Set(message.split(/:?[\s",]+/));

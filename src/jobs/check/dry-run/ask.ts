@@ -13,11 +13,11 @@ import {
   isUnmergeable,
   ownFaultsIn,
 } from '../../../diagnostics/manifests/dry-run/rejection';
+import { asObject, asObjects, type JsonObject } from '../../../model/json';
 import type { KubeObject } from '../../../model/object';
 import { StoreGroup } from '../../../model/store';
 import { isBuiltInGroup } from '../../../model/target/built-in-groups';
 import type { ServedKind } from '../../../model/target/discovery';
-import { asObject, asObjects, type Json } from '../../../model/target/linked-schema';
 import type { Schema } from '../../../model/target/schema';
 import { stringAt } from '../../../yaml/tree';
 import { type Delivery, isOfAnotherRelease, manifestOf } from './delivery';
@@ -40,7 +40,7 @@ export interface Outcome extends DryRunAnswer {
 interface Submission {
   readonly served: ServedKind;
   readonly address: ResourceAddress;
-  readonly manifest: Json;
+  readonly manifest: JsonObject;
   readonly delivery: Delivery;
 }
 
@@ -76,7 +76,7 @@ export function isAddressable(name: string | undefined): name is string {
   return /^(?!\.\.?$)[^/%]+$/.test(name ?? '');
 }
 
-async function update({ connection, catalog }: Cluster, submission: Submission, live: Json): Promise<Outcome> {
+async function update({ connection, catalog }: Cluster, submission: Submission, live: JsonObject): Promise<Outcome> {
   const { served, address, manifest, delivery } = submission;
   if (isOfAnotherRelease(live, delivery)) return { warnings: [], skipped: 'foreign' };
   const schema = await strategicSchemaOf(served, catalog);
@@ -84,7 +84,8 @@ async function update({ connection, catalog }: Cluster, submission: Submission, 
   const lastApplied = lastAppliedOf(live);
   const isByKubectl = delivery.byKubectl && (lastApplied !== undefined || !isAppliedServerSide(live));
   const wanted = isByKubectl ? withLastApplied(manifest) : manifest;
-  const send = (body: Json): Promise<DryRunAnswer> => dryRunPatch(connection, address, body, schema !== undefined);
+  const send = (body: JsonObject): Promise<DryRunAnswer> =>
+    dryRunPatch(connection, address, body, schema !== undefined);
   const { body, twinChanges } = threeWayPatch({ previous: lastApplied ?? {}, wanted, live }, schema);
   const isExact = isByKubectl ? !twinChanges.has('guess') : twinChanges.size === 0;
   const keeping = isExact ? await send(body) : undefined;
@@ -117,7 +118,7 @@ async function strategicSchemaOf(served: ServedKind, catalog: TargetCatalog): Pr
   return isBuiltInGroup(group) || schema?.properties?.spec?.definition ? schema : undefined;
 }
 
-function isAppliedServerSide({ metadata }: Json): boolean {
+function isAppliedServerSide({ metadata }: JsonObject): boolean {
   const managers = asObjects(asObject(metadata)?.managedFields) ?? [];
   return managers.some(({ operation, subresource }) => operation === 'Apply' && !subresource);
 }

@@ -1,7 +1,7 @@
 // How an object gets to the cluster, which decides what the server is asked and how far its answer holds.
 import { isRecreated } from '../../../diagnostics/installs/immutable/recreated';
+import { asObject, type JsonObject } from '../../../model/json';
 import type { KubeObject } from '../../../model/object';
-import { asObject, type Json } from '../../../model/target/linked-schema';
 import { DEFAULT_RELEASE, type Rendering } from '../../../sources/render/rendering';
 import { stringAt } from '../../../yaml/tree';
 import { writtenValueOf } from '../../../yaml/value';
@@ -12,7 +12,7 @@ const RELEASE_NAME = 'meta.helm.sh/release-name';
 const RELEASE_NAMESPACE = 'meta.helm.sh/release-namespace';
 
 /** What an object is deployed with. */
-export interface Company {
+export interface DeployedWith {
   /** Those of its file, or of its rendering. */
   readonly objects: readonly KubeObject[];
   readonly rendering?: Rendering;
@@ -53,11 +53,11 @@ export function deliveryOf(object: KubeObject, rendering: Rendering | undefined,
 }
 
 /** The object as its tool would hand it to the server. `namespace` is absent for a cluster-scoped kind. */
-export function manifestOf({ root }: KubeObject, { rendering }: Delivery, namespace: string | undefined): Json {
+export function manifestOf({ root }: KubeObject, { rendering }: Delivery, namespace: string | undefined): JsonObject {
   const manifest = asObject(writtenValueOf(root)) ?? {};
   const written = Object.entries(asObject(manifest.metadata) ?? {});
   const kept = written.filter(([key]) => key !== 'namespace' && !SET_BY_SERVER.includes(key));
-  const metadata: Json = { ...Object.fromEntries(kept), ...(namespace && { namespace }) };
+  const metadata: JsonObject = { ...Object.fromEntries(kept), ...(namespace && { namespace }) };
   if (rendering?.renderer !== 'helm') return { ...manifest, metadata };
   const labels = { ...asObject(metadata.labels), 'app.kubernetes.io/managed-by': 'Helm' };
   const owner = { [RELEASE_NAME]: rendering.release, [RELEASE_NAMESPACE]: rendering.namespace };
@@ -68,7 +68,7 @@ export function manifestOf({ root }: KubeObject, { rendering }: Delivery, namesp
 }
 
 /** Helm changes only the objects of its own release. Argo CD renders a chart, and marks nothing as Helm would. */
-export function isOfAnotherRelease(live: Json, { rendering }: Delivery): boolean {
+export function isOfAnotherRelease(live: JsonObject, { rendering }: Delivery): boolean {
   if (rendering?.renderer !== 'helm') return false;
   const { [RELEASE_NAME]: name, [RELEASE_NAMESPACE]: namespace } = asObject(asObject(live.metadata)?.annotations) ?? {};
   if (name === undefined) return rendering.declaredIn === undefined;

@@ -15,7 +15,7 @@ import type { YamlFile } from '../../../yaml/tree';
 import { standsFor } from '../renderings/combine';
 import { type Judged, type PlacedFinding, placeProblems } from '../renderings/judge';
 import { merge, type Occurrence } from '../renderings/merge';
-import type { Company } from './delivery';
+import type { DeployedWith } from './delivery';
 import type { Skipped } from './skipped';
 import { verdictOn } from './verdict';
 import { writtenObjects } from './written-objects';
@@ -117,12 +117,12 @@ export class DryRun {
     return { findings: placed.filter((one) => !isRepeat(one)), skipped };
   }
 
-  private async send(company: Company): Promise<{ sites: Site[]; skipped: Skipped[] }> {
+  private async send(deployedWith: DeployedWith): Promise<{ sites: Site[]; skipped: Skipped[] }> {
     const { connection } = this.deps;
     if (!connection) return { sites: [], skipped: [] };
-    const verdicts = await this.inTurn.map(company.objects, async (object: KubeObject) => ({
+    const verdicts = await this.inTurn.map(deployedWith.objects, async (object: KubeObject) => ({
       object,
-      ...(await verdictOn(object, company, { ...this.deps, connection })),
+      ...(await verdictOn(object, deployedWith, { ...this.deps, connection })),
     }));
     return {
       sites: verdicts.flatMap(({ object, problems }) => problems.map((problem) => ({ object, problem }))),

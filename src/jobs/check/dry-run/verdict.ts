@@ -18,7 +18,7 @@ import type { Workspace } from '../../../sources/workspace';
 import { stringAt } from '../../../yaml/tree';
 import { doubtFromAdmission } from './admission-changes';
 import { ask, type Cluster } from './ask';
-import { type Company, deliveryOf } from './delivery';
+import { type DeployedWith, deliveryOf } from './delivery';
 import type { Reason } from './skipped';
 import { obstacleIn } from './values';
 
@@ -31,16 +31,16 @@ export interface Verdict {
 type Dependencies = Cluster & { readonly workspace: Workspace };
 
 /** A request that fails leaves its own object unchecked, and no other. */
-export async function verdictOn(object: KubeObject, company: Company, deps: Dependencies): Promise<Verdict> {
+export async function verdictOn(object: KubeObject, deployedWith: DeployedWith, deps: Dependencies): Promise<Verdict> {
   try {
-    return await judge(object, company, deps);
+    return await judge(object, deployedWith, deps);
   } catch (error) {
     if (!(error instanceof ApiError || error instanceof ConnectionError)) throw error;
     return { problems: [], skipped: 'noAnswer', detail: shown(object, error.message) };
   }
 }
 
-async function judge(object: KubeObject, company: Company, deps: Dependencies): Promise<Verdict> {
+async function judge(object: KubeObject, deployedWith: DeployedWith, deps: Dependencies): Promise<Verdict> {
   const { connection, catalog, workspace } = deps;
   const skip = (skipped: Reason): Verdict => ({ problems: [], skipped });
   const obstacle = obstacleIn(object);
@@ -50,18 +50,22 @@ async function judge(object: KubeObject, company: Company, deps: Dependencies): 
   // A review or a binding cannot be listed.
   if (!served.verbs.includes('list') || !served.verbs.includes('create')) return skip('action');
 
-  const delivery = deliveryOf(object, company.rendering, connection.namespace);
+  const delivery = deliveryOf(object, deployedWith.rendering, connection.namespace);
   const outcome = await ask(deps, object, served, delivery);
   const { rejection, skipped } = outcome;
   const warnings = outcome.warnings.map((text) => explainWarning(object, text, connection.context));
   if (!rejection) return { problems: warnings, skipped };
-  if (await awaitsOwnInstall(rejection, company, workspace)) return skip('prerequisite');
+  if (await awaitsOwnInstall(rejection, deployedWith, workspace)) return skip('prerequisite');
   const doubt =
     outcome.doubt ??
     delivery.doubt ??
     obstacle.doubt ??
-    doubtFrom(company, object, rejection) ??
-    (await doubtFromAdmission({ object, namespace: delivery.namespace, message: rejection.message }, company, deps));
+    doubtFrom(deployedWith, object, rejection) ??
+    (await doubtFromAdmission(
+      { object, namespace: delivery.namespace, message: rejection.message },
+      deployedWith,
+      deps,
+    ));
   const refusals = explainRejection(object, rejection, connection.context).map((problem) =>
     doubt && isError(problem)
       ? doubtful({ ...problem, message: `${problem.message.replace(/\.$/, '')}. ${doubt}` })
@@ -71,18 +75,26 @@ async function judge(object: KubeObject, company: Company, deps: Dependencies): 
 }
 
 /** Whether the server lacks an object that the user's own files create. */
-async function awaitsOwnInstall(rejection: Rejection, company: Company, workspace: Workspace): Promise<boolean> {
+async function awaitsOwnInstall(
+  rejection: Rejection,
+  deployedWith: DeployedWith,
+  workspace: Workspace,
+): Promise<boolean> {
   const { kind, name } = prerequisiteOf(rejection) ?? {};
   if (name === undefined) return false;
   // Helm, Flux and Argo CD can each create the release's namespace.
-  const { rendering } = company;
+  const { rendering } = deployedWith;
   if (kind === 'Namespace' && rendering?.renderer === 'helm' && rendering.namespace === name) return true;
   const kinds = kind === undefined ? undefined : [kind];
-  const objects = [...company.objects, ...(kinds ? await workspace.objects(kinds) : [])];
+  const objects = [...deployedWith.objects, ...(kinds ? await workspace.objects(kinds) : [])];
   return findObjects({ objects }, { kinds, name }).length > 0;
 }
 
-function doubtFrom({ objects, rendering }: Company, { kind }: KubeObject, rejection: Rejection): string | undefined {
+function doubtFrom(
+  { objects, rendering }: DeployedWith,
+  { kind }: KubeObject,
+  rejection: Rejection,
+): string | undefined {
   const definesIt = (other: KubeObject): boolean =>
     other.kind === DEFINITION_KIND && stringAt(other.root, 'spec', 'names', 'kind') === kind;
   // The rules have judged it by the CRD that comes with it.

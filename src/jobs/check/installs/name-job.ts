@@ -4,6 +4,7 @@ import { hasGap, type KnownName, type Named, namedAt, namesForGap } from '../../
 import type { TargetCatalog } from '../../../cluster/targets/target-catalog';
 import { MemberIndex } from '../../../diagnostics/installs/members/member-index';
 import { briefly, LATE } from '../../../model/briefly';
+import { firstOfEach } from '../../../model/group-by';
 import type { Location } from '../../../model/origin';
 import { StoreGroup } from '../../../model/store';
 import { readDocuments, type SourceDocument, type SourceFile } from '../../../sources/plain/documents';
@@ -70,7 +71,7 @@ export class NameJob {
         );
       }),
     );
-    return [...new Map(places.flat().map((place) => [JSON.stringify(place), place])).values()];
+    return firstOfEach(places.flat(), (place) => JSON.stringify(place));
   }
 
   private async read(source: SourceFile, previous?: YamlFile): Promise<readonly SourceDocument[]> {

@@ -1,6 +1,6 @@
 import type { TargetCatalog } from '../../../cluster/targets/target-catalog';
 import { type Applying, checkInInstall, withDoubt } from '../../../diagnostics/installs/check';
-import { replacesObjects } from '../../../diagnostics/installs/members/making';
+import { replacesObjects } from '../../../diagnostics/installs/members/creation-hints';
 import { memberOf } from '../../../diagnostics/installs/members/member';
 import { MemberIndex } from '../../../diagnostics/installs/members/member-index';
 import { type DefaultNamespace, Surroundings } from '../../../diagnostics/installs/members/surroundings';

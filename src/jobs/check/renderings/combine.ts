@@ -1,12 +1,12 @@
 // A file's findings from its text, and from the renderings that it takes part in. The text yields to a rendering.
-import type { Finding } from '../../../model/finding';
+import { byPosition, type Finding } from '../../../model/finding';
 import { isError } from '../../../model/rule';
 import { baseNameOf } from '../../../sources/files/uris';
 import { KUSTOMIZATION_FILES } from '../../../sources/kustomize/kustomization';
 import type { SourceFile } from '../../../sources/plain/documents';
 import { isSettingsFile } from '../../../sources/project/settings-file';
 import type { Unchecked } from '../../../sources/render/rendering';
-import { comparePositions, Lines, type Range } from '../../../yaml/text';
+import { Lines, type Range } from '../../../yaml/text';
 import type { Judged } from './judge';
 import { merge, type Occurrence, occurrencesIn } from './merge';
 
@@ -38,9 +38,7 @@ export function combine(
     // The text's own fix has been tried on the text, and its id holds whether or not there is a renderer.
     return twin ? { ...finding, id: twin.id, fixes: twin.fixes?.length ? twin.fixes : finding.fixes } : finding;
   });
-  return [...lasting, ...placed].sort((a, b) =>
-    a.range && b.range ? comparePositions(a.range.start, b.range.start) : 0,
-  );
+  return [...lasting, ...placed].sort(byPosition);
 }
 
 /** Whether to check the file is to check the whole rendering, and so to hear of its findings in other files too. */

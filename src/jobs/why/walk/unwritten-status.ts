@@ -4,20 +4,25 @@ import { declaredStatus } from '../../../diagnostics/health/objects/declared-sta
 import { objectsAt, referenceOf, textAt } from '../../../diagnostics/health/objects/fields';
 import { hasNoStatus, type Status, statusOf, withState } from '../../../diagnostics/health/objects/status';
 import { type Trail, trailOf, unread } from '../../../diagnostics/health/objects/trail';
+import type { JsonObject } from '../../../model/json';
 import { StoreGroup } from '../../../model/store';
 import type { ServedKind } from '../../../model/target/discovery';
-import type { JsonObject } from '../../../model/target/held-objects';
 import { hasStatus, isCustom } from './kinds';
 import { itemsOf, type Walk } from './walk';
 
-/** In place of `told`, which goes by the status subresource alone, for a custom resource without a status. */
-export async function byKindsStatus(walk: Walk, served: ServedKind, object: JsonObject, told: Status): Promise<Status> {
-  if (!isCustom(served) || !hasNoStatus(object) || isDeleted(object)) return told;
+/** Judges a custom resource that has no status by whether objects of its kind usually have one. */
+export async function byKindsStatus(
+  walk: Walk,
+  served: ServedKind,
+  object: JsonObject,
+  fallback: Status,
+): Promise<Status> {
+  if (!isCustom(served) || !hasNoStatus(object) || isDeleted(object)) return fallback;
   const { catalog, reader, now } = walk;
   const declared = declaredStatus(
     await StoreGroup.untilLoaded([catalog.stores], () => catalog.schemaOf(served.apiVersion, served.kind)),
   );
-  if (declared === 'undeclared' || (declared === 'free' && hasStatus(served))) return told;
+  if (declared === 'undeclared' || (declared === 'free' && hasStatus(served))) return fallback;
   const isExpected =
     declared === 'verdict' ||
     !itemsOf(await reader.list(served, referenceOf(object).namespace)).every(hasNoStatus) ||

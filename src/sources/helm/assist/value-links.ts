@@ -1,3 +1,4 @@
+import { firstOfEach } from '../../../model/group-by';
 import type { Location } from '../../../model/origin';
 import { nodesAlong } from '../../../yaml/tree';
 import type { Chart, ChartFiles } from '../chart/chart';
@@ -61,5 +62,5 @@ function pathsOf({ mount, isLibrary }: Chart, read: readonly string[]): ValuePat
 }
 
 function distinct(locations: readonly Location[]): Location[] {
-  return [...new Map(locations.map((location) => [JSON.stringify(location), location])).values()];
+  return firstOfEach(locations, (location) => JSON.stringify(location));
 }

@@ -13,7 +13,7 @@ import { asReleased } from './stand-ins';
 import { twinOf, withTwin } from './twins';
 import { valueLists } from './value-lists';
 
-interface Surroundings extends Trial {
+interface InstallInputs extends Trial {
   readonly texts: SourceTexts;
   readonly kinds: readonly string[];
   /** The workspace's charts, as they are read from their text. */
@@ -21,7 +21,7 @@ interface Surroundings extends Trial {
 }
 
 /** What a release deploys: an install for its chart, and one for each subchart. */
-export async function installsOfRelease(release: HelmRelease, around: Surroundings): Promise<Install[]> {
+export async function installsOfRelease(release: HelmRelease, around: InstallInputs): Promise<Install[]> {
   const { rendered, texts, kinds } = around;
   const files = await readChartFiles(release.folder, texts);
   if (!files) return [];

@@ -1,7 +1,7 @@
 // Which value stops a chart from rendering, found by trying others.
 import { writtenValueOf } from '../../../yaml/value';
 import { type OutputDocument, splitOutput } from '../../render/output';
-import type { Answer } from '../../render/renderer';
+import type { RendererOutput } from '../../render/renderer';
 import { templateAt } from '../chart/chart';
 import { valueReadsIn } from '../chart/value-reads';
 import { isEmptyDefault, type Setting, settingsIn, withValueAt } from '../chart/values';
@@ -15,9 +15,13 @@ const MAX_EMPTY_DEFAULTS = 6;
  * If the chart renders on its defaults, the value that stops it: the overrides are added one value after another, and a
  * binary search finds the first with which Helm complains as it does with them all.
  */
-export async function overrideToBlame(helm: Helm, refusal: Answer, signal: AbortSignal): Promise<Setting | undefined> {
+export async function overrideToBlame(
+  helm: Helm,
+  refusal: RendererOutput,
+  signal: AbortSignal,
+): Promise<Setting | undefined> {
   const leaves = helm.fileLayers.flatMap(settingsIn).filter(isLeaf);
-  const renderFirst = (count: number): Promise<Answer> => {
+  const renderFirst = (count: number): Promise<RendererOutput> => {
     const add = (json: unknown, { path, node }: Setting): unknown => withValueAt(json, path, writtenValueOf(node));
     return helm.probe([leaves.slice(0, count).reduce(add, {})], signal);
   };
@@ -65,6 +69,6 @@ function isLeaf({ node, path }: Setting): boolean {
   return (node.type !== 'map' || node.entries.length === 0) && path.every((step) => typeof step === 'string');
 }
 
-function errorOf({ stderr }: Answer): string | undefined {
+function errorOf({ stderr }: RendererOutput): string | undefined {
   return /^Error: .*/m.exec(stderr)?.[0];
 }

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { writtenValueOf } from '../../../yaml/value';
 import { pathOf } from '../../files/disk-files';
-import { type Answer, runRenderer } from '../../render/renderer';
+import { type RendererOutput, runRenderer } from '../../render/renderer';
 import type { Capabilities, HelmRelease } from '../../render/rendering';
 import type { SourceText } from '../../render/source-texts';
 import { Stage } from '../../render/stage';
@@ -9,7 +9,7 @@ import type { ChartFiles } from '../chart/chart';
 import { refersElsewhere } from '../chart/remote-schema';
 import { Values, type ValuesLayer } from '../chart/values';
 
-export interface HelmAnswer extends Answer {
+export interface HelmAnswer extends RendererOutput {
   /** The values files, by the paths that Helm was given. */
   readonly valuesFiles: ReadonlyMap<string, SourceText>;
 }
@@ -25,7 +25,7 @@ interface RunOptions {
 /** `helm template` for one release, with its files as they were read. */
 export class Helm {
   readonly values: Values;
-  private readonly probes = new Map<string, Answer>();
+  private readonly probes = new Map<string, RendererOutput>();
 
   constructor(
     readonly release: HelmRelease,
@@ -76,7 +76,7 @@ export class Helm {
   }
 
   /** Renders with other values, to learn what they do. The schema is not applied, since they need not be valid. */
-  async probe(overrides: readonly unknown[], signal: AbortSignal): Promise<Answer> {
+  async probe(overrides: readonly unknown[], signal: AbortSignal): Promise<RendererOutput> {
     const key = JSON.stringify(overrides);
     const answer = this.probes.get(key) ?? (await this.run(signal, { overrides, skipsSchema: true }));
     this.probes.set(key, answer);

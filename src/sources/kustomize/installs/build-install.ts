@@ -19,7 +19,7 @@ import { KustomizeCauses } from '../render/causes';
 import { Overlay } from '../render/overlay';
 import { originalsOf } from '../render/written-objects';
 
-interface Surroundings extends Trial {
+interface InstallInputs extends Trial {
   readonly texts: SourceTexts;
   readonly kinds: readonly string[];
 }
@@ -27,7 +27,7 @@ interface Surroundings extends Trial {
 /** What a kustomization deploys, and the folders of the kustomizations that it is built from. */
 export async function installOfBuild(
   build: KustomizeBuild,
-  around: Surroundings,
+  around: InstallInputs,
 ): Promise<{ install: Install; folders: string[] }> {
   const overlay = await Overlay.read(build, around.texts);
   const causes = new KustomizeCauses(overlay);

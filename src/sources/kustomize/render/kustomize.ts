@@ -3,7 +3,7 @@ import { entryOf, itemsOf, nodeAt, textAt } from '../../../yaml/tree';
 import { writtenValueOf } from '../../../yaml/value';
 import { pathOf } from '../../files/disk-files';
 import { resolveIn } from '../../files/uris';
-import { type Answer, MissingProgram, runRenderer } from '../../render/renderer';
+import { type RendererOutput, MissingProgram, runRenderer } from '../../render/renderer';
 import { Stage } from '../../render/stage';
 import type { Layer, Overlay } from './overlay';
 
@@ -12,7 +12,7 @@ const ANY_FILE = '--load-restrictor=LoadRestrictionsNone';
 /** The fields of an Application or a Flux Kustomization that mean what they mean in a kustomization. */
 const ADDED_FIELDS = ['namePrefix', 'nameSuffix', 'namespace', 'commonLabels', 'commonAnnotations', 'patches'];
 
-export interface KustomizeAnswer extends Answer {
+export interface KustomizeAnswer extends RendererOutput {
   /** The path under which kustomize saw a file. */
   readonly pathOf: (uri: string) => string;
 }

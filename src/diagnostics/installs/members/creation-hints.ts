@@ -7,13 +7,13 @@ import { fieldsAt, textsIn } from './fields';
 import { containersIn, podSpecOf } from './pod-template';
 import { isKnownMaker } from './provided';
 
-export interface Making {
+export interface CreationHints {
   /** Text that may name what it makes. */
   readonly mentions: string;
   /** It is for an operator, which may make any object and will name that after it. */
   readonly isOperated: boolean;
-  /** What it may write, or as a role allows to be written. `Grant` has their form. */
-  readonly powers: readonly string[];
+  /** Writes that it may make or, for a role, allows, such as `create secrets`. */
+  readonly permissions: readonly string[];
   /** Of a Flux Kustomization or an Application that replaces what it cannot patch: its folders in the repository. */
   readonly replacesIn: readonly string[];
 }
@@ -32,7 +32,7 @@ const ASKS_FOR = /secret-?name|serving-cert/i;
 /** A Job whose image and command have none of these words does other work. */
 const JOB_THAT_MAKES = /secret|configmap|kube|k8s|\boc\b|cert|tls/i;
 
-export function makingOf(object: KubeObject, group: string): Making {
+export function creationHintsOf(object: KubeObject, group: string): CreationHints {
   const { kind, root } = object;
   const isDeployer = DEPLOYERS.test(group) || (group === 'argoproj.io' && kind.startsWith('Application'));
   const isOperated =
@@ -44,7 +44,7 @@ export function makingOf(object: KubeObject, group: string): Making {
   return {
     mentions: mentionsOf(object, isOperated).join('\n'),
     isOperated,
-    powers: isDeployer ? ['* *'] : powersOf(object),
+    permissions: isDeployer ? ['* *'] : permissionsOf(object),
     replacesIn: isDeployer ? replacedFolders(root) : [],
   };
 }
@@ -70,13 +70,13 @@ function mentionsOf(object: KubeObject, isOperated: boolean): string[] {
   );
 }
 
-function powersOf({ kind, root }: KubeObject): string[] {
+function permissionsOf({ kind, root }: KubeObject): string[] {
   // With a name that is computed, encrypted or half typed, it may be any object of its kind.
   const name = stringAt(root, 'metadata', 'name');
   const isUnnamed = name === undefined ? !nodeAt(root, 'metadata', 'generateName') : name.startsWith('ENC[');
   if (isUnnamed) return [`create ${resourceOf(kind)}`];
   if (kind !== 'Role' && kind !== 'ClusterRole') return [];
-  const powers = itemsOf(nodeAt(root, 'rules')).flatMap((rule) => {
+  const permissions = itemsOf(nodeAt(root, 'rules')).flatMap((rule) => {
     const verbs = textsIn(nodeAt(rule, 'verbs')).filter((verb) => WRITING_VERBS.includes(verb));
     const groups = itemsOf(nodeAt(rule, 'apiGroups')).map((item) => stringAt(item) ?? '*');
     const resources = groups.some((one) => one === '*' || isBuiltInGroup(one))
@@ -87,7 +87,7 @@ function powersOf({ kind, root }: KubeObject): string[] {
       names.length > 0 ? resources.flatMap((resource) => names.map((one) => `${resource}/${one}`)) : resources;
     return verbs.flatMap((verb) => targets.map((target) => `${verb} ${target}`));
   });
-  return [...new Set(powers)];
+  return [...new Set(permissions)];
 }
 
 /** The plural of a built-in kind. */

@@ -8,7 +8,7 @@ const SWEEP = { afterMs: 5 * 60_000, above: 100 };
 const RELOAD = { atOnce: 25, afterMs: 2 * 60_000 };
 
 /** The cluster's answers to one kind of request. After a failure the old answer is dropped, since it may be wrong. */
-export class Answers<Value extends object | string> {
+export class ResponseCache<Value extends object | string> {
   /** Null for a failure. */
   private readonly store: Store<ResourceAddress, Value | null>;
   private readonly wanted = new Set<string>();
