@@ -45,8 +45,10 @@ async function demonstrate(): Promise<void> {
   const opened = await openEditor(env).catch(explainMissing);
   if (!opened) return;
   console.log(`\n${opened}\nexamples/README.md says what to try.`);
-  if (plane)
-    console.log(`To apply a fixed file: ${plane.programs.kubectl} --kubeconfig ${plane.kubeconfig} apply -f FILE`);
+  if (plane) {
+    console.log(`To use this cluster in another terminal: export KUBECONFIG=${plane.kubeconfig}`);
+    console.log(`Then kube-triage asks it, and this applies a fixed file: ${plane.programs.kubectl} apply -f FILE`);
+  }
   console.log('Press Ctrl-C to stop.');
   await interrupted;
 }

@@ -1,6 +1,8 @@
 import { allOf } from '../diagnostics/text/lists';
 import { shellWord } from '../diagnostics/text/shell';
+import type { Finding } from '../model/finding';
 import { pathOf } from '../sources/files/disk-files';
+import type { SourceFile } from '../sources/plain/documents';
 import { mapsIn } from '../sources/plain/objects';
 import type { HelmRelease } from '../sources/render/rendering';
 import type { Workspace } from '../sources/workspace';
@@ -19,6 +21,8 @@ export interface Destination {
   readonly kubeconfig?: string;
   readonly context?: string;
   readonly namespace?: string;
+  /** The findings that a manifest would have there. */
+  readonly check: (source: SourceFile) => Promise<readonly Finding[]>;
 }
 
 /** A command, or in words what to do in place of one. */
@@ -52,6 +56,11 @@ async function wayOf(uri: string, text: string, destination: Destination, worksp
   const renderings = await workspace.findRenderings(uri);
   const [rendering] = renderings;
   if (!rendering) {
+    const frozen = (await destination.check({ uri, text })).find(({ code }) => code === 'immutable-field')?.object;
+    if (frozen)
+      return {
+        advice: `replace ${frozen.kind} ${frozen.name ?? ''}, since the change is to an immutable field. The finding on that line says how`,
+      };
     // kubectl refuses a namespace other than the one that an object names.
     const objects = parseYaml(text).documents.flatMap(({ document }) => mapsIn(document.root));
     const named = objects.flatMap((root) => stringAt(root, 'metadata', 'namespace') ?? []);

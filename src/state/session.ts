@@ -6,7 +6,7 @@ import type { Triage } from '../jobs/triage';
 import type { Finding } from '../model/finding';
 import { Workspace } from '../sources/workspace';
 import { applyTextEdits, type Range } from '../yaml/text';
-import { type ApplyStep, applyStepOf } from './apply-step';
+import { type ApplyStep, applyStepOf, type Destination } from './apply-step';
 import { Contexts } from './window/contexts';
 import type { Documents, FileChange, VersionedEdits } from './window/documents';
 import { confirm, findById, type FindingAddress, type FindingsListener } from './window/findings';
@@ -243,9 +243,15 @@ export class Session {
     const document = uri === undefined ? undefined : documents.get(uri);
     if (document?.kind === 'manifest') return undefined;
     const source = document?.pod ?? pod;
-    const destination = {
+    const context = source?.context ?? question?.context ?? contexts.main.status.context;
+    const destination: Destination = {
       kubeconfig: contexts.settings.cluster.kubeconfig,
-      context: source?.context ?? question?.context ?? contexts.main.status.context,
+      context,
+      check: (file) =>
+        contexts.ask(
+          () => (context === undefined ? contexts.main : contexts.named(context)),
+          async ({ manifests }) => (await manifests.check(file)).findings,
+        ),
       namespace:
         source?.namespace ??
         /^system:serviceaccount:([^:]+):/.exec(facts?.user ?? '')?.[1] ??

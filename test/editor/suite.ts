@@ -46,11 +46,14 @@ const STEPS = {
     const { document } = await window.showTextDocument(example('manifests/ingress.yaml'));
     const { target } = (await waitFor('the squiggle', () => squiggles(document.uri)[0])).code;
     assert.deepEqual([target.scheme, target.query], ['command', '["kind-not-served"]']);
-    await commands.executeCommand(target.path, ...JSON.parse(target.query));
-    const tabs = () => window.tabGroups.all.flatMap(({ tabs }) => tabs);
-    await window.tabGroups.close(
-      await waitFor('the page', () => tabs().find(({ label }) => label.endsWith('codes.md'))),
-    );
+    const isPage = (tab) => tab?.label.endsWith('codes.md');
+    for (const code of [...JSON.parse(target.query), 'wrong-type']) {
+      await commands.executeCommand(target.path, code);
+      await waitFor('the page', () => isPage(window.tabGroups.activeTabGroup.activeTab));
+    }
+    const pages = window.tabGroups.all.flatMap(({ tabs }) => tabs).filter(isPage);
+    assert.deepEqual([pages.length, window.tabGroups.all.length], [1, 2]);
+    await window.tabGroups.close(pages);
   },
 
   async 'underlines an unserved apiVersion, and switches it'() {

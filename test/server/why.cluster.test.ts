@@ -84,6 +84,10 @@ describeWith('cluster', 'helm')('why, over LSP', () => {
     await server.execute('kubeTriage.server.applyFix', finding, fixId);
     const edits = server.all('applyEdit')[0].edit.changes[server.uriOf('orders.yaml')];
     expect(applyTextEdits(`# moved\n${ORDERS}`, edits)).toBe(`# moved\n${ORDERS.replace('fast-sdd', 'fast-ssd')}`);
+    // A claim's class is immutable, so kubectl apply would be refused.
+    expect(server.all('showMessage').at(-1).message).toMatch(
+      /Save orders\.yaml, then replace PersistentVolumeClaim orders-data,/,
+    );
 
     await server.execute(command.command, ...command.arguments);
     expect(server.all('showMessage').at(-1).message).toMatch(

@@ -14,7 +14,11 @@ async function stepFor(files, context = 'prod') {
   const root = folderWith(files);
   const [[path, text]] = Object.entries<string>(files);
   const workspace = new Workspace(new DiskFiles([uriOf(root)]));
-  return applyStepOf(new Map([[uriOf(join(root, path)), text]]), { context, namespace: 'ops' }, workspace);
+  return applyStepOf(
+    new Map([[uriOf(join(root, path)), text]]),
+    { context, namespace: 'ops', check: async () => [] },
+    workspace,
+  );
 }
 
 test.each([

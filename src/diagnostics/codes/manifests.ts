@@ -33,7 +33,8 @@ export const MANIFEST_TEXTS: readonly CodeText[] = [
   },
   {
     code: 'wrong-type',
-    meaning: 'The value has another type than the field takes, such as `8080` or `yes` in a string field.',
+    meaning:
+      'The value has another type than the field takes, such as `8080` or `yes` in a string field. It is a warning on an image tag that Helm reads as a number, and prints differently.',
     nextStep: 'Quote it, or give the type that the message names.',
     facts: '`path`',
   },

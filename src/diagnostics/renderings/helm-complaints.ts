@@ -84,7 +84,7 @@ function templateComplaint(text: string): HelmComplaint | undefined {
     .reverse();
   const [, kind, said] = /^(execution|parse) error (?:at|in) \(.*?\): ([^]*)/.exec(text) ?? [];
   if (said !== undefined) {
-    const words = kind === 'execution' ? `the chart says "${oneLine(said)}"` : oneLine(said);
+    const words = kind === 'execution' ? `the chart says "${oneLine(said)}"` : parseWords(oneLine(said));
     return { type: 'template', places, isDeliberate: kind === 'execution', words };
   }
   const last = [...text.matchAll(/executing "[^"]*" at <(.*?)>:\s/g)].at(-1);
@@ -93,12 +93,17 @@ function templateComplaint(text: string): HelmComplaint | undefined {
   return { type: 'template', places, expression, isDeliberate: false, words: templateWords(rest, expression ?? 'it') };
 }
 
+function parseWords(text: string): string {
+  return text === 'unexpected EOF' ? 'an if, range, with or define above has no {{ end }}' : text;
+}
+
 function templateWords(text: string, expression: string): string {
   const [, absent] = /^nil pointer evaluating .*\.(\w+)$/.exec(text) ?? [];
   const [, inScalar] = /^can't evaluate field (\w+) in type/.exec(text) ?? [];
   const above = (field: string): string => expression.split(new RegExp(`\\.${field}\\b(?!.*\\.${field}\\b)`))[0] ?? '';
   if (absent && above(absent)) return `${above(absent)} is not set, so it has no ${absent}`;
   if (inScalar && above(inScalar)) return `${above(inScalar)} is not a map, so it has no ${inScalar}`;
+  if (inScalar) return `the template reads ${expression} of a value that is not a map`;
   const [, wanted, got] = /^wrong type for value; expected (.+); got (.+)$/.exec(text) ?? [];
   if (wanted && got) return `${expression} must be ${plainType(wanted)}, not ${plainType(got)}`;
   const [, needed] = /^invalid value; expected (.+)$/.exec(text) ?? [];

@@ -1,4 +1,4 @@
-import { commands, type Diagnostic, type Disposable, Uri } from 'vscode';
+import { commands, type Diagnostic, type Disposable, TabInputWebview, Uri, window } from 'vscode';
 
 const SHOW_CODE = 'kubeTriage.showCode';
 
@@ -11,7 +11,11 @@ export function linkToPreview(diagnostic: Diagnostic): void {
 
 export function registerCodeLinks(extension: Uri): Disposable {
   const page = Uri.joinPath(extension, 'docs/codes.md');
-  return commands.registerCommand(SHOW_CODE, (code: string) =>
-    commands.executeCommand('markdown.showPreviewToSide', page.with({ fragment: code })),
-  );
+  return commands.registerCommand(SHOW_CODE, async (code: string) => {
+    // Beside the preview itself, each click would open another column.
+    if (window.tabGroups.activeTabGroup.activeTab?.input instanceof TabInputWebview) {
+      await commands.executeCommand('workbench.action.focusPreviousGroup');
+    }
+    await commands.executeCommand('markdown.showPreviewToSide', page.with({ fragment: code }));
+  });
 }

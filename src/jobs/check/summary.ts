@@ -17,7 +17,8 @@ export interface Summary {
 
 const WHY: Record<Gap, (kinds: string) => string> = {
   'custom-kind': (kinds) => `No CRD is known for ${kinds}. Add it to the paths, or check against a snapshot.`,
-  'not-served': (kinds) => `The target has no schema for ${kinds} in that version, and no error says so.`,
+  'not-served': (kinds) =>
+    `The target has no schema for ${kinds} in that version, and this report has no error for it.`,
   'no-schema': (kinds) => `The cluster gave no schema for ${kinds}.`,
   'discovery-failed': (kinds) => `The cluster's discovery failed for ${kinds}.`,
   encrypted: () => 'SOPS has encrypted their values.',

@@ -35,6 +35,15 @@ describeWith('cluster', 'helm')('a chart and a real API server', () => {
     );
   });
 
+  test('what helm create writes has no finding, until it is told to use a kind that the cluster lacks', async () => {
+    const fresh = live({ 'values-route.yaml': 'httpRoute: {enabled: true}\n' });
+    execFileSync((await helmPrograms()).helm, ['create', 'web'], { cwd: fresh.cwd });
+    expect((await fresh.check('web')).squiggles).toEqual([]);
+    expect((await fresh.check('web', '-f', 'values-route.yaml')).squiggles).toEqual([
+      expect.stringMatching(/^web\/templates\/httproute.yaml:\d+ error kind-not-served/),
+    ]);
+  });
+
   test("the chart sees the server's version and kinds, also from the cache", async () => {
     const { gitVersion } = (await plane().request('GET', '/version')).json;
     const template =

@@ -301,6 +301,26 @@ describe('safe fixes', () => {
   });
 });
 
+describe('a slip that is often made says its way out', () => {
+  const findingsIn = (text) => repository({ 'a.yaml': text }).findings('a.yaml');
+
+  test.each([
+    ['512MB', ['Change to 512Mi']],
+    ['1.5 GiB', ['Change to 1.5Gi']],
+    ['lots', []],
+  ])('the quantity %s', async (size, titles) => {
+    const [{ fixes = [] }] = await findingsIn(
+      `apiVersion: v1\nkind: ResourceQuota\nmetadata: {name: a}\nspec:\n  hard:\n    memory: ${size}`,
+    );
+    expect(fixes.map(({ title }) => title)).toEqual(titles);
+  });
+
+  test("matchLabels in a Service's selector", async () => {
+    const findings = await findingsIn(SERVICE.replace(/prots:\n.*/, 'selector: {matchLabels: {app: web}}'));
+    expect(findings).toMatchObject([{ message: expect.stringContaining('takes the labels directly') }]);
+  });
+});
+
 describe('while typing', () => {
   test('only the changed document is judged again, and the others move with their lines', async () => {
     const repo = repository({ 'a.yaml': `${SERVICE}---\n${SERVICE.replace('name: web', 'name: api')}` });

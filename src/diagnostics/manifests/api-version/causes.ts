@@ -30,6 +30,8 @@ export interface Cause {
    */
   readonly holds: 'final' | 'now' | 'pending';
   readonly field?: 'kind';
+  /** The manifest may well be right, on a cluster that has its CRD. */
+  readonly lacksDefinition?: boolean;
   readonly fixes?: readonly Proposal[];
 }
 
@@ -153,6 +155,7 @@ function otherCustomGroup({ object, cluster, builtIn, served }: Unserved): Cause
   return {
     message: `${cluster} serves ${object.kind} in another group, as ${allOf(successors)}, not ${object.apiVersion}. ${advice}`,
     holds: 'now',
+    lacksDefinition: !builtIn,
     fixes: switchFixes(object, successors, { sure: false }),
   };
 }
@@ -161,7 +164,7 @@ function notInstalled({ object: { apiVersion, kind }, cluster, builtIn }: Unserv
   const message = builtIn
     ? `${cluster} has no kind ${kind} in ${apiVersion}. It may need another version of Kubernetes, or a feature gate.`
     : `${cluster} does not serve ${kind} in ${apiVersion}: its CRD is not installed. Install it, or the operator that brings it.`;
-  return { message, holds: 'now' };
+  return { message, holds: 'now', lacksDefinition: !builtIn };
 }
 
 function removal({ apiVersion, kind }: KubeObject): string {

@@ -1,3 +1,4 @@
+import type { Facts } from '../../../model/finding';
 import { isBuiltInGroup } from '../../../model/target/built-in-groups';
 import { describeBasis, type Discovery, hasOnlyBuiltInKinds, splitApiVersion } from '../../../model/target/discovery';
 import type { KubeObject } from '../../../model/object';
@@ -45,7 +46,7 @@ export const checkApiVersion: ObjectRule = (object, target) => {
   const cause = hasOnlyBuiltInKinds(discovery.basis) && !builtIn ? causeWithoutCluster(unserved) : causeOf(unserved);
   if (!cause) return [];
 
-  const { message, holds, field, fixes } = cause;
+  const { message, holds, field, lacksDefinition, fixes } = cause;
   // A cache may be out of date, and the bundled catalog may be of another version than the cluster.
   const { source } = discovery.basis;
   const isCurrent = source === 'live' || source === 'snapshot' || (source === 'release' && builtIn);
@@ -54,7 +55,7 @@ export const checkApiVersion: ObjectRule = (object, target) => {
   const isRendered = !nodeAt(object.root, 'apiVersion')?.conditional;
   return [
     {
-      ...onField(object, field),
+      ...onField(object, field, lacksDefinition ? { missing: 'CustomResourceDefinition' } : {}),
       code: 'kind-not-served',
       severity: isRefused && isRendered ? 'error' : 'warning',
       message: isBeyondBundled && builtIn ? `${message} That release is not bundled, so this is not certain.` : message,
@@ -97,8 +98,12 @@ function checkDeprecation(object: KubeObject, catalog: Catalog, served: readonly
   return [{ ...onField(object), code: 'api-deprecated', severity: 'warning', message, fixes }];
 }
 
-function onField({ apiVersion, kind }: KubeObject, field = 'apiVersion'): Pick<Problem, 'path' | 'on' | 'facts'> {
-  return { path: [field], on: 'value', facts: { apiVersion, kind } };
+function onField(
+  { apiVersion, kind }: KubeObject,
+  field = 'apiVersion',
+  more: Facts = {},
+): Pick<Problem, 'path' | 'on' | 'facts'> {
+  return { path: [field], on: 'value', facts: { apiVersion, kind, ...more } };
 }
 
 const indexes = new WeakMap<Discovery['kinds'], Map<string, string[]>>();

@@ -12,3 +12,9 @@ export function parseQuantity(text: string): number | undefined {
   // Read as one literal, 100m is exactly 0.1.
   return Number(`${digits}e${decimal ? 3 * DECIMAL_PREFIXES.indexOf(decimal) - 9 : exponent}`);
 }
+
+/** The quantity for a size that is written as elsewhere: `512MB`, `2 GiB` or `1gi`. */
+export function meantQuantity(text: string): string | undefined {
+  const [, amount, prefix] = /^(\d+(?:\.\d+)?) ?([kmgt])(?:i?b|i)$/i.exec(text) ?? [];
+  return amount && prefix && `${amount}${prefix.toUpperCase()}i`;
+}

@@ -10,8 +10,10 @@ import {
 } from '../../../yaml/tree';
 import { nodeOf } from '../../../yaml/value';
 import { describeNativeFault } from '../formats/openapi-formats';
+import { meantQuantity } from '../formats/quantity';
+import { respellFix } from './choices';
 import { defaultedFieldsOf } from './defaults';
-import { inputsOf, nameOf, type Place, placeOfEntry, placeOfItem, report, type Walk } from './place';
+import { inputsOf, nameOf, pathOf, type Place, placeOfEntry, placeOfItem, report, type Walk } from './place';
 import { reportUnknownField } from './unknown-field';
 import { hasType, reportWrongType } from './wrong-type';
 
@@ -47,7 +49,9 @@ function decodeScalar(scalar: YamlScalar, place: Place, walk: Walk): YamlNode {
   const wanted = schema.format && (native || schema.type === 'integer') && describeNativeFault(scalar.value, schema);
   if (!wanted) return scalar;
   const message = `${nameOf(place, walk)} must be ${wanted}.`;
-  report(walk, place, { code: 'invalid-value', severity: native ? 'error' : 'warning', message });
+  const meant = schema.format === 'quantity' && meantQuantity(String(scalar.value));
+  const fixes = meant ? [respellFix(pathOf(place), meant)] : undefined;
+  report(walk, place, { code: 'invalid-value', severity: native ? 'error' : 'warning', message, fixes });
   return native ? unknownFor(scalar) : scalar;
 }
 

@@ -49,11 +49,13 @@ function nameOfType(type: string): string {
   return TYPE_NAMES.get(type) ?? type;
 }
 
-function adviceFor({ node, schema: { type, format }, parent }: Place, fix: Proposal | undefined): string {
+function adviceFor({ node, schema: { type, format }, parent, step }: Place, fix: Proposal | undefined): string {
   if (fix) return ` ${fix.title}.`;
   if (format === 'byte' && node.type === 'scalar') {
     return parent?.step === 'data' ? ' Encode it in base64, or move it to stringData.' : ' Encode it in base64.';
   }
+  if (step === 'matchLabels' && type === 'string')
+    return ' This selector takes the labels directly, without matchLabels.';
   return node.type === 'map' && type === 'array' && !node.flow ? ' Start each item with "- ".' : '';
 }
 

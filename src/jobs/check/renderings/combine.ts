@@ -89,6 +89,8 @@ function yielded(finding: Finding, uri: string, line: string, results: readonly 
   if (judges.some(({ rendered }) => rendered.covers(uri, line))) return undefined;
   const inChart = judges.every(({ rendering }) => rendering.renderer === 'helm');
   if (!inChart && finding.code !== 'unknown-field') return undefined;
+  // Charts ship with a ServiceMonitor or an HTTPRoute switched off, for the very reason that its CRD may be missing.
+  if (finding.facts?.missing === 'CustomResourceDefinition') return undefined;
   const why = inChart ? 'None of the values that were tried render this line.' : 'It does not reach the built object.';
   return isError(finding) ? { ...finding, severity: 'warning', message: `${finding.message} ${why}` } : finding;
 }

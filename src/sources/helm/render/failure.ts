@@ -19,10 +19,12 @@ import { describeValuePath, locateSetting, type Setting, type ValuePath } from '
 import { emptyDefaultToBlame, overrideToBlame } from './blame';
 import { guessCause } from './causes';
 import type { Helm, HelmAnswer } from './helm';
+import { joiningAction } from './joined-line';
 import { dependencyLocation } from './template-cause';
 import { renameSetting } from './unused-values';
 
 const SAVE_AS_UTF8 = 'The file is saved as UTF-16, which helm does not read. Save it as UTF-8.';
+const USE_NINDENT = 'After {{-, which removes the line end before it, write nindent and not indent.';
 
 /** A failure before it is worded and given a severity. */
 interface Failure extends Pick<SourceProblem, 'location' | 'template' | 'fixes' | 'subject'> {
@@ -196,6 +198,9 @@ export class HelmFailure {
     const document = printed.find((one) => one.document?.errors.length) ?? printed[0];
     const { root, errors: [error] = [] } = document?.document ?? {};
     const template = templateAt(this.helm.files, label);
+    const file = template?.file.from === 'packaged' ? undefined : template?.file;
+    const joining = file && error && joiningAction(file.text, document?.document?.text ?? '', error.span.start);
+    if (joining) return { location: file.locationOf(joining), subject: label, words, advice: USE_NINDENT };
     const path =
       root && error ? pathAt(root, error.span.start) : /\.metadata\.(\w+)/.exec(said)?.[0].split('.').slice(1);
     const cause = document && root && guessCause(this.helm, { document, root, path: path ?? [] });

@@ -26,6 +26,7 @@ import { isFragment } from '../charts';
 import { guessCause, traceCauses } from './causes';
 import { HelmFailure } from './failure';
 import { Helm, type HelmAnswer } from './helm';
+import { misreadValues } from './misread-values';
 import { unusedValues } from './unused-values';
 
 /** How a file starts that git-crypt has not unlocked. */
@@ -155,7 +156,7 @@ function resultOf(
         Promise.all(complaints.map((complaint) => failure.problemOf(complaint))),
         isUnreadable ? [] : unusedValues(helm, answer.ok ? answer.stdout : undefined, { texts, signal }),
       ]);
-      return [...failures, ...unused];
+      return [...failures, ...unused, ...misreadValues(helm, answer.stdout)];
     },
   };
 }

@@ -1,29 +1,31 @@
 interface Unit {
+  readonly name: string;
   readonly least: number;
   readonly most: number;
   readonly names?: readonly string[];
 }
 
 const UNITS: readonly Unit[] = [
-  { least: 0, most: 59 },
-  { least: 0, most: 23 },
-  { least: 1, most: 31 },
-  { least: 1, most: 12, names: 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ') },
-  { least: 0, most: 6, names: 'sun mon tue wed thu fri sat'.split(' ') },
+  { name: 'minute', least: 0, most: 59 },
+  { name: 'hour', least: 0, most: 23 },
+  { name: 'day of the month', least: 1, most: 31 },
+  { name: 'month', least: 1, most: 12, names: 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ') },
+  { name: 'day of the week', least: 0, most: 6, names: 'sun mon tue wed thu fri sat'.split(' ') },
 ];
 
 const NAMED = /^@(?:yearly|annually|monthly|weekly|daily|midnight|hourly)$/;
 const INTERVAL = /^@every [+-]?(?:0|(?:[\d.]+(?:[nuµμm]?s|m|h))+)$/;
 
-/** Whether the CronJob controller can parse the schedule. */
-export function isCronSchedule(text: string): boolean {
-  const schedule = text.replace(/^(?:CRON_)?TZ=\S* /, '');
-  if (schedule.trimStart().startsWith('@')) return NAMED.test(schedule.trim()) || INTERVAL.test(schedule.trim());
-  const fields = schedule.trim().split(/\s+/);
-  return (
-    fields.length === UNITS.length &&
-    UNITS.every((unit, index) => fields[index]?.split(',').every((range) => range === '' || isRange(range, unit)))
-  );
+const FORM = 'be five cron fields such as "0 3 * * *", or a name such as @daily';
+
+/** What the schedule must be, if the CronJob controller cannot parse it. */
+export function describeCronFault(text: string): string | undefined {
+  const schedule = text.replace(/^(?:CRON_)?TZ=\S* /, '').trim();
+  if (schedule.startsWith('@')) return NAMED.test(schedule) || INTERVAL.test(schedule) ? undefined : FORM;
+  const fields = schedule.split(/\s+/);
+  if (fields.length !== UNITS.length) return FORM;
+  const wrong = UNITS.find((unit, index) => fields[index]?.split(',').some((range) => range && !isRange(range, unit)));
+  return wrong && `give its ${wrong.name} as *, or as numbers or ranges from ${wrong.least} to ${wrong.most}`;
 }
 
 function isRange(text: string, { least, most, names = [] }: Unit): boolean {

@@ -18,8 +18,8 @@ import {
 import { type Condition, has, is, isNot, warns, when, where } from '../engine/conditions';
 import { UNSET } from '../engine/field';
 import { fieldAt } from '../engine/paths';
-import { at, eachKey, type KindRules, type Rules, since, type Table } from '../engine/rules';
-import { isCronSchedule } from '../fields/cron-schedule';
+import { at, type Check, eachKey, type KindRules, type Rules, since, type Table } from '../engine/rules';
+import { describeCronFault } from '../fields/cron-schedule';
 import { namedAsSubdomain, nameRules } from '../fields/metadata';
 import { expressionsMatchTemplate, labelSelector, labelsMatchTemplate } from '../fields/selectors';
 import { knownZone } from '../fields/time-zones';
@@ -111,10 +111,15 @@ const jobTemplateSpec: Rules = [
   since(22, when(is('completionMode', 'Indexed'), { completions: required })),
 ];
 
+const cronSchedule: Check = (field) => {
+  const demand = field.text && describeCronFault(field.text);
+  return demand ? { field, demand: `must ${demand}` } : undefined;
+};
+
 const cronJobSpec: Table = {
   schedule: [
     required,
-    textMust('be five cron fields such as "0 3 * * *", or a name such as @daily', isCronSchedule),
+    cronSchedule,
     since(
       29,
       textMust('leave the time zone to timeZone', (schedule) => !schedule.includes('TZ')),
