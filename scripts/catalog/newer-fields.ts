@@ -4,7 +4,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import ts from 'typescript';
-import { asObject, type JsonObject } from '../../src/model/json';
+import { asObject, type JsonObject } from '../../src/model/target/json';
 
 /** Each field of a type, with its values where the typings list them. */
 type Fields = ReadonlyMap<string, readonly string[]>;

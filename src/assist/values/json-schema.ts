@@ -1,5 +1,5 @@
 import { secretScalars } from '../../diagnostics/text/secret-values';
-import { asObject, asObjects, asString, type JsonObject } from '../../model/json';
+import { asObject, asObjects, asString, type JsonObject } from '../../model/target/json';
 import type { Schema } from '../../model/target/schema';
 import { nodeAt } from '../../yaml/tree';
 import { nodeOf } from '../../yaml/value';

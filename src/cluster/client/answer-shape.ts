@@ -1,4 +1,4 @@
-import { asObject } from '../../model/json';
+import { asObject } from '../../model/target/json';
 import { ApiError } from '../errors';
 
 /**

@@ -1,8 +1,8 @@
 import { allOf } from '../../diagnostics/text/lists';
-import type { JsonObject } from '../../model/json';
 import { Store, type StoreGroup } from '../../model/store';
 import { type ServedKind, servedKind } from '../../model/target/discovery';
 import type { GroupKind, HeldObjects, Pods } from '../../model/target/held-objects';
+import type { JsonObject } from '../../model/target/json';
 import type { ResourceAddress } from '../client/api-path';
 import { apiPath, type Connection } from '../client/connection';
 import { ApiError, unlessRefused } from '../errors';

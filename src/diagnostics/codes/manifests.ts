@@ -16,7 +16,7 @@ export const MANIFEST_TEXTS: readonly CodeText[] = [
     meaning:
       'The cluster does not serve this kind in this version. In a log, a client said so: its discovery cache may be stale, or it may have used another cluster.',
     nextStep: 'Use **Switch apiVersion to …**, or install the CRD.',
-    facts: '`kind`, `apiVersion`',
+    facts: '`kind`, `apiVersion`, `missing` (`CustomResourceDefinition`, where installing one may end it)',
   },
   {
     code: 'api-deprecated',

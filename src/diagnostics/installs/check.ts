@@ -1,9 +1,9 @@
 // The rules that judge an object together with the rest of its install, and with what the cluster holds.
-import type { JsonObject } from '../../model/json';
 import type { KubeObject } from '../../model/object';
 import { doubtful, isError, type Problem } from '../../model/rule';
 import { servedKind } from '../../model/target/discovery';
 import type { Labels } from '../../model/target/held-objects';
+import type { JsonObject } from '../../model/target/json';
 import type { Target } from '../../model/target/target';
 import { nodeAt, stringAt, type YamlNode } from '../../yaml/tree';
 import { nodeOf } from '../../yaml/value';

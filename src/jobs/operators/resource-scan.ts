@@ -9,9 +9,9 @@ import { type OperatedKind, operatedKinds } from '../../diagnostics/health/opera
 import { someOf } from '../../diagnostics/text/lists';
 import { maskSecrets } from '../../diagnostics/text/secrets';
 import { groupBy } from '../../model/group-by';
-import type { JsonObject } from '../../model/json';
 import { StoreGroup } from '../../model/store';
 import { type ServedKind, splitApiVersion } from '../../model/target/discovery';
+import type { JsonObject } from '../../model/target/json';
 import type { KindReport } from './report';
 
 const KINDS_READ = 300;

@@ -1,6 +1,6 @@
 // The findings that a team has accepted, so that only new ones fail.
 import { type Finding, type Severity, worstFirst } from '../finding';
-import { asObject } from '../json';
+import { asObject } from '../target/json';
 import { formatStoredJson, parseStoredJson, type StoredFormat } from './stored-json';
 
 export const BASELINE_FORMAT: StoredFormat = {

@@ -1,6 +1,6 @@
 // The JSON files that users keep in git. Each starts by saying what it is, and in which version of its format.
 import { ExpectedError } from '../errors';
-import { asObject, type JsonObject } from '../json';
+import { asObject, type JsonObject } from '../target/json';
 
 export interface StoredFormat {
   readonly kubeTriage: 'snapshot' | 'baseline';

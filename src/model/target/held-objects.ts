@@ -1,4 +1,4 @@
-import type { JsonObject } from '../json';
+import type { JsonObject } from './json';
 
 export interface GroupKind {
   /** Empty for the core group. */

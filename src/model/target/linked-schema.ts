@@ -1,4 +1,4 @@
-import { asObject, asObjects, asString, type JsonObject } from '../json';
+import { asObject, asObjects, asString, type JsonObject } from './json';
 import type { Limits, Schema, ValidationRule } from './schema';
 
 /** What the schemas of one OpenAPI document, or of one CRD, share. */

@@ -1,4 +1,4 @@
-import { asObject, asObjects, asString, type JsonObject } from '../json';
+import { asObject, asObjects, asString, type JsonObject } from './json';
 import { LinkedSchema, type Links } from './linked-schema';
 import type { Schema } from './schema';
 

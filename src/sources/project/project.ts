@@ -1,5 +1,5 @@
 import { asSpelt } from '../../diagnostics/project/check-settings';
-import { byPosition, type Finding } from '../../model/finding';
+import { byPosition } from '../../model/finding';
 import type { Levels } from '../../model/findings/levels';
 import { isError } from '../../model/rule';
 import type { SavedTarget } from '../../model/target/release';

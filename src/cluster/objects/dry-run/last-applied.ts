@@ -1,5 +1,5 @@
 // `kubectl apply` keeps each manifest in an annotation of its object, to learn next time which fields were removed.
-import { asObject, asString, type JsonObject } from '../../../model/json';
+import { asObject, asString, type JsonObject } from '../../../model/target/json';
 import { parseObject } from '../../json';
 
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';

@@ -1,6 +1,6 @@
 import type { Lookup } from '../../../diagnostics/health/confirm/cluster-view';
 import { isUnmergeable, type Rejection } from '../../../diagnostics/manifests/dry-run/rejection';
-import { asObject, type JsonObject } from '../../../model/json';
+import { asObject, type JsonObject } from '../../../model/target/json';
 import type { ResourceAddress } from '../../client/api-path';
 import { apiPath, type Connection, type RequestOptions } from '../../client/connection';
 import { ApiError } from '../../errors';

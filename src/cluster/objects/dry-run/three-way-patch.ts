@@ -1,7 +1,7 @@
 // The patch that `kubectl apply` sends. A test holds it to what the real kubectl makes of the same changes.
 import { isDeepStrictEqual } from 'node:util';
 import { groupBy } from '../../../model/group-by';
-import { asObject, type JsonObject } from '../../../model/json';
+import { asObject, type JsonObject } from '../../../model/target/json';
 import { fieldOf, type Schema } from '../../../model/target/schema';
 
 export interface Versions<T> {

@@ -1,5 +1,5 @@
-import type { JsonObject } from '../../../model/json';
 import type { Basis, ServedKind } from '../../../model/target/discovery';
+import type { JsonObject } from '../../../model/target/json';
 import { kindSchemas } from '../../../model/target/openapi';
 import type { Catalog, Definition } from '../../../model/target/target';
 

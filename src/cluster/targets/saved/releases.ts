@@ -2,8 +2,8 @@
 import { firstMinorOf } from '../../../diagnostics/manifests/api-version/added-apis';
 import { isRemovedBy } from '../../../diagnostics/manifests/api-version/removed-apis';
 import { ExpectedError } from '../../../model/errors';
-import type { JsonObject } from '../../../model/json';
 import type { Basis, Discovery, ServedKind } from '../../../model/target/discovery';
+import type { JsonObject } from '../../../model/target/json';
 import { minorOf, parseVersion, VERSION_ADVICE } from '../../../model/target/release';
 import type { Catalog } from '../../../model/target/target';
 import { type CatalogData, catalogOf } from './catalog-data';

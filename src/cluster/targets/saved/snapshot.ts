@@ -1,7 +1,7 @@
 // The file that `kube-triage snapshot` writes.
 import { idOf } from '../../../model/id';
-import { asObject } from '../../../model/json';
 import { formatStoredJson, parseStoredJson, type StoredFormat } from '../../../model/stored/stored-json';
+import { asObject } from '../../../model/target/json';
 import { findMismatch } from '../../client/answer-shape';
 import type { CatalogData } from './catalog-data';
 

@@ -1,6 +1,6 @@
 // What the rules need of an OpenAPI document: the schemas that its kinds reach, without their prose.
-import { asObject, asObjects, type JsonObject } from '../../../model/json';
 import type { ServedKind } from '../../../model/target/discovery';
+import { asObject, asObjects, type JsonObject } from '../../../model/target/json';
 import { definitionsIn, typesDefinedBy } from '../../../model/target/openapi';
 
 const PROSE = new Set(['description', 'title', 'example', 'externalDocs']);

@@ -1,6 +1,6 @@
 import type { ObjectReference } from '../../../model/finding';
-import type { JsonObject } from '../../../model/json';
 import type { ServedKind } from '../../../model/target/discovery';
+import type { JsonObject } from '../../../model/target/json';
 import { numberAt, objectsAt, referenceOf, textAt, timeAt, valueAt } from '../objects/fields';
 
 /** A custom resource, with the traces that its controller has left on it. */

@@ -1,5 +1,5 @@
 // A controller that makes a new object for each attempt leaves the failed ones behind.
-import type { JsonObject } from '../../../model/json';
+import type { JsonObject } from '../../../model/target/json';
 import { complaintsOf } from './conditions';
 import { objectsAt, referenceOf, textAt, timeAt } from './fields';
 

@@ -1,8 +1,8 @@
 // The built-in kinds that tell their state by counts and phases, which `statusOf` cannot read.
 
 import type { Finding } from '../../../model/finding';
-import type { JsonObject } from '../../../model/json';
 import { describeAge } from '../../../model/target/discovery';
+import type { JsonObject } from '../../../model/target/json';
 
 import { plural } from '../../text/plural';
 import { shellWord } from '../../text/shell';

@@ -1,4 +1,4 @@
-import { asObject, asObjects, type JsonObject } from '../../../model/json';
+import { asObject, asObjects, type JsonObject } from '../../../model/target/json';
 import { isBadState, isConditionBad } from '../../logs/entries/health';
 import { objectsAt, textAt, timeAt, valueAt } from './fields';
 

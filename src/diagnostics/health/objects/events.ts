@@ -2,7 +2,7 @@
 import type { CoreV1Event } from '@kubernetes/client-node';
 import type { Finding } from '../../../model/finding';
 import { firstOfEach } from '../../../model/group-by';
-import type { JsonObject } from '../../../model/json';
+import type { JsonObject } from '../../../model/target/json';
 import type { Wire } from '../../../model/wire';
 import { type WarningEvent, warningEventOf } from '../pods/warning-event';
 import { nameOf, textAt } from './fields';

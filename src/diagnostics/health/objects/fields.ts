@@ -1,6 +1,6 @@
 // A custom resource's status can have any shape, so nothing here assumes one.
 import type { ObjectReference } from '../../../model/finding';
-import { asObject, asObjects, asString, type JsonObject } from '../../../model/json';
+import { asObject, asObjects, asString, type JsonObject } from '../../../model/target/json';
 
 export function valueAt(value: unknown, ...path: readonly string[]): unknown {
   return path.reduce((parent, key) => asObject(parent)?.[key], value);

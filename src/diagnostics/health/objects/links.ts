@@ -1,9 +1,9 @@
 // The rules for an install's names, selectors and ports, run on objects of the cluster.
-import type { JsonObject } from '../../../model/json';
 import type { Origin } from '../../../model/origin';
 import { withRoot } from '../../../model/object';
 import type { Problem } from '../../../model/rule';
 import type { Pods } from '../../../model/target/held-objects';
+import type { JsonObject } from '../../../model/target/json';
 import { nodeAt } from '../../../yaml/tree';
 import { nodeOf, valueOf } from '../../../yaml/value';
 import { checkKeys } from '../../installs/links/keys';

@@ -1,6 +1,6 @@
 import type { Facts, Finding } from '../../../model/finding';
 import { idOf } from '../../../model/id';
-import type { JsonObject } from '../../../model/json';
+import type { JsonObject } from '../../../model/target/json';
 import { classifyMessage } from '../../logs/scan';
 import { oneLine, printable, shortened } from '../../text/plain-text';
 import { maskSecrets } from '../../text/secrets';

@@ -1,6 +1,6 @@
 // The objects that a custom resource names, found by the API conventions for references.
-import { asObject, asObjects, type JsonObject } from '../../../model/json';
 import { splitApiVersion } from '../../../model/target/discovery';
+import { asObject, asObjects, type JsonObject } from '../../../model/target/json';
 import { complaintsOf } from './conditions';
 import { textAt } from './fields';
 

@@ -1,7 +1,7 @@
 // From all that a pod's status, events and logs say to the one cause of its trouble.
 import { type Finding, worstFirst } from '../../../model/finding';
 import { idOf } from '../../../model/id';
-import type { JsonObject } from '../../../model/json';
+import type { JsonObject } from '../../../model/target/json';
 import { type Pod, podOf } from '../pods/pod';
 import { flatten } from '../symptoms';
 import { objectsAt, textAt, valueAt } from './fields';

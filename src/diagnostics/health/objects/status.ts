@@ -1,7 +1,7 @@
 // What an object of any kind says of itself, by Kubernetes' API conventions.
 import { type Finding, worstFirst } from '../../../model/finding';
-import { asObject, type JsonObject } from '../../../model/json';
 import { describeAge } from '../../../model/target/discovery';
+import { asObject, type JsonObject } from '../../../model/target/json';
 import { allOf } from '../../text/lists';
 import type { ObjectState } from './chain';
 import { type Complaint, complaintsOf, summaryOf } from './conditions';

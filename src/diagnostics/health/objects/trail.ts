@@ -1,8 +1,8 @@
 // How the answers about several objects become one: the cause lowest in the tree comes first.
 import type { Code } from '../../../model/codes';
 import { type Finding, type ObjectReference, worstFirst } from '../../../model/finding';
-import type { JsonObject } from '../../../model/json';
 import type { Problem } from '../../../model/rule';
+import type { JsonObject } from '../../../model/target/json';
 import { objectKey } from '../pods/pod';
 import { flatten } from '../symptoms';
 import type { ChainLink, Health } from './chain';

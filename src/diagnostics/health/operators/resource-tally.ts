@@ -1,6 +1,6 @@
 import { type Finding, worstFirst } from '../../../model/finding';
-import { asObject, type JsonObject } from '../../../model/json';
 import type { ServedKind } from '../../../model/target/discovery';
+import { asObject, type JsonObject } from '../../../model/target/json';
 import { type Attempt, attemptOf, isReplaced } from '../objects/attempts';
 import type { DeclaredStatus } from '../objects/declared-status';
 import { textAt } from '../objects/fields';

@@ -5,9 +5,9 @@ import { SoundMaps } from '../../../yaml/sound-maps';
 import type { YamlNode } from '../../../yaml/tree';
 import { isKnown, valueOf } from '../../../yaml/value';
 import { checkSchema } from '../schema/validate';
-import { checkStructure } from './definition-structure';
 import type { Field } from './engine/field';
 import { fieldsAt } from './engine/paths';
+import { checkStructure } from './fields/definition-structure';
 
 const WITH_SOUND_DEFAULTS = new SoundMaps();
 

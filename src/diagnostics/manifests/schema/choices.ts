@@ -1,5 +1,5 @@
-import { asObject } from '../../../model/json';
 import type { Proposal } from '../../../model/rule';
+import { asObject } from '../../../model/target/json';
 import type { Path, YamlNode } from '../../../yaml/tree';
 import { isKnown, valueOf } from '../../../yaml/value';
 import { listOf } from '../../text/lists';

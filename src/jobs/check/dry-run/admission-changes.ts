@@ -1,9 +1,9 @@
 // A dry run stores nothing, so the server judges each object by settings that the same install may be about to change.
 import { lastAppliedOf } from '../../../cluster/objects/dry-run/last-applied';
 import { readLive } from '../../../cluster/objects/dry-run/requests';
-import { asObject, asObjects, type JsonObject } from '../../../model/json';
 import type { KubeObject } from '../../../model/object';
 import { servedKind } from '../../../model/target/discovery';
+import { asObject, asObjects, type JsonObject } from '../../../model/target/json';
 import type { Workspace } from '../../../sources/workspace';
 import { writtenValueOf } from '../../../yaml/value';
 import { type Cluster, isAddressable } from './ask';

@@ -13,11 +13,11 @@ import {
   isUnmergeable,
   ownFaultsIn,
 } from '../../../diagnostics/manifests/dry-run/rejection';
-import { asObject, asObjects, type JsonObject } from '../../../model/json';
 import type { KubeObject } from '../../../model/object';
 import { StoreGroup } from '../../../model/store';
 import { isBuiltInGroup } from '../../../model/target/built-in-groups';
 import type { ServedKind } from '../../../model/target/discovery';
+import { asObject, asObjects, type JsonObject } from '../../../model/target/json';
 import type { Schema } from '../../../model/target/schema';
 import { stringAt } from '../../../yaml/tree';
 import { type Delivery, isOfAnotherRelease, manifestOf } from './delivery';

@@ -1,7 +1,7 @@
 // How an object gets to the cluster, which decides what the server is asked and how far its answer holds.
 import { isRecreated } from '../../../diagnostics/installs/immutable/recreated';
-import { asObject, type JsonObject } from '../../../model/json';
 import type { KubeObject } from '../../../model/object';
+import { asObject, type JsonObject } from '../../../model/target/json';
 import { DEFAULT_RELEASE, type Rendering } from '../../../sources/render/rendering';
 import { stringAt } from '../../../yaml/tree';
 import { writtenValueOf } from '../../../yaml/value';

@@ -6,7 +6,7 @@ import { type Status, withState } from '../../../diagnostics/health/objects/stat
 import { type Trail, trailOf } from '../../../diagnostics/health/objects/trail';
 import { hasFinished, podOf } from '../../../diagnostics/health/pods/pod';
 import { someOf } from '../../../diagnostics/text/lists';
-import type { JsonObject } from '../../../model/json';
+import type { JsonObject } from '../../../model/target/json';
 import { followNeeds } from './needs';
 import { gapsIn, itemsOf, type Walk } from './walk';
 

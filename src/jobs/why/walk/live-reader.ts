@@ -8,9 +8,9 @@ import { quoted } from '../../../diagnostics/health/objects/live-finding';
 import { parseSelector } from '../../../diagnostics/health/operators/selector';
 import { someOf } from '../../../diagnostics/text/lists';
 import { groupBy } from '../../../model/group-by';
-import { asObject, type JsonObject } from '../../../model/json';
 import type { Discovery, ServedKind } from '../../../model/target/discovery';
 import type { GroupKind } from '../../../model/target/held-objects';
+import { asObject, type JsonObject } from '../../../model/target/json';
 import { isCustom, preferredKind } from './kinds';
 
 /** In place of what could not be read. */

@@ -5,7 +5,7 @@ import { related, type Trail, trailOf, unread } from '../../../diagnostics/healt
 import { unknownIfExpected } from '../../../model/errors';
 import type { Finding } from '../../../model/finding';
 import { groupBy } from '../../../model/group-by';
-import type { JsonObject } from '../../../model/json';
+import type { JsonObject } from '../../../model/target/json';
 import { listSubjects } from './survey';
 import type { Walk } from './walk';
 

@@ -4,8 +4,8 @@ import { related, type Trail, unread } from '../../../diagnostics/health/objects
 import { ALWAYS_THERE } from '../../../diagnostics/installs/links/references';
 import type { Reference } from '../../../diagnostics/installs/members/references';
 import { groupBy } from '../../../model/group-by';
-import type { JsonObject } from '../../../model/json';
 import type { ServedKind } from '../../../model/target/discovery';
+import type { JsonObject } from '../../../model/target/json';
 import { Unread } from './live-reader';
 import type { Walk } from './walk';
 

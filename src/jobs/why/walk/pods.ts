@@ -20,7 +20,7 @@ import { hasRecovered } from '../../../diagnostics/health/pods/status-findings';
 import type { WarningEvent } from '../../../diagnostics/health/pods/warning-event';
 import { unknownIfExpected } from '../../../model/errors';
 import { groupBy } from '../../../model/group-by';
-import type { JsonObject } from '../../../model/json';
+import type { JsonObject } from '../../../model/target/json';
 import { ContainerScan } from '../../operators/container-scan';
 import type { PodFinding } from '../../operators/report';
 import { Unread } from './live-reader';

@@ -15,8 +15,8 @@ import {
   withSymptoms,
 } from '../../../diagnostics/health/objects/trail';
 import type { Finding } from '../../../model/finding';
-import type { JsonObject } from '../../../model/json';
 import type { ServedKind } from '../../../model/target/discovery';
+import type { JsonObject } from '../../../model/target/json';
 import { isCustom, listableKinds } from './kinds';
 import { Unread } from './live-reader';
 import { followNeeds, missingNeed } from './needs';

@@ -14,7 +14,7 @@ import { selects } from '../../../diagnostics/installs/members/selection';
 import { someOf } from '../../../diagnostics/text/lists';
 import { plural } from '../../../diagnostics/text/plural';
 import type { Finding } from '../../../model/finding';
-import type { JsonObject } from '../../../model/json';
+import type { JsonObject } from '../../../model/target/json';
 import { selectorOf, Unread } from './live-reader';
 import { followPods } from './pods';
 import { gapsIn, itemsOf, type Walk } from './walk';

@@ -3,8 +3,8 @@ import { attemptOf, isReplaced } from '../../../diagnostics/health/objects/attem
 import { isDeleted } from '../../../diagnostics/health/objects/built-in-status';
 import { objectsAt } from '../../../diagnostics/health/objects/fields';
 import { ExpectedError } from '../../../model/errors';
-import type { JsonObject } from '../../../model/json';
 import type { ServedKind } from '../../../model/target/discovery';
+import type { JsonObject } from '../../../model/target/json';
 import { isCustom, listableKinds } from './kinds';
 import { describeUnread, type LiveReader, Unread } from './live-reader';
 import { itemsOf } from './walk';

@@ -4,9 +4,9 @@ import { declaredStatus } from '../../../diagnostics/health/objects/declared-sta
 import { objectsAt, referenceOf, textAt } from '../../../diagnostics/health/objects/fields';
 import { hasNoStatus, type Status, statusOf, withState } from '../../../diagnostics/health/objects/status';
 import { type Trail, trailOf, unread } from '../../../diagnostics/health/objects/trail';
-import type { JsonObject } from '../../../model/json';
 import { StoreGroup } from '../../../model/store';
 import type { ServedKind } from '../../../model/target/discovery';
+import type { JsonObject } from '../../../model/target/json';
 import { hasStatus, isCustom } from './kinds';
 import { itemsOf, type Walk } from './walk';
 

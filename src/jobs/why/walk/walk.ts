@@ -1,7 +1,7 @@
 import type { TargetCatalog } from '../../../cluster/targets/target-catalog';
 import { type Trail, unread } from '../../../diagnostics/health/objects/trail';
-import type { JsonObject } from '../../../model/json';
 import type { ServedKind } from '../../../model/target/discovery';
+import type { JsonObject } from '../../../model/target/json';
 import type { LogJob } from '../../logs/log-job';
 import { describeUnread, type LiveReader, Unread } from './live-reader';
 

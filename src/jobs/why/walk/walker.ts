@@ -2,8 +2,8 @@ import { isDeleted, ownStatusOf } from '../../../diagnostics/health/objects/buil
 import { textAt } from '../../../diagnostics/health/objects/fields';
 import type { Status } from '../../../diagnostics/health/objects/status';
 import { type Trail, trailOf } from '../../../diagnostics/health/objects/trail';
-import type { JsonObject } from '../../../model/json';
 import { type ServedKind, splitApiVersion } from '../../../model/target/discovery';
+import type { JsonObject } from '../../../model/target/json';
 import { explainClaim } from './claims';
 import { hasStatus } from './kinds';
 import { explainNamespace } from './namespaces';

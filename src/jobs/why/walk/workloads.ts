@@ -7,7 +7,7 @@ import { isPaused, lastChangeOf, type Status, withState } from '../../../diagnos
 import { related, type Trail, trailOf } from '../../../diagnostics/health/objects/trail';
 import { podOf } from '../../../diagnostics/health/pods/pod';
 import type { Finding } from '../../../model/finding';
-import type { JsonObject } from '../../../model/json';
+import type { JsonObject } from '../../../model/target/json';
 import { selectorOf, Unread } from './live-reader';
 import { followNeeds } from './needs';
 import { followPods } from './pods';

@@ -32,9 +32,9 @@ function respeltTag(setting: Setting, printedTags: ReadonlySet<string>): SourceP
     return undefined;
   const { value, spelling = '' } = node;
   const printed = [...printedTags].find((tag) => Number(tag) === value);
-  const location = layer.origin && locateSetting(setting);
-  if (printed === undefined || printedTags.has(spelling) || !location) return undefined;
-  const edits = layer.origin?.edit([{ op: 'quote', path: path.slice(layer.mount.length) }]);
+  const location = locateSetting(setting);
+  if (printed === undefined || printedTags.has(spelling) || !location || !layer.origin) return undefined;
+  const edits = layer.origin.edit([{ op: 'quote', path: path.slice(layer.mount.length) }]);
   return {
     code: 'wrong-type',
     severity: 'warning',

@@ -1,8 +1,8 @@
 // The ways through the schemas that a CRD nests.
-import type { SoundMaps } from '../../../yaml/sound-maps';
-import { entryOf } from '../../../yaml/tree';
-import type { Field } from './engine/field';
-import { fieldsAt } from './engine/paths';
+import type { SoundMaps } from '../../../../yaml/sound-maps';
+import { entryOf } from '../../../../yaml/tree';
+import type { Field } from '../engine/field';
+import { fieldsAt } from '../engine/paths';
 
 /** Most of a CRD's thousands of schemas have only a type and a description, so rules about other keywords skip them. */
 export function writes(...keys: string[]): (schema: Field) => boolean {
