@@ -6,17 +6,25 @@ import type { YamlNode } from '../../../yaml/tree';
 import { isKnown, valueOf } from '../../../yaml/value';
 import { checkSchema } from '../schema/validate';
 import type { Field } from './engine/field';
+import { throughout } from './engine/nested';
 import { fieldsAt } from './engine/paths';
-import { checkStructure } from './fields/definition-structure';
+import { partsOf } from './fields/definition-structure';
 
 const WITH_SOUND_DEFAULTS = new SoundMaps();
 
 /** Each default in a CRD must pass the schema that it stands in. */
 export function checkDefaults(object: KubeObject, root: Field): Problem[] {
   if (object.partial) return [];
-  return fieldsAt(root, 'spec.versions[].schema.openAPIV3Schema').flatMap((schema) =>
-    checkStructure(schema, WITH_SOUND_DEFAULTS, (one) => problemsOfDefault(one, object)),
+  const check = throughout<Problem>(
+    partsOf,
+    (schema, found) => {
+      for (const problem of problemsOfDefault(schema, object)) found.push(problem);
+    },
+    WITH_SOUND_DEFAULTS,
   );
+  const problems: Problem[] = [];
+  for (const schema of fieldsAt(root, 'spec.versions[].schema.openAPIV3Schema')) check(schema, problems);
+  return problems;
 }
 
 function problemsOfDefault(field: Field, object: KubeObject): Problem[] {

@@ -16,10 +16,10 @@ import { type Chart, templateAt } from '../chart/chart';
 import { outlinesOf } from '../chart/outline';
 import { valueReadsIn } from '../chart/value-reads';
 import { describeValuePath, locateSetting, type Setting, type ValuePath } from '../chart/values';
+import { joiningAction } from '../text/joined-line';
 import { emptyDefaultToBlame, overrideToBlame } from './blame';
 import { guessCause } from './causes';
 import type { Helm, HelmAnswer } from './helm';
-import { joiningAction } from './joined-line';
 import { dependencyLocation } from './template-cause';
 import { renameSetting } from './unused-values';
 

@@ -1,4 +1,4 @@
-import { Scope } from '../../../../src/diagnostics/manifests/built-in/engine/rules';
+import { Nesting, Proviso, Scope } from '../../../../src/diagnostics/manifests/built-in/engine/rules';
 
 /**
  * Copies tables so that each violation names its `rule`: one check at one place in a table. A table that several
@@ -19,9 +19,11 @@ export function traceRules(tables) {
   };
   const copyParts = (rules, path) => {
     if (Array.isArray(rules)) return rules.map((member) => copy(member, path));
-    if (rules instanceof Scope) {
-      const clause = rules.circumstances?.clause;
-      return new Scope(rules.select, copy(rules.rules, clause ? `${path} [${clause}]` : path), rules.circumstances);
+    if (rules instanceof Scope) return new Scope(rules.select, copy(rules.rules, path));
+    if (rules instanceof Nesting) return new Nesting(rules.partsOf, copy(rules.rules, path));
+    if (rules instanceof Proviso) {
+      const clause = rules.applicability?.clause;
+      return new Proviso(copy(rules.rules, clause ? `${path} [${clause}]` : path), rules.applicability, rules.holds);
     }
     return Object.fromEntries(Object.entries(rules).map(([key, inner]) => [key, copy(inner, `${path} ${key}`)]));
   };

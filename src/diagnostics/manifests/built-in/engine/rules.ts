@@ -2,7 +2,7 @@ import type { Field } from './field';
 import { type FieldPath, fieldsAt } from './paths';
 
 /** What must hold of one field. A list means all of its members. */
-export type Rules = Check | Table | Scope | Proviso | readonly Rules[];
+export type Rules = Check | Table | Scope | Nesting | Proviso | readonly Rules[];
 
 /** One rule of the server's. */
 export interface Check {
@@ -47,6 +47,14 @@ export interface Applicability {
 export class Scope {
   constructor(
     readonly select: (field: Field) => readonly Field[],
+    readonly rules: Rules,
+  ) {}
+}
+
+/** Applies rules to the current field, to its parts, to theirs, and so on. They must look at nothing above a part. */
+export class Nesting {
+  constructor(
+    readonly partsOf: (field: Field) => readonly Field[],
     readonly rules: Rules,
   ) {}
 }

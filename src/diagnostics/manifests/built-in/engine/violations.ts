@@ -1,6 +1,8 @@
+import { SoundMaps } from '../../../../yaml/sound-maps';
 import { entryOf } from '../../../../yaml/tree';
 import type { Field } from './field';
-import { type Applicability, Proviso, type Rules, Scope, type Table, type Violation } from './rules';
+import { throughout } from './nested';
+import { type Applicability, Nesting, Proviso, type Rules, Scope, type Table, type Violation } from './rules';
 
 type Found = (Violation & Applicability)[];
 type Runner = (field: Field, found: Found) => void;
@@ -30,6 +32,7 @@ function prepare(rules: Rules): Runner {
     };
   }
   if (rules instanceof Scope) return prepareScope(rules);
+  if (rules instanceof Nesting) return throughout(rules.partsOf, runnerOf(rules.rules), new SoundMaps());
   if (rules instanceof Proviso) return prepareProviso(rules);
   return isList(rules) ? prepareList(rules) : prepareTable(rules);
 }
@@ -82,7 +85,7 @@ function prepareTable(table: Table): Runner {
 
 function judgesAbsence(rules: Rules): boolean {
   if (typeof rules === 'function') return rules.judgesAbsence ?? false;
-  if (rules instanceof Scope || rules instanceof Proviso) return judgesAbsence(rules.rules);
+  if (rules instanceof Scope || rules instanceof Nesting || rules instanceof Proviso) return judgesAbsence(rules.rules);
   return isList(rules) && rules.some(judgesAbsence);
 }
 

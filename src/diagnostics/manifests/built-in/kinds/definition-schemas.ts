@@ -1,14 +1,12 @@
-import { SoundMaps } from '../../../../yaml/sound-maps';
 import { itemsOf } from '../../../../yaml/tree';
 import { compilePattern } from '../../formats/patterns';
 import { forbidden, must, notTrue, oneOf, required, textMust, unique } from '../engine/checks';
 import { both, has, is, isNot, when, where } from '../engine/conditions';
 import type { Field } from '../engine/field';
 import { fieldAt, fieldsAt, textsAt } from '../engine/paths';
-import { at, type Check, each, eachKey, type Rules, Scope, since, type Table } from '../engine/rules';
-import { violationsOf } from '../engine/violations';
+import { at, type Check, each, eachKey, Nesting, type Rules, Scope, since, type Table } from '../engine/rules';
 import { celExpression, fieldsOfSelf } from '../fields/cel-syntax';
-import { checkStructure, JUNCTORS, withAllNested, writes } from '../fields/definition-structure';
+import { JUNCTORS, partsOf, withAllNested, writes } from '../fields/definition-structure';
 
 const INT_OR_STRING = 'x-kubernetes-int-or-string';
 const KEEPS_UNKNOWN = 'x-kubernetes-preserve-unknown-fields';
@@ -129,9 +127,7 @@ const root: Table = {
   },
 };
 
-const inStructure: Rules = [anySchema, structural, where(writes('allOf', 'anyOf', 'oneOf', 'not'), junctors)];
-const STRUCTURAL = new SoundMaps();
-
-const isStructural: Check = (schema) => checkStructure(schema, STRUCTURAL, (one) => violationsOf(inStructure, one));
-
-export const definitionSchema: Rules = [root, isStructural];
+export const definitionSchema: Rules = [
+  root,
+  new Nesting(partsOf, [anySchema, structural, where(writes('allOf', 'anyOf', 'oneOf', 'not'), junctors)]),
+];
