@@ -28,7 +28,11 @@ export type FindingsListener = (uri: string, findings: readonly Finding[], versi
 
 /** Looks among the symptoms too. */
 export function findById(findings: readonly Finding[], id: string): Finding | undefined {
-  return findings.flatMap((finding) => [finding, ...(finding.symptoms ?? [])]).find((finding) => finding.id === id);
+  for (const finding of findings) {
+    const found = finding.id === id ? finding : finding.symptoms?.find((symptom) => symptom.id === id);
+    if (found) return found;
+  }
+  return undefined;
 }
 
 /** Compares whole lines, so that a fix is offered wherever on the line the cursor is. */
