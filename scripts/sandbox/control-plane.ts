@@ -180,14 +180,19 @@ export class ControlPlane {
     return true;
   }
 
-  private async startEtcd(): Promise<string> {
+  /** Another process may take one of its ports before it has started, so it gets more than one try. */
+  private async startEtcd(tries = 3): Promise<string> {
     const [clients, peers] = [`http://127.0.0.1:${await freePort()}`, `http://127.0.0.1:${await freePort()}`];
-    this.run('etcd', [
-      ...['--name', 'sandbox', '--data-dir', this.path('etcd'), '--initial-cluster', `sandbox=${peers}`],
+    const child = this.run('etcd', [
+      ...['--name', 'sandbox', '--data-dir', this.path(`etcd-${tries}`), '--initial-cluster', `sandbox=${peers}`],
       ...['--listen-client-urls', clients, '--advertise-client-urls', clients],
       ...['--listen-peer-urls', peers, '--initial-advertise-peer-urls', peers],
     ]);
-    return clients;
+    const log = (): string => readFileSync(this.path('etcd.log'), 'utf8');
+    await waitFor('etcd', () => child.exitCode !== null || log().includes('ready to serve client requests'));
+    if (child.exitCode === null) return clients;
+    if (tries > 1) return this.startEtcd(tries - 1);
+    throw new Error(`etcd ended: ${log().slice(-2000)}`);
   }
 
   private prepareApiServer(): string[] {

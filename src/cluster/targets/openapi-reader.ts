@@ -68,13 +68,17 @@ export class OpenApiReader {
     const [path, tag] = [V3 + pathOfVersion(apiVersion), /[?&]hash=(\w+)/.exec(url)?.[1] ?? ''];
     const known = previous?.path === path ? previous : (await this.readCacheEntry(path))?.value;
     if (tag && known?.tag === tag) return this.confirm(known);
-    const download = (hash?: string): Promise<object> => connection.json(path, { query: { hash }, shape: V3_SHAPE });
-    const document = await download(tag || undefined).catch((error: unknown) => {
+    const download = async (hash: string): Promise<CacheEntry> => ({
+      tag: hash,
+      document: await connection.json(path, { query: { hash: hash || undefined }, shape: V3_SHAPE }),
+    });
+    const entry = await download(tag).catch((error: unknown) => {
       // A hash that has just become outdated is answered with a redirect, which the connection counts as a 502.
-      if (error instanceof ApiError && error.status === 502) return download();
+      // The current document is not kept under that hash, since the CRD may change back.
+      if (error instanceof ApiError && error.status === 502) return download('');
       throw error;
     });
-    return this.save(path, { tag, document });
+    return this.save(path, entry);
   }
 
   private async fetchIndex(): Promise<V3Index | undefined> {

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { beforeAll, describe, expect, test, vi } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { waitFor } from '../../../scripts/sandbox/processes';
 import { namespaceUser } from '../../../scripts/sandbox/users';
 import { openWindow, pollsSeenBy, resourceOf } from '../../support/catalog';
@@ -122,6 +122,27 @@ describeWith('cluster')('the catalog of a cluster', () => {
 
     test('by the poll, for a user who may not watch them', async () => {
       await installChangeAndRemove(open(await namespaceUser(plane(), 'view', 'shop'), { pollMs: 200 }));
+    });
+
+    test('back to an earlier schema, whose hash the index still gave when the later one was fetched', async () => {
+      const indexWith = async (type) => {
+        await plane().apply(definitionOf('Gadget', { v1: { spec: { size: { type } } } }));
+        return waitFor(`a size of type ${type}`, async () => {
+          const { json } = await plane().request('GET', '/openapi/v3');
+          const { components } = (await plane().request('GET', json.paths['apis/example.com/v1'].serverRelativeURL))
+            .json;
+          return components.schemas['com.example.v1.Gadget'].properties.spec.properties.size.type === type && json;
+        });
+      };
+      onTestFinished(() => plane().kubectl(['delete', 'crd', 'gadgets.example.com']));
+      const outdated = await indexWith('string');
+      await indexWith('integer');
+      proxy().inject({ status: 200, body: outdated }, { match: /^\/openapi\/v3$/, times: 1 });
+      const window = open();
+      expect(await window.squiggles('gadget.yaml')).toEqual([]);
+      expect(await indexWith('string')).toEqual(outdated);
+      await window.catalog.refresh();
+      expect(await window.findings('gadget.yaml')).toMatchObject([{ code: 'wrong-type' }]);
     });
   });
 
