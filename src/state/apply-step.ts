@@ -1,6 +1,7 @@
 import { allOf } from '../diagnostics/text/lists';
 import { shellWord } from '../diagnostics/text/shell';
 import type { Finding } from '../model/finding';
+import { isError } from '../model/rule';
 import { pathOf } from '../sources/files/disk-files';
 import type { SourceFile } from '../sources/plain/documents';
 import { mapsIn } from '../sources/plain/objects';
@@ -56,11 +57,14 @@ async function wayOf(uri: string, text: string, destination: Destination, worksp
   const renderings = await workspace.findRenderings(uri);
   const [rendering] = renderings;
   if (!rendering) {
-    const frozen = (await destination.check({ uri, text })).find(({ code }) => code === 'immutable-field')?.object;
-    if (frozen)
-      return {
-        advice: `replace ${frozen.kind} ${frozen.name ?? ''}, since the change is to an immutable field. The finding on that line says how`,
-      };
+    // It need not be this fix that changes the field, so the finding is left to say what to do.
+    const frozen = (await destination.check({ uri, text })).find(
+      (one) => one.code === 'immutable-field' && isError(one),
+    );
+    if (frozen?.object) {
+      const { kind, name = '' } = frozen.object;
+      return { advice: `see the immutable-field error on ${kind} ${name}, for which kubectl apply would be refused` };
+    }
     // kubectl refuses a namespace other than the one that an object names.
     const objects = parseYaml(text).documents.flatMap(({ document }) => mapsIn(document.root));
     const named = objects.flatMap((root) => stringAt(root, 'metadata', 'namespace') ?? []);

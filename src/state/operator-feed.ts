@@ -42,7 +42,7 @@ export class OperatorFeed {
 
   constructor(
     private readonly contexts: Contexts,
-    private readonly onChange: (snapshot: OperatorViewState) => void,
+    private readonly onChange: (viewState: OperatorViewState) => void,
   ) {
     contexts.onDidSwitch(() => {
       // Refresh also replaces a context that has failed, with another for the same cluster.

@@ -35,7 +35,7 @@ export interface SessionListener {
   readonly findingsChanged: FindingsListener;
   /** Gives the status of the main context, or of what the active manifest is checked against. */
   readonly statusChanged: (status: TargetStatus) => void;
-  readonly operatorsChanged: (snapshot: OperatorViewState, workspace: Pick<Workspace, 'nameOf'>) => void;
+  readonly operatorsChanged: (viewState: OperatorViewState, workspace: Pick<Workspace, 'nameOf'>) => void;
   readonly logGrew: LogTextListener;
   readonly outputChanged: OutputListener;
   readonly liveStatesChanged: () => void;
@@ -97,7 +97,7 @@ export class Session {
     this.outputs = new RenderedOutputs(deps, listener.outputChanged);
     this.followedLogs = new FollowedLogs(contexts, listener.logGrew);
     this.logs = new OpenLogs(deps, listener.findingsChanged);
-    this.operators = new OperatorFeed(contexts, (snapshot) => listener.operatorsChanged(snapshot, workspace));
+    this.operators = new OperatorFeed(contexts, (viewState) => listener.operatorsChanged(viewState, workspace));
     this.liveStates = new LiveStates(deps, listener.liveStatesChanged);
     this.questions = new Questions(
       deps,

@@ -103,15 +103,20 @@ export function columnAt(text: string, offset: number): number {
   return offset - lineStartAt(text, offset);
 }
 
-/** A binary search: the test must fail for the first items and pass for all the rest. The length if none passes. */
-export function firstIndexWhere<T>(items: readonly T[], test: (item: T) => boolean): number {
-  let [low, high] = [0, items.length];
+/** A binary search: the test must fail for the first numbers and pass for all the rest. `limit` if none below it passes. */
+export function firstNumberWhere(limit: number, test: (number: number) => boolean): number {
+  let [low, high] = [0, limit];
   while (low < high) {
     const middle = (low + high) >> 1;
-    if (test(items[middle] as T)) high = middle;
+    if (test(middle)) high = middle;
     else low = middle + 1;
   }
   return low;
+}
+
+/** As `firstNumberWhere`, over the items' indexes. */
+export function firstIndexWhere<T>(items: readonly T[], test: (item: T) => boolean): number {
+  return firstNumberWhere(items.length, (index) => test(items[index] as T));
 }
 
 /** Of spans that are in order and apart, the index of the first that ends after the offset. */

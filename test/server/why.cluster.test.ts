@@ -86,7 +86,7 @@ describeWith('cluster', 'helm')('why, over LSP', () => {
     expect(applyTextEdits(`# moved\n${ORDERS}`, edits)).toBe(`# moved\n${ORDERS.replace('fast-sdd', 'fast-ssd')}`);
     // A claim's class is immutable, so kubectl apply would be refused.
     expect(server.all('showMessage').at(-1).message).toMatch(
-      /Save orders\.yaml, then replace PersistentVolumeClaim orders-data,/,
+      /Save orders\.yaml, then see the immutable-field error on PersistentVolumeClaim orders-data,/,
     );
 
     await server.execute(command.command, ...command.arguments);

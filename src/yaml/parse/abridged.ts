@@ -1,7 +1,7 @@
 // A CRD is one document of thousands of lines. After an edit, each large map that the edit left alone is cut out of the
 // text, the rest is read, and the maps' earlier trees are put back. A property test holds this to a whole reading.
 import { isLarge, noteMoved } from '../sound-maps';
-import { applySpanEdits, firstIndexWhere, lineEndAt, lineStartAt, type Span } from '../text';
+import { applySpanEdits, firstIndexWhere, firstNumberWhere, lineEndAt, lineStartAt, type Span } from '../text';
 import type { YamlDocument, YamlError, YamlMap, YamlNode } from '../tree';
 import { findCutShort, joinNode } from './dialect';
 import { placeholderActions } from './placeholders';
@@ -110,8 +110,9 @@ export class Abridged {
 /** In the earlier text: the lines that differ, and the line of content above, since what follows a map may extend it. */
 function touchedLines(earlier: string, edited: string): Span {
   const most = Math.min(earlier.length, edited.length);
-  const same = greatestCount(most, (count) => earlier.slice(0, count) === edited.slice(0, count));
-  const sameAtEnd = greatestCount(most - same, (count) => earlier.slice(-count) === edited.slice(-count));
+  // V8 compares whole strings much faster than a loop does their characters.
+  const same = firstNumberWhere(most, (at) => earlier.slice(0, at + 1) !== edited.slice(0, at + 1));
+  const sameAtEnd = firstNumberWhere(most - same, (back) => earlier.slice(-back - 1) !== edited.slice(-back - 1));
   let start = lineStartAt(earlier, same);
   while (start > 0) {
     start = lineStartAt(earlier, start - 1);
@@ -120,18 +121,7 @@ function touchedLines(earlier: string, edited: string): Span {
   return { start, end: lineEndAt(earlier, earlier.length - sameAtEnd) };
 }
 
-/** A binary search, since V8 compares whole strings many times faster than a loop does their characters. */
-function greatestCount(most: number, holds: (count: number) => boolean): number {
-  let [low, high] = [0, most];
-  while (low < high) {
-    const middle = (low + high + 1) >> 1;
-    if (holds(middle)) low = middle;
-    else high = middle - 1;
-  }
-  return low;
-}
-
-/** Takes a node in the common form. Its fields are spelt out, because a spread takes three times as long. */
+/** Takes a node in the common form. Its fields are spelt out, because spreads made this the largest part of a keystroke. */
 function moved(node: YamlNode, by: number): YamlNode {
   const span = movedSpan(node.span, by);
   if (node.type === 'unknown') return { ...node, span };
